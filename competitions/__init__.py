@@ -1,0 +1,1 @@
+"""Forecasting tournaments as a reusable Django app."""

@@ -1,0 +1,23 @@
+"""The most that Brierpatch accepts. docs/limits.md lists these for users."""
+
+MEGABYTE = 2**20
+
+UPLOAD_BYTES = 10 * MEGABYTE  # a file sent to the site
+IMPORT_BYTES = 1024 * MEGABYTE  # a file read by a command
+UNPACKED_WORKBOOK_BYTES = 200 * MEGABYTE
+REQUEST_BYTES = 2 * MEGABYTE  # a form or a JSON body
+
+QUESTIONS = 5_000  # in one tournament
+ENTRANTS = 500_000  # in one tournament
+OPTIONS = 50  # in one question
+BATCH = QUESTIONS  # forecasts in one request
+
+KEY_LENGTH = 200
+NAME_LENGTH = 100
+TOPIC_LENGTH = 100
+OPTION_LENGTH = 200
+TITLE_LENGTH = 500
+NOTE_LENGTH = 2_000  # also a reason or a source
+TEXT_LENGTH = 20_000  # a description
+
+RANGE_DIGITS = 15  # a numeric question's bounds: significant digits, and the largest power of ten

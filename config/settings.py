@@ -1,0 +1,3 @@
+INSTALLED_APPS = ["competitions"]
+USE_TZ = True
+TIME_ZONE = "UTC"

@@ -1,0 +1,1 @@
+"""Tensors in, scores out: no Django, clock, network or global random state."""

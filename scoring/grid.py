@@ -1,0 +1,20 @@
+"""The integer grid that forecasts, outcomes and references live on."""
+
+from fractions import Fraction
+from typing import Literal
+
+Kind = Literal["binary", "choice", "numeric"]
+
+SCALE = 1_000_000  # grid units in a probability of 1, or in a numeric question's whole range
+MISSED = -1
+LOSS_SCALE = 2 * SCALE**2  # loss units in a loss of 1
+
+
+def to_grid(share: Fraction) -> int:
+    """The nearest grid point to a share of the whole, rounding half up."""
+    return (2 * share.numerator * SCALE + share.denominator) // (2 * share.denominator)
+
+
+def neutral_units(width: int) -> int:
+    """Each row of the neutral forecast: the middle, or equal shares of a choice."""
+    return to_grid(Fraction(1, max(width, 2)))
