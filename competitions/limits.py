@@ -5,6 +5,10 @@ MEGABYTE = 2**20
 UPLOAD_BYTES = 10 * MEGABYTE  # a file sent to the site
 IMPORT_BYTES = 1024 * MEGABYTE  # a file read by a command
 UNPACKED_WORKBOOK_BYTES = 200 * MEGABYTE
+WORKBOOK_CELLS = 10_000_000  # counting the empty ones between those in use
+WORKBOOK_MEMORY_BYTES = 1024 * MEGABYTE  # for the process that unpacks one
+WORKBOOK_SECONDS = 30
+COLUMNS = 20_000  # in one file
 REQUEST_BYTES = 2 * MEGABYTE  # a form or a JSON body
 
 QUESTIONS = 5_000  # in one tournament

@@ -1,0 +1,98 @@
+"""What went wrong in a file, and what is worth knowing about how it was read."""
+
+import re
+from bisect import insort
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+LISTED = 50
+CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Text that cannot move a terminal's cursor, or reverse what follows it."""
+    return CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def quoted(text: str) -> str:
+    return f"“{text}”" if len(text) <= 60 else f"“{text[:59]}…”"
+
+
+def listed(texts: Sequence[str], most: int = 10) -> str:
+    shown = ", ".join(map(quoted, texts[:most]))
+    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@dataclass(frozen=True)
+class Problem:
+    file: str
+    line: int | None  # None when it concerns the whole file
+    column: str
+    cause: str
+
+    def __str__(self) -> str:
+        place = [
+            self.file,
+            self.line and f"line {self.line}",
+            self.column and f"column {quoted(self.column)}",
+        ]
+        return printable(f"{', '.join(part for part in place if part)}: {self.cause}")
+
+
+class FileError(ValueError):
+    """A refused file. `needs` names the `ReadOptions` fields that would settle some of its problems."""
+
+    def __init__(self, problems: list[Problem], total: int = 0, needs: Iterable[str] = ()) -> None:
+        super().__init__(problems)
+        self.problems = problems
+        self.total = total or len(problems)
+        self.needs = set(needs)
+
+    def __str__(self) -> str:
+        unlisted = self.total - len(self.problems)
+        rest = [f"… and {counted(unlisted, 'more problem')}."] if unlisted else []
+        return "\n".join([*map(str, self.problems), *rest])
+
+
+class Unclear(ValueError):
+    """A value with two readings. `need` is the `ReadOptions` field that chooses between them."""
+
+    def __init__(self, cause: str, need: str) -> None:
+        super().__init__(cause)
+        self.need = need
+
+
+class Report:
+    """Gathers one file's problems and notes, so that a single attempt shows them all."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.notes: list[str] = []
+        self._problems: list[Problem] = []
+        self._total = 0
+        self._needs: set[str] = set()
+
+    def note(self, text: str) -> None:
+        self.notes.append(printable(f"{self.file}: {text}"))
+
+    def add(self, line: int | None, column: str, cause: str | ValueError) -> None:
+        self._total += 1
+        if isinstance(cause, Unclear):
+            self._needs.add(cause.need)
+        if len(self._problems) < LISTED or (line or 0) < (self._problems[-1].line or 0):
+            problem = Problem(self.file, line, column, str(cause))
+            insort(self._problems, problem, key=lambda problem: problem.line or 0)
+            del self._problems[LISTED:]
+
+    def fatal(self, line: int | None, cause: str) -> FileError:
+        """The error to raise when reading cannot go on. It lists this cause whatever came before."""
+        problems = [*self._problems[: LISTED - 1], Problem(self.file, line, "", cause)]
+        return FileError(problems, self._total + 1, self._needs)
+
+    def raise_problems(self) -> None:
+        if self._problems:
+            raise FileError(self._problems, self._total, self._needs)

@@ -1,0 +1,104 @@
+"""Rows of a questions or outcomes file, read by column name."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from decimal import Decimal
+from itertools import islice
+from typing import TypeVar
+
+from competitions import limits
+from competitions.shapes import ANNULLED, NO_WORDS, YES_WORDS, BadValue, Shape, plain
+
+from .numerals import Quantities, readings
+from .problems import Unclear, quoted
+from .source import ReadOptions
+from .table import NO_VALUE, Table
+from .times import Times
+
+T = TypeVar("T")
+NUMBER_COLUMNS = ("outcome", "lower", "upper")
+TIME_COLUMNS = ("opens_at", "closes_at", "known_at", "resolved_at")
+
+
+class Record:
+    """One row. A cell that cannot be read is reported and comes back empty, so that reading goes on."""
+
+    def __init__(self, file: "Records", line: int, cells: dict[str, str]) -> None:
+        self.line = line
+        self.cells = cells
+        self._file = file
+
+    def refuse(self, column: str, cause: str | ValueError) -> None:
+        self._file.report.add(self.line, column, cause)
+
+    def has(self, column: str) -> bool:
+        return self.cells[column] not in NO_VALUE
+
+    def text(self, column: str, longest: int) -> str:
+        text = self.cells[column]
+        if len(text) > longest:
+            self.refuse(column, f"This has {len(text):,} characters, and the limit is {longest:,}.")
+        return text
+
+    def number(self, column: str) -> Decimal | None:
+        return self._read(column, self._file.quantities.read)
+
+    def time(self, column: str) -> datetime | None:
+        return self._read(column, self._file.times.read)
+
+    def flag(self, column: str) -> bool:
+        return bool(self._read(column, _read_flag))
+
+    def outcome(self, shape: Shape) -> tuple[str | None, bool]:
+        """The outcome as it is stored, and whether the question is annulled."""
+        text = self.cells["outcome"]
+        if text.casefold() == ANNULLED:
+            return None, True
+        if text in shape.options:  # An option may be called N/A.
+            return text, False
+        if shape.kind == "numeric":
+            number = self.number("outcome")
+            return None if number is None else plain(number), False
+        tidy = _whole if shape.kind == "binary" else str
+        return self._read("outcome", lambda text: shape.read_outcome(tidy(text))), False
+
+    def _read(self, column: str, read: Callable[[str], T]) -> T | None:
+        try:
+            return read(self.cells[column]) if self.has(column) else None
+        except (BadValue, Unclear) as error:
+            self.refuse(column, error)
+            return None
+
+
+class Records:
+    def __init__(self, table: Table, columns: Sequence[str], options: ReadOptions) -> None:
+        self.report = table.report
+        places = {name: table.find(name) for name in columns}
+        table.note_ignored(places.values())
+        self.rows = [
+            Record(self, line, {name: "" if at is None else cells[at] for name, at in places.items()})
+            for line, cells in islice(table.rows(), limits.QUESTIONS + 1)
+        ]
+        if len(self.rows) > limits.QUESTIONS:
+            cause = f"A tournament can have at most {limits.QUESTIONS:,} questions."
+            raise self.report.fatal(self.rows[-1].line, cause)
+        self.quantities = Quantities(self._texts(NUMBER_COLUMNS), table.delimiter, options.decimal)
+        self.times = Times(self._texts(TIME_COLUMNS), options)
+
+    def _texts(self, columns: Sequence[str]) -> list[str]:
+        return [row.cells.get(column, "") for row in self.rows for column in columns]
+
+
+def _whole(text: str) -> str:
+    """1 for 1.0, which is how a column of numbers with gaps often gets saved."""
+    with suppress(BadValue):
+        return plain(min(readings(text).values()))
+    return text
+
+
+def _read_flag(text: str) -> bool:
+    word = _whole(text).casefold()
+    if word not in YES_WORDS | NO_WORDS:
+        raise BadValue(f"{quoted(text)} is neither yes nor no.")
+    return word in YES_WORDS

@@ -1,0 +1,82 @@
+"""A whole tournament from a file of forecasts and a file of questions."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from scoring.grid import MISSED
+from scoring.sheet import Sheet, SheetQuestion
+
+from .cells import lacks_long, lacks_long_or_wide, long_cells, wide_cells
+from .entrants import Entrants
+from .forecasts import ForecastRow
+from .history import is_late, read_history
+from .lookup import QuestionLookup
+from .problems import Report, counted, listed
+from .questions import QuestionSpec, read_questions
+from .source import DEFAULTS, Readable, ReadOptions
+from .table import read_table
+
+
+@dataclass(frozen=True)
+class TournamentFiles:
+    questions: list[QuestionSpec]
+    forecasters: list[str]  # public names, in the order in which the file first has them
+    emails: list[str]
+    labels: list[str]  # as the file has them, so possibly addresses: for the host's eyes only
+    forecasts: list[ForecastRow]  # by entrant, question and time; late ones too
+    notes: list[str]
+
+    def sheet(self) -> Sheet:
+        """The standing forecasts on resolved questions, one column for each of `forecasters`."""
+        resolved = {at: spec for at, spec in enumerate(self.questions) if spec.outcome is not None}
+        widths = [spec.shape.width for spec in resolved.values()]
+        first_rows = dict(zip(resolved, accumulate(widths, initial=0), strict=False))
+        cutoffs = [spec.cutoff for spec in self.questions]
+        forecasts = np.full((sum(widths), len(self.forecasters)), MISSED, dtype=np.int32)
+        for entrant, question, units, made_at in self.forecasts:
+            if question in resolved and not is_late(made_at, cutoffs[question]):
+                for row, unit in enumerate(units, first_rows[question]):
+                    forecasts[row, entrant] = unit
+        specs = resolved.values()
+        outcomes = [unit for spec in specs for unit in spec.shape.outcome_units(spec.outcome or "")]
+        return Sheet(
+            tuple(SheetQuestion(spec.shape.kind, spec.shape.width, spec.topic) for spec in specs),
+            forecasts,
+            np.array(outcomes, dtype=np.int32),
+        )
+
+
+def read_tournament(
+    forecasts: Readable, questions: Readable, options: ReadOptions = DEFAULTS
+) -> TournamentFiles:
+    asked = read_questions(questions, options)
+    specs = asked.questions
+    lookup = QuestionLookup([(spec.key, spec.title, spec.shape) for spec in specs])
+    table = read_table(forecasts, lacks_long_or_wide(lookup))
+    report = table.report
+    if lacks_long(table.header):
+        cells, entrants = wide_cells(table, lookup)
+    else:
+        entrants = Entrants(table)
+        cells = long_cells(table, lookup, entrants, timed=True)
+    history = read_history(cells, [spec.cutoff for spec in specs], options)
+    if not history:
+        raise report.fatal(table.line, "There are no forecasts under this header.")
+    if cells.skipped:
+        report.note(f"Skipped {counted(cells.skipped, 'row')} with no forecast.")
+    entrants.note_doubts()
+    _note_coverage(report, specs, history)
+    emails = [entrant.email for entrant in entrants.found]
+    notes = asked.notes + report.notes
+    return TournamentFiles(specs, entrants.public_names(), emails, entrants.labels(), history, notes)
+
+
+def _note_coverage(report: Report, specs: list[QuestionSpec], history: list[ForecastRow]) -> None:
+    cutoffs = [spec.cutoff for spec in specs]
+    if late := sum(is_late(made_at, cutoffs[at]) for _, at, _, made_at in history if made_at):
+        report.note(f"Late, so not counted: {counted(late, 'forecast')} made at or after the cutoff.")
+    answered = {forecast.question_index for forecast in history}
+    if unanswered := [spec.key for at, spec in enumerate(specs) if at not in answered]:
+        report.note(f"Nobody forecast {listed(unanswered)}.")

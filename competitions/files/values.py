@@ -1,0 +1,69 @@
+"""What each forecast cell's number means, given the rest of the file."""
+
+from decimal import Decimal
+
+import numpy as np
+
+from competitions.shapes import BadValue
+
+from .cells import Cells
+from .numerals import Quantities, read_probability
+from .problems import Unclear, quoted
+from .source import ReadOptions
+from .table import column_name
+
+
+class Values:
+    """Probabilities come back as fractions of 1. `scale` is how those without a percent sign were read."""
+
+    def __init__(self, cells: Cells, options: ReadOptions) -> None:
+        self.texts = list(cells.numbers)
+        self._quantities = Quantities(self.texts, cells.table.delimiter, options.decimal)
+        self._numeric = [cells.questions[slot.question].shape.kind == "numeric" for slot in cells.slots]
+        self._kaggle = [column_name(slot.column) == "pred" for slot in cells.slots]
+        self._probabilities = list(map(_probability, self.texts))
+        self._mixed = False
+        self.scale = "fraction" if all(self._kaggle) else options.scale or self._work_out_scale(cells)
+
+    def read(self, slot: int, number: int) -> Decimal:
+        text = self.texts[number]
+        if self._numeric[slot]:
+            return self._quantities.read(text)
+        value, has_sign = self._probabilities[number] or read_probability(text)
+        percent = has_sign or (self.scale == "percent" and not self._kaggle[slot])
+        if self._mixed and not has_sign and not self._kaggle[slot]:
+            self._refuse_rarer_kind(text, value)
+        if not 0 <= value <= (100 if percent else 1):
+            span = "0% to 100%" if percent else "0 to 1"
+            raise BadValue(f"{quoted(text)} is out of range: a probability must be {span}.")
+        return value.scaleb(-2) if percent else value
+
+    def _work_out_scale(self, cells: Cells) -> str:
+        matrix = cells.matrix()
+        scaled = ~(np.array(self._numeric) | np.array(self._kaggle))[matrix[:, Cells.SLOT]]
+        uses = np.bincount(matrix[scaled, Cells.NUMBER], minlength=len(self.texts)).tolist()
+        fractions = percentages = 0
+        for read, count in zip(self._probabilities, uses, strict=True):
+            if read and not read[1]:
+                fractions += count * (0 < read[0] < 1)
+                percentages += count * (read[0] > 1)
+        self._mixed = bool(fractions and percentages)
+        return "percent" if percentages > fractions else "fraction"
+
+    def _refuse_rarer_kind(self, text: str, value: Decimal) -> None:
+        if self.scale == "fraction" and 1 < value <= 100:
+            others = "the other probabilities are fractions, from 0 to 1"
+        elif self.scale == "percent" and 0 < value < 1:
+            others = "the other probabilities are percentages, and this looks like a fraction"
+        else:
+            return
+        raise Unclear(
+            f"{quoted(text)} is out of range: {others}. Mend it, or say which scale is meant.", "scale"
+        )
+
+
+def _probability(text: str) -> tuple[Decimal, bool] | None:
+    try:
+        return read_probability(text)
+    except BadValue:
+        return None

@@ -1,0 +1,52 @@
+"""XLSX, read in a process of its own.
+
+A workbook of a few kilobytes can make the parser ask for terabytes, with two far-apart cells or one long
+string used a million times, and a failed allocation there aborts the process instead of raising.
+"""
+
+import json
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator
+
+from competitions import limits
+
+from . import unpack
+from .problems import Report
+
+ZIP_MARK = b"PK\x03\x04"
+Rows = Iterator[tuple[int, list[str]]]  # each with its line number
+
+TOO_LARGE = (
+    f"This workbook is too large once unpacked: the limits are "
+    f"{limits.UNPACKED_WORKBOOK_BYTES // limits.MEGABYTE} MB and {limits.WORKBOOK_CELLS:,} cells, counting "
+    "the empty ones between those in use. Delete any stray cells, or save the table as CSV."
+)
+
+
+def read_sheets(data: bytes, report: Report) -> dict[str, Rows]:
+    """The visible sheets that hold anything, by name."""
+    lines: list[bytes] = []
+    sheets: dict[str, Rows] = {}
+    for line in _unpack(data, report).splitlines():
+        if line.startswith(b"["):
+            lines.append(line)
+        else:
+            lines = []
+            sheets[json.loads(line)] = map(json.loads, lines)
+    return sheets
+
+
+def _unpack(data: bytes, report: Report) -> bytes:
+    caps = limits.UNPACKED_WORKBOOK_BYTES, limits.WORKBOOK_CELLS, limits.WORKBOOK_MEMORY_BYTES
+    command = [sys.executable, "-P", unpack.__file__, *map(str, caps)]
+    try:
+        done = subprocess.run(command, input=data, capture_output=True, timeout=limits.WORKBOOK_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise report.fatal(None, "This workbook takes too long to read. Save the table as CSV.") from None
+    if done.returncode in (unpack.TOO_LARGE, -signal.SIGABRT):
+        raise report.fatal(None, TOO_LARGE)
+    if done.returncode:
+        raise report.fatal(None, "This file is damaged, or is not a workbook. Save it again as XLSX or CSV.")
+    return done.stdout
