@@ -1,1 +1,24 @@
-"""Tensors in, scores out: no Django, clock, network or global random state."""
+"""Tensors in, scores out: no Django, clock, network or global random state.
+
+Importing this package does not import torch; the first score does.
+"""
+
+from . import registry
+from .engine import question_losses, score, score_all, score_sheet
+from .errors import BadOption, Refused
+from .scores import Scores
+
+# Names the arithmetic behind published results. Raise it with any change that could move a score.
+VERSION = 1
+
+__all__ = [
+    "VERSION",
+    "BadOption",
+    "Refused",
+    "Scores",
+    "question_losses",
+    "registry",
+    "score",
+    "score_all",
+    "score_sheet",
+]

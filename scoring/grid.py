@@ -18,3 +18,8 @@ def to_grid(share: Fraction) -> int:
 def neutral_units(width: int) -> int:
     """Each row of the neutral forecast: the middle, or equal shares of a choice."""
     return to_grid(Fraction(1, max(width, 2)))
+
+
+def loss_weight(width: int) -> int:
+    """Loss units in one squared grid unit: a choice question's squares count half."""
+    return 2 if width == 1 else 1

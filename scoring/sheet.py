@@ -1,11 +1,15 @@
 """Everything that a board is computed from."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from .grid import Kind
+from .grid import MISSED, SCALE, Kind
+
+CHUNK_CELLS = 2**15  # converted at a time, so that the scratch stays in the cache
+HALF_UP = 0.5 + 2**-30  # the excess lifts a written half, such as 0.0000005, whose float falls short
 
 
 @dataclass(frozen=True)
@@ -26,3 +30,89 @@ class Sheet:
     forecasts: NDArray[np.int32]  # (rows, entrants); MISSED on every row of a missed question
     outcomes: NDArray[np.int32]  # (rows,); a choice question has SCALE on its outcome's row
     barred: NDArray[np.bool_] | None = None  # (entrants,): guests whatever their coverage
+
+    def take(self, questions: ArrayLike | None = None, entrants: ArrayLike | None = None) -> "Sheet":
+        """The sheet of these questions and entrants, by index and in this order. None keeps all."""
+        kept, forecasts, outcomes, barred = self.questions, self.forecasts, self.outcomes, self.barred
+        if questions is not None:
+            picked = _indices(questions, len(kept))
+            rows = rows_of(picked, self.widths())
+            kept = tuple(kept[index] for index in picked.tolist())
+            forecasts, outcomes = forecasts[rows], outcomes[rows]
+        if entrants is not None:
+            columns = _indices(entrants, forecasts.shape[1])
+            forecasts = forecasts.take(columns, axis=1)
+            barred = None if barred is None else barred[columns]
+        return Sheet(kept, forecasts, outcomes, barred)
+
+    def widths(self) -> NDArray[np.int64]:
+        return np.array([question.width for question in self.questions], np.int64)
+
+
+def _indices(picked: ArrayLike, count: int) -> NDArray[np.int64]:
+    indices = np.asarray(picked)
+    return np.arange(count)[indices] if indices.size else np.zeros(0, np.int64)
+
+
+def rows_of(questions: NDArray[np.int64], widths: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The rows that these questions take, given the width of every question."""
+    kept = widths[questions]
+    return np.repeat(widths.cumsum()[questions] - kept.cumsum(), kept) + np.arange(kept.sum())
+
+
+def sheet_from_matrix(forecasts: Any, outcomes: Any) -> Sheet:
+    """A sheet from questions × entrants in [0, 1], NaN where missed, and one outcome a question.
+
+    An outcome of 0 or 1 makes a binary question, and any other a numeric one whose range is 0 to 1.
+    """
+    matrix, results = _as_floats(forecasts, "forecasts"), _as_floats(outcomes, "outcomes")
+    if matrix.ndim != 2 or results.shape != matrix.shape[:1]:
+        raise ValueError(
+            "Give forecasts as questions × entrants, and one outcome a question. "
+            f"These have the shapes {matrix.shape} and {results.shape}."
+        )
+    wrong = np.flatnonzero(~((results >= 0) & (results <= 1)))
+    if len(wrong):
+        raise ValueError(f"outcomes[{wrong[0]}] is {results[wrong[0]]}. An outcome lies from 0 to 1.")
+    units = _to_units(results[None])[0]
+    binary, numeric = SheetQuestion("binary"), SheetQuestion("numeric")
+    questions = tuple(binary if outcome in (0, SCALE) else numeric for outcome in units.tolist())
+    return Sheet(questions, _to_units(matrix), units)
+
+
+def _as_floats(values: Any, name: str) -> NDArray[Any]:
+    if hasattr(values, "detach"):  # a tensor, known without importing torch
+        values = values.detach().cpu()
+        values = values.float() if values.element_size() < 4 else values  # numpy has no bfloat16
+        values = values.numpy()
+    if isinstance(values, np.ma.MaskedArray):
+        values = values.astype(np.float64).filled(np.nan)
+    try:
+        array = np.asarray(values)
+        return array if array.dtype.kind == "f" else array.astype(np.float64)
+    except (TypeError, ValueError):
+        raise ValueError(f"The {name} must be numbers, in rows of equal length.") from None
+
+
+def _to_units(matrix: NDArray[Any]) -> NDArray[np.int32]:
+    units = np.empty(matrix.shape, np.int32)
+    columns = max(1, min(matrix.shape[1], CHUNK_CELLS))
+    rows = CHUNK_CELLS // columns
+    for top in range(0, matrix.shape[0], rows):
+        for left in range(0, matrix.shape[1], columns):
+            tile = np.s_[top : top + rows, left : left + columns]
+            shares = matrix[tile]
+            lowest, highest = shares.min(), shares.max()
+            has_gaps = np.isnan(lowest)
+            if has_gaps:
+                lowest, highest = np.fmin.reduce(shares, None), np.fmax.reduce(shares, None)
+            if lowest < 0 or highest > 1:
+                row, column = np.argwhere((shares < 0) | (shares > 1))[0]
+                raise ValueError(
+                    f"forecasts[{top + row}, {left + column}] is {shares[row, column]}. "
+                    "A forecast lies from 0 to 1, or is NaN where the question was missed."
+                )
+            scaled = np.multiply(shares, SCALE, dtype=np.float64)
+            scaled += HALF_UP
+            units[tile] = np.fmax(scaled, MISSED, out=scaled) if has_gaps else scaled
+    return units

@@ -1,0 +1,109 @@
+"""The calls that score. The kernels, and so torch, are imported on first use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import registry
+from .errors import BadOption, Refused
+from .mechanism import Mechanism, Tally
+from .options import Options
+from .scores import Scores, rank_lowest_first
+from .sheet import Sheet, sheet_from_matrix
+from .workings import Workings
+
+if TYPE_CHECKING:
+    from .kernels.loaded import LoadedSheet
+
+T = TypeVar("T")
+
+
+def score(
+    forecasts: Any, outcomes: Any, mechanism: str = "womac", *, device: str = "auto", **options: Any
+) -> Scores:
+    """Score an array or tensor of questions × entrants, in which NaN is a missed question."""
+    return score_sheet(sheet_from_matrix(forecasts, outcomes), mechanism, device=device, **options)
+
+
+def score_sheet(sheet: Sheet, mechanism: str = "womac", *, device: str = "auto", **options: Any) -> Scores:
+    """Score under one mechanism. Every option is checked, and those of other mechanisms go unused."""
+    chosen, cleaned = registry.get(mechanism), registry.clean_options(options)
+    return _run(sheet, cleaned, device, lambda loaded: _score(loaded, chosen, cleaned))
+
+
+def score_all(sheet: Sheet, options: Options, *, device: str = "auto") -> dict[str, Scores | Refused]:
+    """Score under every mechanism, loading the sheet and finding its losses once."""
+    cleaned = registry.clean_options(options)
+
+    def attempt(loaded: LoadedSheet, mechanism: Mechanism) -> Scores | Refused:
+        try:
+            return _score(loaded, mechanism, cleaned)
+        except Refused as refusal:
+            return Refused(str(refusal))  # a fresh one, whose traceback keeps no tensor alive
+
+    def attempt_all(loaded: LoadedSheet) -> dict[str, Scores | Refused]:
+        return {name: attempt(loaded, mechanism) for name, mechanism in registry.mechanisms().items()}
+
+    return _run(sheet, cleaned, device, attempt_all)
+
+
+def question_losses(
+    sheet: Sheet, mechanism: str, *, device: str = "auto", **options: Any
+) -> NDArray[np.int64]:
+    """(questions, entrants): each loss as charged, in LOSS_SCALE units."""
+    chosen, cleaned = registry.get(mechanism), registry.clean_options(options)
+    losses = chosen.question_losses
+    if losses is None:
+        raise BadOption("mechanism", f"{chosen.title} does not charge a loss on each question.")
+    return _run(sheet, cleaned, device, lambda loaded: losses(_admit(loaded, chosen, cleaned), cleaned))
+
+
+def _run(sheet: Sheet, options: Options, device: str, work: Callable[[LoadedSheet], T]) -> T:
+    from .kernels.devices import run_on
+    from .kernels.loaded import LoadedSheet
+
+    return run_on(device, lambda found: work(LoadedSheet(sheet, options, found)))
+
+
+def _admit(loaded: LoadedSheet, mechanism: Mechanism, options: Options) -> LoadedSheet:
+    """The sheet, where this mechanism can work on it."""
+    if mechanism.check_kinds:
+        try:
+            mechanism.check_kinds(options, {question.kind for question in loaded.sheet.questions})
+        except BadOption as problem:
+            raise Refused(str(problem)) from None
+    return loaded.on_cpu() if mechanism.needs_cpu(options) else loaded
+
+
+def _score(loaded: LoadedSheet, mechanism: Mechanism, options: Options) -> Scores:
+    loaded = _admit(loaded, mechanism, options)
+    tally = mechanism.compute(loaded, options)
+    used = {option.name: options[option.name] for option in mechanism.options} | dict(tally.chosen)
+    guests = (loaded.answered > 0) & ~loaded.field
+    scored = loaded.field | guests if mechanism.scores_guests else loaded.field
+    ranks = np.zeros(len(scored), np.int32)
+    contenders = tally.totals[loaded.field]
+    ranks[loaded.field] = rank_lowest_first(-contenders if tally.highest_total_wins else contenders)
+    return Scores(
+        mechanism=mechanism.name,
+        scores=np.where(scored, tally.scores, np.nan),
+        ranks=ranks,
+        answered=loaded.answered,
+        guests=guests,
+        totals=np.where(scored, tally.totals, 0),
+        device=str(loaded.device),
+        options=used,
+        workings=_workings(loaded, mechanism, used, tally),
+    )
+
+
+def _workings(loaded: LoadedSheet, mechanism: Mechanism, used: Options, tally: Tally) -> Workings | None:
+    if mechanism.explain is None:
+        return None
+    return Workings(
+        mechanism.name, dict(used), loaded.widths, loaded.sheet.outcomes, loaded.field, tally.details
+    )

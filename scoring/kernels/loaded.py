@@ -1,0 +1,166 @@
+"""A sheet on a device, with the work that all mechanisms share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from ..grid import MISSED, SCALE
+from ..options import SHARE_SCALE, Options, share_units
+from ..sheet import Sheet, rows_of
+from .blocks import Block
+from .devices import CPU
+
+BLOCK_CELLS = {"cpu": 2**19, "cuda": 2**25}
+MOST_TERMS = 4_000_000  # losses that an int64 can add up, along a row or a column
+
+
+@dataclass(frozen=True)
+class OutcomeLosses:
+    totals: NDArray[np.int64]  # (entrants,)
+    field_sums: NDArray[np.int64]  # (questions,)
+    charges: NDArray[np.int64]  # (questions,): the cost of a miss under missed=field, else empty
+
+
+class LoadedSheet:
+    """What a mechanism computes from. Its numpy arrays are in the sheet's own order.
+
+    Blocks are in a working order that puts questions of one topic and width side by side.
+    """
+
+    def __init__(self, sheet: Sheet, options: Options, device: torch.device) -> None:
+        self.sheet, self.device, self._options = sheet, device, options
+        self.questions = len(sheet.questions)
+        self.widths = sheet.widths()
+        _check_shapes(sheet, self.widths)
+        self.topics = _number_topics(sheet) if options["by_topic"] else np.zeros(self.questions, np.int64)
+        self.order = np.lexsort((self.widths, self.topics))
+        self._rows = rows_of(self.order, self.widths)
+        in_order = (self.order == np.arange(self.questions)).all()
+        forecasts = self.to_device(sheet.forecasts if in_order else sheet.forecasts[self._rows], np.int32)
+        self._answerers = torch.zeros(self.questions, 1, dtype=torch.int64, device=device)
+        self.blocks = list(self._cut(forecasts, _has_gaps(forecasts)))
+        self.answered = self._count_answered()
+        self.field = self._find_field()
+        self.field_mask = self.to_device(self.field)
+        self.outside = self.to_device(np.flatnonzero(~self.field))  # guests and empty columns
+        self.answerers = self._count_answerers()
+        self._outcome_losses: dict[str, OutcomeLosses] = {}
+
+    def on_cpu(self) -> "LoadedSheet":
+        return self if self.device == CPU else LoadedSheet(self.sheet, self._options, CPU)
+
+    def to_device(self, array: NDArray[Any], dtype: Any = None) -> Tensor:
+        return torch.from_numpy(np.require(array, dtype, "CW")).to(self.device)
+
+    def zero_totals(self) -> Tensor:
+        return torch.zeros(self.sheet.forecasts.shape[1], dtype=torch.int64, device=self.device)
+
+    def by_question(self, parts: Sequence[Tensor]) -> NDArray[Any]:
+        """One tensor a block, each led by its questions, as one array in the sheet's order."""
+        return _restore(parts, self.order)
+
+    def by_row(self, parts: Sequence[Tensor]) -> NDArray[Any]:
+        return _restore([part.flatten() for part in parts], self._rows)
+
+    def charge_outcomes(self, missed: str) -> Iterator[tuple[Tensor, Tensor | None]]:
+        """Each block's losses against its outcomes, and under missed=field its charges for a miss."""
+        for block in self.blocks:
+            losses = block.losses(block.outcomes)
+            yield block.charge_field_mean(losses, self.field_mask) if missed == "field" else (losses, None)
+
+    def outcome_losses(self, missed: str) -> OutcomeLosses:
+        """Sums of the losses against outcomes, found once however many mechanisms ask."""
+        if missed not in self._outcome_losses:
+            totals, sums, charges = self.zero_totals(), [], []
+            for losses, charge in self.charge_outcomes(missed):
+                totals += losses.sum(0)
+                sums.append((losses * self.field_mask if len(self.outside) else losses).sum(1))
+                if charge is not None:
+                    charges.append(charge)
+            self._outcome_losses[missed] = OutcomeLosses(
+                totals.cpu().numpy(), self.by_question(sums), self.by_question(charges)
+            )
+        return self._outcome_losses[missed]
+
+    def _cut(self, forecasts: Tensor, has_gaps: bool) -> Iterator[Block]:
+        outcomes = self.to_device(self.sheet.outcomes[self._rows], np.int32)
+        entrants, start, top = forecasts.shape[1], 0, 0
+        shapes = zip(self.topics[self.order].tolist(), self.widths[self.order].tolist(), strict=True)
+        for (_, width), run in groupby(shapes):
+            stop = start + len(list(run))
+            step = max(1, BLOCK_CELLS[self.device.type] // max(1, width * entrants))
+            while start < stop:
+                count = min(step, stop - start)
+                span, rows = slice(start, start + count), slice(top, top + count * width)
+                yield Block(
+                    span,
+                    forecasts[rows].view(count, width, entrants),
+                    outcomes[rows].view(count, width, 1),
+                    self._answerers[span],
+                    has_gaps,
+                )
+                start, top = span.stop, rows.stop
+
+    def _count_answered(self) -> NDArray[np.int32]:
+        answered = torch.full_like(self.zero_totals(), self.questions, dtype=torch.int32)
+        for block in self.blocks:
+            if block.has_gaps:
+                answered += (block.forecasts[:, 0] >> 31).sum(0, dtype=torch.int32)  # −1 a miss
+        return answered.cpu().numpy()
+
+    def _find_field(self) -> NDArray[np.bool_]:
+        needed = -(-share_units(self._options["min_coverage"]) * self.questions // SHARE_SCALE)
+        field = self.answered >= max(needed, 1)
+        return field if self.sheet.barred is None else field & ~np.asarray(self.sheet.barred, bool)
+
+    def _count_answerers(self) -> NDArray[np.int64]:
+        self._answerers += int(self.field.sum())
+        field = self.field_mask.int()
+        for block in self.blocks:
+            if block.has_gaps:
+                misses = (block.forecasts[:, 0] >> 31).mul_(field)
+                block.answerers.add_(misses.sum(1, keepdim=True, dtype=torch.int32))
+        return self.by_question([self._answerers[:, 0]])
+
+
+def _restore(parts: Sequence[Tensor], order: NDArray[np.int64]) -> NDArray[Any]:
+    if not parts:
+        return np.zeros(0, np.int64)
+    working = (parts[0] if len(parts) == 1 else torch.cat(list(parts))).cpu().numpy()
+    restored = np.empty_like(working)
+    restored[order] = working
+    return restored
+
+
+def _number_topics(sheet: Sheet) -> NDArray[np.int64]:
+    numbers: dict[str, int] = {}
+    return np.array(
+        [numbers.setdefault(question.topic, len(numbers)) for question in sheet.questions], np.int64
+    )
+
+
+def _check_shapes(sheet: Sheet, widths: NDArray[np.int64]) -> None:
+    rows, shape = int(widths.sum()), sheet.forecasts.shape
+    if len(shape) != 2 or shape[0] != rows or sheet.outcomes.shape != (rows,):
+        raise ValueError(f"These questions take {rows} rows of forecasts and of outcomes.")
+    if sheet.barred is not None and len(sheet.barred) != shape[1]:
+        raise ValueError("A sheet's barred flags must be one an entrant.")
+    if max(shape) > MOST_TERMS:
+        raise ValueError(f"A sheet can have at most {MOST_TERMS:,} rows, and as many entrants.")
+    if sheet.forecasts.dtype.kind != "i" or ((sheet.outcomes < 0) | (sheet.outcomes > SCALE)).any():
+        raise ValueError(f"A sheet holds whole grid units, from 0 to {SCALE:,}.")
+
+
+def _has_gaps(forecasts: Tensor) -> bool:
+    if not forecasts.numel():
+        return False
+    lowest, highest = (int(extreme) for extreme in torch.aminmax(forecasts))
+    if lowest < MISSED or highest > SCALE:
+        raise ValueError(f"A sheet holds whole grid units, from 0 to {SCALE:,}.")
+    return lowest == MISSED

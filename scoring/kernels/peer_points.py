@@ -1,0 +1,37 @@
+"""The peer log score's sums."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from ..grid import SCALE
+from ..logs import log_chance_table
+from .blocks import Block
+from .loaded import LoadedSheet
+
+
+def peer_points(
+    loaded: LoadedSheet, others: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Each entrant's points, and the field's sum of logs on each question, in LOG_SCALE units."""
+    table, all_others = loaded.to_device(log_chance_table()), loaded.to_device(others[loaded.order, None])
+    totals, all_sums = loaded.zero_totals(), []
+    for block in loaded.blocks:
+        peers = all_others[block.span]
+        counted = block.answered() & loaded.field_mask & (peers > 0)
+        given = _given_to_outcome(block).clamp_(0, SCALE)
+        logs = table.index_select(0, given.flatten()).view(given.shape).mul_(counted)
+        sums, peers = logs.sum(1, keepdim=True), peers.clamp(min=1)
+        # own − (sum − own) / peers, rounded in two parts so that equal logs earn alike on any question.
+        # The floor of this float quotient is exact, and far quicker than an integer division.
+        logs += (logs / peers.double()).floor_().long()
+        totals += logs.sub_(sums // peers).mul_(counted).sum(0)
+        all_sums.append(sums[:, 0])
+    return totals.cpu().numpy(), loaded.by_question(all_sums)
+
+
+def _given_to_outcome(block: Block) -> Tensor:
+    if block.forecasts.shape[1] == 1:
+        return SCALE - (block.forecasts - block.outcomes)[:, 0].abs_()
+    return (block.forecasts * (block.outcomes // SCALE)).sum(1, dtype=torch.int32)

@@ -1,0 +1,80 @@
+"""Losses against WOMAC's references."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from ..learners import LEARNERS
+from ..options import Options
+from .fitting import refit
+from .loaded import LoadedSheet
+from .panels import Panels, seat_panels
+from .pooling import References, make_pool
+
+ROW_DETAILS = ("outsiders", "absent", "sums")
+
+
+def find_references(loaded: LoadedSheet, options: Options) -> Iterator[tuple[Panels, References]]:
+    learner = LEARNERS[options["learner"]]
+    pool = make_pool(loaded, learner.in_log_odds)
+    for panels in seat_panels(loaded, options):
+        references = pool.references(panels)
+        yield panels, refit(loaded, panels, references, learner.in_log_odds) if learner.fitted else references
+
+
+def charge_references(loaded: LoadedSheet, options: Options) -> Iterator[tuple[Tensor, dict[str, Tensor]]]:
+    """Each block's losses (questions, entrants), and what explains them."""
+    for panels, references in find_references(loaded, options):
+        block, whole, sizes = panels.block, references.whole, references.sizes
+        outsiders = whole[:, :, :1]
+        absent = torch.where(panels.absent_get_inner[:, None], whole[:, :, 1:], outsiders)
+        # Charge everyone as an outsider, then correct the few columns that may be something else.
+        losses = block.losses(outsiders, if_missed=absent)
+        own = torch.where(panels.members[:, :1], references.insiders, outsiders)
+        _overwrite(losses, panels.columns, panels.candidates.losses(own, if_missed=absent))
+        if len(loaded.outside):
+            _overwrite(losses, loaded.outside, block.only(loaded.outside).losses(absent))
+        absent_sizes = torch.where(panels.absent_get_inner, sizes[:, 1:], sizes[:, :1])
+        details = {
+            "outsiders": outsiders,
+            "absent": absent,
+            "sums": references.inner_sums,
+            "sizes": torch.cat([sizes, absent_sizes], 1),
+            "edges": panels.edges,
+        }
+        if options["missed"] == "field":
+            losses, details["charges"] = block.charge_field_mean(losses, loaded.field_mask)
+        if LEARNERS[options["learner"]].fitted:  # on the CPU, where picking by a mask waits for nothing
+            insiders = panels.members[:, 0]
+            details["fitted"] = references.insiders[:, 0][insiders]
+            details["fitted_columns"] = panels.columns.int().expand_as(insiders)[insiders]
+        yield losses, details
+
+
+def _overwrite(losses: Tensor, columns: Tensor, corrected: Tensor) -> None:
+    losses.scatter_(1, columns.expand_as(corrected), corrected)
+
+
+def tally_references(
+    loaded: LoadedSheet, options: Options
+) -> tuple[NDArray[np.int64], dict[str, NDArray[Any]]]:
+    """Each entrant's total loss, and the details that a board stores."""
+    totals = loaded.zero_totals()
+    parts: dict[str, list[Tensor]] = {}
+    for losses, block_details in charge_references(loaded, options):
+        totals += losses.sum(0)
+        for name, part in block_details.items():
+            parts.setdefault(name, []).append(part)
+    details = {"topics": loaded.topics}
+    if "fitted" in parts:
+        counts = torch.cat(parts["sizes"])[:, 0]
+        ends = counts.cumsum(0)
+        parts["fitted_bounds"] = [torch.stack([ends - counts, ends], 1)]
+        details |= {name: torch.cat(parts.pop(name)).numpy() for name in ("fitted", "fitted_columns")}
+    for name, blocks in parts.items():
+        details[name] = loaded.by_row(blocks) if name in ROW_DETAILS else loaded.by_question(blocks)
+    return totals.cpu().numpy(), details

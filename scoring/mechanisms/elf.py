@@ -1,0 +1,72 @@
+"""Event Lotteries Forecasting: entrant j wins a point with chance (1 + S_j − the others' mean S) / n."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..grid import LOSS_SCALE
+from ..mechanism import Mechanism, Tally
+from ..options import MIN_COVERAGE, MISSED_RULE, Options, choice_option
+from ..workings import Forecasts, Line, Workings
+
+if TYPE_CHECKING:
+    from ..kernels.loaded import LoadedSheet
+
+LOTTERIES = choice_option(
+    "lotteries",
+    "ELF lotteries",
+    "each draws one point a question. single draws once, from the chances averaged over the questions, "
+    "and stays truthful when questions depend on each other.",
+    ("each", "single"),
+)
+
+
+def compute(loaded: LoadedSheet, options: Options) -> Tally:
+    losses = loaded.outcome_losses(options["missed"])
+    entrants = max(int(loaded.field.sum()), 1)
+    # A whole board's loss overflows int64. Its mean does not, and stays exact as a whole and a rest.
+    mean, rest = divmod(sum(losses.field_sums.tolist()), entrants)
+    lead = (mean - losses.totals + rest / entrants) / LOSS_SCALE
+    points = np.maximum(loaded.questions / entrants + lead / max(entrants - 1, 1), 0)
+    details = {"charges": losses.charges, "field_sums": losses.field_sums}
+    return Tally(losses.totals, points / _questions_a_point(options, loaded.questions), details=details)
+
+
+def _questions_a_point(options: Options, questions: int) -> int:
+    return max(questions, 1) if options["lotteries"] == "single" else 1
+
+
+def explain(workings: Workings, column: int, forecasts: Forecasts) -> list[Line]:
+    outcomes = workings.by_question(workings.outcomes)
+    losses, sums = workings.charged(forecasts, outcomes), workings.details["field_sums"].tolist()
+    entrants, share = int(workings.field.sum()), _questions_a_point(workings.options, len(outcomes))
+    lines = []
+    for outcome, loss, field_sum in zip(outcomes, losses, sums, strict=True):
+        lead = (field_sum - entrants * loss) / (max(entrants - 1, 1) * LOSS_SCALE)
+        chance = max(1 + lead, 0.0) / entrants if workings.field[column] else 0.0
+        lines.append(Line(outcome, loss / LOSS_SCALE, chance / share, chance=chance))
+    return lines
+
+
+def format_points(points: float) -> str:
+    """Five significant digits: in a large field everyone expects a small part of one point."""
+    return np.format_float_positional(points, precision=5, unique=False, fractional=False)
+
+
+MECHANISM = Mechanism(
+    name="elf",
+    title="ELF",
+    summary="Each question's point is drawn by lot, with better odds for better forecasts, "
+    "and the most points win.",
+    strength="If the questions are independent, reporting what you believe gives your best chance of winning.",
+    weakness="Unless questions far outnumber entrants, the draw is close to a blind one.",
+    score_label="Expected points",
+    options=(MISSED_RULE, MIN_COVERAGE, LOTTERIES),
+    higher_wins=True,
+    lottery=True,
+    format_score=format_points,
+    compute=compute,
+    explain=explain,
+)

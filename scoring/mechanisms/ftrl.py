@@ -1,0 +1,74 @@
+"""Follow the Regularised Leader (Multiplicative Weights): one draw from softmax(η · Σ S)."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import portable
+from ..grid import LOSS_SCALE
+from ..mechanism import Mechanism, Tally
+from ..options import MIN_COVERAGE, MISSED_RULE, Option, Options, parse_number
+from ..workings import Forecasts, Line, Workings
+
+if TYPE_CHECKING:
+    from ..kernels.loaded import LoadedSheet
+
+
+def parse_eta(raw: Any) -> float:
+    return float(parse_number(raw, "a number above 0 and below 0.25", lambda eta: 0 < float(eta) < 0.25))
+
+
+ETA = Option(
+    "eta",
+    "FTRL learning rate (η)",
+    "Above 0 and below 0.25. A higher rate favours the leaders more, and lets a report up to 4η "
+    "from one's belief pay.",
+    0.025,
+    parse_eta,
+)
+
+
+def compute(loaded: LoadedSheet, options: Options) -> Tally:
+    losses = loaded.outcome_losses(options["missed"])
+    chances = np.zeros(len(losses.totals))
+    if loaded.field.any():
+        totals = losses.totals[loaded.field]
+        weights = portable.exp(options["eta"] * ((totals.min() - totals) / LOSS_SCALE))
+        chances[loaded.field] = weights / math.fsum(weights.tolist())  # fsum is the same in any order
+    return Tally(losses.totals, chances, details={"charges": losses.charges})
+
+
+def explain(workings: Workings, column: int, forecasts: Forecasts) -> list[Line]:
+    """Contributions add up to the exponent, η · Σ S, since a chance is not a sum."""
+    outcomes = workings.by_question(workings.outcomes)
+    eta = workings.options["eta"] if workings.field[column] else 0.0
+    return [
+        Line(outcome, loss / LOSS_SCALE, eta * (1 - loss / LOSS_SCALE))
+        for outcome, loss in zip(outcomes, workings.charged(forecasts, outcomes), strict=True)
+    ]
+
+
+def format_chance(chance: float) -> str:
+    if chance < 1e-8:
+        return "<0.000001%"
+    return f"{100 * chance:.{max(2, 3 - math.floor(math.log10(100 * chance)))}f}%"
+
+
+MECHANISM = Mechanism(
+    name="ftrl",
+    title="FTRL",
+    summary="One draw picks the winner, with odds that grow exponentially with total accuracy.",
+    strength="If the questions are independent, only a small departure from your belief can pay, "
+    "and it needs far fewer questions than ELF to find the best entrant.",
+    weakness="With tens of questions, the draw is still close to a blind one.",
+    score_label="Chance of winning",
+    options=(MISSED_RULE, MIN_COVERAGE, ETA),
+    higher_wins=True,
+    lottery=True,
+    format_score=format_chance,
+    compute=compute,
+    explain=explain,
+)

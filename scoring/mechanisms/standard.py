@@ -1,0 +1,51 @@
+"""Standard scoring (Simple Max): mean loss against the outcomes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..grid import LOSS_SCALE
+from ..mechanism import Mechanism, Tally
+from ..options import MIN_COVERAGE, MISSED_RULE, Options
+from ..workings import Forecasts, Line, Workings
+
+if TYPE_CHECKING:
+    from ..kernels.loaded import LoadedSheet
+
+
+def compute(loaded: LoadedSheet, options: Options) -> Tally:
+    losses = loaded.outcome_losses(options["missed"])
+    scores = losses.totals / (max(loaded.questions, 1) * LOSS_SCALE)
+    return Tally(losses.totals, scores, details={"charges": losses.charges})
+
+
+def question_losses(loaded: LoadedSheet, options: Options) -> NDArray[np.int64]:
+    losses = loaded.by_question([losses for losses, _ in loaded.charge_outcomes(options["missed"])])
+    return losses.reshape(loaded.questions, len(loaded.field))  # even with no questions
+
+
+def explain(workings: Workings, column: int, forecasts: Forecasts) -> list[Line]:
+    outcomes = workings.by_question(workings.outcomes)
+    return [
+        Line(outcome, loss / LOSS_SCALE, loss / (len(outcomes) * LOSS_SCALE))
+        for outcome, loss in zip(outcomes, workings.charged(forecasts, outcomes), strict=True)
+    ]
+
+
+MECHANISM = Mechanism(
+    name="standard",
+    title="Standard",
+    summary="The lowest mean squared error against the outcomes (the Brier score) wins.",
+    strength="Everyone understands it, and nobody's forecasts can change another's score on a question "
+    "that they answered.",
+    weakness="In a large field the winner is usually bold and lucky, so it pays to exaggerate.",
+    score_label="Mean loss",
+    options=(MISSED_RULE, MIN_COVERAGE),
+    scores_guests=True,
+    compute=compute,
+    explain=explain,
+    question_losses=question_losses,
+)
