@@ -73,7 +73,7 @@ def _newton(
         unsettled = sizes > TOLERANCE**2 * len(targets)
         if not unsettled.any():
             break
-        roots = np.sqrt(predictions * (1 - predictions)) * trains if logistic else 1.0 * trains
+        roots: Floats = np.sqrt(predictions * (1 - predictions) if logistic else 1.0) * trains
         precision = 1e-5 if logistic else 1e-14  # the linear fit is one exact step
         step = (gaps - roots * _solve(kernel, roots, roots * kernel(gaps), precision)) * unsettled
         # Far from the optimum a full step can overshoot: halve it for each fit that it makes worse.

@@ -86,7 +86,7 @@ def _as_floats(values: Any, name: str) -> NDArray[Any]:
         values = values.float() if values.element_size() < 4 else values  # numpy has no bfloat16
         values = values.numpy()
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(np.float64).filled(np.nan)
+        values = np.ma.filled(values.astype(np.float64), np.nan)
     try:
         array = np.asarray(values)
         return array if array.dtype.kind == "f" else array.astype(np.float64)

@@ -76,7 +76,7 @@ def _shortlist(loaded: LoadedSheet, min_panel: int, in_log_odds: bool) -> NDArra
 def _bracket(block: Block, pool: Pool, forecasts: Tensor, sizes: Tensor, in_log_odds: bool) -> Tensor:
     """(2, percentages): the loss of unrounded references, and the most by which that can be off."""
     width, entrants = forecasts.shape[1:]
-    terms, unit = pool.terms(forecasts).long(), LOG_SCALE if in_log_odds else SCALE
+    terms, unit = pool.terms(forecasts).long(), float(LOG_SCALE if in_log_odds else SCALE)
     outer, inner, absent = sizes[:, :, None].unbind(1)  # each (questions, 1, percentages)
     answerers, outcomes = block.answerers[:, None], block.outcomes.double() / SCALE
 

@@ -56,7 +56,7 @@ class LoadedSheet:
         return self if self.device == CPU else LoadedSheet(self.sheet, self._options, CPU)
 
     def to_device(self, array: NDArray[Any], dtype: Any = None) -> Tensor:
-        return torch.from_numpy(np.require(array, dtype, "CW")).to(self.device)
+        return torch.from_numpy(np.require(array, dtype, ["C", "W"])).to(self.device)
 
     def zero_totals(self) -> Tensor:
         return torch.zeros(self.sheet.forecasts.shape[1], dtype=torch.int64, device=self.device)

@@ -60,7 +60,7 @@ MECHANISM = Mechanism(
     title="ELF",
     summary="Each question's point is drawn by lot, with better odds for better forecasts, "
     "and the most points win.",
-    strength="If the questions are independent, reporting what you believe gives your best chance of winning.",
+    strength="If the questions are independent, reporting your belief gives your best chance of winning.",
     weakness="Unless questions far outnumber entrants, the draw is close to a blind one.",
     score_label="Expected points",
     options=(MISSED_RULE, MIN_COVERAGE, LOTTERIES),

@@ -83,7 +83,7 @@ def check_kinds(options: Options, kinds: Set[str]) -> None:
     if unserved := sorted(kinds - set(LEARNERS[learner].kinds)):
         raise BadOption(
             "learner",
-            f"WOMAC's {learner} learner cannot score {' or '.join(unserved)} questions. The mean learner can.",
+            f"WOMAC's {learner} learner cannot score {' or '.join(unserved)} questions. Choose mean.",
         )
 
 
