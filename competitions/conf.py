@@ -1,0 +1,24 @@
+"""The app's settings: one `BRIERPATCH` dictionary."""
+
+from typing import Any
+
+from django.conf import settings
+
+DEFAULTS: dict[str, Any] = {
+    "SITE_NAME": "Brierpatch",
+    "SITE_URL": "",  # scheme and host, for links in mail
+    "WHO_MAY_HOST": "administrators",  # or "everyone"
+    "DEVICE": "auto",
+    "SEND_MAIL": False,
+    "SCORING_QUEUE": None,  # None is the Celery app's default queue
+    "BACKGROUND_QUEUE": None,
+    "LEASE_SECONDS": 120,  # how long a silent worker keeps a run
+    "RETRY_SECONDS": 5,  # the wait before a run is sent again
+    "API_RATE": "1200/min",  # for each user, or each address of visitors
+    "BEACON_URL": "https://api.drand.sh",
+    "BEACON_CHAIN": None,  # None is drand quicknet; tests give a chain of their own
+}
+
+
+def setting(name: str) -> Any:
+    return getattr(settings, "BRIERPATCH", {}).get(name, DEFAULTS[name])

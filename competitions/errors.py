@@ -1,0 +1,41 @@
+"""How services and selectors say no. Each door turns these into a page, a response or an exit code."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One offending part of a request: a field's name, or a question's key."""
+
+    item: str
+    code: str
+    message: str
+
+
+class Refusal(Exception):
+    """Nothing was saved. `code` is stable, and `message` is written for the person who asked."""
+
+    status = 400
+
+    def __init__(self, code: str, message: str, *, item: str = "", faults: Sequence[Fault] = ()) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.faults = [Fault(item, code, message)] if item else list(faults)
+
+
+class Invalid(Refusal):
+    """The input is wrong."""
+
+
+class Forbidden(Refusal):
+    """This person may not do that."""
+
+    status = 403
+
+
+class Conflict(Refusal):
+    """The input is fine, but the tournament's state does not allow it."""
+
+    status = 409

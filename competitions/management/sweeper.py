@@ -1,0 +1,21 @@
+import logging
+import threading
+
+from django.db import close_old_connections, connection
+
+from ..services.work import sweep
+
+EVERY_SECONDS = 1
+
+logger = logging.getLogger(__name__)
+
+
+def sweep_until(stop: threading.Event) -> None:
+    while not stop.is_set():
+        try:
+            close_old_connections()
+            sweep()
+        except Exception:
+            logger.exception("The sweep failed, and will be tried again")
+        stop.wait(EVERY_SECONDS)
+    connection.close()

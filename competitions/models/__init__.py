@@ -1,0 +1,30 @@
+"""What is stored."""
+
+from .boards import Board, Ranking, Scope
+from .forecasts import Forecast, StandingForecasts, Submission, Upload
+from .logs import Amendment, AuditEntry
+from .people import Entrant, Host, Invitation, Profile, User
+from .questions import Question, Resolution
+from .runs import Run
+from .tournaments import Tournament
+
+__all__ = [
+    "Amendment",
+    "AuditEntry",
+    "Board",
+    "Entrant",
+    "Forecast",
+    "Host",
+    "Invitation",
+    "Profile",
+    "Question",
+    "Ranking",
+    "Resolution",
+    "Run",
+    "Scope",
+    "StandingForecasts",
+    "Submission",
+    "Tournament",
+    "Upload",
+    "User",
+]

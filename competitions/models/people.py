@@ -1,0 +1,93 @@
+import secrets
+from typing import Any, TypeAlias
+
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Lower
+from django.urls import reverse
+from django.utils import timezone as clock
+
+from .. import limits
+from .tournaments import Tournament
+
+User: TypeAlias = Any  # the project's user model, which may be anyone's
+
+
+class Profile(models.Model):
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="brierpatch_profile")
+    name = models.CharField(max_length=limits.NAME_LENGTH, blank=True)
+    timezone = models.CharField(max_length=64, blank=True)  # empty: each tournament's own
+    wants_notices = models.BooleanField(default=True)
+    may_host = models.BooleanField(default=False)  # granted by an administrator
+
+    def __str__(self) -> str:
+        return self.name or "Unnamed"
+
+
+class Host(models.Model):
+    """A former host's row stays: they have seen forecasts, so they can never enter."""
+
+    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="hosts")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="brierpatch_hosting")
+    active = models.BooleanField(default=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="host_once", fields=["tournament", "user"])]
+
+    def __str__(self) -> str:
+        return f"Host {self.pk}"
+
+
+class Entrant(models.Model):
+    class Status(models.TextChoices):
+        PENDING = "pending", "Awaiting approval"
+        ACTIVE = "active"
+        REMOVED = "removed"
+        DISQUALIFIED = "disqualified"
+
+    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="entrants", db_index=False)
+    number = models.PositiveIntegerField()  # fixed and nameless: its id in boards, seals and draws
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="brierpatch_entries"
+    )
+    name = models.CharField(max_length=limits.NAME_LENGTH)
+    email = models.CharField(max_length=254, blank=True)  # from an imported file, for hosts alone
+    claimable = models.BooleanField(default=False)  # imported, and nobody has signed in as it yet
+    is_bot = models.BooleanField(default=False)
+    status = models.CharField(max_length=12, choices=Status, default=Status.ACTIVE)
+    reason = models.TextField(max_length=limits.NOTE_LENGTH, blank=True)
+    joined_at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="entrant_number", fields=["tournament", "number"]),
+            models.UniqueConstraint(name="enter_once", fields=["tournament", "user"]),
+            models.UniqueConstraint(name="entrant_name", fields=["tournament", "name"]),
+        ]
+        indexes = [models.Index("tournament", Lower("name"), name="entrant_name_any_case")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(18)
+
+
+class Invitation(models.Model):
+    class Role(models.TextChoices):
+        ENTRANT = "entrant", "Entrants: any number can use it"
+        HOST = "host", "A co-host: it works once"
+
+    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="invitations")
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    role = models.CharField(max_length=10, choices=Role, default=Role.ENTRANT)
+    expires_at = models.DateTimeField()
+    revoked = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=clock.now)
+
+    def __str__(self) -> str:
+        return f"Invitation {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("competitions:invitation", args=[self.token])

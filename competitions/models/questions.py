@@ -1,0 +1,90 @@
+from decimal import Decimal
+from typing import cast
+
+from django.conf import settings
+from django.db import models
+from django.db.models import F, Q
+
+from scoring.grid import Kind
+
+from .. import limits
+from ..shapes import Shape
+from .tournaments import Tournament
+
+
+class Question(models.Model):
+    class Kinds(models.TextChoices):
+        BINARY = "binary", "Yes or no"
+        CHOICE = "choice", "One of several options"
+        NUMERIC = "numeric", "A number"
+
+    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="questions")
+    number = models.PositiveIntegerField()  # fixed: its id in addresses, seals and draws
+    key = models.CharField(max_length=limits.KEY_LENGTH)  # its id in files and the API
+    title = models.CharField(max_length=limits.TITLE_LENGTH)
+    description = models.TextField(max_length=limits.TEXT_LENGTH, blank=True)
+    topic = models.CharField(max_length=limits.TOPIC_LENGTH, blank=True)
+
+    kind = models.CharField(max_length=10, choices=Kinds, default=Kinds.BINARY)
+    options = models.JSONField(default=list, blank=True)
+    lower = models.CharField(max_length=50, blank=True)  # text, because SQLite keeps decimals as floats
+    upper = models.CharField(max_length=50, blank=True)
+
+    draft = models.BooleanField(default=False)
+    private = models.BooleanField(default=False)
+    opens_at = models.DateTimeField(null=True, blank=True)
+    closes_at = models.DateTimeField(null=True, blank=True)
+    has_own_close = models.BooleanField(default=False)  # otherwise `closes_at` follows the tournament's
+
+    # Neither is ever cleared, so undoing a resolution or extending a close unlocks nothing.
+    revealed = models.BooleanField(default=False)  # entrants have seen how it ended
+    had_cutoff = models.BooleanField(default=False)
+
+    # Secret for a private question: doors read it through selectors.questions.
+    resolution = models.OneToOneField("Resolution", models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(name="question_number", fields=["tournament", "number"]),
+            models.UniqueConstraint(name="question_key", fields=["tournament", "key"]),
+            models.CheckConstraint(
+                name="drafts_are_unresolved", condition=Q(draft=False) | Q(resolution=None)
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def shape(self) -> Shape:
+        if self.kind == self.Kinds.NUMERIC:
+            return Shape("numeric", lower=Decimal(self.lower), upper=Decimal(self.upper))
+        return Shape(cast(Kind, self.kind), tuple(self.options))
+
+
+class Resolution(models.Model):
+    """How a host said that a question ended. Rows stay when they are replaced or undone."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="resolutions")
+    outcome = models.TextField(blank=True)  # as `Shape.read_outcome` gives it
+    annulled = models.BooleanField(default=False)
+    source = models.TextField(max_length=limits.NOTE_LENGTH, blank=True)  # or the reason for annulling
+    known_at = models.DateTimeField()
+    cutoff = models.DateTimeField()
+    resolved_at = models.DateTimeField()
+    host = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="outcome_or_annulled",
+                condition=Q(annulled=True, outcome="") | (Q(annulled=False) & ~Q(outcome="")),
+            ),
+            models.CheckConstraint(name="cutoff_by_known", condition=Q(cutoff__lte=F("known_at"))),
+        ]
+
+    def __str__(self) -> str:
+        if self.annulled:
+            return "Annulled"
+        return self.outcome.capitalize() if self.outcome in ("yes", "no") else self.outcome

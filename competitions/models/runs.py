@@ -1,0 +1,51 @@
+from django.db import models
+from django.utils import timezone
+
+from .tournaments import Tournament
+
+
+class Run(models.Model):
+    """Work for a worker. This row is the truth, and the Celery message only rings the bell."""
+
+    class Kind(models.TextChoices):
+        SCORING = "scoring"
+        ANALYSIS = "analysis"  # rank intervals and lottery odds, after a board
+        REVIEW = "review"  # look-alike entrants
+        BEACON = "beacon"
+        EXPERIMENT = "experiment"
+        CROWD = "crowd"
+        MAIL = "mail"
+
+    class State(models.TextChoices):
+        PENDING = "pending"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    kind = models.CharField(max_length=12, choices=Kind)
+    tournament = models.ForeignKey(Tournament, models.CASCADE, null=True, related_name="runs")
+    revision = models.PositiveIntegerField(default=0)  # the tournament's, as it was asked for or read
+    arguments = models.JSONField(default=dict)
+
+    state = models.CharField(max_length=10, choices=State, default=State.PENDING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    not_before = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=timezone.now)  # pending: send it again; running: the lease ends
+    progress = models.FloatField(default=0)
+
+    result = models.JSONField(null=True)
+    error = models.TextField(blank=True)
+    device = models.CharField(max_length=50, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(name="runs_due", fields=["state", "due_at"])]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} run {self.pk}"
+
+    @property
+    def unfinished(self) -> bool:
+        return self.state in (self.State.PENDING, self.State.RUNNING)

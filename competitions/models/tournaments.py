@@ -1,0 +1,72 @@
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone as clock
+
+from .. import limits
+
+
+class Tournament(models.Model):
+    class Visibility(models.TextChoices):
+        LISTED = "listed", "Listed: shown on the front page"
+        UNLISTED = "unlisted", "Unlisted: anyone with the link can look"
+        MEMBERS = "members", "Members only: hidden from everyone else"
+
+    class Entry(models.TextChoices):
+        OPEN = "open", "Open: anyone with an account"
+        APPROVAL = "approval", "By approval: a host lets each entrant in"
+        INVITATION = "invitation", "By invitation link"
+
+    class FinalScope(models.TextChoices):
+        ALL = "all", "All questions"
+        PRIVATE = "private", "Private questions alone"
+
+    class Stage(models.TextChoices):
+        RUNNING = "running"
+        SEALED = "sealed"
+        PUBLISHED = "published"
+        CORRECTING = "correcting", "Being corrected"
+
+    slug = models.SlugField(max_length=60, unique=True)
+    title = models.CharField(max_length=200)
+    description = models.TextField(max_length=limits.TEXT_LENGTH, blank=True)
+    timezone = models.CharField(max_length=64, default="UTC")
+    visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.LISTED)
+    entry = models.CharField(max_length=10, choices=Entry, default=Entry.OPEN)
+    closes_at = models.DateTimeField(null=True, blank=True)  # for each question with no close of its own
+    simulated = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=clock.now)
+
+    mechanism = models.CharField(max_length=50)
+    options = models.JSONField(default=dict, blank=True)  # every one, so that a new default changes no board
+    final_scope = models.CharField(max_length=10, choices=FinalScope, default=FinalScope.ALL)
+    bots_can_win = models.BooleanField(default=False)
+    prizes = models.JSONField(default=list, blank=True)  # cents, by place
+    currency = models.CharField(max_length=10, default="USD", blank=True)
+    randomness_source = models.CharField(max_length=200, blank=True)  # empty for the drand beacon
+
+    stage = models.CharField(max_length=10, choices=Stage, default=Stage.RUNNING)
+    sealed_at = models.DateTimeField(null=True, blank=True)  # the first seal ends all forecasting
+    published_at = models.DateTimeField(null=True, blank=True)  # the first result reveals private questions
+
+    last_entrant_number = models.PositiveIntegerField(default=0)
+    last_question_number = models.PositiveIntegerField(default=0)
+
+    # Two counters, because one that moved with private resolutions would give their timing away.
+    revision = models.PositiveIntegerField(default=0)
+    public_revision = models.PositiveIntegerField(default=0)
+    public_board = models.ForeignKey("Board", models.SET_NULL, null=True, blank=True, related_name="+")
+    private_board = models.ForeignKey("Board", models.SET_NULL, null=True, blank=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="public_changes_are_changes",
+                condition=models.Q(public_revision__lte=models.F("revision")),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return reverse("competitions:tournament", args=[self.slug])

@@ -1,0 +1,15 @@
+from typing import Any
+
+from django.conf import settings
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+
+from .selectors.access import is_administrator
+from .services.entrants import withdraw_administrator
+
+
+@receiver(post_save, sender=settings.AUTH_USER_MODEL)
+def unrank_new_administrator(instance: Any, created: bool, raw: bool, **_: Any) -> None:
+    # The user model may be a host project's, so saving it is the only door that every promotion passes.
+    if not created and not raw and is_administrator(instance):
+        withdraw_administrator(instance)

@@ -1,0 +1,1 @@
+"""Every read, including who may see what."""

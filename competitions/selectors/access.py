@@ -1,0 +1,97 @@
+"""Who someone is in a tournament."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import Q, QuerySet
+from django.http import Http404
+
+from ..conf import setting
+from ..models import Entrant, Host, Profile, Tournament, User
+
+MEMBER_STATUSES = (Entrant.Status.ACTIVE, Entrant.Status.DISQUALIFIED)
+
+
+def is_administrator(user: User) -> bool:
+    """Administrators host every tournament, and so can enter none."""
+    return bool(getattr(user, "is_superuser", False))
+
+
+def is_host(tournament: Tournament, user: User) -> bool:
+    if not user.is_authenticated:
+        return False
+    return is_administrator(user) or tournament.hosts.filter(user=user, active=True).exists()
+
+
+def profile_of(user: User) -> Profile:
+    """The user's profile; an unsaved one if they have never had a reason for it."""
+    return getattr(user, "brierpatch_profile", None) or Profile(user=user)
+
+
+def may_create_tournaments(user: User) -> bool:
+    if not user.is_authenticated:
+        return False
+    return is_administrator(user) or setting("WHO_MAY_HOST") == "everyone" or profile_of(user).may_host
+
+
+@dataclass(frozen=True)
+class Access:
+    """One person's standing in one tournament. Each fact costs a query only when it is asked for."""
+
+    tournament: Tournament
+    user: User
+
+    @cached_property
+    def is_host(self) -> bool:
+        return is_host(self.tournament, self.user)
+
+    @cached_property
+    def entrant(self) -> Entrant | None:
+        """Their entry, whatever its status."""
+        if not self.user.is_authenticated:
+            return None
+        return next(iter(self.tournament.entrants.filter(user=self.user)), None)
+
+    @property
+    def is_member(self) -> bool:
+        return self.entrant is not None and self.entrant.status in MEMBER_STATUSES
+
+    @property
+    def can_forecast(self) -> bool:
+        return self.entrant is not None and self.entrant.status == Entrant.Status.ACTIVE
+
+    @property
+    def sees_private(self) -> bool:
+        """Whether private outcomes, and everything computed from them, may be shown."""
+        return self.tournament.published_at is not None or self.is_host
+
+
+def access_to(slug: str, user: User) -> Access:
+    """The way into a tournament for every door. One that the user may not see does not exist."""
+    tournament = Tournament.objects.filter(slug=slug).first()
+    if tournament is not None:
+        access = Access(tournament, user)
+        if tournament.visibility != Tournament.Visibility.MEMBERS or access.is_member or access.is_host:
+            return access
+    raise Http404("No such tournament.")
+
+
+def own_tournaments(user: User) -> QuerySet[Tournament]:
+    """Those that the user hosts or has entered."""
+    return Tournament.objects.filter(_is_own(user)).order_by("-created_at", "-id")
+
+
+def findable_tournaments(user: User) -> QuerySet[Tournament]:
+    """The listed ones, and the user's own."""
+    tournaments = Tournament.objects.order_by("-created_at", "-id")
+    if is_administrator(user):
+        return tournaments
+    return tournaments.filter(Q(visibility=Tournament.Visibility.LISTED) | _is_own(user))
+
+
+def _is_own(user: User) -> Q:
+    if not user.is_authenticated:
+        return Q(pk__in=[])
+    hosted = Host.objects.filter(user=user, active=True)
+    entered = Entrant.objects.filter(user=user, status__in=MEMBER_STATUSES)
+    return Q(pk__in=hosted.values("tournament")) | Q(pk__in=entered.values("tournament"))

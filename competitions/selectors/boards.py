@@ -1,0 +1,150 @@
+"""Stored boards, ready to page through."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from uuid import UUID
+
+import numpy as np
+from django.db.models import BinaryField
+from django.db.models.functions import Substr
+from django.http import Http404
+from numpy.typing import NDArray
+
+from scoring import registry
+
+from ..models import Board, Entrant, Ranking, Scope, Tournament
+from ..models.boards import FLOATS, INTEGERS
+from .access import Access
+
+
+@dataclass(frozen=True)
+class Standings:
+    """A board under one mechanism."""
+
+    order: NDArray[np.int32]  # entrant numbers, best first, guests last
+    scores: NDArray[np.float64]  # in that order
+    ranks: NDArray[np.int32]  # by entrant number
+    ranked: int
+
+    def rank_of(self, number: int) -> int | None:
+        return int(self.ranks[number]) or None if number < len(self.ranks) else None
+
+    def position_of(self, number: int) -> int | None:
+        found = np.flatnonzero(self.order == number)
+        return int(found[0]) if len(found) else None
+
+
+@dataclass(frozen=True)
+class LoadedBoard:
+    id: UUID
+    scope: str
+    revision: int
+    previous_id: UUID | None
+    created_at: datetime
+    question_count: int
+    answered: NDArray[np.int32]
+    refusals: dict[str, str]
+    standings: dict[str, Standings]
+
+    def shown_mechanism(self, wanted: str) -> str:
+        """Where a mechanism cannot score a board, the standard rule stands in."""
+        return wanted if wanted in self.standings else "standard"
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    name: str
+    is_bot: bool
+    rank: int | None  # None for a guest
+    score: float
+    answered: int
+
+
+@lru_cache(maxsize=16)
+def load_board(board_id: UUID) -> LoadedBoard:
+    board = Board.objects.get(pk=board_id)
+    standings = {}
+    for ranking in board.rankings.defer("workings").order_by("id"):
+        ranks = np.frombuffer(ranking.ranks, INTEGERS)
+        order, scores = np.frombuffer(ranking.order, INTEGERS), np.frombuffer(ranking.scores, FLOATS)
+        standings[ranking.mechanism] = Standings(order, scores, ranks, int(np.count_nonzero(ranks)))
+    return LoadedBoard(
+        id=board.id,
+        scope=board.scope,
+        revision=board.revision,
+        previous_id=board.previous_id,
+        created_at=board.created_at,
+        question_count=len(board.questions),
+        answered=np.frombuffer(board.answered, INTEGERS),
+        refusals=board.refusals,
+        standings=standings,
+    )
+
+
+def board_id_of(tournament: Tournament, scope: str) -> UUID | None:
+    return tournament.public_board_id if scope == Scope.PUBLIC else tournament.private_board_id
+
+
+def revision_of(tournament: Tournament, scope: str) -> int:
+    return tournament.public_revision if scope == Scope.PUBLIC else tournament.revision
+
+
+def current_board(access: Access, scope: str) -> LoadedBoard | None:
+    """None until the first scoring. A board that the reader may not see does not exist."""
+    if scope != Scope.PUBLIC and not (scope == Scope.PRIVATE and access.sees_private):
+        raise Http404("No such board.")
+    board_id = board_id_of(access.tournament, scope)
+    return load_board(board_id) if board_id else None
+
+
+def newer_board_coming(tournament: Tournament, scope: str, board: LoadedBoard | None) -> bool:
+    return revision_of(tournament, scope) > (board.revision if board else 0)
+
+
+def known_mechanism(tournament: Tournament, name: str) -> str:
+    """The named mechanism, or the official one if none is named."""
+    if name and name not in registry.mechanisms():
+        raise Http404("No such mechanism.")
+    return name or tournament.mechanism
+
+
+def matching_positions(tournament: Tournament, standings: Standings, search: str) -> list[int]:
+    numbers = tournament.entrants.filter(name__icontains=search).values_list("number", flat=True)
+    return np.flatnonzero(np.isin(standings.order, list(numbers))).tolist()
+
+
+def rows_at(
+    tournament: Tournament, board: LoadedBoard, mechanism: str, positions: Iterable[int]
+) -> list[Row]:
+    standings = board.standings[mechanism]
+    wanted = list(positions)
+    numbers = standings.order[wanted]
+    entrants = Entrant.objects.filter(tournament=tournament, number__in=numbers.tolist())
+    names = {number: rest for number, *rest in entrants.values_list("number", "name", "is_bot")}
+    columns = (numbers, standings.ranks[numbers], standings.scores[wanted], board.answered[numbers])
+    return [
+        Row(number, *names[number], rank or None, score, answered)  # type: ignore[call-arg, arg-type]
+        for number, rank, score, answered in zip(*(column.tolist() for column in columns), strict=True)
+    ]
+
+
+def row_of(tournament: Tournament, board: LoadedBoard, mechanism: str, number: int) -> Row | None:
+    position = board.standings[mechanism].position_of(number)
+    return None if position is None else rows_at(tournament, board, mechanism, [position])[0]
+
+
+def rank_history(entrant: Entrant, mechanism: str) -> list[tuple[datetime, int]]:
+    """The entrant's rank on each public board that ranked them, oldest first."""
+    size = np.dtype(INTEGERS).itemsize
+    cells = (
+        Ranking.objects.filter(board__tournament=entrant.tournament_id, board__scope=Scope.PUBLIC)
+        .filter(mechanism=mechanism)
+        .annotate(cell=Substr("ranks", entrant.number * size + 1, size, output_field=BinaryField()))
+        .order_by("board__revision")
+        .values_list("board__created_at", "cell")
+    )
+    ranks = [(at, int.from_bytes(cell or b"", "little")) for at, cell in cells]
+    return [(at, rank) for at, rank in ranks if rank]

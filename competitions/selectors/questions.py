@@ -1,0 +1,94 @@
+"""Questions as one person may see them. A private question's resolution is hidden here and nowhere else."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from django.db.models import Q, QuerySet
+from django.http import Http404
+from django.utils import timezone
+
+from ..models import Question, Resolution, Tournament
+from .access import Access
+
+
+class Status(StrEnum):
+    DRAFT = "draft"
+    SCHEDULED = "scheduled"
+    OPEN = "open"
+    CLOSED = "closed"
+    RESOLVED = "resolved"
+    ANNULLED = "annulled"
+
+
+@dataclass(frozen=True)
+class SeenQuestion:
+    question: Question
+    status: Status
+    resolution: Resolution | None
+
+
+def forecasting_status(question: Question, tournament: Tournament, now: datetime) -> Status:
+    """Whether a question takes forecasts at this instant. Nothing secret goes into the answer."""
+    if question.draft:
+        return Status.DRAFT
+    if question.opens_at and now < question.opens_at:
+        return Status.SCHEDULED
+    if question.revealed or tournament.sealed_at or (question.closes_at and now >= question.closes_at):
+        return Status.CLOSED
+    return Status.OPEN
+
+
+def visible_questions(access: Access) -> QuerySet[Question]:
+    """Pass each through `see` before showing how it ended."""
+    questions = access.tournament.questions.select_related("resolution")
+    return questions if access.is_host else questions.filter(has_opened(timezone.now()))
+
+
+def has_opened(now: datetime) -> Q:
+    return Q(draft=False) & (Q(opens_at=None) | Q(opens_at__lte=now))
+
+
+def see(access: Access, question: Question) -> SeenQuestion:
+    resolution = question.resolution if not question.private or access.sees_private else None
+    if resolution:
+        return SeenQuestion(question, Status.ANNULLED if resolution.annulled else Status.RESOLVED, resolution)
+    return SeenQuestion(question, forecasting_status(question, access.tournament, timezone.now()), None)
+
+
+def seen_questions(access: Access) -> list[SeenQuestion]:
+    return [see(access, question) for question in visible_questions(access)]
+
+
+def seen_question(access: Access, **lookup: object) -> SeenQuestion:
+    question = visible_questions(access).filter(**lookup).first()
+    if question is None:
+        raise Http404("No such question.")
+    return see(access, question)
+
+
+def past_cutoff(question: Question) -> bool:
+    """For hosts alone: a private question's early resolution shows in it."""
+    closed = question.closes_at is not None and question.closes_at <= timezone.now()
+    return question.had_cutoff or (closed and not question.draft)
+
+
+def rules_locked(tournament: Tournament) -> bool:
+    """For hosts alone, for the same reason."""
+    passed = Q(had_cutoff=True) | Q(draft=False, closes_at__lte=timezone.now())
+    return tournament.sealed_at is not None or tournament.questions.filter(passed).exists()
+
+
+def earlier_known_at(question: Question) -> datetime | None:
+    """The moment that a new resolution keeps unless the host gives another.
+
+    A private question went on taking forecasts after it was un-resolved, so its old moment is not kept.
+    """
+    if question.resolution is None and not question.revealed:
+        return None
+    return question.resolutions.order_by("-id").values_list("known_at", flat=True).first()
+
+
+def next_close(questions: Iterable[Question]) -> datetime | None:
+    return min((question.closes_at for question in questions if question.closes_at), default=None)

@@ -1,0 +1,90 @@
+"""What a board is computed from. Column `j` of every array belongs to entrant number `j`."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from django.db.models import Q
+from numpy.typing import NDArray
+
+from scoring.grid import MISSED
+
+from ..models import Board, Entrant, Question, Scope, StandingForecasts, Tournament
+from ..models.boards import INTEGERS
+from .forecasts import OLDEST_FIRST, made_before
+
+
+@dataclass(frozen=True)
+class ScoredQuestion:
+    question: Question
+    outcome: str
+    cutoff: datetime
+
+    def as_json(self) -> dict[str, Any]:
+        return {"number": self.question.number, "outcome": self.outcome, "cutoff": self.cutoff.isoformat()}
+
+
+@dataclass(frozen=True)
+class BoardInputs:
+    questions: list[ScoredQuestion]
+    columns: int
+    excluded: list[int]
+    barred: list[int]
+    options: dict[str, Any]
+
+
+def current_inputs(tournament: Tournament) -> dict[str, BoardInputs]:
+    """Each scope's inputs. Hold the tournament's lock, so that they belong to one revision."""
+    resolved = [
+        ScoredQuestion(question, question.resolution.outcome, question.resolution.cutoff)
+        for question in tournament.questions.select_related("resolution")
+        if question.resolution and not question.resolution.annulled
+    ]
+    private_alone = tournament.final_scope == Tournament.FinalScope.PRIVATE
+    questions = {
+        Scope.PUBLIC: [scored for scored in resolved if not scored.question.private],
+        Scope.PRIVATE: [scored for scored in resolved if scored.question.private or not private_alone],
+    }
+    excluded = _numbers(tournament, Q(status__in=[Entrant.Status.REMOVED, Entrant.Status.DISQUALIFIED]))
+    barred = [] if tournament.bots_can_win else _numbers(tournament, Q(is_bot=True))
+    columns = tournament.last_entrant_number + 1
+    return {
+        scope: BoardInputs(scored, columns, excluded, barred, tournament.options)
+        for scope, scored in questions.items()
+    }
+
+
+def stored_inputs(board: Board) -> BoardInputs:
+    """The inputs that a board was computed from, whatever has changed since."""
+    by_number = {
+        question.number: question for question in Question.objects.filter(tournament=board.tournament_id)
+    }
+    questions = [
+        ScoredQuestion(by_number[row["number"]], row["outcome"], datetime.fromisoformat(row["cutoff"]))
+        for row in board.questions
+    ]
+    columns = len(np.frombuffer(board.answered, INTEGERS))
+    return BoardInputs(questions, columns, board.excluded, board.barred, board.options)
+
+
+def standing_rows(question: Question, cutoff: datetime) -> tuple[NDArray[np.int32], bool]:
+    """Everyone's standing forecast as (width, entrants), and whether it was already stored that way."""
+    stored = StandingForecasts.objects.filter(question=question, cutoff=cutoff).values_list("data", flat=True)
+    for data in stored:
+        return np.frombuffer(data, INTEGERS).reshape(question.shape.width, -1), True
+    return _gather(question, cutoff), False
+
+
+def _gather(question: Question, cutoff: datetime) -> NDArray[np.int32]:
+    history = question.forecasts.filter(made_before(cutoff)).order_by(*OLDEST_FIRST)
+    latest = dict(history.values_list("entrant__number", "packed"))
+    rows = np.full((question.shape.width, max(latest, default=0) + 1), MISSED, dtype=INTEGERS)
+    if latest:
+        units = np.array(",".join(latest.values()).split(","), dtype=INTEGERS)
+        rows[:, list(latest)] = units.reshape(len(latest), -1).T
+    return rows
+
+
+def _numbers(tournament: Tournament, condition: Q) -> list[int]:
+    return list(tournament.entrants.filter(condition).order_by("number").values_list("number", flat=True))

@@ -1,0 +1,49 @@
+"""What a worker and the sweeper do."""
+
+import logging
+from collections.abc import Callable
+
+from ..errors import Conflict, Refusal
+from ..models import Run, Tournament, User
+from . import runs
+from .boards import score_tournament
+from .changes import ANY_STAGE, host_action
+from .uploads import discard_stale_uploads
+
+logger = logging.getLogger(__name__)
+
+# Each does its work outside any transaction, and stores it inside `runs.finishing`.
+WORK: dict[str, Callable[[Run], None]] = {
+    Run.Kind.SCORING: score_tournament,
+}
+
+
+def perform_run(run_id: int) -> None:
+    run = runs.claim(run_id)
+    if run is None:
+        return
+    try:
+        WORK[run.kind](run)
+    except runs.LostLease:
+        logger.warning("%s was taken over by another worker", run)
+    except Refusal as refusal:
+        runs.record_failure(run, refusal.message, final=True)
+    except Exception as error:
+        logger.exception("%s failed", run)
+        runs.record_failure(run, f"{type(error).__name__}: {error}")
+
+
+def retry_run(tournament: Tournament, run: Run, *, host: User) -> Run:
+    """Queue a failed run's work afresh. The failed run stays, with its error."""
+    with host_action(tournament, by=host, action="retry run", subject=str(run), stages=ANY_STAGE):
+        run.refresh_from_db()
+        if run.state != Run.State.FAILED:
+            raise Conflict("not_failed", "Only a failed run can be retried.")
+        return runs.queue_run(run.kind, tournament, **run.arguments)
+
+
+def sweep() -> None:
+    """Catch up on whatever is due. It is safe to run at any time, from any number of processes."""
+    runs.release_abandoned_runs()
+    runs.resend_due_runs()
+    discard_stale_uploads()

@@ -1,0 +1,15 @@
+"""Signals for a host project. Each is sent after its transaction commits, and cannot undo it."""
+
+from typing import Any
+
+from django.db import transaction
+from django.dispatch import Signal
+
+forecast_accepted = Signal()  # tournament, entrant, forecasts
+question_resolved = Signal()  # tournament, question, resolution (None when undone); private questions too
+board_updated = Signal()  # tournament, board; the private board too
+result_published = Signal()  # tournament, result
+
+
+def send_on_commit(signal: Signal, tournament: Any, **arguments: Any) -> None:
+    transaction.on_commit(lambda: signal.send_robust(type(tournament), tournament=tournament, **arguments))
