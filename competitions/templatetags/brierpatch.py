@@ -1,0 +1,93 @@
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import nh3
+from django import template
+from django.utils import dateformat, timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from .. import wording
+from ..conf import setting
+from ..models import Amendment, Question
+from ..rules import rule_lines
+from ..selectors.access import profile_of
+
+register = template.Library()
+
+# No images: one on another site would tell that site who is reading.
+MARKDOWN = MarkdownIt("js-default").disable("image")
+
+CHANGE_NAMES = {"closes_at": "close", "final_scope": "deciding questions"}
+
+register.filter("money", wording.money_text)
+register.filter("profile", profile_of)
+register.filter("rule_lines", rule_lines)
+
+
+@register.simple_tag
+def site_name() -> str:
+    return setting("SITE_NAME")
+
+
+@register.simple_tag(takes_context=True)
+def full_url(context: template.Context, path: str) -> str:
+    """A link to copy and pass on."""
+    return (
+        f"{setting('SITE_URL')}{path}" if setting("SITE_URL") else context["request"].build_absolute_uri(path)
+    )
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, label: str, address: str, within: str = "") -> SafeString:
+    """A navigation link, marked when it is this page, or when this page's address starts with `within`."""
+    here = context["request"].path
+    current = here == address or (bool(within) and here.startswith(within))
+    return format_html('<a href="{}"{}>{}</a>', address, mark_safe(' aria-current="page"' * current), label)
+
+
+@register.filter
+def markdown(text: str) -> SafeString:
+    return mark_safe(nh3.clean(MARKDOWN.render(text), link_rel="nofollow noopener noreferrer"))
+
+
+@register.filter
+def when(moment: datetime | None) -> str:
+    """In the reader's zone, which it names."""
+    if not moment:
+        return ""
+    local = timezone.localtime(moment)
+    return format_html(
+        '<time datetime="{}">{}</time>', local.isoformat(), dateformat.format(local, "j M Y, H:i T")
+    )
+
+
+@register.filter
+def percent(share: float, digits: int = 0) -> str:
+    return f"{share:.{digits}%}"
+
+
+@register.filter
+def forecast_on(units: Sequence[int], question: Question) -> str:
+    return wording.forecast_text(question.shape, units)
+
+
+@register.filter
+def changed(amendment: Amendment) -> list[tuple[str, str, str]]:
+    """(what, before, after), in words."""
+    return [
+        (CHANGE_NAMES.get(field, field.replace("_", " ")), *(_value_text(field, value) for value in values))  # type: ignore[misc]
+        for field, values in amendment.changes.items()
+    ]
+
+
+def _value_text(field: str, value: Any) -> str:
+    if field == "closes_at" and value:
+        return when(datetime.fromisoformat(value))
+    if field == "prizes":
+        value = ", ".join(map(wording.money_text, value))
+    if field == "options":
+        value = ", ".join(f"{name}={option}" for name, option in value.items())
+    return ("yes" if value else "no") if isinstance(value, bool) else value or "none"

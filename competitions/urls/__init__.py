@@ -1,0 +1,5 @@
+from . import pages
+
+app_name = "competitions"
+
+urlpatterns = [*pages.urlpatterns]

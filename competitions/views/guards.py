@@ -1,0 +1,121 @@
+"""Decorators that every page passes through: who may be here, in which time zone, and how refusals look."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import render
+from django.utils import timezone
+from django.utils.cache import patch_cache_control
+
+from ..errors import Forbidden, Refusal
+from ..selectors.access import access_to, profile_of
+
+View = Callable[..., HttpResponseBase]
+
+
+def page(view: View) -> View:
+    """Anyone may open it. Times are in the reader's zone, and a refusal becomes a page that says why."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        with timezone.override(_own_zone(request) or None):
+            try:
+                response = view(request, **arguments)
+            except Refusal as refusal:
+                response = render(
+                    request, "competitions/refused.html", {"refusal": refusal}, status=refusal.status
+                )
+        patch_cache_control(response, private=True)
+        return response
+
+    return guarded
+
+
+def account_page(view: View) -> View:
+    """For anyone who is signed in."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        return view(request, **arguments) if request.user.is_authenticated else _sign_in(request)
+
+    return page(guarded)
+
+
+def tournament_page(view: View) -> View:
+    """For anyone who can see the tournament. The view gets their `Access` in place of the slug."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+        access = access_to(slug, request.user)
+        timezone.activate(_own_zone(request) or access.tournament.timezone)
+        return view(request, access, **arguments)
+
+    return page(guarded)
+
+
+def entrant_page(view: View) -> View:
+    return _restricted(view, "is_member", "Join this tournament first.")
+
+
+def host_page(view: View) -> View:
+    """Hosts read and type times in the tournament's zone, so that co-hosts mean the same thing."""
+
+    @wraps(view)
+    def in_tournament_zone(request: HttpRequest, access: Any, **arguments: Any) -> HttpResponseBase:
+        timezone.activate(access.tournament.timezone)
+        return view(request, access, **arguments)
+
+    return _restricted(in_tournament_zone, "is_host", "Only a host of this tournament can open this page.")
+
+
+@contextmanager
+def refusals_into(form: BaseForm) -> Iterator[None]:
+    """Show a service's refusal on the form, beside its field where there is one."""
+    try:
+        yield
+    except Refusal as refusal:
+        on_fields = [fault for fault in refusal.faults if fault.item in form.fields]
+        for fault in on_fields:
+            form.add_error(fault.item, fault.message)
+        if not on_fields:
+            form.add_error(None, refusal.message)
+
+
+@contextmanager
+def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
+    """For a lone button, whose view then goes back to the page that it was on."""
+    try:
+        yield
+    except Refusal as refusal:
+        messages.error(request, refusal.message)
+
+
+def posted(request: HttpRequest) -> Any:
+    """Data to bind a form to. Unlike `request.POST or None`, it binds an empty submission too."""
+    return request.POST if request.method == "POST" else None
+
+
+def _restricted(view: View, standing: str, otherwise: str) -> View:
+    @wraps(view)
+    def guarded(request: HttpRequest, access: Any, **arguments: Any) -> HttpResponseBase:
+        if not request.user.is_authenticated:
+            return _sign_in(request)
+        if not getattr(access, standing):
+            raise Forbidden("forbidden", otherwise)
+        return view(request, access, **arguments)
+
+    return tournament_page(guarded)
+
+
+def _own_zone(request: HttpRequest) -> str:
+    return profile_of(request.user).timezone if request.user.is_authenticated else ""
+
+
+def _sign_in(request: HttpRequest) -> HttpResponseBase:
+    return redirect_to_login(request.get_full_path())

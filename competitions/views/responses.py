@@ -1,0 +1,35 @@
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+
+from ..files import write_csv
+from ..selectors.access import Access
+
+PAGE_SIZE = 50
+
+
+def show(request: HttpRequest, access: Access, template: str, **context: Any) -> HttpResponse:
+    """A page inside a tournament."""
+    context |= {"access": access, "tournament": access.tournament}
+    return render(request, f"competitions/{template}.html", context)
+
+
+def paged(request: HttpRequest, items: Any, size: int = PAGE_SIZE) -> Page[Any]:
+    return Paginator(items, size).get_page(request.GET.get("page"))
+
+
+def searched(request: HttpRequest) -> str:
+    return request.GET.get("q", "").replace("\0", "").strip()[:200]
+
+
+def csv_download(name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> StreamingHttpResponse:
+    disposition = content_disposition_header(as_attachment=True, filename=name) or ""
+    return StreamingHttpResponse(
+        write_csv(header, rows),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": disposition},
+    )

@@ -1,0 +1,59 @@
+from collections import Counter
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from scoring import registry
+
+from ..models import Scope
+from ..selectors import boards
+from ..selectors.access import Access, findable_tournaments, may_create_tournaments, own_tournaments
+from ..selectors.entrants import active_entrant_count, with_counts
+from ..selectors.forecasts import latest_forecasts
+from ..selectors.questions import Status, next_close, seen_questions
+from .guards import page, tournament_page
+from .responses import paged, show
+
+LEADERS = 5
+
+
+@require_safe
+@page
+def home(request: HttpRequest) -> HttpResponse:
+    own = own_tournaments(request.user)
+    context = {
+        "own": with_counts(own),
+        "page": paged(request, with_counts(findable_tournaments(request.user).exclude(pk__in=own)), 24),
+        "may_create": may_create_tournaments(request.user),
+    }
+    return render(request, "competitions/home.html", context)
+
+
+@require_safe
+@tournament_page
+def overview(request: HttpRequest, access: Access) -> HttpResponse:
+    tournament = access.tournament
+    questions = seen_questions(access)
+    open_questions = [seen.question for seen in questions if seen.status == Status.OPEN]
+    answered = latest_forecasts(access.entrant) if access.entrant else {}
+    context = {
+        "page": paged(request, sorted(questions, key=lambda seen: seen.status != Status.OPEN)),
+        "statuses": dict(Counter(seen.status.value for seen in questions)),
+        "entrants": active_entrant_count(tournament),
+        "next_close": next_close(open_questions),
+        "unanswered": sum(question.pk not in answered for question in open_questions),
+    }
+    if board := boards.current_board(access, Scope.PUBLIC):
+        name = board.shown_mechanism(tournament.mechanism)
+        standings = board.standings[name]
+        context["mechanism"] = registry.get(name)
+        context["leaders"] = boards.rows_at(tournament, board, name, range(min(LEADERS, standings.ranked)))
+        context["own_rank"] = standings.rank_of(access.entrant.number) if access.entrant else None
+    return show(request, access, "overview", **context)
+
+
+@require_safe
+@tournament_page
+def rules(request: HttpRequest, access: Access) -> HttpResponse:
+    return show(request, access, "rules", amendments=access.tournament.amendments.filter(question=None))

@@ -1,0 +1,21 @@
+"""Stored values as people read them."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from .shapes import Shape, plain
+
+
+def forecast_text(shape: Shape, units: Sequence[int]) -> str:
+    numbers = shape.numbers(units)
+    if shape.kind == "numeric":
+        return plain(numbers[0])
+    percents = [f"{plain(number * 100)}%" for number in numbers]
+    if shape.kind == "binary":
+        return percents[0]
+    return " · ".join(f"{option} {percent}" for option, percent in zip(shape.options, percents, strict=True))
+
+
+def money_text(cents: int, currency: str = "") -> str:
+    amount = f"{Decimal(cents) / 100:,.2f}".removesuffix(".00")
+    return f"{amount} {currency}".strip()

@@ -1,0 +1,9 @@
+from django.apps import AppConfig
+
+
+class SiteConfig(AppConfig):
+    name = __package__
+    label = "brierpatch_site"
+
+    def ready(self) -> None:
+        from . import celery  # noqa: F401

@@ -1,0 +1,59 @@
+"""Workers and the sweeper as threads of the web process, for a site with no Redis."""
+
+import importlib
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from celery.worker import WorkController, state
+from django.db import connection
+
+from competitions.conf import setting
+from competitions.management.sweeper import sweep_until
+from competitions.services.runs import release_abandoned_runs
+
+from .celery import app
+
+
+@contextmanager
+def embedded_workers() -> Iterator[None]:
+    """On the way out it waits for work in progress: exiting during a torch call aborts the process."""
+    release_abandoned_runs(at_once=True)
+    app.loader.import_default_modules()
+    stop = threading.Event()
+    workers = [_worker(setting(queue)) for queue in ("SCORING_QUEUE", "BACKGROUND_QUEUE")]
+    threads = [threading.Thread(target=_work, args=[worker], daemon=True) for worker in workers]
+    threads.append(threading.Thread(target=sweep_until, args=[stop], daemon=True))
+    threads.append(threading.Thread(target=importlib.import_module, args=["torch"], daemon=True))  # warm up
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        state.should_stop = 0
+        for thread in threads:
+            thread.join()
+        state.should_stop = None
+
+
+def _worker(queue: str) -> WorkController:
+    # Celery keeps the choice of queues on the app, so each worker needs an app of its own.
+    own_app = type(app)(queue, set_as_current=False)
+    own_app.config_from_object("django.conf:settings", namespace="CELERY")
+    return WorkController(
+        app=own_app,
+        hostname=f"{queue}@embedded",
+        queues=[queue],
+        pool_cls="solo",
+        without_heartbeat=True,
+        without_mingle=True,
+        without_gossip=True,
+    )
+
+
+def _work(worker: WorkController) -> None:
+    try:
+        worker.start()
+    finally:
+        connection.close()

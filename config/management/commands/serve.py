@@ -1,0 +1,78 @@
+import signal
+from argparse import ArgumentParser
+from contextlib import nullcontext
+from ipaddress import ip_address
+from typing import Any
+
+import ifaddr
+import waitress
+from django.conf import settings
+from django.contrib.auth import get_user_model
+from django.core.management import BaseCommand, CommandError, call_command
+from django.core.wsgi import get_wsgi_application
+
+from competitions import limits
+from competitions.models import Tournament
+from competitions.services.demo import create_demo
+
+from ...accounts.first_host import first_host_path
+from ...embedded import embedded_workers
+from ...settings.environment import REDIS_URL
+
+EVERY_INTERFACE = "0.0.0.0"
+
+
+class Command(BaseCommand):
+    help = "Migrate, then run the site. Without REDIS_URL, its workers run inside this process."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help=f"Use {EVERY_INTERFACE} to let a network in.")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, *, host: str, port: int, **options: Any) -> None:
+        try:
+            server = waitress.create_server(
+                get_wsgi_application(),
+                host=host,
+                port=port,
+                threads=8,
+                connection_limit=500,
+                max_request_body_size=limits.UPLOAD_BYTES + limits.REQUEST_BYTES,
+            )
+        except (OSError, OverflowError, ValueError) as error:
+            raise CommandError(
+                f"Cannot listen on {host}, port {port}: {error}. Try another --port."
+            ) from None
+        call_command("migrate", verbosity=0)
+        if not get_user_model().objects.exists() and not Tournament.objects.exists():
+            create_demo()
+        self._announce(host, getattr(server, "effective_port", port))
+
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with nullcontext() if REDIS_URL else embedded_workers():
+            server.run()  # until Ctrl-C
+
+    def _announce(self, host: str, port: int) -> None:
+        names = _network_addresses() if host == EVERY_INTERFACE else [f"[{host}]" if ":" in host else host]
+        settings.ALLOWED_HOSTS += names
+        configured = settings.BRIERPATCH["SITE_URL"]
+        addresses = [configured] if configured else [f"http://{name}:{port}" for name in names]
+        settings.BRIERPATCH["SITE_URL"] = addresses[0]
+        self.stdout.write(f"Brierpatch is running at {' and '.join(f'{address}/' for address in addresses)}")
+        if path := first_host_path():
+            self.stdout.write(
+                f"Create the first host account (this link works once):\n  {addresses[0]}{path}"
+            )
+        if REDIS_URL:
+            self.stdout.write(
+                "REDIS_URL is set, so scoring needs a worker and the sweeper: see docs/deployment.md."
+            )
+        self.stdout.flush()
+
+
+def _network_addresses() -> list[str]:
+    addresses = [
+        ip_address(str(ip.ip)) for adapter in ifaddr.get_adapters() for ip in adapter.ips if ip.is_IPv4
+    ]
+    shared = [str(address) for address in addresses if not address.is_loopback and not address.is_link_local]
+    return shared or ["127.0.0.1"]

@@ -1,3 +1,0 @@
-INSTALLED_APPS = ["competitions"]
-USE_TZ = True
-TIME_ZONE = "UTC"

@@ -1,0 +1,7 @@
+"""The standalone site's settings, all from the environment. docs/deployment.md lists the variables."""
+
+from .accounts import *  # noqa: F403
+from .api import *  # noqa: F403
+from .core import *  # noqa: F403
+from .queue import *  # noqa: F403
+from .web import *  # noqa: F403

@@ -1,0 +1,1 @@
+REST_FRAMEWORK: dict[str, object] = {}

@@ -1,0 +1,67 @@
+from functools import cache
+
+from django.utils.functional import lazy
+
+from .environment import EMAIL_URL, HOME, SITE, SITE_URL, env, stored_secret_key
+
+DEBUG = env.bool("BRIERPATCH_DEBUG", False)
+
+# Lazy, so that commands such as `score` leave nothing on disk.
+SECRET_KEY = env.str("SECRET_KEY", "") or lazy(cache(stored_secret_key), str)()
+
+INSTALLED_APPS = [
+    SITE,
+    "competitions",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "knox",
+    "rest_framework",
+]
+
+if _url := env.str("DATABASE_URL", ""):
+    _database = env.db_url_config(_url)
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "brierpatch.sqlite3"}
+if _database["ENGINE"].endswith("sqlite3"):
+    _database["OPTIONS"] = {
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "timeout": 60,
+        "transaction_mode": "IMMEDIATE",
+    }
+DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+USE_TZ = True
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+BRIERPATCH = {
+    "SITE_NAME": env.str("SITE_NAME", "Brierpatch"),
+    "SITE_URL": SITE_URL,
+    "WHO_MAY_HOST": env.str("BRIERPATCH_WHO_MAY_HOST", "administrators"),
+    "DEVICE": env.str("BRIERPATCH_DEVICE", "auto"),
+    "SEND_MAIL": bool(EMAIL_URL),
+    "SCORING_QUEUE": "scoring",
+    "BACKGROUND_QUEUE": "background",
+    "LEASE_SECONDS": env.float("BRIERPATCH_LEASE_SECONDS", 120),
+    "RETRY_SECONDS": env.float("BRIERPATCH_RETRY_SECONDS", 5),
+    "API_RATE": env.str("BRIERPATCH_API_RATE", "1200/min"),
+    "BEACON_URL": env.str("BRIERPATCH_BEACON_URL", "https://api.drand.sh"),
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

@@ -1,0 +1,37 @@
+import os
+import secrets
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import environ
+import platformdirs
+
+env = environ.Env()
+
+SITE = __package__.rpartition(".")[0]  # `config` in a checkout, `brierpatch_site` when installed
+ROOT = Path(__file__).resolve().parents[2]
+IN_CHECKOUT = SITE == "config"
+
+_default_home = ROOT / "var" if IN_CHECKOUT else platformdirs.user_data_path("brierpatch")
+HOME = Path(env.str("BRIERPATCH_HOME", "") or _default_home).resolve()
+
+SITE_URL = env.str("SITE_URL", "").rstrip("/")
+REDIS_URL = env.str("REDIS_URL", "")
+EMAIL_URL = env.str("EMAIL_URL", "")
+
+
+def make_home() -> None:
+    HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def stored_secret_key() -> str:
+    path = HOME / "secret_key"
+    if not path.exists():
+        make_home()
+        # Linked into place whole, so that processes starting together agree on one key.
+        with tempfile.NamedTemporaryFile("w", dir=HOME) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            os.link(draft.name, path)
+    return path.read_text()

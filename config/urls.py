@@ -1,0 +1,6 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("accounts/", include(f"{__package__}.accounts.urls")),
+    path("", include("competitions.urls")),
+]
