@@ -1,0 +1,27 @@
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+from .servers import program
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+PATIENCE_MS = 60_000  # only a guard against a hang
+
+
+@contextmanager
+def chromium():
+    """Yields a function that opens a page with cookies of its own. Script errors and CSP breaches fail."""
+    problems = []
+
+    def new_page(**options):
+        page = browser.new_context(**options).new_page()
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
+        return page
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program("chromium"), args=QUIET)
+        yield new_page
+        browser.close()
+    assert not problems

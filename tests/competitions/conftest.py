@@ -1,0 +1,31 @@
+import pytest
+from django.core.cache import cache
+from django.db import connection
+from django.utils import timezone
+
+
+@pytest.fixture(autouse=True)
+def forget_rate_limits():
+    cache.clear()
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    """Stop the server's clock at a given moment."""
+    return lambda moment: monkeypatch.setattr(timezone, "now", lambda: moment)
+
+
+@pytest.fixture
+def postgresql(transactional_db):
+    if connection.vendor != "postgresql":
+        pytest.skip("This race needs PostgreSQL: set DATABASE_URL")
+
+
+@pytest.fixture
+def new_page(monkeypatch):
+    """A browser for `live_server`."""
+    from tests.browser import chromium
+
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps an event loop in this thread
+    with chromium() as new_page:
+        yield new_page

@@ -1,0 +1,114 @@
+"""Short ways to a tournament in some state, all through the real services."""
+
+import itertools
+from datetime import timedelta
+from decimal import Decimal
+
+from django.contrib.auth import get_user_model
+from django.test import Client
+from django.utils import timezone
+
+from competitions.models import Profile, Run, Tournament
+from competitions.selectors import boards
+from competitions.services.entry import join_tournament
+from competitions.services.forecasts import Answer, submit_forecasts
+from competitions.services.questions import create_question
+from competitions.services.resolutions import resolve_question
+from competitions.services.tournaments import create_tournament
+from competitions.services.work import perform_run
+from competitions.shapes import Shape
+
+CHOICE = Shape("choice", ("Red", "Green", "Blue"))
+NUMERIC = Shape("numeric", lower=Decimal(-50), upper=Decimal(150))
+PASSWORD = "a long test password"
+
+_serial = itertools.count(1)
+
+
+def in_days(days):
+    return timezone.now() + timedelta(days=days)
+
+
+def make_user(name="Someone", *, may_host=False, **fields):
+    handle = f"user{next(_serial)}"
+    user = get_user_model().objects.create_user(
+        handle, fields.pop("email", f"{handle}@example.org"), PASSWORD, **fields
+    )
+    Profile.objects.create(user=user, name=name, may_host=may_host)
+    return user
+
+
+def make_tournament(slug="cup", *, host=None, **settings):
+    settings = {"title": "The Cup", "mechanism": "womac"} | settings
+    return create_tournament(host=host or make_user("Host", may_host=True), slug=slug, **settings)
+
+
+def host_of(tournament):
+    return tournament.hosts.earliest("id").user
+
+
+def make_question(tournament, **fields):
+    fields.setdefault("title", f"Question {tournament.questions.count() + 1}")
+    return create_question(tournament, host=host_of(tournament), **fields)
+
+
+def make_entrant(tournament, name="Someone", **options):
+    return join_tournament(tournament, make_user(name), **options)
+
+
+def forecast(entrant, question, *numbers, note=""):
+    answer = Answer.to(question, [Decimal(str(number)) for number in numbers], note)
+    return submit_forecasts(question.tournament, entrant, [answer])
+
+
+def resolve(question, outcome, **details):
+    resolve_question(question, str(outcome), host=host_of(question.tournament), **details)
+
+
+def work(*kinds):
+    """Do every run that is due (of these kinds, if any are given), as a worker would."""
+    due = Run.objects.filter(state=Run.State.PENDING, kind__in=kinds or Run.Kind.values).order_by("id")
+    while run := due.filter(not_before__lte=timezone.now()).first():
+        perform_run(run.pk)
+        run.refresh_from_db()
+        assert run.state == Run.State.DONE, run.error
+
+
+def board_rows(tournament, scope="public", mechanism="standard"):
+    """(name, rank, score), best first, once scoring has caught up."""
+    work(Run.Kind.SCORING)
+    tournament = Tournament.objects.get(pk=tournament.pk)
+    board = boards.load_board(boards.board_id_of(tournament, scope))
+    rows = boards.rows_at(tournament, board, mechanism, range(len(board.standings[mechanism].order)))
+    return [(row.name, row.rank, row.score) for row in rows]
+
+
+def played_tournament(slug="cup", **settings):
+    """Four entrants, best first, have answered three public questions and a private one. None is resolved."""
+    tournament = make_tournament(slug, **settings)
+    questions = [make_question(tournament, private=number == 4) for number in range(1, 5)]
+    beliefs = {
+        "Ada": (0.9, 0.1, 0.8, 0.7),
+        "Ben": (0.7, 0.3, 0.6, 0.9),
+        "Cy": (0.5, 0.6, 0.4, 0.3),
+        "Di": (0.2, 0.8, 0.3, 0.1),
+    }
+    entrants = [make_entrant(tournament, name) for name in beliefs]
+    for entrant in entrants:
+        for question, probability in zip(questions, beliefs[entrant.name], strict=True):
+            forecast(entrant, question, probability)
+    return tournament, questions, entrants
+
+
+def resolve_all(questions, outcomes=(1, 0, 1, 1)):
+    for question, outcome in zip(questions, outcomes, strict=False):
+        resolve(question, outcome)
+    work(Run.Kind.SCORING)
+    questions[0].tournament.refresh_from_db()
+
+
+def client_for(user=None, **options):
+    client = Client(**options)
+    if user:
+        client.force_login(user)
+    return client
