@@ -1,0 +1,72 @@
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from competitions.shapes import Shape, plain
+from scoring.results import Bundle, Invalid, Receipt, limits, verify
+
+
+class Command(BaseCommand):
+    help = "Recompute a published result from its bundle, with no database or network."
+    requires_system_checks: list[str] = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("bundle", type=Path, help="the zip file from a results page")
+        parser.add_argument("--receipt", type=Path, metavar="FILE", help="also check a receipt from sealing")
+        parser.add_argument("--entrant", type=int, metavar="N", help="list this entrant's forecasts and rank")
+        parser.add_argument(
+            "--beacon-key", metavar="HEX", help="trust this chain's key besides drand quicknet's"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            bundle = Bundle.from_bytes(_read(options["bundle"], limits.BUNDLE_BYTES))
+            path = options["receipt"]
+            receipt = Receipt.from_bytes(_read(path, limits.JSON_BYTES)) if path else None
+            verdict = verify(bundle, receipt, beacon_key=options["beacon_key"])
+        except Invalid as error:
+            raise CommandError(f"Not verified. {error}") from None
+        except MemoryError:
+            raise CommandError("There is not enough memory to check this bundle.") from None
+        for finding in verdict.findings:
+            self._say(finding)
+        if not verdict.ok:
+            raise CommandError(f"Not verified. {verdict.mismatch}")
+        if options["entrant"] is not None:
+            for line in _entrant_lines(bundle, options["entrant"]):
+                self._say(line)
+        self._say("Verified.")
+
+    def _say(self, line: str) -> None:
+        # A title can hold letters that the terminal's encoding lacks.
+        encoding = getattr(self.stdout, "encoding", None) or "utf-8"
+        self.stdout.write(line.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _read(path: Path, most_bytes: int) -> bytes:
+    try:
+        if not path.is_file():
+            raise CommandError(f"There is no file at {path}.")
+        if path.stat().st_size > most_bytes:
+            raise CommandError(f"{path} is too large: the limit is {most_bytes // limits.MEGABYTE:,} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise CommandError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _entrant_lines(bundle: Bundle, entrant: int) -> Iterator[str]:
+    inputs = bundle.seal.inputs
+    column, forecasts = inputs.column(entrant), inputs.forecasts_of(entrant)
+    if column is None:
+        raise CommandError(f"The result is verified, but entrant {entrant} is not in it.")
+    rank = bundle.board[1, column]
+    yield f"Entrant {entrant} is {f'ranked {rank}' if rank else 'unranked'} on the board, and forecast:"
+    for question in inputs.terms.questions:
+        shape = Shape(question.kind, question.options, question.lower, question.upper)
+        numbers = shape.numbers(forecasts.get(question.number, ()))
+        texts = [plain(n) if question.kind == "numeric" else f"{plain(100 * n)}%" for n in numbers]
+        outcome = "annulled" if question.outcome is None else f"outcome {question.outcome!r}"
+        yield f"  {question.number}. {question.title!r} ({outcome}): {', '.join(texts) or 'missed'}"

@@ -1,0 +1,37 @@
+"""Results that anyone can recompute: `seal`, then `publish`, then `verify`. See docs/verifying.md."""
+
+from .beacon import QUICKNET, Beacon, Chain, NamedSource
+from .bundles import Bundle, publish
+from .deciding import Result, decide, deciding_sheet
+from .errors import Invalid
+from .inputs import Exclusion, Inputs, Question, Rules, Terms
+from .prizes import Place
+from .receipts import Forecast, Notice, Receipt
+from .seals import Seal, seal
+from .verifying import Verdict, verify
+
+__all__ = [
+    "QUICKNET",
+    "Beacon",
+    "Bundle",
+    "Chain",
+    "Exclusion",
+    "Forecast",
+    "Inputs",
+    "Invalid",
+    "NamedSource",
+    "Notice",
+    "Place",
+    "Question",
+    "Receipt",
+    "Result",
+    "Rules",
+    "Seal",
+    "Terms",
+    "Verdict",
+    "decide",
+    "deciding_sheet",
+    "publish",
+    "seal",
+    "verify",
+]

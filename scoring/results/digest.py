@@ -1,0 +1,82 @@
+"""The sealed digest. It is a hash of hashes, one for each part, so that a change can be named."""
+
+import json
+from collections.abc import Iterator, Mapping
+from hashlib import sha256
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .beacon import Beacon, Source
+from .inputs import Inputs, Question, Terms
+from .records import plain
+
+FORECASTS = "forecasts on question"
+
+
+def digest_parts(inputs: Inputs, salt: bytes) -> dict[str, str]:
+    return {name: sha256(salt + _fields(name) + body).hexdigest() for name, body in _parts(inputs)}
+
+
+def digest_whole(parts: Mapping[str, str], salt: bytes) -> str:
+    pairs = b"".join(_fields(name, parts[name]) for name in sorted(parts))
+    return sha256(salt + _fields("brierpatch seal 1") + pairs).hexdigest()
+
+
+def line_checks(inputs: Inputs, salt: bytes) -> NDArray[np.int32]:
+    """Six digits for each entrant. They prove nothing, but point to whose forecast was changed."""
+    checks = []
+    for start in range(0, len(inputs.entrants), 1024):
+        part = slice(start, start + 1024)
+        lines = np.vstack([inputs.entrants[part], inputs.forecasts[:, part]]).T.astype(">i4", order="C")
+        checks += [
+            int.from_bytes(sha256(salt + line.tobytes()).digest()[:4], "big") % 10**6 for line in lines
+        ]
+    return np.array(checks, np.int32)
+
+
+def _parts(inputs: Inputs) -> Iterator[tuple[str, bytes]]:
+    yield from _terms(inputs.terms)
+    yield "list of entrants", inputs.entrants.astype(">i4").tobytes()
+    for question, rows in inputs.by_question():
+        yield f"wording of question {question.number}", _wording(question)
+        yield (
+            f"cutoff of question {question.number}",
+            _fields(plain(question.cutoff)) if question.cutoff else b"",
+        )
+        outcome = b"" if question.outcome is None else _fields(question.outcome, *question.outcome_units)
+        yield f"outcome of question {question.number}", outcome
+        yield f"{FORECASTS} {question.number}", rows.astype(">i4").tobytes()
+
+
+def _terms(terms: Terms) -> Iterator[tuple[str, bytes]]:
+    rules = terms.rules
+    yield "tournament", _fields(terms.slug, terms.title)
+    yield "mechanism", _fields(rules.mechanism)
+    for name, value in rules.options.items():
+        yield f"option {name}", _fields(json.dumps(value))
+    yield "scope", _fields(rules.scope)
+    yield "prizes", _fields(rules.currency, *rules.prizes)
+    yield "source of randomness", _source(rules.source)
+    for exclusion in terms.exclusions:
+        yield f"exclusion of entrant {exclusion.entrant}", _fields(exclusion.category)
+    yield "barred bots", _fields(*terms.barred)
+
+
+def _wording(question: Question) -> bytes:
+    visibility = "private" if question.private else "public"
+    text = _fields(question.key, question.title, question.kind, question.topic, visibility)
+    return text + _fields(plain(question.lower), plain(question.upper), *question.options)
+
+
+def _source(source: Source | None) -> bytes:
+    if isinstance(source, Beacon):
+        chain = source.chain
+        return _fields(chain.hash, chain.public_key, chain.genesis, chain.period, source.round)
+    return _fields(source.name) if source else b""
+
+
+def _fields(*values: str | int) -> bytes:
+    """Netstrings: with its length in front, no field can run into the next."""
+    texts = (str(value).encode() for value in values)
+    return b"".join(b"%d:%b," % (len(text), text) for text in texts)

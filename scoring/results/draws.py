@@ -1,0 +1,62 @@
+"""The ELF and FTRL draws. Entrants come in rising order of number, and each draw returns their numbers."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..grid import LOSS_SCALE
+from .race import BITS, Tickets, lg, race
+
+LOG2_E = 26_613_026_195_688_644_983  # times 2⁶⁴
+NO_WEIGHT = -200  # log₂ of a weight of 0: behind everyone, whatever the tickets
+
+Integers = NDArray[np.int64]
+
+
+def award_points(
+    randomness: bytes, entrants: Integers, questions: Sequence[int], losses: Iterable[Integers]
+) -> list[int]:
+    """Who wins each question's lottery under ELF."""
+    tickets, size = Tickets(randomness, entrants), len(entrants)
+    winners = []
+    for question, row in zip(questions, losses, strict=True):
+        weights = (size - 1) * LOSS_SCALE + row.sum() - size * row
+        winners += _by_weight(tickets.deal(b"point", question), weights, places=1)
+    return entrants[winners].tolist()
+
+
+def order_by_points(randomness: bytes, entrants: Integers, winners: Sequence[int], places: int) -> list[int]:
+    """Most points first, and among equals the highest ticket of one more draw."""
+    points = np.bincount(np.searchsorted(entrants, winners), minlength=len(entrants))
+    tickets = Tickets(randomness, entrants).deal(b"level")
+    return entrants[np.lexsort((~tickets, -points))[:places]].tolist()
+
+
+def draw_single(
+    randomness: bytes, entrants: Integers, totals: Integers, questions: int, places: int
+) -> list[int]:
+    """ELF's one lottery, on chances averaged over the questions."""
+    size, exact = len(entrants), totals.astype(object)  # a whole board's loss overflows int64
+    weights = (size - 1) * questions * LOSS_SCALE + exact.sum() - size * exact
+    return entrants[_by_weight(Tickets(randomness, entrants).deal(b"place"), weights, places)].tolist()
+
+
+def draw_ftrl(
+    randomness: bytes, entrants: Integers, totals: Integers, eta: Fraction, places: int
+) -> list[int]:
+    """FTRL's lottery. The weights exp(−η · loss) stay logarithms, so none is ever rounded to nothing."""
+
+    def strength(column: int) -> int:
+        return -(int(totals[column]) * LOG2_E * eta.numerator // (LOSS_SCALE * eta.denominator))
+
+    rough = totals * (-float(eta) * LOG2_E / 2**BITS / LOSS_SCALE)
+    return entrants[race(Tickets(randomness, entrants).deal(b"place"), rough, strength, places)].tolist()
+
+
+def _by_weight(tickets: NDArray[np.uint64], weights: NDArray, places: int) -> list[int]:
+    def strength(column: int) -> int:
+        return lg(int(weights[column])) if weights[column] > 0 else NO_WEIGHT << BITS
+
+    return race(tickets, np.log2(np.maximum(weights.astype(np.float64), 2.0**NO_WEIGHT)), strength, places)

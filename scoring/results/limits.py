@@ -1,0 +1,14 @@
+"""The most that a bundle holds. docs/verifying.md lists these for users."""
+
+MEGABYTE = 2**20
+
+BUNDLE_BYTES = 1024 * MEGABYTE
+JSON_BYTES = 64 * MEGABYTE  # a manifest or a receipt, unpacked
+JSON_VALUES = 3_000_000  # parsed, a value costs up to a hundred times its text
+
+ENTRANTS = 500_000
+QUESTIONS = 5_000
+OPTIONS = 50
+PRIZES = 10_000
+CELLS = 250_000_000  # entrants × columns of forecasts: 1 GB in memory
+NUMBER = 2**31 - 1  # an entrant's or a question's

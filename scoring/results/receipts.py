@@ -1,0 +1,79 @@
+"""What an entrant keeps from sealing, to hold the published result to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from .beacon import Beacon, NamedSource
+from .records import load, parse_json, to_json
+
+
+@dataclass(frozen=True)
+class Forecast:
+    question: int
+    units: tuple[int, ...]
+    made_at: datetime | None  # None if it counts whatever the cutoff, as an import without times does
+
+    def in_time(self, cutoff: datetime | None) -> bool:
+        return self.made_at is None or cutoff is None or self.made_at < cutoff
+
+
+@dataclass(frozen=True)
+class Receipt:
+    tournament: str
+    version: int
+    digest: str
+    source: Beacon | NamedSource | None
+    entrant: int
+    standing: tuple[Forecast, ...]  # on public questions
+    private: tuple[Forecast, ...]  # every forecast on private questions, oldest first
+
+    def to_bytes(self) -> bytes:
+        return to_json(self, indent=1)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Receipt":
+        return load(cls, parse_json(data, "The receipt"), "receipt")
+
+
+@dataclass(frozen=True)
+class PublicQuestion:
+    number: int
+    cutoff: datetime | None
+
+
+@dataclass(frozen=True)
+class Notice:
+    """The part of a seal that anyone may see before publication. It is small, and makes every receipt."""
+
+    tournament: str
+    version: int
+    digest: str
+    source: Beacon | NamedSource | None
+    public_questions: tuple[PublicQuestion, ...]
+
+    def receipt(self, entrant: int, history: Iterable[Forecast]) -> Receipt:
+        """An entrant's receipt, from every forecast that they made, in time or not, in the order received.
+
+        Saying which forecast stands on a private question would give away its cutoff, so those are all listed
+        with their times. The bundle reveals the cutoffs, and `verify` then works out which should stand.
+        """
+        cutoffs = {question.number: question.cutoff for question in self.public_questions}
+        made = sorted(history, key=lambda forecast: (forecast.made_at is not None, forecast.made_at))
+        standing = {f.question: f for f in made if f.question in cutoffs and f.in_time(cutoffs[f.question])}
+        return Receipt(
+            self.tournament,
+            self.version,
+            self.digest,
+            self.source,
+            entrant,
+            standing=tuple(standing[number] for number in sorted(standing)),
+            private=tuple(forecast for forecast in made if forecast.question not in cutoffs),
+        )
+
+    def to_bytes(self) -> bytes:
+        return to_json(self)
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Notice":
+        return load(cls, parse_json(data, "The notice"), "notice")

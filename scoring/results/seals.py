@@ -1,0 +1,140 @@
+"""Frozen inputs with their salted digest."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import registry
+from ..errors import BadOption
+from ..options import MIN_COVERAGE, MISSED_RULE
+from . import archive
+from .digest import FORECASTS, digest_parts, digest_whole, line_checks
+from .errors import Invalid, require
+from .inputs import Inputs, Terms, require_size
+from .receipts import Notice, PublicQuestion
+from .records import load, parse_json, to_json
+
+SALT_BYTES = 32
+TABLE = "forecasts.csv"
+DRAWN = ("elf", "ftrl")
+
+
+@dataclass(frozen=True)
+class SealRecord:
+    """A seal as a manifest holds it."""
+
+    digest: str
+    salt: str
+    terms: Terms
+    entrants: int  # lines in the tables
+    parts: dict[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Seal:
+    """Secret until publication, but for its notice."""
+
+    inputs: Inputs
+    salt: bytes
+    digest: str
+    parts: dict[str, str]
+    checks: NDArray[np.int32]  # see `line_checks`
+
+    def notice(self, version: int = 1) -> Notice:
+        terms = self.inputs.terms
+        public = tuple(PublicQuestion(q.number, q.cutoff) for q in terms.questions if not q.private)
+        return Notice(terms.slug, version, self.digest, terms.rules.source, public)
+
+    def check(self) -> None:
+        """Raise `Invalid`, naming the first part that is not as it was sealed."""
+        found = digest_parts(self.inputs, self.salt)
+        require(
+            digest_whole(self.parts, self.salt) == self.digest,
+            "The seal's digest does not match its salt and the digests of its parts.",
+        )
+        changed = self.inputs.entrants[line_checks(self.inputs, self.salt) != self.checks]
+        for name in found | self.parts:
+            if found.get(name) != self.parts.get(name):
+                raise Invalid(self._name_change(name, name in found, changed))
+        if changed.size:
+            raise Invalid(f"The check on entrant {changed[0]}'s line of {TABLE} is wrong.")
+
+    def _name_change(self, part: str, present: bool, changed: NDArray[np.int64]) -> str:
+        name = repr(part[:100])[1:-1]  # a stranger's text, on its way to a terminal
+        if part not in self.parts:
+            return f"Added since sealing: the {name}."
+        if not present:
+            return f"Removed since sealing: the {name}."
+        if part.startswith(FORECASTS) and changed.size == 1:
+            return f"Changed since sealing: entrant {changed[0]}'s forecast on question {part.split()[-1]}."
+        return f"Changed since sealing: the {name}."
+
+    def record(self) -> SealRecord:
+        return SealRecord(self.digest, self.salt.hex(), self.inputs.terms, len(self.checks), self.parts)
+
+    def tables(self) -> dict[str, archive.Table]:
+        return {
+            TABLE: (_header(self.inputs.terms), [self.inputs.entrants, *self.inputs.forecasts, self.checks])
+        }
+
+    def to_bytes(self) -> bytes:
+        return archive.write({"seal": self.record()}, self.tables())
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Seal":
+        reader = archive.Reader(data)
+        sealed = read_seal(reader, reader.manifest().get("seal"))
+        sealed.check()
+        return sealed
+
+
+def seal(inputs: Inputs, salt: bytes) -> Seal:
+    """Freeze the inputs. The salt is `secrets.token_bytes(32)`, new for each seal."""
+    require(len(salt) == SALT_BYTES, f"The salt must be {SALT_BYTES} bytes.")
+    # Written out in full, options mean the same whatever a later release has as defaults.
+    rules = replace(inputs.terms.rules, options=checked_options(inputs.terms))
+    # Read back, terms that a bundle could not carry are refused now and not after the draw.
+    terms = load(
+        Terms, parse_json(to_json(replace(inputs.terms, rules=rules), indent=1), "The seal"), "terms"
+    )
+    frozen = Inputs(terms, inputs.entrants.copy(), inputs.forecasts.copy())
+    parts = digest_parts(frozen, salt)
+    return Seal(frozen, salt, digest_whole(parts, salt), parts, line_checks(frozen, salt))
+
+
+def checked_options(terms: Terms) -> dict[str, Any]:
+    """The official mechanism's options alone: whoever verifies may lack the site's other mechanisms."""
+    rules = terms.rules
+    try:
+        mechanism, options = registry.get(rules.mechanism), registry.clean_options(rules.options)
+        registry.check_kinds(mechanism, options, {question.kind for question in terms.deciding_questions})
+    except BadOption as error:
+        raise Invalid(f"The rules cannot be applied. {error}") from None
+    lottery = mechanism.lottery
+    require(not lottery or rules.mechanism in DRAWN, "Only the ELF and FTRL lotteries can be drawn.")
+    require(not lottery or rules.source, "A lottery needs a source of randomness.")
+    require(lottery or not rules.source, "Only a lottery takes a source of randomness.")
+    return {option.name: options[option.name] for option in (MISSED_RULE, MIN_COVERAGE, *mechanism.options)}
+
+
+def read_seal(reader: archive.Reader, raw: object) -> Seal:
+    """The seal as the file claims it, not yet checked."""
+    record = load(SealRecord, raw, "seal")
+    require(
+        len(record.salt) == 2 * SALT_BYTES and not record.salt.strip("0123456789abcdef"),
+        f"The salt is not {2 * SALT_BYTES} hex digits.",
+    )
+    require_size(record.terms, record.entrants)
+    table = reader.table(TABLE, _header(record.terms), record.entrants, np.int32)
+    inputs = Inputs(record.terms, table[0].astype(np.int64), table[1:-1])
+    return Seal(inputs, bytes.fromhex(record.salt), record.digest, record.parts, table[-1])
+
+
+def _header(terms: Terms) -> list[str]:
+    names = ["entrant"]
+    for question in terms.questions:
+        options = range(1, len(question.options) + 1)
+        names += [f"q{question.number}.{option}" for option in options] or [f"q{question.number}"]
+    return [*names, "check"]

@@ -1,0 +1,105 @@
+"""docs/verifying.md, redone with the standard library and nothing from Brierpatch."""
+
+import csv
+import io
+import json
+import zipfile
+from fractions import Fraction
+from hashlib import sha256
+
+U = 2 * 10**12
+
+
+def be(number):
+    return number.to_bytes(4, "big", signed=True)
+
+
+def ticket(randomness, label, question, entrant):
+    block = sha256(randomness + label + be(question) + be(entrant // 4)).digest()
+    return int.from_bytes(block[8 * (entrant % 4) :][:8], "big")
+
+
+def lg(x):
+    r = x.bit_length() - 1
+    m = x * 2**128 // 2**r
+    for _ in range(64):
+        m = m * m // 2**128
+        r, m = (2 * r + 1, m // 2) if m >= 2**129 else (2 * r, m)
+    return r
+
+
+def finish(ticket, strength):
+    return lg(65 * 2**64 - lg(2 * ticket + 1)) - strength
+
+
+def race(randomness, label, question, strengths):
+    return sorted(strengths, key=lambda e: (finish(ticket(randomness, label, question, e), strengths[e]), e))
+
+
+def elf_strengths(losses, m=1):
+    n, everyone = len(losses), sum(losses.values())
+    weights = {e: (n - 1) * m * U + everyone - n * loss for e, loss in losses.items()}
+    return {e: lg(w) if w > 0 else -200 * 2**64 for e, w in weights.items()}
+
+
+def elf(randomness, losses):
+    points = [race(randomness, b"point", q, elf_strengths(row))[0] for q, row in losses.items()]
+    field = next(iter(losses.values()))
+    return sorted(field, key=lambda e: (-points.count(e), -ticket(randomness, b"level", 0, e), e))
+
+
+def single(randomness, totals, m):
+    return race(randomness, b"place", 0, elf_strengths(totals, m))
+
+
+def ftrl_strengths(totals, eta):
+    return {e: -(total * Fraction(eta) * 26613026195688644983 // U) for e, total in totals.items()}
+
+
+def ftrl(randomness, totals, eta):
+    return race(randomness, b"place", 0, ftrl_strengths(totals, eta))
+
+
+def fields(*values):
+    return b"".join(f"{len(str(value).encode())}:{value},".encode() for value in values)
+
+
+def digest(bundle):
+    archive = zipfile.ZipFile(io.BytesIO(bundle))
+    seal = json.loads(archive.read("manifest.json"))["seal"]
+    lines = list(csv.DictReader(io.StringIO(archive.read("forecasts.csv").decode())))
+    salt, terms, rules = bytes.fromhex(seal["salt"]), seal["terms"], seal["terms"]["rules"]
+    source = rules["source"] or {}
+    chain = (
+        [source["chain"][k] for k in ("hash", "public_key", "genesis", "period")] if "chain" in source else []
+    )
+    parts = {
+        "tournament": fields(terms["slug"], terms["title"]),
+        "mechanism": fields(rules["mechanism"]),
+        "scope": fields(rules["scope"]),
+        "prizes": fields(rules["currency"], *rules["prizes"]),
+        "source of randomness": fields(*chain, source["round"]) if chain else fields(*source.values()),
+        "barred bots": fields(*terms["barred"]),
+        "list of entrants": b"".join(be(int(line["entrant"])) for line in lines),
+        **{f"option {name}": fields(json.dumps(value)) for name, value in rules["options"].items()},
+        **{f"exclusion of entrant {x['entrant']}": fields(x["category"]) for x in terms["exclusions"]},
+    }
+    for q in terms["questions"]:
+        n, visibility = q["number"], "private" if q["private"] else "public"
+        wording = (
+            q["key"],
+            q["title"],
+            q["kind"],
+            q["topic"],
+            visibility,
+            q["lower"],
+            q["upper"],
+            *q["options"],
+        )
+        columns = [name for name in lines[0] if name.split(".")[0] == f"q{n}"]
+        parts[f"wording of question {n}"] = fields(*wording)
+        parts[f"cutoff of question {n}"] = fields(q["cutoff"]) if q["cutoff"] else b""
+        parts[f"outcome of question {n}"] = fields(q["outcome"], *q["outcome_units"]) if q["outcome"] else b""
+        parts[f"forecasts on question {n}"] = b"".join(be(int(x[name])) for name in columns for x in lines)
+    pairs = (fields(name, sha256(salt + fields(name) + parts[name]).hexdigest()) for name in sorted(parts))
+    return sha256(salt + fields("brierpatch seal 1") + b"".join(pairs)).hexdigest()
