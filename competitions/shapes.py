@@ -1,5 +1,7 @@
 """What a question accepts as a forecast or an outcome. Forms, files and the API all go through here."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
@@ -15,10 +17,18 @@ NO_WORDS = {"0", "no", "false"}
 ANNULLED = "annulled"  # what a file gives as the outcome of an annulled question
 SUM_TOLERANCE_PER_OPTION = Fraction(5, 1000)
 LARGEST_EXPONENT = 400  # past any float; 1e999999999 would take minutes to turn into a fraction
+INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 class BadValue(ValueError):
     """A value that a question cannot take. The message is written for the person who gave it."""
+
+
+def folded(text: str) -> str:
+    """Text without the differences that nobody means: case, spacing, and the style of quotes and dashes."""
+    text = unicodedata.normalize("NFC", INVISIBLE.sub("", text))
+    return " ".join(text.translate(PLAIN_PUNCTUATION).casefold().split())
 
 
 def read_decimal(text: str) -> Decimal:
@@ -54,9 +64,11 @@ class Shape:
         return (neutral_units(self.width),) * self.width
 
     def option_index(self, label: str) -> int:
-        wanted = label.strip().casefold()
+        if label in self.options:
+            return self.options.index(label)
+        wanted = folded(label)
         for index, option in enumerate(self.options):
-            if option.casefold() == wanted:
+            if folded(option) == wanted:
                 return index
         raise BadValue(f"“{label[:80]}” is not one of the options: {', '.join(self.options)}.")
 
@@ -141,7 +153,7 @@ def _check_options(options: Sequence[str]) -> None:
         raise BadValue(f"A choice question has 2 to {limits.OPTIONS} options, not {len(options)}.")
     seen = set()
     for option in options:
-        word = option.strip().casefold()
+        word = folded(option)
         if not word:
             raise BadValue("An option cannot be empty.")
         if len(option) > limits.OPTION_LENGTH:

@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from competitions.shapes import BadValue, Shape
+from competitions.shapes import BadValue, Shape, folded
 
 from .problems import quoted
-from .table import folded
 
 
 class Asked(NamedTuple):

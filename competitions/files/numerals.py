@@ -8,8 +8,10 @@ from functools import cached_property
 from competitions.shapes import BadValue, plain, read_decimal
 
 from .problems import Unclear, quoted
+from .table import Table
 
 MARKS = {"point": ".", "comma": ","}
+PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．，％－−", "0123456789.,%--")
 CURRENCY = "$€£¥ \u00a0\u202f"
 
 
@@ -23,7 +25,6 @@ PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 def readings(text: str) -> dict[str, Decimal]:
     """What the text means under each decimal mark that fits it."""
-    text = text.replace("−", "-")
     found = {}
     for mark, pattern in PATTERNS.items():
         if match := pattern.fullmatch(text):
@@ -36,6 +37,7 @@ def readings(text: str) -> dict[str, Decimal]:
 
 def read_probability(text: str) -> tuple[Decimal, bool]:
     """The number, and whether a percent sign follows it."""
+    text = text.translate(PLAIN_SIGNS)
     # No probability is in the thousands, so the mark in 1,234 or 1.234 is a decimal mark.
     number = min(readings(text.removesuffix("%").rstrip() or text).values(), key=abs)
     return number, text.endswith("%")
@@ -44,22 +46,22 @@ def read_probability(text: str) -> tuple[Decimal, bool]:
 class Quantities:
     """Reads one file's values of numeric questions. Its other numbers show what 1,234 and 1.234 mean."""
 
-    def __init__(self, texts: Iterable[str], delimiter: str, decimal: str | None) -> None:
+    def __init__(self, texts: Iterable[str], table: Table, decimal: str | None) -> None:
         self._texts = texts
-        self._delimiter = delimiter
+        self._table = table
         self._given = MARKS.get(decimal or "")
 
     def read(self, text: str) -> Decimal:
         if text.endswith("%"):
             raise BadValue(f"{quoted(text)} has a percent sign. Give a plain number in the question's units.")
-        found = readings(text.strip(CURRENCY) or text)
+        found = readings(_bare(text))
         if len(set(found.values())) == 1:
             return found.popitem()[1]
-        if "." in text and not self._delimiter:
-            return found["."]  # A workbook stores numbers, not their spelling.
+        if text in self._table.stored_numbers:
+            return found["."]
         if mark := self._given or self._shown:
             return found[mark]
-        if "." in text and self._delimiter == ",":
+        if "." in text and self._table.delimiter == ",":
             return found["."]
         raise Unclear(
             f"{quoted(text)} is {plain(found['.'])} if the decimal mark is a point, and "
@@ -70,8 +72,16 @@ class Quantities:
     @cached_property
     def _shown(self) -> str | None:
         marks: set[str] = set()
-        for text in self._texts:
-            bare = text.strip(CURRENCY + "%−")
+        for text in set(self._texts) - self._table.stored_numbers:
+            bare = _bare(text).removesuffix("%")
             fits = [mark for mark, pattern in PATTERNS.items() if pattern.fullmatch(bare)]
             marks.update(fits if len(fits) == 1 else ())
         return marks.pop() if len(marks) == 1 else None
+
+
+def _bare(text: str) -> str:
+    """A quantity without its currency sign, and with a minus for an accountant's brackets."""
+    text = text.translate(PLAIN_SIGNS).strip(CURRENCY) or text
+    if text.startswith("(") and text.endswith(")"):
+        return "-" + text[1:-1].strip(CURRENCY)
+    return "-" + text[1:].strip(CURRENCY) if text.startswith("-") else text

@@ -51,12 +51,13 @@ def read_questions(source: Readable, options: ReadOptions = DEFAULTS) -> Questio
     questions = [_question(row) for row in Records(table, COLUMNS_WITH_TIMES, options).rows]
     lines: dict[str, int] = {}
     for question in questions:
-        first = lines.setdefault(question.key, question.line)
+        first = lines.setdefault(question.key.casefold(), question.line)
         if question.key and first != question.line:
             report.add(question.line, "question", f"{quoted(question.key)} is already on line {first}.")
     report.raise_problems()
     if not questions:
         raise report.fatal(table.line, "There are no questions under this header.")
+    table.note_summaries((question.key for question in questions), "a question")
     return QuestionsFile(questions, report.notes)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
-from itertools import islice
 from typing import TypeVar
 
 from competitions import limits
@@ -76,14 +75,12 @@ class Records:
         self.report = table.report
         places = {name: table.find(name) for name in columns}
         table.note_ignored(places.values())
+        table.limit_rows(limits.QUESTIONS, f"A tournament can have at most {limits.QUESTIONS:,} questions.")
         self.rows = [
             Record(self, line, {name: "" if at is None else cells[at] for name, at in places.items()})
-            for line, cells in islice(table.rows(), limits.QUESTIONS + 1)
+            for line, cells in table.rows()
         ]
-        if len(self.rows) > limits.QUESTIONS:
-            cause = f"A tournament can have at most {limits.QUESTIONS:,} questions."
-            raise self.report.fatal(self.rows[-1].line, cause)
-        self.quantities = Quantities(self._texts(NUMBER_COLUMNS), table.delimiter, options.decimal)
+        self.quantities = Quantities(self._texts(NUMBER_COLUMNS), table, options.decimal)
         self.times = Times(self._texts(TIME_COLUMNS), options)
 
     def _texts(self, columns: Sequence[str]) -> list[str]:

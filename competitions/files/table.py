@@ -1,35 +1,25 @@
 """From bytes to a header and rows of text."""
 
-import csv
-import io
-import re
-import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from itertools import islice
-
-from bs4 import UnicodeDammit
+from typing import Any
 
 from competitions import limits
+from competitions.shapes import folded
 
-from .problems import Report, listed, quoted
+from .delimited import UNSPLIT, UNSPLIT_CAUSE, splittings
+from .problems import FileError, Problem, Report, listed, quoted
 from .source import Readable, load
 from .workbook import ZIP_MARK, Rows, read_sheets
 from .writing import restore
 
-DELIMITERS = ",;\t|"
 HEADER_WITHIN = 100  # rows
 NO_VALUE = {"", "NA", "N/A", "n/a", "NULL", "null", "-", "–", "—"}  # as R, databases and people write a gap
-INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
-PLAIN_QUOTES = str.maketrans("‘’“”", "''\"\"")
+SUMMARY_WORDS = {"total", "sum", "average", "mean", "median"}
+CODE_FENCE = "```"  # around a table pasted from a chat
 
 Lacks = Callable[[list[str]], list[str]]  # what a row would need in order to be the header
-
-
-def folded(text: str) -> str:
-    """Text without the differences that nobody means: case, spacing and the style of quotation marks."""
-    text = unicodedata.normalize("NFC", INVISIBLE.sub("", text))
-    return " ".join(text.translate(PLAIN_QUOTES).casefold().split())
 
 
 def column_name(heading: str) -> str:
@@ -46,6 +36,13 @@ def requiring(*columns: tuple[str, ...]) -> Lacks:
     return lacks
 
 
+class ShortRow(list[str]):
+    """Empty past its end. Padding every row to a very wide header would make a small file slow."""
+
+    def __getitem__(self, index: Any) -> Any:
+        return super().__getitem__(index) if index < len(self) else ""
+
+
 @dataclass
 class Table:
     report: Report
@@ -53,6 +50,7 @@ class Table:
     line: int  # the header's
     header: list[str]
     body: Rows
+    stored_numbers: set[str]  # cells, of the rows read so far, that a workbook holds as numbers
 
     def find(self, *names: str) -> int | None:
         """The column with the first of these names that is present."""
@@ -68,17 +66,30 @@ class Table:
         if ignored:
             self.report.note(f"Ignored column{'s' * (len(ignored) > 1)}: {listed(ignored, 50)}.")
 
+    def note_summaries(self, names: Iterable[str], taken_for: str) -> None:
+        if summaries := [name for name in names if name.casefold() in SUMMARY_WORDS]:
+            self.report.note(
+                f"Read as {taken_for}: {listed(summaries)}. If that row is a summary, remove it."
+            )
+
     def rows(self) -> Rows:
-        """The rows under the header, each as wide as it. Empty rows and repeats of the header are skipped."""
+        """The rows under the header. Empty rows and repeats of the header are skipped."""
         width = len(self.header)
         for line, cells in self.body:
-            if len(cells) != width:
-                if any(cells[width:]):
-                    self.report.add(line, "", self._too_wide(cells[width:]))
-                    continue
-                cells = cells[:width] + [""] * (width - len(cells))
-            if cells != self.header:
-                yield line, cells
+            if cells == UNSPLIT:
+                raise self.report.fatal(line, UNSPLIT_CAUSE)
+            if len(cells) > width and any(cells[width:]):
+                self.report.add(line, "", self._too_wide(cells[width:]))
+            elif cells[0] != CODE_FENCE and (cells[0] != self.header[0] or cells[:width] != self.header):
+                yield line, cells if len(cells) >= width else ShortRow(cells)
+
+    def limit_rows(self, most: int, cause: str) -> None:
+        def limited(rows: Rows) -> Rows:
+            yield from islice(rows, most)
+            for line, _ in rows:
+                raise FileError([Problem(self.report.file, line, "", cause)])
+
+        self.body = limited(self.body)
 
     def _too_wide(self, extra: list[str]) -> str:
         hint = " Put a value that contains a comma in double quotes." if self.delimiter == "," else ""
@@ -93,67 +104,32 @@ def read_table(source: Readable, lacks: Lacks) -> Table:
     source = load(source)
     report = Report(source.name)
     workbook = source.data.startswith(ZIP_MARK)
-    layouts = read_sheets(source.data, report) if workbook else _splittings(source.data, report)
-    nearest: list[tuple[int, int, int, list[str]]] = []
-    unreadable: list[Unreadable] = []
+    stored: set[str] = set()
+    layouts = read_sheets(source.data, report, stored) if workbook else splittings(source.data, report)
+    nearest: list[tuple[bool, int, int, int, list[str]]] = []
     for layout, rows in layouts.items():
-        try:
-            for line, cells in _tidied(islice(rows, HEADER_WITHIN)):
-                header = _trimmed(cells)
-                if len(header) > limits.COLUMNS:
-                    raise report.fatal(line, f"This row has more than {limits.COLUMNS:,} columns.")
-                if not (lacking := lacks(header)):
-                    if workbook and len(layouts) > 1:
-                        report.note(f"Only the sheet {quoted(layout)} was read.")
-                    return Table(report, "" if workbook else layout, line, header, _body(rows, report))
-                nearest.append((len(lacking), -len(header), line, header))
-        except Unreadable as error:
-            unreadable.append(error)
+        for line, cells in _tidied(islice(rows, HEADER_WITHIN)):
+            header = _trimmed(cells)
+            if len(header) > limits.COLUMNS:
+                raise report.fatal(line, f"This row has more than {limits.COLUMNS:,} columns.")
+            if not (lacking := lacks(header)):
+                if workbook and len(layouts) > 1:
+                    report.note(f"Only the sheet {quoted(layout)} was read.")
+                return Table(report, "" if workbook else layout, line, header, _tidied(rows), stored)
+            nearest.append((header == UNSPLIT, len(lacking), -len(header), line, header))
     if not nearest:
-        raise report.fatal(*unreadable[0].args) if unreadable else report.fatal(None, "This file is empty.")
-    *_, line, header = min(nearest)
-    needed = " and ".join(lacks(header))
-    raise report.fatal(line, f"The header needs {needed}. This line has {listed(header)}.")
-
-
-class Unreadable(Exception):
-    """Text that does not split into cells. The arguments are the line and the cause."""
-
-
-def _splittings(data: bytes, report: Report) -> dict[str, Rows]:
-    text = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
-    if "\0" in text:
-        raise report.fatal(None, "This is not a table that can be read. Save it as CSV (UTF-8) or XLSX.")
-    encoded = text.encode(errors="replace")  # StringIO would take four bytes a character, for each delimiter.
-    return {delimiter: _split(encoded, delimiter) for delimiter in DELIMITERS}
-
-
-def _split(encoded: bytes, delimiter: str) -> Rows:
-    lines = io.TextIOWrapper(io.BytesIO(encoded), encoding="utf-8", newline="")
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for cells in reader:
-            if cells:
-                yield line, cells
-            line = reader.line_num + 1
-    except csv.Error as error:
-        cause = "A cell is far too long, or" if "limit" in str(error) else "A cell has text after its end, or"
-        raise Unreadable(line, f"{cause} a double quote is never closed.") from None
+        raise report.fatal(None, f"This file is empty, or its first {HEADER_WITHIN} rows are.")
+    unsplit, _, _, line, header = min(nearest)
+    needs = f"The header needs {' and '.join(lacks(header))}. This line has {listed(header)}."
+    raise report.fatal(line, UNSPLIT_CAUSE if unsplit else needs)
 
 
 def _tidied(rows: Rows) -> Rows:
     for line, cells in rows:
-        cells = [restore(cell.strip()) if "'" in cell else cell.strip() for cell in cells]
         if any(cells):
-            yield line, cells
-
-
-def _body(rows: Rows, report: Report) -> Rows:
-    try:
-        yield from _tidied(rows)
-    except Unreadable as error:
-        raise report.fatal(*error.args) from None
+            cells = [restore(cell.strip()) if "'" in cell else cell.strip() for cell in cells]
+            if any(cells):
+                yield line, cells
 
 
 def _trimmed(cells: list[str]) -> list[str]:

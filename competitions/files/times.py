@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from dateutil import parser
@@ -14,8 +13,11 @@ from .problems import Unclear, quoted
 from .source import ReadOptions
 
 LONGEST = 80
-YEAR_LAST = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])[,T ]*(.*)", re.ASCII)
-YEAR_FIRST = re.compile(r"\d{4}\D|.*[A-Za-z]{3}")  # or with the month in words
+WEEKDAY = r"(?:[A-Za-z]+,? )?"
+YEAR_LAST = re.compile(WEEKDAY + r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])[,T\s]*(.*)")
+YEAR_FIRST = re.compile(WEEKDAY + r"(\d{4})[/.-](\d\d?)[/.-](\d\d?)(?![\d:])[,T\s]*(.*)")
+DOTTED_CLOCK = re.compile(r"\d\d?\.\d\d(\.\d\d)?\b")
+MONTH_WORD = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec", re.IGNORECASE)
 GMT_OFFSET = re.compile(r"(?:GMT|UTC) ?(?=[+-]\d)", re.IGNORECASE)
 # Abbreviations with one usual meaning. Any other must be that of the tournament's zone.
 ZONE_HOURS = {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
@@ -41,7 +43,7 @@ class Times:
 
     def read(self, text: str) -> datetime:
         try:
-            moment = self._parse(self._year_first(text))
+            moment = self._parse(text)
             if not 1900 <= moment.year < 9999:
                 raise OverflowError
             return (moment if moment.tzinfo else moment.replace(tzinfo=self._zone)).astimezone(UTC)
@@ -50,32 +52,41 @@ class Times:
         except (ValueError, ArithmeticError):
             raise BadValue(f"{quoted(text)} is not a date and time. Write it as 2025-08-31 17:30.") from None
 
-    def _year_first(self, text: str) -> str:
-        if not (match := YEAR_LAST.fullmatch(text)):
-            return text
-        first, _, second, year, clock = match.groups()
-        month, day = (second, first) if self._order(match) == "dmy" else (first, second)
-        return f"{year if len(year) == 4 else '20' + year}-{month:0>2}-{day:0>2} {clock}".strip()
-
-    def _order(self, date: re.Match[str]) -> str | None:
-        own = order_shown(date[0])
+    def _order(self, match: re.Match[str]) -> str | None:
+        own = order_shown(match[0])
         if self._given and own not in (None, self._given):
-            raise BadValue(f"{quoted(date[0])} is not a date with the {ORDER_WORDS[self._given]} first.")
+            raise BadValue(f"{quoted(match[0])} is not a date with the {ORDER_WORDS[self._given]} first.")
         if order := self._given or own:
             return order
         if len(self._shown) == 1:
             return next(iter(self._shown))
-        first, second = int(date[1]), int(date[3])
-        if date[2] == "." or first == second or not 0 < min(first, second) <= 12:
+        first, second = int(match[1]), int(match[3])
+        if match[2] == "." or first == second or not 0 < min(first, second) <= 12:
             return "dmy"  # Dots are written day first; in the other cases the order changes nothing.
-        raise Unclear(f"{quoted(date[0])} could have the day or the month first. Say which.", "date_order")
+        raise Unclear(f"{quoted(match[0])} could have the day or the month first. Say which.", "date_order")
 
     def _parse(self, text: str) -> datetime:
-        with suppress(ValueError):
-            return datetime.fromisoformat(text)
-        if len(text) > LONGEST or not YEAR_FIRST.match(text):
+        if len(text) > LONGEST:
             raise ValueError(text)
-        text = GMT_OFFSET.sub("", text)  # dateutil reads GMT+2 as POSIX does: two hours behind.
+        if match := YEAR_FIRST.fullmatch(text):
+            year, month, day, clock = match.groups()
+        elif match := YEAR_LAST.fullmatch(text):
+            first, _, second, year, clock = match.groups()
+            month, day = (second, first) if self._order(match) == "dmy" else (first, second)
+        elif MONTH_WORD.search(text):
+            return self._parse_freely(text)
+        else:
+            return datetime.fromisoformat(text)
+        if dotted := DOTTED_CLOCK.match(clock):
+            clock = dotted[0].replace(".", ":") + clock[dotted.end() :]
+        date_text = date(int(year) + 2000 * (len(year) == 2), int(month), int(day)).isoformat()
+        try:
+            return datetime.fromisoformat(f"{date_text} {clock}".strip())
+        except ValueError:
+            return self._parse_freely(f"{date_text} {clock}")
+
+    def _parse_freely(self, text: str) -> datetime:
+        text = GMT_OFFSET.sub("", " ".join(text.split()))  # dateutil takes GMT+2 for two hours behind.
         # dateutil fills gaps from its default, so a date is whole only if two defaults give the same.
         moment, again = (
             parser.parse(text, default=datetime(year, month, month), tzinfos=self._named_zone)  # noqa: DTZ001

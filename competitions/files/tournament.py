@@ -8,15 +8,16 @@ import numpy as np
 from scoring.grid import MISSED
 from scoring.sheet import Sheet, SheetQuestion
 
-from .cells import lacks_long, lacks_long_or_wide, long_cells, wide_cells
 from .entrants import Entrants
 from .forecasts import ForecastRow
 from .history import is_late, read_history
+from .long import lacks_long, long_cells
 from .lookup import QuestionLookup
 from .problems import Report, counted, listed
 from .questions import QuestionSpec, read_questions
 from .source import DEFAULTS, Readable, ReadOptions
 from .table import read_table
+from .wide import lacks_long_or_wide, wide_cells
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ def read_tournament(
     if cells.skipped:
         report.note(f"Skipped {counted(cells.skipped, 'row')} with no forecast.")
     entrants.note_doubts()
+    table.note_summaries(entrants.labels(), "an entrant")
     _note_coverage(report, specs, history)
     emails = [entrant.email for entrant in entrants.found]
     notes = asked.notes + report.notes

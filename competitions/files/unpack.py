@@ -7,26 +7,26 @@ import io
 import json
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 
-from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 TOO_LARGE = 3  # exit status
 
 
-def cell_text(value: object) -> str:
+def cell_value(value: object) -> str | float:
     match value:
         case float() if value.is_integer():
             return str(int(value))  # The key 7 arrives as 7.0.
         case float():
-            return f"{value:.15g}"  # the digits that a spreadsheet shows
+            return value
         case date():
             return value.isoformat()
         case CellError():
             return value.value
-    return str(value)
+    return str(value).replace("\0", "")  # PostgreSQL cannot store one.
 
 
 def check_archive(data: bytes, most_bytes: int) -> None:
@@ -49,9 +49,10 @@ def records(data: bytes, most_cells: int) -> Iterator[object]:
         if most_cells < 0:
             sys.exit(TOO_LARGE)
         yield about.name
-        for number, row in enumerate(sheet.iter_rows(preserve_errors=True), 1):
+        rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+        for number, row in enumerate(rows, 1):
             if row.count("") < len(row):
-                yield number, list(map(cell_text, row))
+                yield number, list(map(cell_value, row))
 
 
 def main(most_bytes: int, most_cells: int, most_memory: int) -> None:
@@ -71,5 +72,7 @@ def main(most_bytes: int, most_cells: int, most_memory: int) -> None:
 if __name__ == "__main__":
     try:
         main(*map(int, sys.argv[1:]))
+    except CalamineError as error:
+        sys.exit(TOO_LARGE if "limit exceeded" in str(error) else 1)
     except MemoryError:
         sys.exit(TOO_LARGE)

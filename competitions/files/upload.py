@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from competitions import limits
 from competitions.shapes import Shape, Units
 
-from .cells import lacks_long, long_cells
 from .entrants import Entrants
 from .forecasts import LINE, Assembler
+from .long import lacks_long, long_cells
 from .lookup import QuestionLookup
 from .problems import listed
 from .source import DEFAULTS, Readable, ReadOptions
@@ -34,6 +35,8 @@ def read_upload(
     source: Readable, questions: Sequence[tuple[str, str, Shape]], options: ReadOptions = DEFAULTS
 ) -> UploadFile:
     table = read_table(source, lacks_long)
+    most = limits.BATCH * limits.OPTIONS
+    table.limit_rows(most, f"One entrant's file can have at most {most:,} rows.")
     report, lookup = table.report, QuestionLookup(questions)
     entrants = None if table.find("forecaster") is None else Entrants(table)
     cells = long_cells(table, lookup, entrants, timed=False)

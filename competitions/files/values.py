@@ -18,7 +18,7 @@ class Values:
 
     def __init__(self, cells: Cells, options: ReadOptions) -> None:
         self.texts = list(cells.numbers)
-        self._quantities = Quantities(self.texts, cells.table.delimiter, options.decimal)
+        self._quantities = Quantities(self.texts, cells.table, options.decimal)
         self._numeric = [cells.questions[slot.question].shape.kind == "numeric" for slot in cells.slots]
         self._kaggle = [column_name(slot.column) == "pred" for slot in cells.slots]
         self._probabilities = list(map(_probability, self.texts))

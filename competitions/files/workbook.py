@@ -25,8 +25,18 @@ TOO_LARGE = (
 )
 
 
-def read_sheets(data: bytes, report: Report) -> dict[str, Rows]:
-    """The visible sheets that hold anything, by name."""
+def read_sheets(data: bytes, report: Report, stored_numbers: set[str]) -> dict[str, Rows]:
+    """The visible sheets that hold anything, by name. Reading them fills `stored_numbers`."""
+
+    def spell(number: float) -> str:
+        text = f"{number:.15g}"  # the digits that a spreadsheet shows
+        stored_numbers.add(text)
+        return text
+
+    def read_row(line: bytes) -> tuple[int, list[str]]:
+        number, cells = json.loads(line)
+        return number, [cell if isinstance(cell, str) else spell(cell) for cell in cells]
+
     lines: list[bytes] = []
     sheets: dict[str, Rows] = {}
     for line in _unpack(data, report).splitlines():
@@ -34,7 +44,7 @@ def read_sheets(data: bytes, report: Report) -> dict[str, Rows]:
             lines.append(line)
         else:
             lines = []
-            sheets[json.loads(line)] = map(json.loads, lines)
+            sheets[json.loads(line)] = map(read_row, lines)
     return sheets
 
 

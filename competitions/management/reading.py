@@ -1,6 +1,6 @@
 """What the commands that take FORECASTS and QUESTIONS share."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Mapping
 from typing import Any, Protocol
 from zoneinfo import ZoneInfo
@@ -31,7 +31,7 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
         "--timezone", type=_zone, default="UTC", help="The zone of times that name none (default: UTC)."
     )
     for name, choices in CHOICES.items():
-        parser.add_argument(_flag(name), choices=choices, help=HELP[name])
+        parser.add_argument(flag(name), choices=choices, help=HELP[name])
 
 
 def read_from_arguments(options: Mapping[str, Any], stderr: Stream) -> TournamentFiles:
@@ -40,7 +40,7 @@ def read_from_arguments(options: Mapping[str, Any], stderr: Stream) -> Tournamen
         files = read_tournament(options["forecasts"], options["questions"], reading)
     except FileError as error:
         hints = [
-            f"To say which, add {' or '.join(f'{_flag(name)} {choice}' for choice in CHOICES[name])}."
+            f"To say which, add {' or '.join(f'{flag(name)} {choice}' for choice in CHOICES[name])}."
             for name in sorted(error.needs)
         ]
         raise CommandError("\n".join([f"{counted(error.total, 'problem')}:", str(error), *hints])) from None
@@ -50,24 +50,25 @@ def read_from_arguments(options: Mapping[str, Any], stderr: Stream) -> Tournamen
 
 
 def add_scoring_arguments(parser: ArgumentParser) -> None:
-    for option in registry.all_options():
+    for name, option in registry.all_options().items():
         text = f"{option.help} (default: {option.default})".replace("%", "%%")
         if isinstance(option.default, bool):
-            parser.add_argument(_flag(option.name), action="store_const", const=True, help=text)
+            parser.add_argument(flag(name), action=BooleanOptionalAction, help=text)
         else:
-            parser.add_argument(_flag(option.name), choices=option.choices or None, help=text)
+            parser.add_argument(flag(name), choices=option.choices or None, help=text)
 
 
 def scoring_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The scoring options that were given, parsed."""
-    given = [option for option in registry.all_options() if options.get(option.name) is not None]
+    """The scoring options that were given, checked and parsed."""
+    given = {name: options[name] for name in registry.all_options() if options.get(name) is not None}
     try:
-        return {option.name: option.parse(options[option.name]) for option in given}
+        cleaned = registry.clean_options(given)
     except scoring.BadOption as error:
-        raise CommandError(str(error)) from None
+        raise CommandError(str(error).replace(error.option, flag(error.option), 1)) from None
+    return {name: cleaned[name] for name in given}
 
 
-def _flag(name: str) -> str:
+def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 

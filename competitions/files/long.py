@@ -1,0 +1,76 @@
+"""The long form: one row a number."""
+
+from competitions.shapes import BadValue
+
+from .cells import TIME_NAMES, Cells, Slot, option_index
+from .entrants import Entrants
+from .lookup import QuestionLookup
+from .problems import quoted
+from .table import NO_VALUE, Table, column_name, requiring
+
+QUESTION_NAMES = ("question", "id")
+NUMBER_NAMES = ("probability", "value", "pred")
+lacks_long = requiring(QUESTION_NAMES, NUMBER_NAMES)
+
+
+class BadCell(Exception):
+    """The arguments are the column and the cause."""
+
+
+def long_cells(table: Table, lookup: QuestionLookup, entrants: Entrants | None, *, timed: bool) -> Cells:
+    """Without `entrants`, the rows are all one person's."""
+    cells, slots = Cells(table, lookup), RowSlots(table, lookup)
+    time_at = table.find(*TIME_NAMES) if timed else None
+    cells.time_column = "" if time_at is None else table.header[time_at]
+    table.note_ignored(
+        {time_at, table.find("title"), *slots.columns, *(entrants.columns if entrants else ())}
+    )
+    for line, row in table.rows():
+        filled = [at for at in slots.numbers_at if row[at] not in NO_VALUE]
+        if not filled:
+            cells.skipped += 1
+            continue
+        try:
+            slot = slots.read(row, filled)
+        except BadCell as error:
+            table.report.add(line, *error.args)
+            continue
+        entrant = entrants.index(line, row) if entrants else 0
+        if entrant is not None:
+            time = cells.times["" if time_at is None else row[time_at]]
+            cells.flat.extend((line, entrant, cells.slots[slot], cells.numbers[row[filled[0]]], time))
+    return cells
+
+
+class RowSlots:
+    """Says what each row is a forecast of."""
+
+    def __init__(self, table: Table, lookup: QuestionLookup) -> None:
+        self._header, self._lookup = table.header, lookup
+        self._question_at, self._option_at = table.find(*QUESTION_NAMES) or 0, table.find("option")
+        self.numbers_at = [at for name in NUMBER_NAMES if (at := table.find(name)) is not None]
+        self.columns = [self._question_at, self._option_at, *self.numbers_at]
+        self._known: dict[tuple[str, str, int], Slot] = {}
+
+    def read(self, row: list[str], filled: list[int]) -> Slot:
+        if len(filled) > 1:
+            first, second = (self._header[at] for at in filled[:2])
+            raise BadCell(second, f"This row has both a {quoted(first)} and a {quoted(second)}.")
+        key = row[self._question_at], "" if self._option_at is None else row[self._option_at], filled[0]
+        if key not in self._known:
+            self._known[key] = self._slot(*key)
+        return self._known[key]
+
+    def _slot(self, named: str, option: str, number_at: int) -> Slot:
+        try:
+            question = self._lookup.index(named)
+        except BadValue as error:
+            raise BadCell(self._header[self._question_at], error) from None
+        asked, column = self._lookup.questions[question], self._header[number_at]
+        right = "value" if asked.shape.kind == "numeric" else "probability"
+        if column_name(column) not in (right, "pred"):
+            raise BadCell(column, f"Question {quoted(asked.key)} takes its forecast in a “{right}” column.")
+        try:
+            return Slot(question, option_index(self._lookup, question, option), column)
+        except BadValue as error:
+            raise BadCell("option", error) from None

@@ -1,0 +1,84 @@
+"""The wide form: one row an entrant, and one column a question or an option."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from competitions.shapes import BadValue
+
+from .cells import TIME_NAMES, Cells, Slot, option_index
+from .entrants import Entrants, names_entrant
+from .long import lacks_long
+from .lookup import QuestionLookup
+from .problems import listed, quoted
+from .table import NO_VALUE, Table, column_name
+
+
+def lacks_long_or_wide(lookup: QuestionLookup) -> Callable[[list[str]], list[str]]:
+    def lacks(row: list[str]) -> list[str]:
+        entrant = [] if any(map(names_entrant, row)) else ["a “forecaster” column"]
+        if not lacks_long(row) or any(_question_and_option(heading, lookup) for heading in row):
+            return entrant
+        if "question" in map(column_name, row):
+            return entrant + lacks_long(row)
+        return [*entrant, "either “question” and “probability” columns, or a column for each question"]
+
+    return lacks
+
+
+def wide_cells(table: Table, lookup: QuestionLookup) -> tuple[Cells, Entrants]:
+    cells = Cells(table, lookup)
+    slots = {at: cells.slots[slot] for at, slot in _wide_slots(table, lookup).items()}
+    entrants = Entrants(table, taken=slots)
+    time_at = table.find(*TIME_NAMES)
+    cells.time_column = "" if time_at is None else table.header[time_at]
+    table.note_ignored({time_at, *slots, *entrants.columns})
+    rows: Counter[int] = Counter()
+    for line, row in table.rows():
+        filled = [at for at in slots if row[at] not in NO_VALUE]
+        if not filled:
+            cells.skipped += 1
+            continue
+        if (entrant := entrants.index(line, row)) is None:
+            continue
+        time = cells.times["" if time_at is None else row[time_at]]
+        rows[entrant] += 1
+        for at in filled:
+            cells.flat.extend((line, entrant, slots[at], cells.numbers[row[at]], time))
+    if several := [entrants.found[entrant].label for entrant, count in rows.items() if count > 1]:
+        table.report.note(f"Several rows were read as one entrant's updates for {listed(several)}.")
+    return cells, entrants
+
+
+def _wide_slots(table: Table, lookup: QuestionLookup) -> dict[int, Slot]:
+    slots: dict[int, Slot] = {}
+    headings: dict[tuple[int, int], str] = {}
+    for at, heading in enumerate(table.header):
+        if not (named := _question_and_option(heading, lookup)):
+            continue
+        try:
+            question = lookup.index(named[0])
+            if lookup.questions[question].shape.options and not named[1]:
+                example = f"{heading[:30]} [{lookup.questions[question].shape.options[0]}]"
+                raise BadValue(f"This question needs a column for each option, headed like “{example}”.")
+            option = option_index(lookup, question, named[1])
+            if (question, option) in headings:
+                raise BadValue(
+                    f"This is the same question as the column {quoted(headings[question, option])}."
+                )
+        except BadValue as error:
+            table.report.add(table.line, heading, error)
+            continue
+        headings[question, option] = heading
+        slots[at] = Slot(question, option, heading)
+    table.report.raise_problems()
+    return slots
+
+
+def _question_and_option(heading: str, lookup: QuestionLookup) -> tuple[str, str] | None:
+    if heading in lookup:
+        return heading, ""
+    if heading.endswith("]"):
+        for bracket in (heading.rfind("["), heading.find("[")):  # The title or the option may have its own.
+            if bracket > 0 and heading[:bracket].strip() in lookup:
+                return heading[:bracket].strip(), heading[bracket + 1 : -1]
+    return None

@@ -1,0 +1,161 @@
+"""Rank a tournament from two files, with no database."""
+
+import io
+import json
+import math
+import os
+import sys
+from argparse import ArgumentParser
+from typing import IO, Any, NamedTuple, cast
+
+from django.core.management import BaseCommand, CommandError
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+import scoring
+from competitions.files import write_csv
+from competitions.files.problems import counted, printable
+from competitions.files.writing import BYTE_ORDER_MARK
+from competitions.management import reading
+from scoring import registry
+from scoring.grid import MISSED
+from scoring.mechanism import Mechanism
+from scoring.sheet import Sheet
+
+ROWS_ON_A_TERMINAL = 50  # More would scroll the winner out of sight.
+
+
+class Entry(NamedTuple):
+    forecaster: str
+    rank: int | None  # None for a guest
+    score: float | None  # None for a guest whom the mechanism does not score
+    answered: int
+
+
+class Command(BaseCommand):
+    help = "Ranks the entrants in a file of forecasts. It needs no database and saves nothing."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        reading.add_reading_arguments(parser)
+        parser.add_argument(
+            "--mechanism", choices=list(registry.mechanisms()), default="womac", help="(default: womac)"
+        )
+        reading.add_scoring_arguments(parser)
+        parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N (default: auto).")
+        parser.add_argument("--format", choices=("table", "csv", "json"), default="table")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.stderr.style_func = None  # Notes are not errors, so they are not red.
+        mechanism, given = registry.get(options["mechanism"]), reading.scoring_options(options)
+        files = reading.read_from_arguments(options, self.stderr)
+        sheet = files.sheet()
+        scores = _score(sheet, mechanism, options["device"], given)
+        entries = _entries(files.labels, scores, mechanism)
+        for note in _notes(scores, given, len(files.questions) - len(sheet.questions)):
+            self.stderr.write(note)
+        _prepare_standard_output(options["format"])
+        try:
+            if options["format"] == "table":
+                self._print_table(entries, mechanism, len(sheet.questions), options["no_color"])
+            else:
+                self.stdout.write(_csv(entries) if options["format"] == "csv" else _json(entries, mechanism))
+            self.stdout.flush()
+        except BrokenPipeError:  # as after `| head`; Python would complain again as it exits
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+    def _print_table(self, entries: list[Entry], mechanism: Mechanism, questions: int, plain: bool) -> None:
+        self.stdout.ending = ""
+        console = Console(file=cast(IO[str], self.stdout), no_color=plain or None)
+        if not console.is_terminal:
+            console.width = 500  # so that no name is wrapped
+        shown = entries[:ROWS_ON_A_TERMINAL] if console.is_terminal else entries
+        console.print(_table(shown, mechanism, questions))
+        if len(shown) < len(entries):
+            self.stderr.write(
+                f"These are the first {len(shown)} of {len(entries):,}. --format csv lists all."
+            )
+
+
+def _score(sheet: Sheet, mechanism: Mechanism, device: str, options: dict[str, Any]) -> scoring.Scores:
+    if not sheet.questions:
+        raise CommandError("There is nothing to score: no question has an outcome.")
+    if (sheet.forecasts == MISSED).all():
+        raise CommandError("There is nothing to score: no forecast on a resolved question was made in time.")
+    try:
+        return scoring.score_sheet(sheet, mechanism.name, device=device, **options)
+    except scoring.Refused as refusal:
+        hint = "" if mechanism.name == "standard" else " Try --mechanism standard."
+        raise CommandError(f"{refusal}{hint}") from None
+    except ValueError as error:  # a device that is not there
+        raise CommandError(str(error)) from None
+
+
+def _entries(labels: list[str], scores: scoring.Scores, mechanism: Mechanism) -> list[Entry]:
+    """Best first, then the guests. Ties keep the file's order."""
+    columns = zip(
+        labels, scores.ranks.tolist(), scores.scores.tolist(), scores.answered.tolist(), strict=True
+    )
+    entries = [
+        Entry(label, rank or None, None if math.isnan(score) else score, answered)
+        for label, rank, score, answered in columns
+        if answered
+    ]
+    sign = -1 if mechanism.higher_wins else 1
+    return sorted(entries, key=lambda entry: (entry.rank or math.inf, sign * (entry.score or 0)))
+
+
+def _notes(scores: scoring.Scores, given: dict[str, Any], unresolved: int) -> list[str]:
+    notes = [
+        f"{reading.flag(name)} has no effect on {scores.mechanism}."
+        for name in given
+        if name not in scores.options
+    ]
+    if given.get("k") == "auto" and "k" in scores.options:
+        notes.append(f"--k auto chose {scores.options['k']}.")
+    if unresolved:
+        notes.append(f"Not scored: {counted(unresolved, 'question')}, unresolved or annulled.")
+    if absent := int((scores.answered == 0).sum()):
+        notes.append(
+            f"Not listed: {counted(absent, 'entrant')} with no standing forecast on a scored question."
+        )
+    if guests := int(scores.guests.sum()):
+        notes.append(f"Not ranked: {counted(guests, 'guest')} below --min-coverage.")
+    return notes
+
+
+def _prepare_standard_output(output_format: str) -> None:
+    """A name may have letters that the terminal's encoding lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        if output_format == "csv":
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        else:
+            sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _json(entries: list[Entry], mechanism: Mechanism) -> str:
+    rows = [entry._asdict() for entry in entries]
+    return json.dumps({"mechanism": mechanism.name, "entries": rows}, allow_nan=False)
+
+
+def _csv(entries: list[Entry]) -> str:
+    # To the next program in a pipe, the mark would be part of the first heading.
+    return "".join(write_csv(Entry._fields, entries)).removeprefix(BYTE_ORDER_MARK)
+
+
+def _table(entries: list[Entry], mechanism: Mechanism, questions: int) -> Table:
+    better = "higher" if mechanism.higher_wins else "lower"
+    table = Table(
+        Column("Rank", justify="right"),
+        Column("Forecaster", overflow="fold"),
+        Column(mechanism.score_label, justify="right"),
+        Column("Answered", justify="right"),
+        title=f"{mechanism.title}, {counted(questions, 'question')}: {better} is better",
+        box=box.SIMPLE_HEAD,
+    )
+    for label, rank, score, answered in entries:
+        shown = "" if score is None else mechanism.format_score(score)
+        table.add_row(*map(Text, (str(rank or "guest"), printable(label), shown, str(answered))))
+    return table
