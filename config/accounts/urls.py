@@ -1,3 +1,24 @@
-from django.urls import include, path
+"""Only the routes of allauth that this site uses. It finds them by these names."""
 
-urlpatterns = [path("", include("allauth.urls"))]
+from allauth.account import views as allauth
+from django.urls import path, re_path
+
+from . import first_host, views
+
+urlpatterns = [
+    path("signup/", views.SignupView.as_view(), name="account_signup"),
+    path("login/", allauth.login, name="account_login"),
+    path("logout/", allauth.logout, name="account_logout"),
+    path("inactive/", allauth.account_inactive, name="account_inactive"),
+    path("first-host/<slug:token>/", first_host.first_host, name="first_host"),
+    path("password/change/", allauth.password_change, name="account_change_password"),
+    path("password/reset/", views.reset_password, name="account_reset_password"),
+    path("password/reset/done/", allauth.password_reset_done, name="account_reset_password_done"),
+    re_path(
+        r"^password/reset/key/(?P<uidb36>[0-9A-Za-z]+)-(?P<key>[-\w]+)/$",
+        allauth.password_reset_from_key,
+        name="account_reset_password_from_key",
+    ),
+    path("confirm-email/", allauth.email_verification_sent, name="account_email_verification_sent"),
+    re_path(r"^confirm-email/(?P<key>[-:\w]+)/$", allauth.confirm_email, name="account_confirm_email"),
+]

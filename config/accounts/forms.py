@@ -1,0 +1,71 @@
+"""allauth's forms, in our words, with a display name at sign-up."""
+
+from typing import Any
+
+from allauth.account import forms as allauth
+from django import forms
+from django.contrib.auth import get_user_model
+from django.core.validators import MaxLengthValidator
+from django.http import HttpRequest
+
+from competitions import limits
+from competitions.errors import Invalid
+from competitions.models import User
+from competitions.services.names import clean_name, rename_user
+
+PASSWORD_HELP = "At least 10 characters, and not a common password. A few unrelated words work well."
+LABELS = {
+    "email": "E-mail address",
+    "login": "E-mail address",
+    "remember": "Stay signed in on this device",
+    "oldpassword": "Current password",
+    "password2": "New password, again",
+}
+
+
+class Reworded(forms.Form):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            field.label = LABELS.get(name, field.label)
+            field.widget.attrs.pop("placeholder", None)
+        if "password1" in self.fields:
+            self.fields["password1"].help_text = PASSWORD_HELP
+            self.fields["password1"].label = "New password" if "password2" in self.fields else "Password"
+
+
+class SignupForm(Reworded, allauth.SignupForm):
+    name = forms.CharField(
+        label="Display name",
+        max_length=limits.NAME_LENGTH,
+        help_text="Everyone sees it on the boards. You can change it later.",
+        widget=forms.TextInput(attrs={"autocomplete": "nickname"}),
+    )
+    field_order = ["email", "name", "password1"]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        email = self.fields["email"]
+        email.help_text = "You sign in with it. Only your tournaments’ hosts and administrators see it."
+        email.validators.append(MaxLengthValidator(get_user_model()._meta.get_field("email").max_length))
+
+    def clean_name(self) -> str:
+        try:
+            return clean_name(self.cleaned_data["name"])
+        except Invalid as refusal:
+            raise forms.ValidationError(refusal.message) from None
+
+    def signup(self, request: HttpRequest, user: User) -> None:
+        rename_user(user, self.cleaned_data["name"])
+
+
+class LoginForm(Reworded, allauth.LoginForm):
+    pass
+
+
+class ChangePasswordForm(Reworded, allauth.ChangePasswordForm):
+    pass
+
+
+class NewPasswordForm(Reworded, allauth.ResetPasswordKeyForm):
+    pass
