@@ -15,6 +15,10 @@ QUESTIONS = 5_000  # in one tournament
 ENTRANTS = 500_000  # in one tournament
 OPTIONS = 50  # in one question
 BATCH = QUESTIONS  # forecasts in one request
+API_PAGE = 1_000  # results in one page of the API
+TOKENS = 50  # API tokens for one account
+INVITEES = 500  # addresses mailed in one request
+INVITEES_A_DAY = 2_000  # by one host
 
 KEY_LENGTH = 200
 NAME_LENGTH = 100

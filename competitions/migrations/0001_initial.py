@@ -2,7 +2,6 @@ import uuid
 
 import django.core.serializers.json
 import django.db.models.deletion
-import django.db.models.functions.text
 import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
@@ -18,6 +17,12 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="OptOut",
+            fields=[
+                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
+            ],
+        ),
         migrations.CreateModel(
             name="Question",
             fields=[
@@ -50,13 +55,34 @@ class Migration(migrations.Migration):
                 ("draft", models.BooleanField(default=False)),
                 ("private", models.BooleanField(default=False)),
                 ("opens_at", models.DateTimeField(blank=True, null=True)),
-                ("closes_at", models.DateTimeField(blank=True, null=True)),
+                ("closes_at", models.DateTimeField(blank=True, db_index=True, null=True)),
                 ("has_own_close", models.BooleanField(default=False)),
                 ("revealed", models.BooleanField(default=False)),
                 ("had_cutoff", models.BooleanField(default=False)),
             ],
             options={
                 "ordering": ["number"],
+            },
+        ),
+        migrations.CreateModel(
+            name="ApiToken",
+            fields=[
+                ("digest", models.CharField(max_length=128, primary_key=True, serialize=False)),
+                ("token_key", models.CharField(db_index=True, max_length=25)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                ("expiry", models.DateTimeField(blank=True, null=True)),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="brierpatch_tokens",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
@@ -98,6 +124,7 @@ class Migration(migrations.Migration):
                 ),
                 ("number", models.PositiveIntegerField()),
                 ("name", models.CharField(max_length=100)),
+                ("folded_name", models.TextField(editable=False)),
                 ("email", models.CharField(blank=True, max_length=254)),
                 ("claimable", models.BooleanField(default=False)),
                 ("is_bot", models.BooleanField(default=False)),
@@ -123,6 +150,33 @@ class Migration(migrations.Migration):
                         null=True,
                         on_delete=django.db.models.deletion.SET_NULL,
                         related_name="brierpatch_entries",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Letter",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("batch", models.UUIDField(db_index=True)),
+                ("address", models.TextField()),
+                ("subject", models.TextField()),
+                ("body", models.TextField()),
+                ("opt_out_url", models.TextField(blank=True)),
+                ("due_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("expires_at", models.DateTimeField(db_index=True)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
@@ -165,7 +219,7 @@ class Migration(migrations.Migration):
                 ("source", models.TextField(blank=True, max_length=2000)),
                 ("known_at", models.DateTimeField()),
                 ("cutoff", models.DateTimeField()),
-                ("resolved_at", models.DateTimeField()),
+                ("resolved_at", models.DateTimeField(db_index=True)),
                 (
                     "host",
                     models.ForeignKey(
@@ -404,6 +458,38 @@ class Migration(migrations.Migration):
                 related_name="questions",
                 to="competitions.tournament",
             ),
+        ),
+        migrations.CreateModel(
+            name="Notice",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("closing", "Closing"), ("resolved", "Resolved"), ("result", "Result")],
+                        max_length=10,
+                    ),
+                ),
+                ("since", models.DateTimeField(null=True)),
+                ("through", models.DateTimeField(null=True)),
+                ("version", models.PositiveIntegerField(null=True)),
+                ("reached", models.PositiveIntegerField(default=0)),
+                ("created_at", models.DateTimeField()),
+                (
+                    "tournament",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="notices",
+                        to="competitions.tournament",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Invitation",
@@ -706,17 +792,21 @@ class Migration(migrations.Migration):
                 name="drafts_are_unresolved",
             ),
         ),
+        migrations.AddIndex(
+            model_name="notice",
+            index=models.Index(fields=["tournament", "kind", "through"], name="notices_made"),
+        ),
+        migrations.AddConstraint(
+            model_name="notice",
+            constraint=models.UniqueConstraint(fields=("tournament", "version"), name="announce_once"),
+        ),
         migrations.AddConstraint(
             model_name="host",
             constraint=models.UniqueConstraint(fields=("tournament", "user"), name="host_once"),
         ),
         migrations.AddIndex(
             model_name="entrant",
-            index=models.Index(
-                models.F("tournament"),
-                django.db.models.functions.text.Lower("name"),
-                name="entrant_name_any_case",
-            ),
+            index=models.Index(fields=["tournament", "folded_name"], name="entrant_folded_name"),
         ),
         migrations.AddConstraint(
             model_name="entrant",

@@ -1,5 +1,5 @@
-from . import pages
+from . import api, pages, tokens
 
 app_name = "competitions"
 
-urlpatterns = [*pages.urlpatterns]
+urlpatterns = [*pages.urlpatterns, *api.urlpatterns, *tokens.urlpatterns]

@@ -1,0 +1,85 @@
+"""Forecasts between JSON and the services. A serializer for each would be most of the cost of a batch."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+from .. import limits
+from ..errors import Fault, Invalid
+from ..models import Question, Tournament
+from ..selectors.lists import opened_questions
+from ..services.forecasts import Answer
+from ..shapes import BadValue, Shape, Units
+from .fields import read_number, read_text
+
+FIELD_FOR = {"binary": "probability", "numeric": "value", "choice": "probabilities"}
+FIELDS = ("question", *FIELD_FOR.values(), "note")
+
+
+def read_answers(tournament: Tournament, forecasts: Mapping[str, Any]) -> list[Answer]:
+    """Takes each by its path in the body, and refuses with a fault for every one that is wrong."""
+    keys = [_key(path, forecast) for path, forecast in forecasts.items()]
+    questions = opened_questions(tournament, keys)
+    answers, faults = [], []
+    for key, forecast in zip(keys, forecasts.values(), strict=True):
+        try:
+            answers.append(_answer(key, questions.get(key), forecast))
+        except Invalid as refusal:
+            faults += refusal.faults
+        except BadValue as error:
+            faults.append(Fault(key, "bad_value", str(error)))
+    if faults:
+        raise Invalid(faults[0].code, f"{faults[0].item}: {faults[0].message}", faults=faults)
+    return answers
+
+
+def forecast_json(key: str, shape: Shape, units: Units, note: str, made_at: str | None) -> dict[str, Any]:
+    numbers = [float(number) for number in shape.numbers(units)]
+    value = dict(zip(shape.options, numbers, strict=True)) if shape.kind == "choice" else numbers[0]
+    return {"question": key, FIELD_FOR[shape.kind]: value, "note": note, "made_at": made_at}
+
+
+def _key(path: str, forecast: Any) -> str:
+    if not isinstance(forecast, Mapping):
+        raise Invalid("invalid", "A forecast is a JSON object.", item=path or "body")
+    try:
+        return read_text(forecast.get("question"), limits.KEY_LENGTH)
+    except BadValue as error:
+        message = f"A forecast names its question by key. {error}"
+        raise Invalid("invalid", message, item=f"{path}.question".lstrip(".")) from None
+
+
+def _answer(key: str, question: Question | None, forecast: Mapping[str, Any]) -> Answer:
+    for name in forecast:
+        if name not in FIELDS:
+            message = f"A forecast has no field “{name[:80]}”. Use {', '.join(FIELDS)}."
+            raise Invalid("unknown_field", message, item=key or "question")
+    if question is None:
+        raise Invalid("unknown_question", f"This tournament has no question “{key}”.", item=key or "question")
+    field = FIELD_FOR[question.kind]
+    if forecast.keys() - {"question", "note"} != {field}:
+        raise BadValue(f"This is a {question.kind} question: give “{field}”, and no other forecast.")
+    given = forecast[field]
+    numbers = _by_option(question.shape, given) if question.kind == "choice" else [read_number(given)]
+    return Answer.to(question, numbers, _note(key, forecast.get("note", "")))
+
+
+def _by_option(shape: Shape, given: Any) -> Sequence[Decimal]:
+    if not isinstance(given, Mapping):
+        raise BadValue("Give an object with a probability for each option.")
+    numbers = {}
+    for label, number in given.items():
+        index = shape.option_index(label)
+        if index in numbers:
+            raise BadValue(f"“{shape.options[index]}” is given twice.")
+        numbers[index] = read_number(number)
+    if missing := [option for index, option in enumerate(shape.options) if index not in numbers]:
+        raise BadValue(f"Give a probability for every option. Missing: {', '.join(missing)}.")
+    return [numbers[index] for index in range(shape.width)]
+
+
+def _note(key: str, note: Any) -> str:
+    try:
+        return read_text(note, limits.NOTE_LENGTH)
+    except BadValue as error:
+        raise Invalid("bad_note", f"The note cannot be stored. {error}", item=key) from None

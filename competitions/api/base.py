@@ -1,0 +1,114 @@
+"""What every route shares. A resource is an `Endpoint` whose methods each declare an `operation`."""
+
+from collections.abc import Callable, Sequence
+from enum import Enum
+from functools import wraps
+from typing import Any
+
+from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework.exceptions import NotAuthenticated
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+from rest_framework.views import APIView
+
+from ..errors import Forbidden
+from ..selectors.access import Access, access_to
+from .authentication import BearerToken, Session
+from .errors import error_response
+from .media import ExactJson, IgnoreAccept, check_length
+from .schema import OperationSchema, error_responses
+from .throttling import RateLimit
+
+Handler = Callable[..., Any]
+
+
+class Who(Enum):
+    ANYONE = "Anyone"
+    ACCOUNT = "Any account"
+    ENTRANT = "Entrants"
+    HOST = "Hosts"
+
+
+class Endpoint(APIView):
+    """It names every policy itself, so that a host project's REST_FRAMEWORK settings change nothing."""
+
+    authentication_classes = (BearerToken, Session)
+    permission_classes = ()  # each operation states its own
+    throttle_classes = (RateLimit,)
+    parser_classes = (ExactJson,)
+    renderer_classes = (JSONRenderer,)
+    content_negotiation_class = IgnoreAccept  # type: ignore[assignment]
+    versioning_class = None
+    http_method_names = ["get", "head", "post", "put", "patch", "delete"]
+    schema = OperationSchema()
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        check_length(request)
+        super().initial(request, *args, **kwargs)
+
+    def find_tournament(self, slug: str) -> Access:
+        return access_to(slug, self.request.user)
+
+    def get_exception_handler(self) -> Handler:
+        return error_response
+
+    @property
+    def default_response_headers(self) -> dict[str, str]:
+        return super().default_response_headers | {"Cache-Control": "private"}
+
+
+def operation(
+    name: str,
+    who: Who,
+    *,
+    query: Serializer | None = None,
+    body: Serializer | None = None,
+    returns: Any = None,
+    status: int = 200,
+    parameters: Sequence[Any] = (),
+) -> Callable[[Handler], Handler]:
+    """Guard a method, read its input and describe it in the schema, all from one declaration.
+
+    The method gets an `Access` in place of a `slug` in its path, and the validated `query` and `body`.
+    It returns the data that `returns` describes, or a whole response. Its docstring goes into the reference.
+    """
+
+    def decorate(method: Handler) -> Handler:
+        @wraps(method)
+        def guarded(self: Endpoint, request: Request, **arguments: Any) -> HttpResponseBase:
+            if "slug" in arguments:
+                arguments["access"] = self.find_tournament(arguments.pop("slug"))
+            _admit(request, arguments.get("access"), who)
+            # Validating keeps nothing on a serializer, so one instance serves every request.
+            if query is not None:
+                given = {key: value for key, value in request.query_params.items() if value}
+                arguments["query"] = query.run_validation(given)
+            if body is not None:
+                arguments["body"] = body.run_validation(request.data if request.data is not None else [])
+            result = method(self, request, **arguments)
+            return result if isinstance(result, HttpResponseBase) else Response(result, status)
+
+        responses = returns if isinstance(returns, dict) else {status: returns}
+        return extend_schema(
+            operation_id=name,
+            summary=name.replace("_", " ").capitalize(),
+            parameters=[*([] if query is None else [query]), *parameters],
+            request=body,
+            responses=responses | error_responses(writes=method.__name__ != "get"),
+            auth=[{"token": []}, *([{}] if who is Who.ANYONE else [])],  # type: ignore[arg-type]
+            extensions={"x-who": who.value},
+        )(guarded)
+
+    return decorate
+
+
+def _admit(request: Request, access: Access | None, who: Who) -> None:
+    if who is not Who.ANYONE and not request.user.is_authenticated:
+        raise NotAuthenticated("Send a token, as “Authorization: Bearer TOKEN”.")
+    if who is Who.ENTRANT and not (access and access.is_member):
+        raise Forbidden("not_an_entrant", "Join this tournament first, and wait for approval if it needs it.")
+    if who is Who.HOST and not (access and access.is_host):
+        raise Forbidden("hosts_only", "Only a host of this tournament can do that.")

@@ -1,0 +1,98 @@
+"""The ways into a tournament."""
+
+from contextlib import suppress
+from typing import Any
+
+from django.http import Http404
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from .. import limits
+from ..errors import Forbidden
+from ..models import Invitation
+from ..selectors.access import Access, access_to
+from ..selectors.invitations import entrant_to_claim, invitation_for
+from ..services.entry import become_host, claim_entry, join_tournament
+from .base import Endpoint, Who, operation
+from .fields import Body, Choice, Flag, Moment, Text
+from .tournaments import EntrantSerializer, TournamentDetailSerializer, tournament_detail
+
+
+class NewEntrantSerializer(Body):
+    name = Text(limits.NAME_LENGTH, required=False, help_text="Public. Your profile's by default.")
+    is_bot = Flag(required=False)
+
+
+class JoiningSerializer(NewEntrantSerializer):
+    invitation = Text(limits.KEY_LENGTH, required=False, help_text="The token in an invitation link.")
+
+
+class ClaimSerializer(Body):
+    token = Text(limits.KEY_LENGTH, help_text="The token in a claim link.")
+
+
+class OfferSerializer(serializers.Serializer):
+    role = Choice(Invitation.Role.values)
+    expires_at = Moment()
+    tournament = TournamentDetailSerializer()
+
+
+class Join(Endpoint):
+    def find_tournament(self, slug: str) -> Access:
+        """An invitation is also the way into a tournament that is hidden from outsiders."""
+        data = self.request.data if self.request.user.is_authenticated else None
+        token = data.get("invitation") if isinstance(data, dict) else None
+        if isinstance(token, str) and token.isprintable():
+            with suppress(Http404):
+                tournament = invitation_for(token).tournament
+                if tournament.slug == slug:
+                    return Access(tournament, self.request.user)
+        return access_to(slug, self.request.user)
+
+    @operation(
+        "join_tournament", Who.ACCOUNT, body=JoiningSerializer(), returns=EntrantSerializer, status=201
+    )
+    def post(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
+        """Joining accepts the rules: among them, that your forecasts become public with the result."""
+        token = body.pop("invitation", "")
+        try:
+            invitation = invitation_for(token) if token else None
+        except Http404 as missing:
+            raise Forbidden("bad_invitation", str(missing), item="invitation") from None
+        entrant = join_tournament(access.tournament, request.user, invitation=invitation, **body)
+        return EntrantSerializer(entrant).data
+
+
+class Offer(Endpoint):
+    @operation("read_invitation", Who.ANYONE, returns=OfferSerializer)
+    def get(self, request: Request, token: str) -> Any:
+        """What an invitation is for, and the rules that come with it."""
+        invitation = invitation_for(token)
+        return {
+            "role": invitation.role,
+            "expires_at": Moment().to_representation(invitation.expires_at),
+            "tournament": tournament_detail(Access(invitation.tournament, request.user)),
+        }
+
+
+class Acceptance(Endpoint):
+    @operation(
+        "accept_invitation", Who.ACCOUNT, body=NewEntrantSerializer(), returns=TournamentDetailSerializer
+    )
+    def post(self, request: Request, token: str, body: dict[str, Any]) -> Any:
+        """Become an entrant or a co-host, as the invitation says. The fields are for an entrant."""
+        invitation = invitation_for(token)
+        if invitation.role == Invitation.Role.HOST:
+            become_host(invitation, request.user)
+        else:
+            join_tournament(invitation.tournament, request.user, invitation=invitation, **body)
+        return tournament_detail(Access(invitation.tournament, request.user))
+
+
+class Claims(Endpoint):
+    @operation("claim_entry", Who.ACCOUNT, body=ClaimSerializer(), returns=TournamentDetailSerializer)
+    def post(self, request: Request, body: dict[str, Any]) -> Any:
+        """Take over an entry that a host imported from a file."""
+        entrant = entrant_to_claim(body["token"])
+        claim_entry(entrant, request.user)
+        return tournament_detail(Access(entrant.tournament, request.user))

@@ -1,0 +1,129 @@
+from collections.abc import Mapping
+from typing import Any, cast
+
+from drf_spectacular.utils import OpenApiParameter
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from .. import limits
+from ..errors import Invalid
+from ..models import Entrant, Forecast
+from ..selectors.access import Access
+from ..selectors.lists import forecast_history
+from ..services.forecasts import submit_forecasts
+from .answers import forecast_json, read_answers
+from .base import Endpoint, Who, operation
+from .fields import Body, Moment, Number, Several, Text
+from .paging import Paged, page_of, paged
+
+KEY_HEADER = "Idempotency-Key"
+REPLAYED_HEADER = "Idempotent-Replayed"
+IDEMPOTENCY = [
+    OpenApiParameter(
+        KEY_HEADER,
+        {"type": "string", "maxLength": limits.KEY_LENGTH},
+        OpenApiParameter.HEADER,
+        description="Any text of your own. A retry with the same key is stored once, and answered the same.",
+    ),
+    OpenApiParameter(
+        REPLAYED_HEADER, bool, OpenApiParameter.HEADER, description="Sent with a retry.", response=[201]
+    ),
+]
+MOMENT = Moment()
+
+
+class ForecastFields(serializers.Serializer):
+    question = Text(limits.KEY_LENGTH, help_text="Its key.")
+    probability = serializers.FloatField(min_value=0, max_value=1, required=False, help_text="Of yes.")
+    value = Number(required=False, help_text="For a numeric question, within its range.")
+    probabilities = serializers.DictField(
+        child=serializers.FloatField(min_value=0, max_value=1),
+        required=False,
+        help_text="For a choice: one for every option, adding up to 1.",
+    )
+    note = Text(limits.NOTE_LENGTH, required=False, help_text="Only you see it.")
+
+
+class NewForecastSerializer(ForecastFields, Body):
+    def run_validation(self, data: Any = None) -> Any:
+        """`read_answers` checks it, against its question."""
+        return data
+
+
+class NewForecastsSerializer(Body):
+    forecasts = Several(NewForecastSerializer(), limits.BATCH, allow_empty=False)
+
+
+class ForecastSerializer(ForecastFields):
+    made_at = Moment(allow_null=True, help_text="By the server's clock. Null if imported with no time.")
+
+
+class ForecastsSerializer(serializers.Serializer):
+    forecasts = ForecastSerializer(many=True)
+
+
+class ForecastFilter(Paged):
+    question = Text(limits.KEY_LENGTH, required=False, help_text="Its key.")
+    latest = serializers.BooleanField(required=False, help_text="Only your last on each question.")
+
+
+class Forecasts(Endpoint):
+    @operation("list_own_forecasts", Who.ENTRANT, query=ForecastFilter(), returns=page_of(ForecastSerializer))
+    def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
+        """Oldest first."""
+        entrant = cast(Entrant, access.entrant)
+        found = forecast_history(entrant, key=query.get("question"), latest=query.get("latest", False))
+        return paged(request, found, lambda page: [_stored_json(forecast) for forecast in page])
+
+    @operation(
+        "submit_forecast",
+        Who.ENTRANT,
+        body=NewForecastSerializer(),
+        returns=ForecastSerializer,
+        status=201,
+        parameters=IDEMPOTENCY,
+    )
+    def post(self, request: Request, access: Access, body: Any) -> Response:
+        """Give `probability`, `value` or `probabilities`, by the question's kind. Send again to update."""
+        stored, headers = _submit(request, access, {"": body})
+        return Response(stored[0], 201, headers=headers)
+
+
+class ForecastBatch(Endpoint):
+    @operation(
+        "submit_forecasts",
+        Who.ENTRANT,
+        body=NewForecastsSerializer(),
+        returns=ForecastsSerializer,
+        status=201,
+        parameters=IDEMPOTENCY,
+    )
+    def post(self, request: Request, access: Access, body: dict[str, Any]) -> Response:
+        """All or nothing: one wrong or late forecast refuses the batch, and the error names it."""
+        by_path = {f"forecasts[{index}]": forecast for index, forecast in enumerate(body["forecasts"])}
+        stored, headers = _submit(request, access, by_path)
+        return Response({"forecasts": stored}, 201, headers=headers)
+
+
+def _submit(
+    request: Request, access: Access, forecasts: Mapping[str, Any]
+) -> tuple[list[dict[str, Any]], dict[str, str]]:
+    key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
+    if not key.isprintable():
+        raise Invalid("invalid", f"An {KEY_HEADER} holds only printable characters.", item=KEY_HEADER)
+    answers = read_answers(access.tournament, forecasts)
+    accepted = submit_forecasts(
+        access.tournament, cast(Entrant, access.entrant), answers, idempotency_key=key
+    )
+    made_at = MOMENT.to_representation(accepted.made_at)
+    stored = [
+        forecast_json(each.key, each.shape, each.units, each.note, made_at) for each in accepted.answers
+    ]
+    return stored, {REPLAYED_HEADER: "true"} if accepted.replayed else {}
+
+
+def _stored_json(forecast: Forecast) -> dict[str, Any]:
+    question = forecast.question
+    made_at = MOMENT.to_representation(forecast.made_at) if forecast.made_at else None
+    return forecast_json(question.key, question.shape, forecast.units, forecast.note, made_at)

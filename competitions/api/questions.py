@@ -1,0 +1,188 @@
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from .. import limits
+from ..errors import Invalid, Refusal
+from ..files import QuestionSpec
+from ..models import Question
+from ..selectors.access import Access
+from ..selectors.questions import SeenQuestion, Status, see, seen_question, visible_questions
+from ..services.questions import add_questions, create_question, delete_question, update_question
+from ..shapes import Shape
+from .base import Endpoint, Who, operation
+from .fields import Body, Choice, Flag, Moment, Number, Several, Text
+from .paging import Paged, page_of, paged
+
+STATUSES = [status.value for status in Status]
+SHAPE_FIELDS = ("kind", "options", "lower", "upper")
+
+
+class ListedQuestionSerializer(Body):
+    key = Text(limits.KEY_LENGTH, help_text="Its name in files and forecasts.")
+    title = Text(limits.TITLE_LENGTH)
+    description = Text(limits.TEXT_LENGTH, required=False, help_text="How it resolves, in Markdown.")
+    topic = Text(limits.TOPIC_LENGTH, required=False)
+    kind = Choice(Question.Kinds.values, required=False, help_text="By default, what the next three imply.")
+    options = Several(Text(limits.OPTION_LENGTH), limits.OPTIONS, required=False, help_text="For a choice.")
+    lower = Number(required=False, allow_null=True, help_text="For a numeric question.")
+    upper = Number(required=False, allow_null=True, help_text="For a numeric question.")
+    private = Flag(required=False, help_text="Its outcome stays hidden until the result is published.")
+    opens_at = Moment(required=False, allow_null=True)
+    closes_at = Moment(required=False, allow_null=True, help_text="Null follows the tournament's deadline.")
+
+
+class NewQuestionSerializer(ListedQuestionSerializer):
+    key = Text(limits.KEY_LENGTH, required=False, allow_blank=False, help_text="Such as q7, by default.")
+    draft = Flag(required=False, help_text="Only hosts see a draft.")
+
+
+class NewQuestionsSerializer(Body):
+    questions = Several(ListedQuestionSerializer(), limits.QUESTIONS, allow_empty=False)
+
+
+class ResolutionSerializer(serializers.Serializer):
+    outcome = serializers.CharField(help_text="yes, no, an option or a number. Empty if it was annulled.")
+    annulled = serializers.BooleanField()
+    source = serializers.CharField(help_text="Or the reason for annulling.")  # type: ignore[assignment]
+    known_at = Moment()
+    cutoff = Moment(help_text="Forecasts count if they were made strictly before this.")
+    resolved_at = Moment()
+
+
+class QuestionSerializer(serializers.Serializer):
+    number = serializers.IntegerField(help_text="Its name in addresses.")
+    key = serializers.CharField(help_text="Its name in files and forecasts.")
+    title = serializers.CharField()
+    description = serializers.CharField()
+    topic = serializers.CharField()
+    kind = Choice(Question.Kinds.values)
+    options = serializers.ListField(child=serializers.CharField())
+    lower = Number(allow_null=True)
+    upper = Number(allow_null=True)
+    private = serializers.BooleanField()
+    draft = serializers.BooleanField()
+    opens_at = Moment(allow_null=True)
+    closes_at = Moment(allow_null=True)
+    status = Choice(STATUSES)
+    resolution = ResolutionSerializer(allow_null=True)
+
+    def to_representation(self, seen: SeenQuestion) -> Any:
+        return super().to_representation(vars(seen.question) | vars(seen))
+
+
+class QuestionsSerializer(serializers.Serializer):
+    questions = QuestionSerializer(many=True)
+
+
+class QuestionFilter(Paged):
+    key = Text(limits.KEY_LENGTH, required=False)
+    status = Choice(STATUSES, required=False)
+    topic = Text(limits.TOPIC_LENGTH, required=False)
+
+
+class Questions(Endpoint):
+    @operation("list_questions", Who.ANYONE, query=QuestionFilter(), returns=page_of(QuestionSerializer))
+    def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
+        """In order. Only hosts see drafts, questions yet to open, and private outcomes before the result."""
+        found: Any = visible_questions(access).filter(
+            **{name: query[name] for name in ("key", "topic") if name in query}
+        )
+        if "status" in query:
+            found = [question for question in found if see(access, question).status == query["status"]]
+        return paged(request, found, lambda page: _shown(access, page))
+
+    @operation("add_question", Who.HOST, body=NewQuestionSerializer(), returns=QuestionSerializer, status=201)
+    def post(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
+        """It opens at once, unless it is a draft or has `opens_at`."""
+        question = create_question(access.tournament, host=request.user, **_with_shape(body))
+        return QuestionSerializer(see(access, question)).data
+
+
+class QuestionBatch(Endpoint):
+    @operation(
+        "add_questions", Who.HOST, body=NewQuestionsSerializer(), returns=QuestionsSerializer, status=201
+    )
+    def post(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
+        """All or nothing."""
+        specs = [_spec(fields) for fields in body["questions"]]
+        with without_line_numbers():
+            add_questions(access.tournament, specs, host=request.user)
+        return questions_keyed(access, [spec.key for spec in specs])
+
+
+class OneQuestion(Endpoint):
+    @operation("read_question", Who.ANYONE, returns=QuestionSerializer)
+    def get(self, request: Request, access: Access, number: int) -> Any:
+        """Until the result, a private question looks open and then closed to everyone but its hosts."""
+        return QuestionSerializer(seen_question(access, number=number)).data
+
+    @operation(
+        "change_question", Who.HOST, body=NewQuestionSerializer(partial=True), returns=QuestionSerializer
+    )
+    def patch(self, request: Request, access: Access, number: int, body: dict[str, Any]) -> Any:
+        """Its key, kind, options, range and opening are fixed once it has forecasts."""
+        question = seen_question(access, number=number).question
+        if body.keys() & SHAPE_FIELDS:
+            body = _with_shape(_kept_shape(question, body) | body)
+        update_question(question, host=request.user, **body)
+        return QuestionSerializer(see(access, question)).data
+
+    @operation("delete_question", Who.HOST, status=204)
+    def delete(self, request: Request, access: Access, number: int) -> None:
+        """Refused once it has forecasts or a resolution: annul it instead."""
+        delete_question(seen_question(access, number=number).question, host=request.user)
+
+
+def questions_keyed(access: Access, keys: list[str]) -> dict[str, Any]:
+    return {"questions": _shown(access, list(visible_questions(access).filter(key__in=keys)))}
+
+
+@contextmanager
+def without_line_numbers() -> Iterator[None]:
+    """The services for many questions speak of a file's lines. Here the question's key is enough."""
+    try:
+        yield
+    except Refusal as refusal:
+        message = re.sub(r"^Line \d+: ", "", refusal.message)
+        item = refusal.faults[0].item if refusal.faults else ""
+        raise type(refusal)(refusal.code, message, item=item) from None
+
+
+def _shown(access: Access, questions: list[Question]) -> Any:
+    return QuestionSerializer([see(access, question) for question in questions], many=True).data
+
+
+def _spec(fields: dict[str, Any]) -> QuestionSpec:
+    try:
+        return QuestionSpec(**_with_shape(fields))
+    except Invalid as refusal:
+        raise Invalid(refusal.code, refusal.message, item=fields["key"]) from None
+
+
+def _kept_shape(question: Question, changes: dict[str, Any]) -> dict[str, Any]:
+    if changes.get("kind", question.kind) != question.kind:
+        return {}
+    bounds = {name: Decimal(bound) for name in ("lower", "upper") if (bound := getattr(question, name))}
+    return {"kind": question.kind, "options": question.options, **bounds}
+
+
+def _with_shape(fields: dict[str, Any]) -> dict[str, Any]:
+    """Services take the four fields of a shape as one."""
+    options = tuple(fields.get("options", ()))
+    bounds = {name: fields[name] for name in ("lower", "upper") if fields.get(name) is not None}
+    kind: Any = fields.get("kind") or ("choice" if options else "numeric" if bounds else "binary")
+    if options and kind != "choice":
+        raise Invalid("bad_shape", "Only a choice question has options.", item="options")
+    if bounds and kind != "numeric":
+        raise Invalid("bad_shape", "Only a numeric question has bounds.", item=next(iter(bounds)))
+    if kind == "numeric" and len(bounds) < 2:
+        missing = "upper" if "lower" in bounds else "lower"
+        raise Invalid("bad_shape", "A numeric question needs both bounds.", item=missing)
+    rest = {name: value for name, value in fields.items() if name not in SHAPE_FIELDS}
+    return rest | {"shape": Shape(kind, options, **bounds)}

@@ -1,0 +1,68 @@
+"""The OpenAPI description of these routes, and of no others in the project."""
+
+from functools import cache
+from typing import Any
+
+from django.urls import include, path, reverse
+from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.plumbing import normalize_result_object
+from drf_spectacular.utils import OpenApiResponse
+
+from .errors import ErrorSerializer
+from .fields import Body
+
+ERRORS = {
+    400: "The input is wrong.",
+    401: "The token is missing, wrong or revoked.",
+    403: "You may not do that.",
+    404: "There is no such thing, or you may not see it.",
+    413: "The body is too large.",
+    429: "Too many requests. Wait for the seconds in Retry-After.",
+    503: "The database is away. Wait for the seconds in Retry-After.",
+}
+WRITE_ERRORS = {
+    409: "The input is fine, but the tournament's state does not allow it.",
+    411: "The body has no Content-Length.",
+    415: "The body is not application/json.",
+}
+
+
+def error_responses(*, writes: bool) -> dict[int, OpenApiResponse]:
+    meanings = ERRORS | WRITE_ERRORS if writes else ERRORS
+    return {status: OpenApiResponse(ErrorSerializer, meanings[status]) for status in sorted(meanings)}
+
+
+class OperationSchema(AutoSchema):
+    def get_tags(self) -> list[str]:
+        """A resource's file names its section."""
+        return [type(self.view).__module__.rpartition(".")[2]]
+
+    def _map_basic_serializer(self, serializer: Any, direction: Any) -> dict[str, Any]:
+        schema = super()._map_basic_serializer(serializer, direction)
+        schema.pop("description", None)  # docstrings are for those who read the source
+        return schema | {"additionalProperties": False} if isinstance(serializer, Body) else schema
+
+
+class Generator(SchemaGenerator):
+    """Leaves out the project's own title, servers and hooks, which describe its API and not this one."""
+
+    def __init__(self, **options: Any) -> None:
+        root = reverse("competitions:api_root").removeprefix("/")
+        super().__init__(patterns=[path(root, include(f"{__package__}.urls"))])
+
+    def get_schema(self, request: Any = None, public: bool = True) -> dict[str, Any]:
+        paths = self.parse(None, public=True)
+        components = self.registry.build({"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}})
+        info = {"title": "Brierpatch API", "version": "1"}
+        schema = {"openapi": "3.0.3", "info": info, "paths": paths, "components": components}
+        return normalize_result_object(schema)
+
+
+def openapi_schema() -> dict[str, Any]:
+    return _schema_under(reverse("competitions:api_root"))
+
+
+@cache
+def _schema_under(root: str) -> dict[str, Any]:
+    return Generator().get_schema()

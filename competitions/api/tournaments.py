@@ -1,0 +1,153 @@
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from scoring import registry
+
+from .. import limits
+from ..models import Entrant, Tournament
+from ..rules import rule_lines
+from ..selectors.access import Access, findable_tournaments, own_tournaments
+from ..selectors.entrants import with_counts
+from ..services.tournaments import (
+    LARGEST_PRIZE,
+    MOST_PRIZES,
+    create_tournament,
+    delete_tournament,
+    update_tournament,
+)
+from .base import Endpoint, Who, operation
+from .fields import Body, Choice, Flag, Moment, Scalar, Several, Text, Whole
+from .paging import Paged, each, page_of, paged
+
+OFFICIAL = [name for name, mechanism in registry.mechanisms().items() if mechanism.can_be_official]
+
+
+class SettingsSerializer(Body):
+    title = Text(200)
+    mechanism = Choice(OFFICIAL, help_text="The official one, which decides the winners.")
+    description = Text(limits.TEXT_LENGTH, required=False, help_text="Markdown.")
+    timezone = Text(64, required=False, help_text="Such as Europe/Paris. UTC by default.")
+    visibility = Choice(Tournament.Visibility.values, required=False)
+    entry = Choice(Tournament.Entry.values, required=False)
+    closes_at = Moment(required=False, allow_null=True, help_text="For questions with no close of their own.")
+    options = serializers.DictField(
+        child=Scalar(), required=False, help_text="Scoring options by name. Those left out keep their value."
+    )
+    final_scope = Choice(Tournament.FinalScope.values, required=False, help_text="The deciding questions.")
+    bots_can_win = Flag(required=False)
+    prizes = Several(
+        Whole(min_value=0, max_value=LARGEST_PRIZE), MOST_PRIZES, required=False, help_text="Cents, by place."
+    )
+    currency = Text(10, required=False)
+    randomness_source = Text(200, required=False, help_text="For a lottery. Empty is the drand beacon.")
+
+
+class NewTournamentSerializer(SettingsSerializer):
+    slug = Text(60, help_text="Its name in addresses: letters, digits, hyphens and underscores.")
+
+
+class TournamentSerializer(serializers.Serializer):
+    slug = serializers.CharField()
+    title = serializers.CharField()
+    description = serializers.CharField()
+    stage = Choice(Tournament.Stage.values)
+    visibility = Choice(Tournament.Visibility.values)
+    entry = Choice(Tournament.Entry.values)
+    simulated = serializers.BooleanField()
+    mechanism = serializers.CharField()
+    options = serializers.DictField()
+    final_scope = Choice(Tournament.FinalScope.values)
+    bots_can_win = serializers.BooleanField()
+    prizes = serializers.ListField(child=serializers.IntegerField(), help_text="Cents, by place.")
+    currency = serializers.CharField()
+    randomness_source = serializers.CharField()
+    timezone = serializers.CharField()
+    closes_at = Moment(allow_null=True)
+    created_at = Moment()
+    sealed_at = Moment(allow_null=True)
+    published_at = Moment(allow_null=True)
+    entrant_count = serializers.IntegerField()
+    question_count = serializers.IntegerField()
+
+
+class EntrantSerializer(serializers.Serializer):
+    number = serializers.IntegerField()
+    name = serializers.CharField()
+    is_bot = serializers.BooleanField()
+    status = Choice(Entrant.Status.values)
+    reason = serializers.CharField(help_text="Why a host last changed the status.")
+    joined_at = Moment()
+
+
+class RuleSerializer(serializers.Serializer):
+    heading = serializers.CharField()
+    text = serializers.CharField()
+
+
+class TournamentDetailSerializer(TournamentSerializer):
+    rules = RuleSerializer(many=True, help_text="What joining agrees to, in words.")
+    is_host = serializers.BooleanField(help_text="Whether you host it.")
+    entrant = EntrantSerializer(allow_null=True, help_text="Your entry, if you have one.")
+
+
+class TournamentFilter(Paged):
+    search = Text(200, required=False, help_text="Part of the title.")
+    stage = Choice(Tournament.Stage.values, required=False)
+    mine = serializers.BooleanField(required=False, help_text="Only those that you host or have entered.")
+
+
+def tournament_detail(access: Access) -> Any:
+    tournament = with_counts(Tournament.objects.filter(pk=access.tournament.pk)).get()
+    rules = [{"heading": heading, "text": text} for heading, text in rule_lines(tournament)]
+    own = {"rules": rules, "is_host": access.is_host, "entrant": access.entrant}
+    return TournamentDetailSerializer(vars(tournament) | own).data
+
+
+class Tournaments(Endpoint):
+    @operation(
+        "list_tournaments", Who.ANYONE, query=TournamentFilter(), returns=page_of(TournamentSerializer)
+    )
+    def get(self, request: Request, query: dict[str, Any]) -> Any:
+        """The listed ones and your own, newest first."""
+        found = own_tournaments(request.user) if query.get("mine") else findable_tournaments(request.user)
+        if "stage" in query:
+            found = found.filter(stage=query["stage"])
+        if "search" in query:
+            found = found.filter(title__icontains=query["search"])
+        return paged(request, with_counts(found), each(TournamentSerializer))
+
+    @operation(
+        "create_tournament",
+        Who.ACCOUNT,
+        body=NewTournamentSerializer(),
+        returns=TournamentDetailSerializer,
+        status=201,
+    )
+    def post(self, request: Request, body: dict[str, Any]) -> Any:
+        """You become its host. The site decides which accounts may do this."""
+        return tournament_detail(Access(create_tournament(host=request.user, **body), request.user))
+
+
+class OneTournament(Endpoint):
+    @operation("read_tournament", Who.ANYONE, returns=TournamentDetailSerializer)
+    def get(self, request: Request, access: Access) -> Any:
+        """Its settings, its rules in words, and where you stand in it."""
+        return tournament_detail(access)
+
+    @operation(
+        "change_tournament",
+        Who.HOST,
+        body=SettingsSerializer(partial=True),
+        returns=TournamentDetailSerializer,
+    )
+    def patch(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
+        """The scoring rules lock at the first cutoff. Entrants see changes to the rules as amendments."""
+        update_tournament(access.tournament, host=request.user, **body)
+        return tournament_detail(access)
+
+    @operation("delete_tournament", Who.HOST, status=204)
+    def delete(self, request: Request, access: Access) -> None:
+        """Refused once people have forecast in it."""
+        delete_tournament(access.tournament, host=request.user)

@@ -1,0 +1,35 @@
+from django.urls import path, re_path
+
+from . import entry, forecasts, leaderboard, questions, resolutions, runs, site, tournaments
+
+T = "tournaments/<slug:slug>/"
+Q = f"{T}questions/<int:number>/"
+
+ROUTES = [
+    ("", site.Index, "root"),
+    ("schema/", site.Schema, "schema"),
+    ("mechanisms/", site.Mechanisms, "mechanisms"),
+    ("tournaments/", tournaments.Tournaments, "tournaments"),
+    (T, tournaments.OneTournament, "tournament"),
+    (f"{T}join/", entry.Join, "join"),
+    ("invitations/<slug:token>/", entry.Offer, "offer"),
+    ("invitations/<slug:token>/accept/", entry.Acceptance, "accept"),
+    ("claims/", entry.Claims, "claims"),
+    (f"{T}questions/", questions.Questions, "questions"),
+    (f"{T}questions/batch/", questions.QuestionBatch, "question_batch"),
+    (Q, questions.OneQuestion, "question"),
+    (f"{Q}resolution/", resolutions.Resolution, "resolution"),
+    (f"{Q}cutoff/", resolutions.CutOff, "cutoff"),
+    (f"{T}resolutions/", resolutions.ResolutionBatch, "resolution_batch"),
+    (f"{T}forecasts/", forecasts.Forecasts, "forecasts"),
+    (f"{T}forecasts/batch/", forecasts.ForecastBatch, "forecast_batch"),
+    (f"{T}leaderboard/", leaderboard.Leaderboard, "leaderboard"),
+    (f"{T}leaderboard/me/", leaderboard.OwnEntry, "own_entry"),
+    (f"{T}runs/", runs.Runs, "runs"),
+    (f"{T}runs/<int:run_id>/retry/", runs.Retry, "retry"),
+]
+
+urlpatterns = [
+    *(path(route, endpoint.as_view(), name=f"api_{name}") for route, endpoint, name in ROUTES),
+    re_path(r"^(?P<unknown>[\s\S]+)$", site.Unknown.as_view(), name="api_unknown"),
+]

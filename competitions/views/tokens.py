@@ -1,0 +1,45 @@
+from django import forms
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST
+
+from .. import limits
+from ..models import ApiToken
+from ..services.tokens import create_token, revoke_token
+from .guards import account_page, posted, refusals_into
+
+
+class TokenForm(forms.Form):
+    name = forms.CharField(
+        label="Name of a new token", max_length=limits.NAME_LENGTH, help_text="So that you know it later."
+    )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+@account_page
+def tokens(request: HttpRequest) -> HttpResponse:
+    """A new token is in the answer to its POST alone: a redirect would have to store it somewhere."""
+    form, secret = TokenForm(posted(request)), ""
+    if form.is_valid():
+        with refusals_into(form):
+            secret = create_token(request.user, form.cleaned_data["name"])
+            form = TokenForm()
+    context = {"form": form, "secret": secret, "tokens": _own_tokens(request).order_by("-created")}
+    return render(request, "competitions/tokens.html", context)
+
+
+@require_POST
+@account_page
+def revoke(request: HttpRequest) -> HttpResponse:
+    token = get_object_or_404(_own_tokens(request), token_key=request.POST.get("key", "").replace("\0", ""))
+    revoke_token(token)
+    messages.success(request, f"“{token.name}” no longer works.")
+    return redirect("competitions:tokens")
+
+
+def _own_tokens(request: HttpRequest) -> QuerySet[ApiToken]:
+    return ApiToken.objects.filter(user=request.user.pk)
