@@ -10,9 +10,12 @@ DEFAULTS: dict[str, Any] = {
     "WHO_MAY_HOST": "administrators",  # or "everyone"
     "DEVICE": "auto",
     "SEND_MAIL": False,
+    "NOTICE_USERS": {},  # lookups on the user model: only those who match are sent notices
+    "DELETE_ACCOUNTS": False,  # whether deleting one's data also deletes the user
     "SCORING_QUEUE": None,  # None is the Celery app's default queue
     "BACKGROUND_QUEUE": None,
-    "LEASE_SECONDS": 120,  # how long a silent worker keeps a run
+    "LEASE_SECONDS": 60,  # how long a silent worker keeps a run
+    "RUN_SECONDS": 3600,  # how long a live worker keeps one
     "RETRY_SECONDS": 5,  # the wait before a run is sent again
     "API_RATE": "1200/min",  # for each user, or each address of visitors
     "BEACON_URL": "https://api.drand.sh",

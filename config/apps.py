@@ -6,4 +6,4 @@ class SiteConfig(AppConfig):
     label = "brierpatch_site"
 
     def ready(self) -> None:
-        from . import celery  # noqa: F401
+        from . import celery, checks, housekeeping  # noqa: F401

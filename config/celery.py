@@ -1,6 +1,12 @@
+import importlib
 import os
+from typing import Any
 
-from celery import Celery
+from celery import Celery, signals
+
+from competitions.conf import setting
+
+from .monitoring.heartbeat import beat
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", f"{__package__}.settings")
 
@@ -8,3 +14,26 @@ app = Celery("brierpatch")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks(["competitions"])
 app.set_default()  # for every thread, not only this one
+
+
+@signals.setup_logging.connect
+def leave_logging_to_django(**_: Any) -> None:
+    """With any receiver connected, Celery sets up no logging of its own."""
+
+
+@signals.celeryd_after_setup.connect
+def warm_up(instance: Any, **_: Any) -> None:
+    if setting("SCORING_QUEUE") in instance.app.amqp.queues.consume_from:
+        importlib.import_module("torch")
+
+
+@signals.heartbeat_sent.connect
+@signals.task_postrun.connect
+def beat_while_idle(**_: Any) -> None:
+    beat()
+
+
+@signals.task_prerun.connect
+def beat_for_a_whole_run(**_: Any) -> None:
+    # The solo pool sends no heartbeat, and answers no ping, while it works.
+    beat(ahead=setting("RUN_SECONDS"))

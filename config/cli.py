@@ -1,15 +1,18 @@
 import os
 import sys
 
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
-
-from .settings.environment import make_home
 
 WITHOUT_DATABASE = {"score", "evaluate", "simulate", "verify", "help", "--help", "-h"}
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = f"{__package__}.settings"
+    try:
+        from .settings.environment import make_home
+    except ImproperlyConfigured as error:
+        sys.exit(str(error))
     if sys.argv[1:] and sys.argv[1] not in WITHOUT_DATABASE:
         make_home()
     execute_from_command_line(sys.argv)

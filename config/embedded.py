@@ -10,14 +10,14 @@ from django.db import connection
 
 from competitions.conf import setting
 from competitions.management.sweeper import sweep_until
-from competitions.services.runs import release_abandoned_runs
+from competitions.services.runs import hand_back_runs, release_abandoned_runs
 
 from .celery import app
 
 
 @contextmanager
 def embedded_workers() -> Iterator[None]:
-    """On the way out it waits for work in progress: exiting during a torch call aborts the process."""
+    """On the way out, work in progress goes back in the queue. Its threads run on, so leave by `os._exit`."""
     release_abandoned_runs(at_once=True)
     app.loader.import_default_modules()
     stop = threading.Event()
@@ -32,9 +32,7 @@ def embedded_workers() -> Iterator[None]:
     finally:
         stop.set()
         state.should_stop = 0
-        for thread in threads:
-            thread.join()
-        state.should_stop = None
+        hand_back_runs()
 
 
 def _worker(queue: str) -> WorkController:

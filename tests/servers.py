@@ -4,7 +4,9 @@
 """
 
 import os
+import shlex
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -47,13 +49,23 @@ def wait_for(condition, *, seconds=90, ignoring=(), every=0.05):
     raise AssertionError(f"Still waiting after {seconds} s")
 
 
+@contextmanager
+def frozen(pid):
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
 class Redis:
-    def __init__(self):
+    def __init__(self, arguments=("--save", "")):
+        self.arguments = arguments
         self.port = spare_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
 
     def start(self):
-        command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), *self.arguments]
         self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=tempfile.gettempdir())
         with redis.Redis.from_url(self.url) as client:
             wait_for(client.ping, ignoring=redis.ConnectionError)
@@ -61,6 +73,18 @@ class Redis:
     def stop(self):
         self.process.kill()
         self.process.wait()
+
+    @contextmanager
+    def down(self):
+        """It comes back empty."""
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
+
+    def frozen(self):
+        return frozen(self.process.pid)
 
     def __enter__(self):
         self.start()
@@ -71,11 +95,12 @@ class Redis:
 
 
 class Postgres:
-    def __init__(self, *, durable=False):
-        self.port = spare_port()
-        self.url = f"postgres://postgres@127.0.0.1:{self.port}/postgres"
+    def __init__(self, *, durable=False, role="postgres", password="", arguments=()):
+        self.port, self.role, self.password = spare_port(), role, password
+        self.url = f"postgres://{role}{password and ':'}{password}@127.0.0.1:{self.port}/postgres"
         self.folder = Path(tempfile.mkdtemp(prefix="brierpatch-postgres-"))
-        self.settings = f"-h 127.0.0.1 -p {self.port} -k '' -c fsync={'on' if durable else 'off'}"
+        self.settings = f"-h 127.0.0.1 -p {self.port} -k '' -c fsync={'on' if durable else 'off'} "
+        self.settings += shlex.join(arguments)
         self.user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
 
     def start(self):
@@ -87,7 +112,9 @@ class Postgres:
     def __enter__(self):
         if self.user:
             shutil.chown(self.folder, self.user)
-        self._run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C.UTF-8", "--no-sync")
+        (self.folder / "password").write_text(self.password)
+        access = ["-A", "scram-sha-256", "--pwfile", "password"] if self.password else ["-A", "trust"]
+        self._run("initdb", "-U", self.role, *access, "-E", "UTF8", "--locale=C.UTF-8", "--no-sync")
         self.start()
         return self
 

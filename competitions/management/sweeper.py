@@ -2,12 +2,14 @@ import logging
 import threading
 
 from django.db import close_old_connections, connection
+from django.dispatch import Signal
 
 from ..services.work import sweep
 
 EVERY_SECONDS = 1
 
 logger = logging.getLogger(__name__)
+swept = Signal()  # for the site's own housekeeping
 
 
 def sweep_until(stop: threading.Event) -> None:
@@ -15,6 +17,7 @@ def sweep_until(stop: threading.Event) -> None:
         try:
             close_old_connections()
             sweep()
+            swept.send(None)
         except Exception:
             logger.exception("The sweep failed, and will be tried again")
         stop.wait(EVERY_SECONDS)

@@ -3,5 +3,6 @@
 from .accounts import *  # noqa: F403
 from .api import *  # noqa: F403
 from .core import *  # noqa: F403
+from .monitoring import *  # noqa: F403
 from .queue import *  # noqa: F403
 from .web import *  # noqa: F403

@@ -2,7 +2,7 @@ from functools import cache
 
 from django.utils.functional import lazy
 
-from .environment import EMAIL_URL, HOME, SITE, SITE_URL, env, stored_secret_key
+from .environment import EMAIL_URL, HOME, REDIS_URL, SITE, SITE_URL, SQLITE_FILE, env, stored_secret_key
 
 DEBUG = env.bool("BRIERPATCH_DEBUG", False)
 
@@ -30,15 +30,28 @@ INSTALLED_APPS = [
 if _url := env.str("DATABASE_URL", ""):
     _database = env.db_url_config(_url)
 else:
-    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "brierpatch.sqlite3"}
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / SQLITE_FILE}
 if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
         "timeout": 60,
         "transaction_mode": "IMMEDIATE",
     }
+else:
+    _database["OPTIONS"] = {"connect_timeout": 5, **_database.get("OPTIONS", {})}
 DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# The cache holds only rate limits, which every web process must count together.
+CACHES = {
+    "default": {
+        "BACKEND": f"{SITE}.cache.ForgivingRedisCache",
+        "LOCATION": REDIS_URL,
+        "OPTIONS": {"socket_timeout": 0.3, "socket_connect_timeout": 0.3},
+    }
+    if REDIS_URL
+    else {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 50_000}}
+}
 
 USE_TZ = True
 TIME_ZONE = "UTC"
@@ -50,18 +63,13 @@ BRIERPATCH = {
     "WHO_MAY_HOST": env.str("BRIERPATCH_WHO_MAY_HOST", "administrators"),
     "DEVICE": env.str("BRIERPATCH_DEVICE", "auto"),
     "SEND_MAIL": bool(EMAIL_URL),
+    "NOTICE_USERS": {"emailaddress__verified": True},
+    "DELETE_ACCOUNTS": True,
     "SCORING_QUEUE": "scoring",
     "BACKGROUND_QUEUE": "background",
-    "LEASE_SECONDS": env.float("BRIERPATCH_LEASE_SECONDS", 120),
+    "LEASE_SECONDS": env.float("BRIERPATCH_LEASE_SECONDS", 60),
+    "RUN_SECONDS": env.float("BRIERPATCH_RUN_SECONDS", 3600),
     "RETRY_SECONDS": env.float("BRIERPATCH_RETRY_SECONDS", 5),
     "API_RATE": env.str("BRIERPATCH_API_RATE", "1200/min"),
     "BEACON_URL": env.str("BRIERPATCH_BEACON_URL", "https://api.drand.sh"),
-}
-
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
 }

@@ -1,4 +1,5 @@
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
@@ -6,6 +7,7 @@ from pathlib import Path
 
 import environ
 import platformdirs
+from django.core.exceptions import ImproperlyConfigured
 
 env = environ.Env()
 
@@ -16,7 +18,11 @@ IN_CHECKOUT = SITE == "config"
 _default_home = ROOT / "var" if IN_CHECKOUT else platformdirs.user_data_path("brierpatch")
 HOME = Path(env.str("BRIERPATCH_HOME", "") or _default_home).resolve()
 
+SQLITE_FILE = "brierpatch.sqlite3"
+
 SITE_URL = env.str("SITE_URL", "").rstrip("/")
+if SITE_URL and not re.fullmatch(r"https?://[^/@?#\s]+", SITE_URL):
+    raise ImproperlyConfigured("SITE_URL takes a scheme and a host, such as https://forecast.example.org.")
 REDIS_URL = env.str("REDIS_URL", "")
 EMAIL_URL = env.str("EMAIL_URL", "")
 

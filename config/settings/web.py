@@ -2,14 +2,26 @@ from urllib.parse import urlsplit
 
 from competitions import limits
 
-from .environment import IN_CHECKOUT, ROOT, SITE, SITE_URL
+from .environment import IN_CHECKOUT, ROOT, SITE, SITE_URL, env
 
 ROOT_URLCONF = f"{SITE}.urls"
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if SITE_URL:
     ALLOWED_HOSTS.append(urlsplit(SITE_URL).hostname or "")
 
+TRUSTED_PROXIES = env.int("BRIERPATCH_TRUSTED_PROXIES", 0)
+
+if SITE_URL.startswith("https://"):
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    # These ask for HSTS on subdomains and in browsers' own lists. That is for the domain's owner to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+
 MIDDLEWARE = [
+    f"{SITE}.monitoring.probes.answer_probes",  # first, because a probe knows neither our name nor HTTPS
+    f"{SITE}.proxy.find_client_address",
+    f"{SITE}.monitoring.requests.record_requests",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",

@@ -1,23 +1,24 @@
+import os
 import signal
 from argparse import ArgumentParser
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from ipaddress import ip_address
 from typing import Any
 
 import ifaddr
-import waitress
 from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.core.management import BaseCommand, CommandError, call_command
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 
-from competitions import limits
 from competitions.models import Tournament
 from competitions.services.demo import create_demo
 
 from ...accounts.first_host import first_host_path
 from ...embedded import embedded_workers
 from ...settings.environment import REDIS_URL
+from ...web_server import create_server
 
 EVERY_INTERFACE = "0.0.0.0"
 
@@ -30,14 +31,18 @@ class Command(BaseCommand):
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            self._serve(host, port)
+        with suppress(KeyboardInterrupt):
+            _leave_one_database_file()
+        os._exit(0)  # an ordinary exit would wait for a thread that is inside torch, or abort
+
+    def _serve(self, host: str, port: int) -> None:
         try:
-            server = waitress.create_server(
-                get_wsgi_application(),
-                host=host,
-                port=port,
-                threads=8,
-                connection_limit=500,
-                max_request_body_size=limits.UPLOAD_BYTES + limits.REQUEST_BYTES,
+            server = create_server(
+                get_wsgi_application(), host=host, port=port, threads=8, connection_limit=500
             )
         except (OSError, OverflowError, ValueError) as error:
             raise CommandError(
@@ -47,8 +52,6 @@ class Command(BaseCommand):
         if not get_user_model().objects.exists() and not Tournament.objects.exists():
             create_demo()
         self._announce(host, getattr(server, "effective_port", port))
-
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         with nullcontext() if REDIS_URL else embedded_workers():
             server.run()  # until Ctrl-C
 
@@ -68,6 +71,14 @@ class Command(BaseCommand):
                 "REDIS_URL is set, so scoring needs a worker and the sweeper: see docs/deployment.md."
             )
         self.stdout.flush()
+
+
+def _leave_one_database_file() -> None:
+    """Empty the write-ahead log, which someone who copies the stopped database may not know about."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA busy_timeout=1000")
+            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _network_addresses() -> list[str]:

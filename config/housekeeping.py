@@ -1,0 +1,23 @@
+"""What the standalone site adds to each sweep."""
+
+import time
+from functools import lru_cache
+from typing import Any
+
+from django.contrib.sessions.backends.db import SessionStore
+from django.dispatch import receiver
+
+from competitions.management.sweeper import swept
+
+from .monitoring.heartbeat import beat
+
+
+@receiver(swept)
+def keep_house(**_: Any) -> None:
+    _clear_expired_sessions(hour=int(time.time() // 3600))
+    beat()
+
+
+@lru_cache(maxsize=1)  # so once an hour
+def _clear_expired_sessions(hour: int) -> None:
+    SessionStore.clear_expired()
