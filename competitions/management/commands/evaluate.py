@@ -1,0 +1,108 @@
+"""Test the mechanisms on a tournament's own data, with no database."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from django.core.management import BaseCommand, CommandParser
+
+from competitions.files import write_csv
+from competitions.files.writing import BYTE_ORDER_MARK
+from competitions.management import experiment_tables, reading, reporting
+from scoring import registry
+from scoring.lab.evaluation import Evaluation, Result, evaluate
+
+CSV_FIELDS = (
+    *("mechanism", "label", "entrants", "train", "splits"),
+    *("pearson", "spearman", "winner_loss", "average_loss"),
+    *(f"{name}_gap_{part}" for name in ("pearson", "spearman") for part in ("mean", "spread", "ahead")),
+    *(f"chosen_k_p{percent}" for percent in (5, 25, 50, 75, 95)),
+)
+
+
+class Command(BaseCommand):
+    help = (
+        "Scores random sets of questions, and measures how well each mechanism predicts "
+        "the entrants' loss on other questions. It needs no database."
+    )
+    requires_system_checks = []
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        # --k and --learner replace the scoring flags of those names, so as to take lists.
+        return super().create_parser(prog_name, subcommand, conflict_handler="resolve", **kwargs)
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        reading.add_reading_arguments(parser)
+        add = parser.add_argument
+        add("--train", type=_counts, default=[], metavar="M,M", help="Training sizes (default: 5,10,...,40).")
+        add("--test", type=int, help="Held-out questions (default: 10, or a third of them if that is fewer).")
+        add("--splits", type=int, default=150, help="Random splits at each size (default: 150).")
+        add("--seed", type=int, default=0, help="(default: 0)")
+        add(
+            "--mechanism",
+            type=_words,
+            default=["womac"],
+            metavar="NAME,NAME",
+            help=f"What to compare with standard, from {', '.join(registry.mechanisms())} (default: womac).",
+        )
+        reading.add_scoring_arguments(parser)
+        add("--k", dest="ks", type=_words, default=[], metavar="K,K", help="Panel shares, such as 0.05,auto.")
+        learners = ", ".join(registry.all_options()["learner"].choices)
+        add("--learner", dest="learners", type=_words, default=[], metavar="NAME,NAME", help=f"{learners}.")
+        add("--entrants", type=_counts, default=[], metavar="N,N", help="Field sizes, drawn for each split.")
+        reporting.add_plot_argument(parser)
+        add("--format", choices=("table", "csv", "json"), default="table")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.stderr.style_func = None  # Progress is not an error, so it is not red.
+        given = reading.scoring_options(options)
+        sheet = reading.read_from_arguments(options, self.stderr).sheet()
+        with reporting.plain_errors(), reporting.watching("Splits", self.stderr) as progress:
+            found = evaluate(
+                sheet,
+                **{name: options[name] for name in ("train", "test", "splits", "seed", "ks", "learners")},
+                mechanisms=options["mechanism"],
+                field_sizes=options["entrants"],
+                options=given,
+                progress=progress,
+            )
+        if (fewest := min(result.splits for result in found.results)) < found.splits:
+            self.stderr.write(
+                f"Some splits left too few entrants to compare: one row rests on {fewest} of {found.splits}."
+            )
+        self._print(found, options)
+        if options["plot"]:
+            from competitions.management import experiment_plots
+
+            with reporting.plain_errors():
+                experiment_plots.save(experiment_plots.evaluation(found), options["plot"])
+
+    def _print(self, found: Evaluation, options: dict[str, Any]) -> None:
+        if options["format"] == "json":
+            reporting.print_json(found, self.stdout)
+        elif options["format"] == "csv":
+            rows = ([flat.get(name) for name in CSV_FIELDS] for flat in map(dict, map(_flat, found.results)))
+            self.stdout.write("".join(write_csv(CSV_FIELDS, rows)).removeprefix(BYTE_ORDER_MARK))
+        else:
+            tables = experiment_tables.evaluation(found)
+            reporting.print_tables(tables, self.stdout, no_color=options["no_color"])
+
+
+def _flat(result: Result) -> Iterator[tuple[str, Any]]:
+    for name, value in asdict(result).items():
+        if isinstance(value, dict):
+            yield from ((f"{name}_{part}", number) for part, number in value.items())
+        else:
+            yield name, value
+
+
+def _words(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",") if word.strip()]
+
+
+def _counts(text: str) -> list[int]:
+    try:
+        return [int(word) for word in text.split(",")]
+    except ValueError:
+        raise ArgumentTypeError("give whole numbers with commas between, such as 5,10,20.") from None

@@ -1,0 +1,142 @@
+"""The experiments' results as text. It is plain ASCII, which any terminal or pipe can take."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from scoring.lab import presets
+from scoring.lab.evaluation import Evaluation, Gap, Result
+from scoring.lab.selection import TARGET, Need, Selection
+from scoring.lab.statistics import Estimate
+from scoring.lab.strategies import Gains
+from scoring.lab.worlds import NEARLY, World
+
+from .reporting import Table
+
+ERRORS = "Brackets hold one standard error of sampling."
+
+
+def evaluation(found: Evaluation) -> Iterator[Table]:
+    header = ("Mechanism", "Train", "Pearson", "Gap (sd)", "Spearman", "Gap (sd)", "Winner's loss")
+    for entrants, group in groupby(found.results, lambda result: result.entrants):
+        results = list(group)
+        yield Table(
+            f"{entrants:,} entrants, {found.test} held-out questions of {found.questions}, "
+            f"means over {found.splits:,} splits",
+            header,
+            [_result(result) for result in results],
+            "Correlations are between the score on the training questions and the held-out loss. A gap is "
+            "the lead over\nstandard on the same split. The average entrant's held-out loss is "
+            f"{_number(results[-1].average_loss)}.",
+        )
+        if chosen := [
+            (result.label, str(result.train), *(f"{k:.0%}" for k in result.chosen_k.values()))
+            for result in results
+            if result.chosen_k
+        ]:
+            percentiles = ("Mechanism", "Train", "5th", "25th", "Median", "75th", "95th")
+            yield Table("The k that auto chose: percentiles over the splits", percentiles, chosen)
+
+
+def _result(result: Result) -> tuple[str, ...]:
+    return (
+        result.label,
+        str(result.train),
+        _number(result.pearson),
+        _gap(result.pearson_gap),
+        _number(result.spearman),
+        _gap(result.spearman_gap),
+        _number(result.winner_loss),
+    )
+
+
+def _number(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:z.3f}"
+
+
+def _gap(gap: Gap | None) -> str:
+    return f"{gap.mean:+z.3f} ({gap.spread:.3f})" if gap else ""
+
+
+def _chance(chance: Estimate) -> str:
+    """A percentage, with decimals enough to show its error: a lottery's chances can be tiny."""
+    places = min(max(1, -math.floor(math.log10(100 * (chance.error or chance.value / 10) or 1))), 4)
+    value = f"{100 * chance.value:.{places}f}%"
+    return f"{value} ({100 * chance.error:.{places}f})" if chance.error else value
+
+
+def _world(world: World) -> str:
+    return (
+        f"{world.entrants:,} entrants, {world.questions:,} questions, "
+        f"noise {world.best_noise} to {world.worst_noise}, herding {world.herding}"
+    )
+
+
+def picks(found: Selection) -> Table:
+    return Table(
+        f"Who wins {found.trials:,} simulated tournaments\n{_world(found.world)}",
+        ("Mechanism", "The best", f"One of the best {found.nearly_best:,}", "Winner's median true rank"),
+        [(p.title, _chance(p.best), _chance(p.nearly_best), f"{p.median_rank:,}") for p in found.picks],
+        f"The best {found.nearly_best:,} are within {NEARLY} of the best expected loss. The oracle scores "
+        f"against the true probabilities,\nwhich no host has. {ERRORS}",
+    )
+
+
+def needs(found: Sequence[Need]) -> Table:
+    return Table(
+        f"Simulated questions needed for a nearly best winner {TARGET:.0%} of the time",
+        ("Mechanism", "Questions", "Chance with that many"),
+        [(n.title, f"{'' if n.enough else 'over '}{n.questions:,}", _chance(n.nearly_best)) for n in found],
+    )
+
+
+def strategist(found: Gains) -> str:
+    return "a random entrant" if found.rank is None else f"true rank {found.rank:,}"
+
+
+def gains(found: Gains) -> Table:
+    by_strategy = [list(row) for _, row in groupby(found.gains, lambda gain: gain.strategy)]
+    return Table(
+        f"Chance of winning for {strategist(found)}, in {found.trials:,} simulated tournaments\n"
+        + _world(found.world),
+        ("Strategy", *(gain.title for gain in by_strategy[0])),
+        [(row[0].strategy_title, *(_chance(gain.chance) for gain in row)) for row in by_strategy],
+        f"Everyone else reports their belief. {ERRORS}",
+    )
+
+
+def aldous(found: Sequence[presets.Winners]) -> Table:
+    return Table(
+        "Aldous's paradox, simulated: 300 honest entrants, 100 questions",
+        ("Mechanism", "Winner's median true rank", "The best wins", "One of the best ten wins"),
+        [(w.title, str(w.median_rank), _chance(w.best), _chance(w.top_ten)) for w in found],
+        ERRORS,
+    )
+
+
+def outflanking(found: Sequence[presets.Curve]) -> Table:
+    return _curves(
+        f"Outflanking, simulated: the chance of winning one numeric question among {presets.FLANK_ENTRANTS}",
+        "Shift",
+        found,
+        f"The shift is in standard deviations of a forecast. WOMAC needs a second question.\n{ERRORS}",
+    )
+
+
+def three_forecasters(found: Sequence[presets.Curve]) -> Table:
+    low, high = presets.RIVALS
+    title = f"Three forecasters, one fair coin: the exact chance of beating reports of {low} and {high}"
+    return _curves(title, "Report", found, "")
+
+
+def _curves(title: str, x_label: str, curves: Sequence[presets.Curve], note: str) -> Table:
+    rows = [(f"{x:g}", *(_chance(curve.y[at]) for curve in curves)) for at, x in enumerate(curves[0].x)]
+    return Table(title, (x_label, *(curve.title for curve in curves)), rows, note)
+
+
+def growing_field(found: Sequence[presets.FieldNeed]) -> Table:
+    return Table(
+        f"Simulated questions for a perfect entrant to beat always-wrong rivals {TARGET:.0%} of the time",
+        ("Entrants", "ELF", "FTRL"),
+        [(f"{need.entrants:,}", f"{need.elf:,}", f"{need.ftrl:,}") for need in found],
+    )

@@ -1,0 +1,95 @@
+"""How `evaluate` and `simulate` show progress and results."""
+
+import json
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import IO, Any, NamedTuple, cast
+
+import rich.progress
+import rich.table
+from django.core.management import CommandError
+from django.core.management.base import OutputWrapper
+from rich import box
+from rich.console import Console
+
+from scoring.lab.running import Progress
+
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+LOGGED_STEPS = 4
+
+
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+
+
+def add_plot_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--plot", type=_plot_path, metavar="FILE", help=f"Also draw the results: {', '.join(PLOT_SUFFIXES)}."
+    )
+
+
+def _plot_path(text: str) -> Path:
+    """Checked before the experiment, which can be long."""
+    path = Path(text)
+    if path.suffix.lower() not in PLOT_SUFFIXES:
+        raise ArgumentTypeError(f"the name must end in one of {', '.join(PLOT_SUFFIXES)}.")
+    with suppress(OSError):  # a name too long to look up
+        if path.parent.is_dir():
+            return path
+    raise ArgumentTypeError(f"there is no folder {str(path.parent)!r}.")
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """An impossible request, or a file that cannot be written, ends with its message alone."""
+    try:
+        yield
+    except ValueError as error:
+        raise CommandError(str(error)) from None
+    except OSError as error:
+        raise CommandError(f"Cannot write {error.filename or 'the file'}: {error.strerror}.") from None
+
+
+@contextmanager
+def watching(task: str, stderr: OutputWrapper) -> Iterator[Progress]:
+    """A bar on a terminal, and a few lines in a log."""
+    if not stderr.isatty():
+
+        def log(done: int, total: int) -> None:
+            if done and done * LOGGED_STEPS // total > (done - 1) * LOGGED_STEPS // total:
+                stderr.write(f"{task}: {done:,} of {total:,}")
+
+        yield log
+        return
+    with rich.progress.Progress(console=Console(stderr=True), transient=True) as bar:
+        line = bar.add_task(task, total=None)
+        yield lambda done, total: bar.update(line, completed=done, total=total)
+
+
+def print_json(result: Any, stdout: OutputWrapper) -> None:
+    stdout.write(json.dumps(result, default=asdict, allow_nan=False))
+
+
+def print_tables(tables: Iterable[Table], stdout: OutputWrapper, *, no_color: bool) -> None:
+    stdout.ending = ""
+    console = Console(file=cast(IO[str], stdout), no_color=no_color or None, markup=False, highlight=False)
+    if not console.is_terminal:
+        console.width = 500  # so that nothing is wrapped in a file
+    for title, header, rows, note in tables:
+        columns = [
+            rich.table.Column(name, justify="right" if place else "left", overflow="fold")
+            for place, name in enumerate(header)
+        ]
+        table = rich.table.Table(*columns, box=box.SIMPLE_HEAD)
+        for row in rows:
+            table.add_row(*row)
+        console.print(title, style="bold")
+        console.print(table)
+        if note:
+            console.print(note, end="\n\n")
