@@ -104,7 +104,7 @@ def publish(
         )
         earlier = (*last.earlier, summary)
     randomness = randomness_of(sealed, value)
-    decision = decide(sealed.inputs, randomness, passed_over or ())
+    decision = decide(sealed.inputs, randomness, () if passed_over is None else passed_over)
     in_hex = randomness.hex() if randomness else None
     publication = Publication(
         len(earlier) + 1, reason, earlier, scoring.VERSION, value, in_hex, decision.result

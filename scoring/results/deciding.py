@@ -61,7 +61,7 @@ def deciding_sheet(inputs: Inputs) -> Sheet:
 
 def decide(inputs: Inputs, randomness: bytes | None = None, passed_over: Iterable[int] = ()) -> Decision:
     """`passed_over` are entrants disqualified after a draw: they stay in it, and their places pass down."""
-    rules, options, passed = inputs.terms.rules, checked_options(inputs.terms), set(passed_over)
+    rules, options, passed = inputs.terms.rules, checked_options(inputs.terms), set(map(int, passed_over))
     require(bool(rules.source) == bool(randomness), "A lottery, and only a lottery, takes randomness.")
     require(randomness or not passed, "Only a draw can pass over entrants. Exclude them and seal again.")
     sheet, count = deciding_sheet(inputs), max(PODIUM, len(rules.prizes))

@@ -41,7 +41,10 @@ class Question:
             else not options,
             f"The options of {name} do not suit its kind.",
         )
-        require(self.lower < self.upper, f"The range of {name} is empty.")
+        require(
+            self.lower < self.upper if self.kind == "numeric" else (self.lower, self.upper) == (0, 1),
+            f"The range of {name} does not suit its kind.",
+        )
         require(
             tuple(self.outcome_units) == self._units(),
             f"The outcome of {name} and its grid units do not agree.",

@@ -5,6 +5,7 @@ import json
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cache
+from numbers import Integral
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
@@ -29,6 +30,8 @@ def plain(value: Any) -> Any:
         return value.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
     if isinstance(value, Decimal):
         return f"{value:f}"
+    if isinstance(value, Integral):  # numpy's
+        return int(value)
     return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
 
 

@@ -103,6 +103,14 @@ def test_a_published_draw_can_be_redone_from_the_manual(mechanism, options):
     assert winners(bundle) == expected[:3]
 
 
+def test_numbers_may_come_straight_from_an_array():
+    inputs = example("ftrl")
+    sealed = seal(with_terms(inputs, barred=tuple(inputs.entrants[:2])), SALT)
+    bundle = Bundle.from_bytes(publish(sealed, SIGNATURE, passed_over=inputs.entrants[:3]).to_bytes())
+    assert bundle.seal.inputs.terms.barred == (1, 2)
+    assert bundle.result.passed_over == (3,)  # the others were never in the draw
+
+
 def test_a_private_scope_leaves_out_public_questions():
     assert published(scope="private").board[2].max() == 2
     assert published(scope="all").board[2].max() == 5
@@ -209,6 +217,7 @@ def test_nobody_can_roll_again():
         (lambda: replace(example(), entrants=np.ones(12, np.int64)), "entrants must rise"),
         (lambda: replace(example(), forecasts=example().forecasts[1:]), "a row a question"),
         (lambda: replace(QUESTIONS[0], outcome="no"), "do not agree"),
+        (lambda: replace(QUESTIONS[0], upper=Decimal(2)), "range of question 1"),
         (lambda: publish(seal(example("elf"), SALT)), "signature"),
         (lambda: publish(seal(example(), SALT), SIGNATURE), "Only a lottery"),
         (lambda: publish(seal(example(), SALT), passed_over=[1]), "seal again"),
