@@ -24,4 +24,4 @@ class Session(SessionAuthentication):
         try:
             super().enforce_csrf(request)
         except PermissionDenied as failure:
-            raise PermissionDenied(failure.detail, "csrf_failed") from None
+            raise PermissionDenied(str(failure.detail), "csrf_failed") from None

@@ -1,6 +1,5 @@
 import logging
 import math
-import time
 
 from django.core.cache import cache
 from django.utils import timezone
@@ -10,20 +9,19 @@ from rest_framework.throttling import BaseThrottle
 from rest_framework.views import APIView
 
 from ..conf import setting
+from ..outages import Outage
 
 SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
-REST_SECONDS = 30  # how long a failed cache is left alone, so that a frozen one delays few requests
 
 logger = logging.getLogger(__name__)
+outage = Outage()
 
 
 class RateLimit(BaseThrottle):
     """One counter for each caller and period. DRF's own throttles rewrite a list of every recent request."""
 
-    resting_until = 0.0
-
     def allow_request(self, request: Request, view: APIView) -> bool:
-        if time.monotonic() < RateLimit.resting_until:
+        if outage.ongoing:
             return True
         allowed, _, unit = setting("API_RATE").partition("/")
         period = SECONDS[unit[0]]
@@ -34,7 +32,7 @@ class RateLimit(BaseThrottle):
             used = _count(key, 2 * period)
         except Exception as error:  # each backend has its own, and forecasting must outlive them all
             logger.warning("API rate limits are off, because the cache did not answer: %s", error)
-            RateLimit.resting_until = time.monotonic() + REST_SECONDS
+            outage.begin()
             return True
         return used <= int(allowed)
 

@@ -1,14 +1,30 @@
 from django.urls import path, re_path
 
-from . import entry, forecasts, leaderboard, questions, resolutions, runs, site, tournaments
+from . import (
+    entry,
+    exports,
+    forecasts,
+    invitations,
+    leaderboard,
+    logs,
+    me,
+    questions,
+    resolutions,
+    roster,
+    runs,
+    site,
+    tournaments,
+)
 
 T = "tournaments/<slug:slug>/"
 Q = f"{T}questions/<int:number>/"
+E = f"{T}entrants/<int:number>/"
 
 ROUTES = [
     ("", site.Index, "root"),
     ("schema/", site.Schema, "schema"),
     ("mechanisms/", site.Mechanisms, "mechanisms"),
+    ("me/", me.Me, "me"),
     ("tournaments/", tournaments.Tournaments, "tournaments"),
     (T, tournaments.OneTournament, "tournament"),
     (f"{T}join/", entry.Join, "join"),
@@ -27,6 +43,20 @@ ROUTES = [
     (f"{T}leaderboard/me/", leaderboard.OwnEntry, "own_entry"),
     (f"{T}runs/", runs.Runs, "runs"),
     (f"{T}runs/<int:run_id>/retry/", runs.Retry, "retry"),
+    (f"{T}entrants/", roster.Roster, "roster"),
+    (E, roster.OneEntrant, "entrant"),
+    (f"{E}status/", roster.Decision, "entrant_status"),
+    (f"{E}bot/", roster.BotLabel, "bot_label"),
+    (f"{E}claim-link/", roster.ClaimLink, "claim_link"),
+    (f"{T}invitations/", invitations.Invitations, "invitations"),
+    (f"{T}invitations/<int:invitation_id>/", invitations.OneInvitation, "invitation"),
+    (f"{T}invitations/<int:invitation_id>/mail/", invitations.Mailing, "mailing"),
+    (f"{T}hosts/", invitations.Hosts, "hosts"),
+    (f"{T}hosts/<int:host_id>/", invitations.OneHost, "host"),
+    (f"{T}amendments/", logs.Amendments, "amendments"),
+    (f"{T}audit-log/", logs.AuditLog, "audit_log"),
+    (f"{T}export/questions.csv", exports.QuestionsExport, "export_questions"),
+    (f"{T}export/forecasts.csv", exports.ForecastsExport, "export_forecasts"),
 ]
 
 urlpatterns = [

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 
-from django.db.models import F, QuerySet, Window
+from django.db.models import F, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.utils import timezone
 
-from ..models import Entrant, Forecast, Question, Tournament
+from ..models import Amendment, Entrant, Forecast, Question, Tournament
+from .access import Access
 from .forecasts import own_forecasts
-from .questions import has_opened
+from .questions import has_opened, visible_questions
 
 
 def opened_questions(tournament: Tournament, keys: Collection[str]) -> dict[str, Question]:
@@ -29,3 +30,9 @@ def forecast_history(entrant: Entrant, *, key: str | None, latest: bool) -> Quer
             pk__in=own_forecasts(entrant).annotate(age=age).filter(age=1).values("pk")
         )
     return forecasts
+
+
+def visible_amendments(access: Access) -> QuerySet[Amendment]:
+    """A question that went back to being a draft takes its amendments with it."""
+    visible = Q(question=None) | Q(question__in=visible_questions(access).values("pk"))
+    return access.tournament.amendments.filter(visible).select_related("question").order_by("-id")

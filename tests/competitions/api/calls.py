@@ -24,7 +24,7 @@ class Caller:
 
     def ok(self, method, path, body=None, **options):
         response = self.send(method, path, body, **options)
-        assert response.status_code in (200, 201, 204), response.content
+        assert response.status_code in range(200, 300), response.content
         return response.json() if response.content else None
 
     def get(self, path):

@@ -1,0 +1,104 @@
+"""Links that hosts hand out, and the co-hosts that come of them."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from .. import limits
+from ..models import Host, Invitation
+from ..selectors.access import Access, profile_of
+from ..selectors.invitations import usable_invitations
+from ..services.invitations import LONGEST_DAYS, create_invitation, remove_host, revoke_invitation
+from ..services.notices import send_invitations
+from .base import Endpoint, Who, operation
+from .fields import Body, Choice, Moment, Several, Text, Whole
+from .paging import Paged, page_of, paged
+from .site import link
+
+
+class NewInvitationSerializer(Body):
+    role = Choice(Invitation.Role.values, required=False, help_text="A co-host's link works once.")
+    days = Whole(min_value=1, max_value=LONGEST_DAYS, required=False, help_text="How long it lasts: 14.")
+
+
+class InvitationSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    role = Choice(Invitation.Role.values)
+    token = serializers.CharField(help_text="For joining through the API.")
+    url = serializers.CharField(help_text="For joining in a browser.")
+    created_at = Moment()
+    expires_at = Moment()
+
+
+class AddressesSerializer(Body):
+    addresses = Several(Text(254), limits.INVITEES, allow_empty=False)
+
+
+class MailingSerializer(serializers.Serializer):
+    count = serializers.IntegerField(help_text="Different addresses given, some of which may have opted out.")
+
+
+class HostSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    is_you = serializers.BooleanField()
+
+
+class Invitations(Endpoint):
+    @operation("list_invitations", Who.HOST, query=Paged(), returns=page_of(InvitationSerializer))
+    def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
+        """Those that still work, newest first."""
+        invitations = usable_invitations(access.tournament)
+        return paged(request, invitations, lambda page: [_shown(request, each) for each in page])
+
+    @operation(
+        "create_invitation",
+        Who.HOST,
+        body=NewInvitationSerializer(),
+        returns=InvitationSerializer,
+        status=201,
+    )
+    def post(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
+        """For any number of entrants, who then need no approval, or for one co-host."""
+        return _shown(request, create_invitation(access.tournament, host=request.user, **body))
+
+
+class OneInvitation(Endpoint):
+    @operation("revoke_invitation", Who.HOST, status=204)
+    def delete(self, request: Request, access: Access, invitation_id: int) -> None:
+        """Those who have already used it stay."""
+        invitation = get_object_or_404(usable_invitations(access.tournament), pk=invitation_id)
+        revoke_invitation(invitation, host=request.user)
+
+
+class Mailing(Endpoint):
+    @operation("mail_invitation", Who.HOST, body=AddressesSerializer(), returns=MailingSerializer, status=202)
+    def post(self, request: Request, access: Access, invitation_id: int, body: dict[str, Any]) -> Any:
+        """Refused on a site that sends no mail."""
+        invitation = get_object_or_404(usable_invitations(access.tournament), pk=invitation_id)
+        return {"count": send_invitations(invitation, body["addresses"], host=request.user)}
+
+
+class Hosts(Endpoint):
+    @operation("list_hosts", Who.HOST, query=Paged(), returns=page_of(HostSerializer))
+    def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
+        """To add one, create an invitation with the role `host`."""
+        hosts = access.tournament.hosts.filter(active=True).select_related("user__brierpatch_profile")
+        return paged(request, hosts.order_by("id"), lambda page: [_host(request, host) for host in page])
+
+
+class OneHost(Endpoint):
+    @operation("remove_host", Who.HOST, status=204)
+    def delete(self, request: Request, access: Access, host_id: int) -> None:
+        """They have seen forecasts, so they can never enter. The last host cannot leave."""
+        remove_host(get_object_or_404(access.tournament.hosts, pk=host_id, active=True), host=request.user)
+
+
+def _shown(request: Request, invitation: Invitation) -> Any:
+    return InvitationSerializer(vars(invitation) | {"url": link(request, invitation.get_absolute_url())}).data
+
+
+def _host(request: Request, host: Host) -> dict[str, Any]:
+    return {"id": host.pk, "name": profile_of(host.user).name, "is_you": host.user_id == request.user.pk}

@@ -1,0 +1,123 @@
+"""What hosts see of entrants, and decide about them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from .. import limits
+from ..errors import Conflict
+from ..models import Entrant, Scope
+from ..selectors.access import Access
+from ..selectors.boards import current_board
+from ..selectors.entrants import answered_counts, contact_of, entrant_numbered, roster
+from ..services.entrants import approve_entrant, disqualify_entrant, label_bot, remove_entrant
+from ..services.invitations import issue_claim_links
+from .base import Endpoint, Who, operation
+from .fields import Body, Choice, Flag, Text
+from .paging import Paged, page_of, paged
+from .site import link
+from .tournaments import EntrantSerializer
+
+DECISIONS: dict[str, Callable[..., None]] = {
+    Entrant.Status.ACTIVE.value: approve_entrant,
+    Entrant.Status.REMOVED.value: remove_entrant,
+    Entrant.Status.DISQUALIFIED.value: disqualify_entrant,
+}
+
+
+class RosterEntrySerializer(EntrantSerializer):
+    contact = serializers.CharField(help_text="An e-mail address, if there is one.")
+    claimable = serializers.BooleanField(help_text="Imported, and not claimed yet.")
+    answered = serializers.IntegerField(help_text="Questions with a forecast of theirs.")
+    rank = serializers.IntegerField(allow_null=True, help_text="Official, on the private board.")
+
+
+class RosterFilter(Paged):
+    status = Choice(Entrant.Status.values, required=False)
+    search = Text(200, required=False, help_text="Part of a name or an e-mail address.")
+
+
+class DecisionSerializer(Body):
+    status = Choice(list(DECISIONS))
+    reason = Text(limits.NOTE_LENGTH, required=False, help_text="Needed to remove or disqualify.")
+
+
+class LabelSerializer(Body):
+    is_bot = Flag()
+    reason = Text(limits.NOTE_LENGTH)
+
+
+class ClaimLinkSerializer(serializers.Serializer):
+    number = serializers.IntegerField()
+    name = serializers.CharField()
+    url = serializers.CharField(help_text="Whoever opens it first takes the entry.")
+    token = serializers.CharField(help_text="The same, for a claim through the API.")
+
+
+class Roster(Endpoint):
+    @operation("list_entrants", Who.HOST, query=RosterFilter(), returns=page_of(RosterEntrySerializer))
+    def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
+        """Those awaiting approval come first."""
+        entrants = roster(access.tournament, query.get("search", ""))
+        if "status" in query:
+            entrants = entrants.filter(status=query["status"])
+        return paged(request, entrants, lambda page: _shown(access, page))
+
+
+class OneEntrant(Endpoint):
+    @operation("read_entrant", Who.HOST, returns=RosterEntrySerializer)
+    def get(self, request: Request, access: Access, number: int) -> Any:
+        """One row of the roster."""
+        return _shown(access, [entrant_numbered(access.tournament, number)])[0]
+
+
+class Decision(Endpoint):
+    @operation("set_entrant_status", Who.HOST, body=DecisionSerializer(), returns=RosterEntrySerializer)
+    def put(self, request: Request, access: Access, number: int, body: dict[str, Any]) -> Any:
+        """Approve, reinstate, remove or disqualify. The boards are scored again if they can move."""
+        entrant = entrant_numbered(access.tournament, number)
+        DECISIONS[body["status"]](entrant, host=request.user, reason=body.get("reason", ""))
+        return _shown(access, [entrant])[0]
+
+
+class BotLabel(Endpoint):
+    @operation("label_bot", Who.HOST, body=LabelSerializer(), returns=RosterEntrySerializer)
+    def put(self, request: Request, access: Access, number: int, body: dict[str, Any]) -> Any:
+        """The rules say whether a bot can be ranked."""
+        entrant = entrant_numbered(access.tournament, number)
+        label_bot(entrant, body["is_bot"], host=request.user, reason=body["reason"])
+        return _shown(access, [entrant])[0]
+
+
+class ClaimLink(Endpoint):
+    @operation("issue_claim_link", Who.HOST, returns=ClaimLinkSerializer, status=201)
+    def post(self, request: Request, access: Access, number: int) -> Any:
+        """A link that lets an imported entrant take over their entry."""
+        entrant = entrant_numbered(access.tournament, number)
+        if not entrant.claimable:
+            raise Conflict("already_claimed", "This entry already belongs to an account.")
+        path = issue_claim_links(access.tournament, [entrant], host=request.user)[number]
+        return {
+            "number": number,
+            "name": entrant.name,
+            "url": link(request, path),
+            "token": path.split("/")[-2],
+        }
+
+
+def _shown(access: Access, entrants: list[Entrant]) -> Any:
+    board = current_board(access, Scope.PRIVATE)
+    standings = board.standings.get(board.shown_mechanism(access.tournament.mechanism)) if board else None
+    answered = answered_counts(entrants)
+    rows = [
+        {
+            **vars(entrant),
+            "contact": contact_of(entrant),
+            "answered": answered.get(entrant.pk, 0),
+            "rank": standings.rank_of(entrant.number) if standings else None,
+        }
+        for entrant in entrants
+    ]
+    return RosterEntrySerializer(rows, many=True).data

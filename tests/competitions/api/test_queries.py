@@ -1,0 +1,69 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from competitions.api.schema import openapi_schema
+from competitions.models import Run
+from competitions.services.entry import become_host
+from competitions.services.invitations import create_invitation
+from competitions.services.questions import update_question
+from tests.factories import (
+    forecast,
+    host_of,
+    make_entrant,
+    make_question,
+    make_tournament,
+    make_user,
+    resolve,
+    work,
+)
+
+from .calls import ROOT, T
+
+
+def queries(caller, method, path, body=None):
+    with CaptureQueriesContext(connection) as made:
+        caller.ok(method, path, body)
+    return len(made)
+
+
+def grow(cup, count):
+    """Adds to every list."""
+    for _ in range(count):
+        question, co_host = make_question(cup), make_user()
+        make_tournament(f"cup{question.number}")
+        become_host(create_invitation(cup, host=host_of(cup), role="host"), co_host)
+        create_invitation(cup, host=co_host)
+        update_question(question, host=co_host, title="Reworded")
+        for entrant in (cup.entrants.get(name="Ada"), make_entrant(cup)):
+            forecast(entrant, question, 0.5)
+        resolve(question, 1)
+        work(Run.Kind.SCORING)
+
+
+def test_every_list_makes_a_constant_number_of_queries(cup, host, ada):
+    lists = {
+        path.removeprefix(ROOT).replace("{slug}", "cup"): ada if get["x-who"] == "Entrants" else host
+        for path, methods in openapi_schema()["paths"].items()
+        if (get := methods.get("get")) and "page" in [each["name"] for each in get.get("parameters", [])]
+    }
+    lists |= {T + "forecasts/?latest=true": ada, T + "questions/?status=resolved": ada}
+    assert len(lists) >= 12
+
+    def measure():
+        sizes = {path: len(caller.get(path)["results"]) for path, caller in lists.items()}
+        return sizes, {path: queries(caller, "GET", path) for path, caller in lists.items()}
+
+    grow(cup, 1)
+    small, few = measure()
+    grow(cup, 3)
+    large, many = measure()
+    assert all(large[path] > small[path] > 0 for path in lists), (small, large)
+    assert many == few
+
+
+def test_a_batch_makes_no_more_queries_than_one_forecast(cup, host, ada):
+    keys = [f"k{number}" for number in range(50)]
+    host.ok("POST", T + "questions/batch/", {"questions": [{"key": key, "title": key} for key in keys]})
+    forecasts = [{"question": key, "probability": 0.5} for key in keys]
+    single = queries(ada, "POST", T + "forecasts/", forecasts[0])
+    assert queries(ada, "POST", T + "forecasts/batch/", {"forecasts": forecasts}) == single
