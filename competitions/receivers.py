@@ -1,11 +1,14 @@
 from typing import Any
 
 from django.conf import settings
-from django.db.models.signals import post_save
+from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 
 from .selectors.access import is_administrator
 from .services.entrants import withdraw_administrator
+from .services.notices import announce_result
+from .services.profiles import erase_traces
+from .signals import result_published
 
 
 @receiver(post_save, sender=settings.AUTH_USER_MODEL)
@@ -13,3 +16,13 @@ def unrank_new_administrator(instance: Any, created: bool, raw: bool, **_: Any) 
     # The user model may be a host project's, so saving it is the only door that every promotion passes.
     if not created and not raw and is_administrator(instance):
         withdraw_administrator(instance)
+
+
+@receiver(pre_delete, sender=settings.AUTH_USER_MODEL)
+def anonymise_deleted_user(instance: Any, **_: Any) -> None:
+    erase_traces(instance)
+
+
+@receiver(result_published)
+def mail_the_result(tournament: Any, result: Any, **_: Any) -> None:
+    announce_result(tournament, result.version)

@@ -1,6 +1,7 @@
 import uuid
 
 import django.core.serializers.json
+import django.core.validators
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -35,7 +36,12 @@ class Migration(migrations.Migration):
                 ("number", models.PositiveIntegerField()),
                 ("key", models.CharField(max_length=200)),
                 ("title", models.CharField(max_length=500)),
-                ("description", models.TextField(blank=True, max_length=20000)),
+                (
+                    "description",
+                    models.TextField(
+                        blank=True, validators=[django.core.validators.MaxLengthValidator(20000)]
+                    ),
+                ),
                 ("topic", models.CharField(blank=True, max_length=100)),
                 (
                     "kind",
@@ -306,7 +312,12 @@ class Migration(migrations.Migration):
                 ),
                 ("slug", models.SlugField(max_length=60, unique=True)),
                 ("title", models.CharField(max_length=200)),
-                ("description", models.TextField(blank=True, max_length=20000)),
+                (
+                    "description",
+                    models.TextField(
+                        blank=True, validators=[django.core.validators.MaxLengthValidator(20000)]
+                    ),
+                ),
                 ("timezone", models.CharField(default="UTC", max_length=64)),
                 (
                     "visibility",

@@ -2,6 +2,7 @@ from decimal import Decimal
 from typing import cast
 
 from django.conf import settings
+from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.db.models import F, Q
 
@@ -22,7 +23,7 @@ class Question(models.Model):
     number = models.PositiveIntegerField()  # fixed: its id in addresses, seals and draws
     key = models.CharField(max_length=limits.KEY_LENGTH)  # its id in files and the API
     title = models.CharField(max_length=limits.TITLE_LENGTH)
-    description = models.TextField(max_length=limits.TEXT_LENGTH, blank=True)
+    description = models.TextField(validators=[MaxLengthValidator(limits.TEXT_LENGTH)], blank=True)
     topic = models.CharField(max_length=limits.TOPIC_LENGTH, blank=True)
 
     kind = models.CharField(max_length=10, choices=Kinds, default=Kinds.BINARY)
@@ -33,7 +34,7 @@ class Question(models.Model):
     draft = models.BooleanField(default=False)
     private = models.BooleanField(default=False)
     opens_at = models.DateTimeField(null=True, blank=True)
-    closes_at = models.DateTimeField(null=True, blank=True)
+    closes_at = models.DateTimeField(null=True, blank=True, db_index=True)
     has_own_close = models.BooleanField(default=False)  # otherwise `closes_at` follows the tournament's
 
     # Neither is ever cleared, so undoing a resolution or extending a close unlocks nothing.
@@ -72,7 +73,7 @@ class Resolution(models.Model):
     source = models.TextField(max_length=limits.NOTE_LENGTH, blank=True)  # or the reason for annulling
     known_at = models.DateTimeField()
     cutoff = models.DateTimeField()
-    resolved_at = models.DateTimeField()
+    resolved_at = models.DateTimeField(db_index=True)
     host = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
 
     class Meta:

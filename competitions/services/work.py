@@ -3,11 +3,15 @@
 import logging
 from collections.abc import Callable
 
+from django.db import connection
+
 from ..errors import Conflict, Refusal
 from ..models import Run, Tournament, User
 from . import runs
 from .boards import score_tournament
 from .changes import ANY_STAGE, host_action
+from .mail import discard_expired_letters
+from .notices import queue_due_notices, send_mail
 from .uploads import discard_stale_uploads
 
 logger = logging.getLogger(__name__)
@@ -15,6 +19,7 @@ logger = logging.getLogger(__name__)
 # Each does its work outside any transaction, and stores it inside `runs.finishing`.
 WORK: dict[str, Callable[[Run], None]] = {
     Run.Kind.SCORING: score_tournament,
+    Run.Kind.MAIL: send_mail,
 }
 
 
@@ -23,14 +28,18 @@ def perform_run(run_id: int) -> None:
     if run is None:
         return
     try:
-        WORK[run.kind](run)
+        with runs.holding_lease(run):
+            WORK[run.kind](run)
     except runs.LostLease:
         logger.warning("%s was taken over by another worker", run)
     except Refusal as refusal:
         runs.record_failure(run, refusal.message, final=True)
     except Exception as error:
         logger.exception("%s failed", run)
+        if not connection.is_usable():
+            connection.close()  # the database restarted under the run
         runs.record_failure(run, f"{type(error).__name__}: {error}")
+    runs.discard_old_runs(like=run)
 
 
 def retry_run(tournament: Tournament, run: Run, *, host: User) -> Run:
@@ -39,7 +48,9 @@ def retry_run(tournament: Tournament, run: Run, *, host: User) -> Run:
         run.refresh_from_db()
         if run.state != Run.State.FAILED:
             raise Conflict("not_failed", "Only a failed run can be retried.")
-        return runs.queue_run(run.kind, tournament, **run.arguments)
+        # A second click must not do the work twice.
+        waiting = tournament.runs.filter(kind=run.kind, arguments=run.arguments, state=Run.State.PENDING)
+        return waiting.first() or runs.queue_run(run.kind, tournament, **run.arguments)
 
 
 def sweep() -> None:
@@ -47,3 +58,5 @@ def sweep() -> None:
     runs.release_abandoned_runs()
     runs.resend_due_runs()
     discard_stale_uploads()
+    discard_expired_letters()
+    queue_due_notices()

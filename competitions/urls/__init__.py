@@ -1,5 +1,11 @@
-from . import api, pages, tokens
+from . import api, console, pages, profile, tokens
 
 app_name = "competitions"
 
-urlpatterns = [*pages.urlpatterns, *api.urlpatterns, *tokens.urlpatterns]
+urlpatterns = [
+    *pages.urlpatterns,
+    *console.urlpatterns,
+    *profile.urlpatterns,
+    *api.urlpatterns,
+    *tokens.urlpatterns,
+]

@@ -1,10 +1,17 @@
 from hashlib import sha256
+from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from django.contrib.auth import get_user_model
 from django.http import HttpRequest
+from django.template.loader import render_to_string
 from django.urls import reverse
 
-from competitions.models import User
+from competitions.conf import setting
+from competitions.models import Letter, User
+from competitions.services.mail import queue_letters
+
+from .links import full_url, reset_path_for_key
 
 
 class Adapter(DefaultAccountAdapter):
@@ -21,5 +28,26 @@ class Adapter(DefaultAccountAdapter):
     def is_ajax(self, request: HttpRequest) -> bool:
         return False  # these are pages; programs use the API
 
+    def get_login_stages(self) -> list[str]:
+        return [f"{__package__}.verification.VerificationStage"]
+
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
-        return reverse("competitions:home")
+        return reverse("competitions:profile")
+
+    def get_reset_password_from_key_url(self, key: str) -> str:
+        return full_url(self.request, reset_path_for_key(key))
+
+    def get_email_confirmation_url(self, request: HttpRequest, emailconfirmation: Any) -> str:
+        return full_url(request, reverse("account_confirm_email", args=[emailconfirmation.key]))
+
+    def send_account_already_exists_mail(self, email: str) -> None:
+        link = full_url(self.request, reverse("account_reset_password"))
+        self.send_mail("account/email/account_already_exists", email, {"password_reset_url": link})
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        """Into the outbox, so no page waits for a mail server. A template's first line is the subject."""
+        template = f"{template_prefix.removesuffix('_signup')}.txt"
+        text = render_to_string(template, context | {"site_name": setting("SITE_NAME")})
+        subject, _, body = text.strip().partition("\n")
+        user = context.get("user") or get_user_model().objects.filter(email=email).first()
+        queue_letters([Letter(user=user, address=email, subject=subject, body=body.strip() + "\n")])

@@ -3,7 +3,7 @@
 from allauth.account import views as allauth
 from django.urls import path, re_path
 
-from . import first_host, views
+from . import first_host, people, views
 
 urlpatterns = [
     path("signup/", views.SignupView.as_view(), name="account_signup"),
@@ -21,4 +21,8 @@ urlpatterns = [
     ),
     path("confirm-email/", allauth.email_verification_sent, name="account_email_verification_sent"),
     re_path(r"^confirm-email/(?P<key>[-:\w]+)/$", allauth.confirm_email, name="account_confirm_email"),
+    path("send-confirmation/", views.send_confirmation, name="send_confirmation"),
+    path("people/", people.people, name="people"),
+    path("people/<int:number>/hosting/", people.change_hosting, name="change_hosting"),
+    path("people/<int:number>/reset-link/", people.issue_reset_link, name="issue_reset_link"),
 ]

@@ -4,12 +4,19 @@ from typing import Any
 
 from allauth.account import views as allauth
 from allauth.account.adapter import get_adapter
+from allauth.account.models import EmailAddress
+from allauth.core import ratelimit
+from django.contrib import messages
 from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_http_methods
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST
 
 from competitions.conf import setting
+from competitions.models import User
+from competitions.views.guards import account_page
+
+from .verification import awaits_confirmation
 
 
 class SignupView(allauth.SignupView):
@@ -26,3 +33,15 @@ def reset_password(request: HttpRequest) -> HttpResponse:
     if setting("SEND_MAIL"):
         return allauth.password_reset(request)
     return render(request, "account/ask_an_administrator.html")
+
+
+@require_POST
+@account_page
+def send_confirmation(request: HttpRequest) -> HttpResponse:
+    """For an account that was let in without confirming, such as one made before the site had mail."""
+    user: User = request.user
+    if awaits_confirmation(user) and user.email:
+        if ratelimit.consume(request, action="confirm_email", key=user.email.lower()):
+            EmailAddress.objects.add_email(request, user, user.email).send_confirmation(request)
+        messages.info(request, f"Open the link that we have sent to {user.email}.")
+    return redirect("competitions:profile")

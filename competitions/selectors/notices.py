@@ -1,0 +1,113 @@
+"""Which notices are due, what each covers, and who gets it. No private resolution is ever read here."""
+
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from hashlib import sha256
+
+from django.contrib.auth import get_user_model
+from django.core import signing
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import Lower
+from django.http import Http404
+from django.urls import reverse
+
+from ..conf import setting
+from ..models import Entrant, Notice, OptOut, Question, Tournament, User
+from .questions import has_opened
+
+REMIND_BEFORE = timedelta(hours=24)
+REMINDERS_APART = timedelta(hours=12)  # so staggered closes share a mail, and each has 12 hours' warning
+RESOLUTIONS_SETTLE = timedelta(minutes=15)  # time to resolve the rest, or to undo a slip
+RESOLUTIONS_APART = timedelta(hours=1)
+NEWS_FOR = timedelta(days=3)  # turning mail on announces nothing older
+
+OPT_OUT_SALT = "competitions.opt_out"
+
+
+def closing_questions(since: datetime, through: datetime, now: datetime) -> QuerySet[Question]:
+    """Those that look open to entrants, as a private question does even once it is resolved."""
+    return Question.objects.filter(
+        has_opened(now),
+        revealed=False,
+        tournament__sealed_at=None,
+        closes_at__gt=max(since, now),
+        closes_at__lte=through,
+    )
+
+
+def resolved_questions(since: datetime, through: datetime) -> QuerySet[Question]:
+    return Question.objects.filter(
+        private=False,
+        tournament__published_at=None,
+        resolution__resolved_at__gt=since,
+        resolution__resolved_at__lte=through,
+    )
+
+
+def due_notices(now: datetime) -> list[tuple[int, str]]:
+    """(tournament id, kind), in one query."""
+    closing = closing_questions(now, now + REMIND_BEFORE, now).exclude(
+        _covered(Notice.Kind.CLOSING, "closes_at", now - REMINDERS_APART)
+    )
+    resolved = resolved_questions(now - NEWS_FOR, now - RESOLUTIONS_SETTLE).exclude(
+        _covered(Notice.Kind.RESOLVED, "resolution__resolved_at", now - RESOLUTIONS_APART)
+    )
+    published = Tournament.objects.filter(published_at__gt=now - NEWS_FOR).exclude(
+        notices__kind=Notice.Kind.RESULT
+    )
+    due = published.values_list("id", Value("result")).union(
+        closing.order_by().values_list("tournament", Value("closing")),
+        resolved.order_by().values_list("tournament", Value("resolved")),
+    )
+    return sorted(due)
+
+
+def next_readers(notice: Notice, count: int) -> list[Entrant]:
+    """An address in an imported file is never written to: its owner has not signed up."""
+    readers = get_user_model()._default_manager.filter(pk=OuterRef("user"), **setting("NOTICE_USERS"))
+    entrants = notice.tournament.entrants.filter(
+        Exists(readers), status=Entrant.Status.ACTIVE, number__gt=notice.reached
+    ).exclude(user__brierpatch_profile__wants_notices=False)
+    return list(entrants.select_related("user__brierpatch_profile").order_by("number")[:count])
+
+
+def address_of(user: User) -> str:
+    return getattr(user, user.get_email_field_name(), "") or ""
+
+
+def digest_of(address: str) -> str:
+    return sha256(address.lower().encode()).hexdigest()
+
+
+def willing_invitees(addresses: Collection[str]) -> list[str]:
+    """Those of these lower-case addresses that have opted out neither by link nor on their account."""
+    digests = OptOut.objects.filter(pk__in=map(digest_of, addresses))
+    unwilling = set(digests.values_list("pk", flat=True))
+    model = get_user_model()
+    if hasattr(model, field := model.get_email_field_name()):
+        quiet = model._default_manager.filter(brierpatch_profile__wants_notices=False)
+        users = quiet.alias(lowered=Lower(field)).filter(lowered__in=addresses)
+        unwilling |= {digest_of(address_of(user)) for user in users}
+    return [address for address in addresses if digest_of(address) not in unwilling]
+
+
+def opt_out_path(kind: str, value: object) -> str:
+    """`kind` is "user", with a primary key, or "address", with a digest."""
+    token = signing.Signer(salt=OPT_OUT_SALT).sign_object([kind, str(value)])
+    return reverse("competitions:opt_out", args=[token])
+
+
+def opting_out(token: str) -> tuple[str, str]:
+    try:
+        kind, value = signing.Signer(salt=OPT_OUT_SALT).unsign_object(token)
+    except signing.BadSignature:
+        raise Http404(
+            "This link is incomplete. You can also turn notices off on your account page."
+        ) from None
+    return kind, value
+
+
+def _covered(kind: str, moment: str, quiet_since: datetime) -> Exists:
+    """A notice has told of this moment already, or the last one was too recent for another."""
+    notices = Notice.objects.filter(tournament=OuterRef("tournament"), kind=kind)
+    return Exists(notices.filter(Q(through__gte=OuterRef(moment)) | Q(created_at__gt=quiet_since)))

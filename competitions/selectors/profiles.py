@@ -1,0 +1,87 @@
+"""What the site holds about one person, and what stands in the way of deleting it."""
+
+from typing import Any
+
+from django.contrib.auth import get_user_model
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+
+from ..conf import setting
+from ..models import Entrant, Forecast, Host, Tournament, User
+from ..shapes import plain
+from .access import is_administrator, profile_of
+from .forecasts import OLDEST_FIRST
+from .notices import address_of
+
+
+def own_data(user: User) -> dict[str, Any]:
+    """It says nothing of outcomes or cutoffs, because a private question's are secret."""
+    profile = profile_of(user)
+    forecasts = Forecast.objects.select_related("question").defer("question__description")
+    entries = Entrant.objects.filter(user=user).select_related("tournament").order_by("tournament__slug")
+    entries = entries.prefetch_related(Prefetch("forecasts", forecasts.order_by(*OLDEST_FIRST)))
+    return {
+        "profile": {
+            "name": profile.name,
+            "email": address_of(user),
+            "timezone": profile.timezone,
+            "wants_notices": profile.wants_notices,
+            "may_host": profile.may_host,
+        },
+        "hosting": list(_hosted(user).values_list("slug", flat=True)),
+        "entries": [_entry(entrant) for entrant in entries],
+    }
+
+
+def deletion_obstacles(user: User) -> list[str]:
+    """What the user must do first, in words."""
+    others = Host.objects.filter(tournament=OuterRef("pk"), active=True).exclude(user=user)
+    obstacles = [
+        f"You are the only host of “{tournament.title}”. Add a co-host, publish its result, or delete it."
+        for tournament in _hosted(user).filter(~Exists(others), published_at=None)
+    ]
+    if setting("DELETE_ACCOUNTS") and is_administrator(user) and administrators().count() == 1:
+        obstacles.append(
+            "You are this site’s only administrator. Add another with the “createsuperuser” command."
+        )
+    return obstacles
+
+
+def administrators() -> QuerySet[Any]:
+    """Only for a site whose accounts are ours: another's user model may lack these fields."""
+    return get_user_model()._default_manager.filter(is_superuser=True, is_active=True).order_by("pk")
+
+
+def _hosted(user: User) -> QuerySet[Tournament]:
+    return Tournament.objects.filter(hosts__user=user, hosts__active=True).order_by("slug")
+
+
+def _entry(entrant: Entrant) -> dict[str, Any]:
+    return {
+        "tournament": entrant.tournament.slug,
+        "title": entrant.tournament.title,
+        "number": entrant.number,
+        "name": entrant.name,
+        "email": entrant.email,
+        "is_bot": entrant.is_bot,
+        "status": entrant.status,
+        "reason": entrant.reason,
+        "joined_at": entrant.joined_at.isoformat(),
+        "forecasts": [_forecast(forecast) for forecast in entrant.forecasts.all()],
+    }
+
+
+def _forecast(forecast: Forecast) -> dict[str, Any]:
+    question = forecast.question
+    numbers = [plain(number) for number in question.shape.numbers(forecast.units)]
+    if question.kind == question.Kinds.CHOICE:
+        answer: dict[str, Any] = {"probabilities": dict(zip(question.options, numbers, strict=True))}
+    else:
+        answer = {"value" if question.kind == question.Kinds.NUMERIC else "probability": numbers[0]}
+    made_at = forecast.made_at and forecast.made_at.isoformat()
+    return {
+        "question": question.key,
+        "title": question.title,
+        **answer,
+        "made_at": made_at,
+        "note": forecast.note,
+    }

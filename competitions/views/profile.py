@@ -1,0 +1,68 @@
+from django.contrib import auth, messages
+from django.forms import model_to_dict
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods, require_safe
+
+from ..conf import setting
+from ..forms.profile import DeleteDataForm, ProfileForm
+from ..selectors.access import profile_of
+from ..selectors.notices import opting_out
+from ..selectors.profiles import deletion_obstacles, own_data
+from ..services import profiles
+from .guards import account_page, page, posted, refusals_into
+
+FORM_METHODS = ["GET", "HEAD", "POST"]
+
+
+@require_http_methods(FORM_METHODS)
+@account_page
+def profile(request: HttpRequest) -> HttpResponse:
+    form = ProfileForm(posted(request), initial=model_to_dict(profile_of(request.user)))
+    if form.is_valid():
+        with refusals_into(form):
+            profiles.update_profile(request.user, **form.cleaned_data)
+            messages.success(request, "Your profile is saved.")
+            return redirect("competitions:profile")
+    return render(request, "competitions/account/profile.html", {"form": form})
+
+
+@require_safe
+@account_page
+def download_data(request: HttpRequest) -> HttpResponse:
+    return JsonResponse(
+        own_data(request.user),
+        json_dumps_params={"indent": 2, "ensure_ascii": False},
+        headers={"Content-Disposition": 'attachment; filename="my-data.json"', "Cache-Control": "no-store"},
+    )
+
+
+@require_http_methods(FORM_METHODS)
+@account_page
+def delete_data(request: HttpRequest) -> HttpResponse:
+    form, deletes_account = DeleteDataForm(posted(request)), setting("DELETE_ACCOUNTS")
+    if form.is_valid():
+        with refusals_into(form):
+            profiles.delete_own_data(request.user)
+            if deletes_account:
+                auth.logout(request)
+            messages.success(request, "Your data is deleted.")
+            return redirect("competitions:home")
+    context = {
+        "form": form,
+        "obstacles": deletion_obstacles(request.user),
+        "deletes_account": deletes_account,
+    }
+    return render(request, "competitions/account/delete.html", context)
+
+
+@csrf_exempt  # a mail reader posts here with no cookie, and the signed token is the proof
+@require_http_methods(FORM_METHODS)
+@page
+def opt_out(request: HttpRequest, token: str) -> HttpResponse:
+    kind, value = opting_out(token)
+    if done := request.method == "POST":
+        profiles.opt_out(kind, value)
+    context = {"what": "notices" if kind == "user" else "invitations", "done": done}
+    return render(request, "competitions/account/opt_out.html", context)

@@ -1,0 +1,38 @@
+"""With mail, a new account confirms its address before it signs in. Nobody else is ever kept out."""
+
+from datetime import timedelta
+
+from allauth.account.authentication import get_authentication_records
+from allauth.account.models import EmailAddress
+from allauth.account.stages import EmailVerificationStage
+from django.contrib import messages
+from django.http import HttpResponse
+from django.utils import timezone
+
+from competitions.conf import setting
+from competitions.models import Letter, User
+
+HELD_UP_AFTER = timedelta(minutes=1)
+
+
+class VerificationStage(EmailVerificationStage):
+    def handle(self) -> tuple[HttpResponse | None, bool]:
+        user = self.login.user  # None for a sign-up with a taken address, which must look like any other
+        if user is None or not (user.last_login or self._used_reset_link() or _mail_is_held_up(user)):
+            return super().handle()
+        if awaits_confirmation(user):
+            messages.info(self.request, "To get notices by mail, confirm your address on your account page.")
+        return None, True
+
+    def _used_reset_link(self) -> bool:
+        """It came to their address, or from an administrator, who has vouched for them."""
+        records = get_authentication_records(self.request, self.login.user)
+        return bool(records) and records[-1]["method"] == "password_reset"
+
+
+def awaits_confirmation(user: User) -> bool:
+    return setting("SEND_MAIL") and not EmailAddress.objects.filter(user=user, verified=True).exists()
+
+
+def _mail_is_held_up(user: User) -> bool:
+    return Letter.objects.filter(user=user, due_at__lt=timezone.now() - HELD_UP_AFTER).exists()

@@ -1,0 +1,9 @@
+import pytest
+
+from tests.smtp import smtp  # noqa: F401
+
+
+@pytest.fixture(autouse=True)
+def host_project_settings(db, settings):
+    """As in another project, where addresses are trusted and accounts are not ours."""
+    settings.BRIERPATCH = settings.BRIERPATCH | {"NOTICE_USERS": {}, "DELETE_ACCOUNTS": False}

@@ -1,0 +1,144 @@
+import runpy
+import sys
+from datetime import timedelta
+
+import celery
+import pytest
+from allauth.account.models import EmailAddress
+from django.contrib.auth import get_user, get_user_model
+from django.test import Client
+from django.utils import timezone
+
+from competitions.models import Letter, Run
+from competitions.outages import Outage
+from competitions.services.entry import join_tournament
+from competitions.services.notices import announce_result
+from competitions.services.work import perform_run
+from config.accounts.links import reset_path
+from config.settings import environment
+from tests.factories import make_tournament, make_user, work
+from tests.servers import spare_port
+from tests.smtp import paths_in
+
+from .test_people import reset_with
+from .test_signing_in import ADA, signs_in
+
+pytestmark = pytest.mark.django_db
+
+
+def delivered(smtp):
+    work(Run.Kind.MAIL)
+    return smtp.take()
+
+
+def sign_up():
+    assert Client().post("/accounts/signup/", ADA).url == "/accounts/confirm-email/"
+    return get_user_model().objects.get()
+
+
+def test_a_new_account_confirms_its_address_and_goes_on_to_where_it_was_going(smtp, client):
+    assert "Check your mail" in client.post("/accounts/signup/?next=/invite/abc/", ADA, follow=True).text
+    user = get_user_model().objects.get()
+    assert get_user(client).is_anonymous and not signs_in(user)
+    [message] = delivered(smtp)
+    assert (message["To"], message["Subject"]) == (ADA["email"], "Confirm your address for Brierpatch")
+
+    [link] = paths_in(message)
+    assert client.get(link).status_code == 200 and not EmailAddress.objects.get().verified
+    assert client.post(link).url == "/invite/abc/"
+    assert get_user(client) == user and signs_in(user)
+    assert "no longer works" in Client().get(link).text
+
+
+def test_signing_up_with_a_taken_address_gives_nothing_away(smtp):
+    make_user(email=ADA["email"])
+    sign_up()
+    [message] = delivered(smtp)
+    assert paths_in(message) == ["/accounts/password/reset/"]
+
+
+def test_people_reset_their_own_password_and_strangers_get_no_mail(smtp, client):
+    user = make_user()
+    for address in (user.email, "stranger@example.org"):
+        assert (
+            "Check your mail"
+            in client.post("/accounts/password/reset/", {"email": address}, follow=True).text
+        )
+    [message] = delivered(smtp)
+    assert not Letter.objects.exists()
+    assert reset_with(paths_in(message)[0]) == user
+
+
+def test_one_address_cannot_be_flooded_with_reset_mail(smtp, client):
+    details = {"email": make_user().email}
+    responses = [client.post("/accounts/password/reset/", details) for _ in range(4)]
+    assert [response.status_code for response in responses] == [302, 302, 302, 429]
+    assert len(delivered(smtp)) == 3
+
+
+def test_turning_mail_on_locks_nobody_out_and_notices_wait_for_a_confirmed_address(client, request):
+    client.post("/accounts/signup/", ADA)
+    user, cup = get_user(client), make_tournament()
+    join_tournament(cup, user)
+
+    smtp = request.getfixturevalue("smtp")
+    assert signs_in(user)
+    announce_result(cup, 1)
+    assert delivered(smtp) == []
+    assert "Send me a link" in client.get("/account/").text
+    client.post("/accounts/send-confirmation/"), client.post("/accounts/send-confirmation/")
+    [message] = delivered(smtp)
+    client.post(paths_in(message)[0])
+    assert "Send me a link" not in client.get("/account/").text
+    announce_result(cup, 2)
+    assert len(delivered(smtp)) == 1
+
+
+@pytest.mark.parametrize(("fault", "let_in"), [("server down", True), ("address put off", False)])
+def test_a_newcomer_is_let_in_only_if_the_fault_is_ours(smtp, set_clock, fault, let_in):
+    if fault == "server down":
+        smtp.stop()
+    smtp.refusals = {ADA["email"]: "450 No such domain"}
+    user = sign_up()
+    perform_run(Run.objects.get().pk)
+    assert not signs_in(user)
+    set_clock(timezone.now() + timedelta(seconds=61))
+    assert signs_in(user) == let_in
+
+
+def test_an_absent_broker_does_not_stop_a_sign_up(
+    smtp, monkeypatch, caplog, django_capture_on_commit_callbacks
+):
+    monkeypatch.setattr("competitions.services.runs.broker_outage", Outage())
+    absent = celery.Celery(broker=f"redis://127.0.0.1:{spare_port()}", set_as_current=False)
+    absent.conf.broker_transport_options = {"max_retries": 0}
+    monkeypatch.setattr(celery._state, "default_app", absent)
+    monkeypatch.setattr(celery._state._tls, "current_app", absent)
+    with django_capture_on_commit_callbacks(execute=True):
+        sign_up()
+    assert "stays queued" in caplog.text
+    assert len(delivered(smtp)) == 1
+
+
+def test_an_administrators_link_lets_in_someone_whose_mail_never_came(smtp):
+    user = sign_up()
+    assert reset_with(reset_path(user)) == user
+
+
+def test_the_mail_settings_come_from_one_url(monkeypatch):
+    monkeypatch.setattr(environment, "EMAIL_URL", "smtp+tls://me:p%40ss@mail.example.org:587")
+    monkeypatch.setattr(environment, "SITE_URL", "https://forecasts.example.org")
+    monkeypatch.delenv("EMAIL_FROM", raising=False)
+    monkeypatch.delitem(sys.modules, "config.settings.accounts")
+    loaded = runpy.run_module("config.settings.accounts")
+    assert (
+        loaded.items()
+        >= {
+            "EMAIL_HOST": "mail.example.org",
+            "EMAIL_PORT": 587,
+            "EMAIL_HOST_PASSWORD": "p@ss",
+            "EMAIL_USE_TLS": True,
+            "DEFAULT_FROM_EMAIL": "brierpatch@forecasts.example.org",
+            "ACCOUNT_EMAIL_VERIFICATION": "mandatory",
+        }.items()
+    )
