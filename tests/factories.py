@@ -1,13 +1,16 @@
 """Short ways to a tournament in some state, all through the real services."""
 
 import itertools
+from contextlib import contextmanager
 from datetime import timedelta
 from decimal import Decimal
 
+import pytest
 from django.contrib.auth import get_user_model
 from django.test import Client
 from django.utils import timezone
 
+from competitions.errors import Refusal
 from competitions.models import Profile, Run, Tournament
 from competitions.selectors import boards
 from competitions.services.entry import join_tournament
@@ -112,3 +115,14 @@ def client_for(user=None, **options):
     if user:
         client.force_login(user)
     return client
+
+
+def body_of(response):
+    return response.getvalue().decode()
+
+
+@contextmanager
+def refused(code):
+    with pytest.raises(Refusal) as raised:
+        yield
+    assert raised.value.code == code, raised.value.message

@@ -3,11 +3,11 @@ from typing import Any, TypeAlias
 
 from django.conf import settings
 from django.db import models
-from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone as clock
 
 from .. import limits
+from ..shapes import folded
 from .tournaments import Tournament
 
 User: TypeAlias = Any  # the project's user model, which may be anyone's
@@ -51,6 +51,7 @@ class Entrant(models.Model):
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="brierpatch_entries"
     )
     name = models.CharField(max_length=limits.NAME_LENGTH)
+    folded_name = models.TextField(editable=False)  # for comparing and searching: SQLite folds only ASCII
     email = models.CharField(max_length=254, blank=True)  # from an imported file, for hosts alone
     claimable = models.BooleanField(default=False)  # imported, and nobody has signed in as it yet
     is_bot = models.BooleanField(default=False)
@@ -64,10 +65,16 @@ class Entrant(models.Model):
             models.UniqueConstraint(name="enter_once", fields=["tournament", "user"]),
             models.UniqueConstraint(name="entrant_name", fields=["tournament", "name"]),
         ]
-        indexes = [models.Index("tournament", Lower("name"), name="entrant_name_any_case")]
+        indexes = [models.Index(name="entrant_folded_name", fields=["tournament", "folded_name"])]
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, *, update_fields: Any = None, **options: Any) -> None:
+        self.folded_name = folded(self.name)
+        if update_fields and "name" in update_fields:
+            update_fields = [*update_fields, "folded_name"]
+        super().save(update_fields=update_fields, **options)
 
 
 def new_token() -> str:

@@ -1,3 +1,4 @@
+from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone as clock
@@ -28,7 +29,7 @@ class Tournament(models.Model):
 
     slug = models.SlugField(max_length=60, unique=True)
     title = models.CharField(max_length=200)
-    description = models.TextField(max_length=limits.TEXT_LENGTH, blank=True)
+    description = models.TextField(validators=[MaxLengthValidator(limits.TEXT_LENGTH)], blank=True)
     timezone = models.CharField(max_length=64, default="UTC")
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.LISTED)
     entry = models.CharField(max_length=10, choices=Entry, default=Entry.OPEN)

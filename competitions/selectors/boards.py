@@ -16,6 +16,7 @@ from scoring import registry
 
 from ..models import Board, Entrant, Ranking, Scope, Tournament
 from ..models.boards import FLOATS, INTEGERS
+from ..shapes import folded
 from .access import Access
 
 
@@ -112,7 +113,9 @@ def known_mechanism(tournament: Tournament, name: str) -> str:
 
 
 def matching_positions(tournament: Tournament, standings: Standings, search: str) -> list[int]:
-    numbers = tournament.entrants.filter(name__icontains=search).values_list("number", flat=True)
+    numbers = tournament.entrants.filter(folded_name__contains=folded(search)).values_list(
+        "number", flat=True
+    )
     return np.flatnonzero(np.isin(standings.order, list(numbers))).tolist()
 
 

@@ -1,8 +1,10 @@
+from django.contrib.auth import get_user_model
 from django.db.models import Count, F, Func, OuterRef, Q, QuerySet, Subquery
 from django.http import Http404
 from django.utils import timezone
 
 from ..models import Entrant, Forecast, Question, Tournament
+from ..shapes import folded
 from .questions import has_opened
 
 
@@ -24,9 +26,14 @@ def entrant_numbered(tournament: Tournament, number: int) -> Entrant:
     return entrant
 
 
-def roster(tournament: Tournament) -> QuerySet[Entrant]:
+def roster(tournament: Tournament, search: str = "") -> QuerySet[Entrant]:
     """For hosts alone. Those awaiting approval come first."""
     entrants = tournament.entrants.select_related("user")
+    if search:
+        by_address = Q(**{f"user__{get_user_model().get_email_field_name()}__icontains": search})
+        entrants = entrants.filter(
+            Q(folded_name__contains=folded(search)) | Q(email__icontains=search) | by_address
+        )
     return entrants.alias(waiting=Q(status=Entrant.Status.PENDING)).order_by(F("waiting").desc(), "number")
 
 

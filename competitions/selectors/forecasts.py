@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from django.db.models import F, Q, QuerySet
@@ -38,6 +38,16 @@ def counts(forecast: Forecast, cutoff: datetime) -> bool:
 def count_cut_off(question: Question, known_at: datetime) -> int:
     """How many forecasts stop counting if the outcome became known at this moment."""
     return question.forecasts.filter(made_at__gte=known_at).count()
+
+
+def count_each_cut_off(known_at: Mapping[int, datetime]) -> dict[int, int]:
+    """The same for many questions, by question id."""
+    cut_off = dict.fromkeys(known_at, 0)
+    if known_at:
+        recent = Forecast.objects.filter(question__in=list(known_at), made_at__gte=min(known_at.values()))
+        for question, made_at in recent.values_list("question", "made_at").iterator():
+            cut_off[question] += made_at is not None and made_at >= known_at[question]
+    return cut_off
 
 
 def has_forecasts(**lookup: object) -> bool:

@@ -46,13 +46,17 @@ def current_inputs(tournament: Tournament) -> dict[str, BoardInputs]:
         Scope.PUBLIC: [scored for scored in resolved if not scored.question.private],
         Scope.PRIVATE: [scored for scored in resolved if scored.question.private or not private_alone],
     }
-    excluded = _numbers(tournament, Q(status__in=[Entrant.Status.REMOVED, Entrant.Status.DISQUALIFIED]))
+    excluded = excluded_numbers(tournament)
     barred = [] if tournament.bots_can_win else _numbers(tournament, Q(is_bot=True))
     columns = tournament.last_entrant_number + 1
     return {
         scope: BoardInputs(scored, columns, excluded, barred, tournament.options)
         for scope, scored in questions.items()
     }
+
+
+def excluded_numbers(tournament: Tournament) -> list[int]:
+    return _numbers(tournament, Q(status__in=[Entrant.Status.REMOVED, Entrant.Status.DISQUALIFIED]))
 
 
 def stored_inputs(board: Board) -> BoardInputs:

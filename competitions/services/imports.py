@@ -11,6 +11,7 @@ from .. import limits
 from ..errors import Invalid
 from ..files import QuestionSpec, TournamentFiles
 from ..models import Entrant, Forecast, Question, Resolution, Tournament, User
+from ..shapes import folded
 from .changes import host_action, queue_scoring
 from .forecasts import insert_forecasts
 from .questions import new_question, spec_fields, store_questions
@@ -101,7 +102,14 @@ def _store_entrants(tournament: Tournament, files: TournamentFiles) -> list[Entr
     tournament.last_entrant_number = len(files.forecasters)
     tournament.save(update_fields=["last_entrant_number"])
     entrants = [
-        Entrant(tournament=tournament, number=number, name=name, email=email, claimable=True)
+        Entrant(
+            tournament=tournament,
+            number=number,
+            name=name,
+            folded_name=folded(name),
+            email=email,
+            claimable=True,
+        )
         for number, (name, email) in enumerate(zip(files.forecasters, files.emails, strict=True), start=1)
     ]
     return Entrant.objects.bulk_create(entrants, batch_size=5_000)

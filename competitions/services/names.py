@@ -3,12 +3,11 @@
 import unicodedata
 
 from django.db import transaction
-from django.db.models import Value
-from django.db.models.functions import Lower
 
 from .. import limits
 from ..errors import Invalid
 from ..models import Entrant, Profile, User
+from ..shapes import folded
 from .locks import lock_row
 
 JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
@@ -29,7 +28,7 @@ def free_name(entrant: Entrant, wanted: str) -> str:
     """Files tell entrants apart by name, so a second Sam becomes “Sam (17)”. Hold the tournament's row."""
     others = Entrant.objects.filter(tournament=entrant.tournament_id).exclude(number=entrant.number)
     name, suffix = wanted, ""
-    while others.alias(lowered=Lower("name")).filter(lowered=Lower(Value(name))).exists():
+    while others.filter(folded_name=folded(name)).exists():
         suffix += f" ({entrant.number})"
         name = wanted[: limits.NAME_LENGTH - len(suffix)] + suffix
     return name

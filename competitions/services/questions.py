@@ -10,7 +10,7 @@ from ..errors import Conflict, Invalid, Refusal
 from ..files import QuestionSpec
 from ..models import Question, Tournament, User
 from ..selectors.questions import Status, forecasting_status, past_cutoff
-from ..shapes import BadValue, Shape, check_shape, plain
+from ..shapes import BadValue, Shape, check_shape, folded, plain
 from .changes import RUNNING, UNSEALED, apply_changes, check_fields, host_action, record_amendment
 from .tournaments import check_kinds, require_future
 
@@ -43,7 +43,7 @@ def add_questions(tournament: Tournament, specs: Sequence[QuestionSpec], *, host
             except Refusal as refusal:
                 raise Invalid(refusal.code, f"Line {spec.line}: {refusal.message}", item=spec.key) from None
         store_questions(tournament, questions)
-        entry.details = {"questions": [question.key for question in questions]}
+        entry.details = {"questions": ", ".join(question.key for question in questions)}
 
 
 def update_question(question: Question, *, host: User, **fields: Any) -> None:
@@ -53,6 +53,7 @@ def update_question(question: Question, *, host: User, **fields: Any) -> None:
         tournament, by=host, action="change question", subject=question.key, stages=UNSEALED
     ) as entry:
         question.refresh_from_db()
+        question.tournament = tournament
         was_past_cutoff = past_cutoff(question)
         was_shown = forecasting_status(question, tournament, timezone.now()) not in (
             Status.DRAFT,
@@ -94,7 +95,7 @@ def new_question(tournament: Tournament, fields: Mapping[str, Any]) -> Question:
     tournament.last_question_number += 1
     question = Question(tournament=tournament, number=tournament.last_question_number)
     apply_changes(question, _columns(tournament, {"closes_at": None, **fields}))
-    question.key = question.key or f"q{question.number}"
+    question.key = question.key or _free_key(question)
     check_fields(question)
     return question
 
@@ -106,6 +107,13 @@ def store_questions(tournament: Tournament, questions: Sequence[Question]) -> No
     check_kinds(tournament, {question.kind for question in questions})
     Question.objects.bulk_create(questions)
     tournament.save(update_fields=["last_question_number"])
+
+
+def _free_key(question: Question) -> str:
+    key = f"q{question.number}"
+    while question.tournament.questions.filter(key__iexact=key).exists():
+        key += f"-{question.number}"
+    return key
 
 
 def _columns(tournament: Tournament, fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -159,10 +167,10 @@ def _check_schedule(question: Question) -> None:
 def _check_keys(tournament: Tournament, questions: Sequence[Question]) -> None:
     """Files match keys in any letter case, so two that differ only in case are the same."""
     others = tournament.questions.exclude(pk__in=[question.pk for question in questions if question.pk])
-    taken = {key.casefold() for key in others.values_list("key", flat=True)}
+    taken = {folded(key) for key in others.values_list("key", flat=True)}
     for question in questions:
-        if question.key.casefold() in taken:
+        if folded(question.key) in taken:
             raise Conflict(
                 "key_taken", f"There is already a question with the key “{question.key}”.", item="key"
             )
-        taken.add(question.key.casefold())
+        taken.add(folded(question.key))

@@ -74,6 +74,7 @@ def _changing_outcome(question: Question, host: User, action: str, reason: str) 
     tournament = question.tournament
     with host_action(tournament, by=host, action=action, subject=question.key, reason=reason) as entry:
         question.refresh_from_db()
+        question.tournament = tournament
         if forecasting_status(question, tournament, timezone.now()) in (Status.DRAFT, Status.SCHEDULED):
             raise Conflict("not_opened", "This question has not opened yet.")
         yield entry

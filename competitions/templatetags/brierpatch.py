@@ -4,6 +4,8 @@ from typing import Any
 
 import nh3
 from django import template
+from django.conf import settings
+from django.shortcuts import resolve_url
 from django.utils import dateformat, timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -14,6 +16,7 @@ from ..conf import setting
 from ..models import Amendment, Question
 from ..rules import rule_lines
 from ..selectors.access import profile_of
+from ..views import responses
 
 register = template.Library()
 
@@ -28,16 +31,18 @@ register.filter("rule_lines", rule_lines)
 
 
 @register.simple_tag
+def sign_in_url() -> str:
+    return resolve_url(settings.LOGIN_URL)
+
+
+@register.simple_tag
 def site_name() -> str:
     return setting("SITE_NAME")
 
 
 @register.simple_tag(takes_context=True)
 def full_url(context: template.Context, path: str) -> str:
-    """A link to copy and pass on."""
-    return (
-        f"{setting('SITE_URL')}{path}" if setting("SITE_URL") else context["request"].build_absolute_uri(path)
-    )
+    return responses.full_url(context["request"], path)
 
 
 @register.simple_tag(takes_context=True)
@@ -72,6 +77,12 @@ def percent(share: float, digits: int = 0) -> str:
 @register.filter
 def forecast_on(units: Sequence[int], question: Question) -> str:
     return wording.forecast_text(question.shape, units)
+
+
+@register.filter
+def detail(value: Any) -> str:
+    """A value in an audit entry. A list is a change, from its first item to its second."""
+    return " → ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
 @register.filter

@@ -24,7 +24,7 @@ def page(view: View) -> View:
 
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
-        with timezone.override(_own_zone(request) or None):
+        with timezone.override(reader_zone(request) or None):
             try:
                 response = view(request, **arguments)
             except Refusal as refusal:
@@ -53,7 +53,7 @@ def tournament_page(view: View) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
         access = access_to(slug, request.user)
-        timezone.activate(_own_zone(request) or access.tournament.timezone)
+        timezone.activate(reader_zone(request) or access.tournament.timezone)
         return view(request, access, **arguments)
 
     return page(guarded)
@@ -113,7 +113,7 @@ def _restricted(view: View, standing: str, otherwise: str) -> View:
     return tournament_page(guarded)
 
 
-def _own_zone(request: HttpRequest) -> str:
+def reader_zone(request: HttpRequest) -> str:
     return profile_of(request.user).timezone if request.user.is_authenticated else ""
 
 

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
+from ..conf import setting
 from ..files import write_csv
 from ..selectors.access import Access
 
@@ -24,6 +25,16 @@ def paged(request: HttpRequest, items: Any, size: int = PAGE_SIZE) -> Page[Any]:
 
 def searched(request: HttpRequest) -> str:
     return request.GET.get("q", "").replace("\0", "").strip()[:200]
+
+
+def typed(request: HttpRequest, name: str) -> str:
+    """A posted text that needs no form of its own."""
+    return request.POST.get(name, "").replace("\0", "").strip()
+
+
+def full_url(request: HttpRequest, path: str) -> str:
+    """A link to copy and pass on."""
+    return f"{setting('SITE_URL')}{path}" if setting("SITE_URL") else request.build_absolute_uri(path)
 
 
 def csv_download(name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> StreamingHttpResponse:

@@ -1,0 +1,101 @@
+from typing import Any
+
+from django import forms
+
+from .. import limits
+from ..models import Question
+from ..shapes import BadValue, Shape, read_decimal
+from .fields import MomentField, TextBox, changed, in_zone
+
+SHAPE_FIELDS = {"kind", "options", "lower", "upper"}
+
+
+class QuestionForm(forms.Form):
+    title = forms.CharField(label="Question", max_length=limits.TITLE_LENGTH)
+    description = TextBox(
+        label="How it will resolve",
+        required=False,
+        max_length=limits.TEXT_LENGTH,
+        help_text="The criteria and the source, in Markdown.",
+    )
+    kind = forms.ChoiceField(
+        label="The answer is", choices=Question.Kinds, widget=forms.RadioSelect, initial="binary"
+    )
+    options = TextBox(required=False, help_text="For a question with several options: one a line.")
+    lower = forms.CharField(label="Lowest value", required=False, help_text="For a numeric question.")
+    upper = forms.CharField(
+        label="Highest value", required=False, help_text="Errors are measured against this range."
+    )
+    private = forms.BooleanField(
+        required=False,
+        help_text="Its outcome stays hidden, and off the public board, until the result is published.",
+    )
+    draft = forms.BooleanField(required=False, help_text="Only hosts see a draft.")
+    opens_at = MomentField(label="Opens")
+    closes_at = MomentField(label="Closes")
+    topic = forms.CharField(required=False, max_length=limits.TOPIC_LENGTH)
+    key = forms.CharField(
+        required=False,
+        max_length=limits.KEY_LENGTH,
+        help_text="Its name in files and the API. Leave it empty to get one.",
+    )
+
+    def __init__(self, data: Any, *, question: Question | None = None) -> None:
+        self.question = question
+        initial = {name: getattr(question, name) for name in self.base_fields} if question else {}
+        if question:
+            initial["options"] = "\n".join(question.options)
+            initial["closes_at"] = question.closes_at if question.has_own_close else None
+        super().__init__(data, initial=initial)
+        self.fields["opens_at"].help_text = f"{in_zone()} Leave it empty to open at once."
+        self.fields[
+            "closes_at"
+        ].help_text = f"{in_zone()} Leave it empty to follow the tournament's deadline."
+
+    def clean(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        if values.get("kind") == "choice":
+            lines = map(str.strip, values.get("options", "").splitlines())
+            values["shape"] = Shape("choice", tuple(filter(None, lines)))
+        elif values.get("kind") == "numeric":
+            values["shape"] = Shape("numeric", lower=self._bound("lower"), upper=self._bound("upper"))
+        else:
+            values["shape"] = Shape()
+        return values
+
+    def question_fields(self) -> dict[str, Any]:
+        """For `create_question`; or, of an existing question, just what the host changed."""
+        values = changed(self) if self.question else self.cleaned_data
+        shape = {"shape": self.cleaned_data["shape"]} if values.keys() & SHAPE_FIELDS else {}
+        return {name: value for name, value in values.items() if name not in SHAPE_FIELDS} | shape
+
+    def _bound(self, name: str) -> Any:
+        try:
+            return read_decimal(self.cleaned_data.get(name, ""))
+        except BadValue:
+            self.add_error(name, "A numeric question needs a number here, such as 0 or 12.5.")
+            return None
+
+
+class ResolveForm(forms.Form):
+    outcome: forms.Field = forms.CharField()
+    source = forms.CharField(
+        required=False,
+        max_length=limits.NOTE_LENGTH,
+        help_text="A link or a few words, shown with the outcome.",
+    )
+    known_at = MomentField(label="When it became known")
+
+    def __init__(self, data: Any, *, question: Question, keeps_earlier_moment: bool) -> None:
+        current = question.resolution
+        initial = (
+            {"outcome": current.outcome, "source": current.source} if current and not current.annulled else {}
+        )
+        super().__init__(data, initial=initial)
+        if question.kind != "numeric":
+            choices = [(option, option) for option in question.options] or [("yes", "Yes"), ("no", "No")]
+            self.fields["outcome"] = forms.ChoiceField(choices=choices, widget=forms.RadioSelect)
+        default = "to keep the earlier moment" if keeps_earlier_moment else "for now"
+        self.fields[
+            "known_at"
+        ].help_text = f"{in_zone()} Forecasts made from then on do not count. Leave it empty {default}."

@@ -1,0 +1,122 @@
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+
+from scoring import registry
+from scoring.options import Option
+
+from .. import limits
+from ..models import Tournament
+from ..services.tournaments import SCORING_RULES, SETTINGS, SITE_OPTIONS, time_zones
+from ..shapes import BadValue, read_decimal
+from .fields import MomentField, TextBox, changed, zone_choices
+
+USUAL_FORECASTING_TIME = timedelta(days=14)
+
+
+def official_mechanisms() -> list[Any]:
+    return [mechanism for mechanism in registry.mechanisms().values() if mechanism.can_be_official]
+
+
+class TournamentForm(forms.Form):
+    """Creates a tournament, or changes the one given. Each registered scoring option gets a field."""
+
+    title = forms.CharField(max_length=200)
+    slug = forms.SlugField(
+        label="Address",
+        max_length=60,
+        help_text="Letters, digits and hyphens, as in /t/spring-2027/. It is permanent.",
+    )
+    description = TextBox(required=False, max_length=limits.TEXT_LENGTH, help_text="Markdown works here.")
+    timezone = forms.ChoiceField(label="Time zone", choices=zone_choices)
+    closes_at = MomentField(
+        label="Forecasting deadline",
+        help_text="In the zone above, for each question with no close of its own. Set it well before the "
+        "outcomes are known: only the last forecast counts, so a late close rewards the last login.",
+    )
+    visibility = forms.ChoiceField(
+        label="Who can see it", choices=Tournament.Visibility, widget=forms.RadioSelect
+    )
+    entry = forms.ChoiceField(
+        label="Who can enter",
+        choices=Tournament.Entry,
+        widget=forms.RadioSelect,
+        help_text="A members-only tournament always needs an invitation link.",
+    )
+
+    mechanism = forms.ChoiceField(
+        choices=lambda: [(mechanism.name, mechanism.title) for mechanism in official_mechanisms()],
+        error_messages={"required": "Choose the mechanism that will pick the winner."},
+    )
+    prizes = TextBox(
+        rows=3, required=False, max_length=2000, help_text="One amount a line, first place first."
+    )
+    currency = forms.CharField(required=False, max_length=10)
+    bots_can_win = forms.BooleanField(label="Bots can be ranked and win", required=False)
+    final_scope = forms.ChoiceField(label="The winner is decided on", choices=Tournament.FinalScope)
+    randomness_source = forms.CharField(
+        label="Randomness for a lottery",
+        required=False,
+        max_length=200,
+        help_text="Leave it empty for the public drand beacon, which anyone can check. With no network, "
+        "name another public source, such as “ten dice rolled in class”.",
+    )
+
+    def __init__(self, data: Any, *, tournament: Tournament | None = None, locked: bool = False) -> None:
+        self.tournament = tournament
+        current = tournament or Tournament(options=registry.clean_options(SITE_OPTIONS))
+        initial = {name: getattr(current, name) for name in SETTINGS} | current.options
+        initial["prizes"] = "\n".join(f"{Decimal(cents) / 100}" for cents in current.prizes)
+        if tournament is None:
+            deadline = (timezone.localtime() + USUAL_FORECASTING_TIME).replace(hour=23, minute=59)
+            initial |= {"timezone": timezone.get_current_timezone_name(), "closes_at": deadline}
+        super().__init__(data, initial=initial)
+        self.fields |= {name: _option_field(option) for name, option in registry.all_options().items()}
+        if tournament:
+            del self.fields["slug"]
+        if locked:
+            for name in (SCORING_RULES | registry.all_options().keys()) & self.fields.keys():
+                self.fields[name].disabled = True
+
+    @property
+    def option_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in registry.all_options()]
+
+    def full_clean(self) -> None:
+        zone = self.data.get("timezone")
+        with timezone.override(zone if zone in time_zones() else timezone.get_current_timezone()):
+            super().full_clean()
+
+    def clean_prizes(self) -> list[int]:
+        try:
+            amounts = [
+                read_decimal(line.strip())
+                for line in self.cleaned_data["prizes"].splitlines()
+                if line.strip()
+            ]
+        except BadValue as error:
+            raise forms.ValidationError(f"{error} Write amounts like 1000 or 12.50.") from None
+        if any(int(amount.as_tuple().exponent) < -2 for amount in amounts):
+            raise forms.ValidationError("An amount has at most two decimals. Write a thousand as 1000.")
+        return [int(amount * 100) for amount in amounts]
+
+    def settings(self) -> dict[str, Any]:
+        """For `create_tournament`; or, of an existing tournament, just what the host changed."""
+        values = changed(self) if self.tournament else dict(self.cleaned_data)
+        deadline = self.initial["closes_at"]
+        if "timezone" in values and deadline and deadline > timezone.now():
+            values["closes_at"] = self.cleaned_data["closes_at"]  # the same digits now mean another moment
+        options = {name: values.pop(name) for name in registry.all_options() if name in values}
+        return values | ({"options": options} if options else {})
+
+
+def _option_field(option: Option) -> forms.Field:
+    described: dict[str, Any] = {"label": option.label, "help_text": option.help}
+    if isinstance(option.default, bool):
+        return forms.BooleanField(required=False, **described)
+    if option.choices:
+        return forms.ChoiceField(choices=[(choice, choice) for choice in option.choices], **described)
+    return forms.CharField(max_length=50, **described)

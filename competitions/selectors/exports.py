@@ -1,0 +1,80 @@
+"""A tournament as the two tables that `score` and `import_tournament` read. For hosts alone."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from decimal import Decimal
+from functools import lru_cache
+from typing import Any
+
+from django.db.models import Q
+
+from scoring import registry
+
+from ..models import Entrant, Forecast, Question, Tournament
+from ..shapes import ANNULLED
+from .forecasts import OLDEST_FIRST
+
+Table = tuple[list[str], Iterator[list[Any]]]
+
+QUESTION_COLUMNS = ["question", "title", "outcome", "options", "lower", "upper", "opens_at", "closes_at"]
+QUESTION_COLUMNS += ["known_at", "resolved_at", "private", "topic", "description"]
+FORECAST_COLUMNS = ["forecaster", "question", "option", "probability", "value", "made_at"]
+
+# A file cannot order an untimed forecast against its later update, so it is given this time.
+LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def question_table(tournament: Tournament) -> Table:
+    questions = tournament.questions.filter(draft=False).select_related("resolution")
+    return QUESTION_COLUMNS, map(_question_row, questions)
+
+
+def forecast_table(tournament: Tournament, *, left_out: bool = False) -> Table:
+    """Every forecast, updates included, of those who can be ranked; or, with `left_out`, of everyone else."""
+    ranked = Q(status=Entrant.Status.ACTIVE) & (
+        Q(pk__isnull=False) if tournament.bots_can_win else Q(is_bot=False)
+    )
+    names = dict(tournament.entrants.filter(~ranked if left_out else ranked).values_list("pk", "name"))
+    questions = tournament.questions.filter(draft=False)
+    return FORECAST_COLUMNS, (row for question in questions for row in _forecast_rows(question, names))
+
+
+def score_flags(tournament: Tournament) -> list[str]:
+    """What `score` needs in order to rank the export as the site does."""
+    flags = ["--mechanism", tournament.mechanism]
+    for name, option in registry.all_options().items():
+        if (value := tournament.options.get(name, option.default)) != option.default:
+            flags += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+    return flags
+
+
+def _question_row(question: Question) -> list[Any]:
+    outcome: str | Decimal = ""
+    known_at = resolved_at = None
+    if resolution := question.resolution:
+        outcome = ANNULLED if resolution.annulled else resolution.outcome
+        outcome = Decimal(outcome) if question.kind == "numeric" and not resolution.annulled else outcome
+        # A reader takes the earliest of the three times, which must come to the cutoff that was used.
+        known_at = resolution.known_at if resolution.cutoff == question.closes_at else resolution.cutoff
+        resolved_at = max(resolution.resolved_at, known_at)
+    bounds = [Decimal(bound) if bound else None for bound in (question.lower, question.upper)]
+    times = [question.opens_at, question.closes_at, known_at, resolved_at]
+    start = [question.key, question.title, outcome, "|".join(question.options)]
+    return [*start, *bounds, *times, question.private, question.topic, question.description]
+
+
+def _forecast_rows(question: Question, names: dict[int, str]) -> Iterator[list[Any]]:
+    shape = question.shape
+    numbers_of = lru_cache(maxsize=4096)(lambda packed: shape.numbers(Forecast.unpack(packed)))
+    history = list(question.forecasts.order_by(*OLDEST_FIRST).values_list("entrant", "packed", "made_at"))
+    timed = {entrant for entrant, _, made_at in history if made_at}
+    # Of two forecasts in one microsecond the later stands, and a file has no way to say which that is.
+    for (entrant, made_at), packed in {(entrant, at): packed for entrant, packed, at in history}.items():
+        if entrant not in names:
+            continue
+        start, at = [names[entrant], question.key], made_at or (LONG_AGO if entrant in timed else None)
+        if shape.kind == "numeric":
+            yield [*start, "", None, numbers_of(packed)[0], at]
+        else:
+            for option, probability in zip(shape.options or [""], numbers_of(packed), strict=True):
+                yield [*start, option, probability, None, at]

@@ -1,0 +1,33 @@
+from django.urls import include, path
+
+from ..views.console import files, invitations, logs, questions, resolutions, roster, settings
+
+console = [
+    path("", questions.console, name="console"),
+    path("questions/new/", questions.new_question, name="new_question"),
+    path("questions/add-file/", files.add_from_file, name="add_from_file"),
+    path("questions/resolve-file/", files.resolve_from_file, name="resolve_from_file"),
+    path("questions/<int:number>/", questions.edit_question, name="edit_question"),
+    path("questions/<int:number>/delete/", questions.remove_question, name="delete_question"),
+    path("questions/<int:number>/resolve/", resolutions.resolve, name="resolve"),
+    path("questions/<int:number>/annul/", resolutions.annul, name="annul"),
+    path("questions/<int:number>/undo/", resolutions.undo, name="undo_resolution"),
+    path("entrants/", roster.roster, name="roster"),
+    path("entrants/roster.csv", roster.roster_csv, name="roster_csv"),
+    path("entrants/claim-links.csv", roster.claim_links_csv, name="claim_links"),
+    path("entrants/<int:number>/", roster.manage_entrant, name="manage_entrant"),
+    path("invitations/", invitations.invitations, name="invitations"),
+    path("invitations/<int:pk>/revoke/", invitations.revoke, name="revoke_invitation"),
+    path("invitations/hosts/<int:pk>/remove/", invitations.dismiss_host, name="remove_host"),
+    path("runs/", logs.runs, name="runs"),
+    path("runs/<int:pk>/retry/", logs.retry, name="retry_run"),
+    path("audit/", logs.audit_log, name="audit_log"),
+    path("settings/", settings.settings, name="settings"),
+    path("settings/delete/", settings.delete, name="delete_tournament"),
+    path("export/<slug:table>.csv", settings.export, name="export"),
+]
+
+urlpatterns = [
+    path("new/", settings.new_tournament, name="new_tournament"),
+    path("t/<slug:slug>/host/", include(console)),
+]

@@ -1,0 +1,62 @@
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_http_methods, require_POST
+
+from ...conf import setting
+from ...forms.entry import InvitationForm
+from ...selectors.access import Access
+from ...selectors.invitations import usable_invitations
+from ...services.invitations import create_invitation, remove_host, revoke_invitation
+from ...services.notices import send_invitations
+from ..guards import host_page, posted, refusals_as_messages, refusals_into
+from ..responses import show
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@host_page
+def invitations(request: HttpRequest, access: Access) -> HttpResponse:
+    tournament = access.tournament
+    form = InvitationForm(posted(request))
+    if not setting("SEND_MAIL"):
+        del form.fields["addresses"]
+    if form.is_valid():
+        addresses = form.cleaned_data.pop("addresses", [])
+        with refusals_into(form), transaction.atomic():
+            invitation = create_invitation(tournament, host=request.user, **form.cleaned_data)
+            if addresses:
+                send_invitations(invitation, addresses, host=request.user)
+            messages.success(
+                request, "The link is ready" + (", and is being e-mailed." if addresses else " to copy.")
+            )
+            return redirect(request.path)
+    hosts = tournament.hosts.filter(active=True).select_related("user__brierpatch_profile").order_by("id")
+    return show(
+        request,
+        access,
+        "console/invitations",
+        form=form,
+        invitations=usable_invitations(tournament),
+        hosts=hosts,
+    )
+
+
+@require_POST
+@host_page
+def revoke(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
+    revoke_invitation(get_object_or_404(access.tournament.invitations, pk=pk), host=request.user)
+    messages.success(request, "That link no longer works.")
+    return redirect("competitions:invitations", access.tournament.slug)
+
+
+@require_POST
+@host_page
+def dismiss_host(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
+    leaving = get_object_or_404(access.tournament.hosts, pk=pk, active=True)
+    with refusals_as_messages(request):
+        remove_host(leaving, host=request.user)
+        messages.success(request, "Removed that host, and revoked any unused co-host links.")
+        if leaving.user == request.user:
+            return redirect("competitions:home")
+    return redirect("competitions:invitations", access.tournament.slug)

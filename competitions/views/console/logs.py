@@ -1,0 +1,34 @@
+"""Runs and the audit log."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST, require_safe
+
+from ...selectors.access import Access
+from ...services.work import retry_run
+from ..guards import host_page, refusals_as_messages
+from ..responses import paged, show
+
+
+@require_safe
+@host_page
+def runs(request: HttpRequest, access: Access) -> HttpResponse:
+    page = paged(request, access.tournament.runs.defer("arguments", "result").order_by("-id"))
+    return show(request, access, "console/runs", page=page, busy=any(run.unfinished for run in page))
+
+
+@require_POST
+@host_page
+def retry(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
+    with refusals_as_messages(request):
+        retry_run(access.tournament, get_object_or_404(access.tournament.runs, pk=pk), host=request.user)
+        messages.success(request, "Queued again.")
+    return redirect("competitions:runs", access.tournament.slug)
+
+
+@require_safe
+@host_page
+def audit_log(request: HttpRequest, access: Access) -> HttpResponse:
+    entries = access.tournament.audit_log.select_related("host__brierpatch_profile")
+    return show(request, access, "console/audit_log", page=paged(request, entries))

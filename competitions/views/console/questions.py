@@ -1,0 +1,66 @@
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from ...forms.questions import QuestionForm
+from ...models import Entrant
+from ...selectors.access import Access
+from ...selectors.questions import see, seen_question, visible_questions
+from ...services.questions import create_question, delete_question, update_question
+from ..guards import host_page, posted, refusals_as_messages, refusals_into
+from ..responses import paged, searched, show
+
+
+@require_safe
+@host_page
+def console(request: HttpRequest, access: Access) -> HttpResponse:
+    search = searched(request)
+    page = paged(
+        request, visible_questions(access).filter(Q(title__icontains=search) | Q(key__icontains=search))
+    )
+    waiting = access.tournament.entrants.filter(status=Entrant.Status.PENDING).count()
+    questions = [see(access, question) for question in page]
+    return show(
+        request, access, "console/questions", page=page, questions=questions, search=search, waiting=waiting
+    )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@host_page
+def new_question(request: HttpRequest, access: Access) -> HttpResponse:
+    form = QuestionForm(posted(request))
+    if form.is_valid():
+        with refusals_into(form):
+            question = create_question(access.tournament, host=request.user, **form.question_fields())
+            messages.success(request, f"Added “{question.title}”.")
+            return redirect(request.path) if "another" in request.POST else _back(access)
+    return show(request, access, "console/question", form=form)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@host_page
+def edit_question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    question = seen_question(access, number=number).question
+    form = QuestionForm(posted(request), question=question)
+    if form.is_valid():
+        with refusals_into(form):
+            update_question(question, host=request.user, **form.question_fields())
+            messages.success(request, "Saved.")
+            return _back(access)
+    return show(request, access, "console/question", form=form, question=question)
+
+
+@require_POST
+@host_page
+def remove_question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    question = seen_question(access, number=number).question
+    with refusals_as_messages(request):
+        delete_question(question, host=request.user)
+        messages.success(request, f"Deleted “{question.title}”.")
+    return _back(access)
+
+
+def _back(access: Access) -> HttpResponse:
+    return redirect("competitions:console", access.tournament.slug)

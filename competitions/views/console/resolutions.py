@@ -1,0 +1,60 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods, require_POST
+
+from ...forms.questions import ResolveForm
+from ...selectors.access import Access
+from ...selectors.forecasts import count_cut_off
+from ...selectors.questions import earlier_known_at, seen_question
+from ...services.resolutions import annul_question, resolve_question, unresolve_question
+from ..guards import host_page, posted, refusals_as_messages, refusals_into
+from ..responses import show, typed
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@host_page
+def resolve(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    seen = seen_question(access, number=number)
+    question, earlier = seen.question, earlier_known_at(seen.question)
+    form = ResolveForm(posted(request), question=question, keeps_earlier_moment=earlier is not None)
+    cut_off = 0
+    if form.is_valid():
+        known_at = form.cleaned_data["known_at"]
+        cut_off = count_cut_off(question, known_at) if known_at else 0
+        if not cut_off or request.POST.get("cut_off") == str(cut_off):
+            with refusals_into(form):
+                resolve_question(question, host=request.user, **form.cleaned_data)
+                messages.success(request, f"Resolved “{question.title}”: {question.resolution}.")
+                return redirect("competitions:console", access.tournament.slug)
+    return show(
+        request,
+        access,
+        "console/resolve",
+        seen=seen,
+        question=question,
+        form=form,
+        cut_off=cut_off,
+        earlier=earlier,
+        already_cut_off=count_cut_off(question, earlier) if earlier else 0,
+        forecasts=question.forecasts.count(),
+    )
+
+
+@require_POST
+@host_page
+def annul(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    with refusals_as_messages(request):
+        question = seen_question(access, number=number).question
+        annul_question(question, host=request.user, reason=typed(request, "reason"))
+        messages.success(request, "Annulled. It no longer counts for anyone.")
+    return redirect("competitions:resolve", access.tournament.slug, number)
+
+
+@require_POST
+@host_page
+def undo(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    with refusals_as_messages(request):
+        unresolve_question(seen_question(access, number=number).question, host=request.user)
+        messages.success(request, "The resolution is undone.")
+    return redirect("competitions:resolve", access.tournament.slug, number)

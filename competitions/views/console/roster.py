@@ -1,0 +1,118 @@
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from ...errors import Invalid
+from ...models import Entrant, Scope
+from ...selectors import boards
+from ...selectors.access import Access
+from ...selectors.entrants import answered_counts, contact_of, entrant_numbered
+from ...selectors.entrants import roster as roster_of
+from ...services import entrants as decisions
+from ...services.invitations import issue_claim_links
+from ..guards import host_page, refusals_as_messages
+from ..responses import csv_download, full_url, paged, searched, show, typed
+
+CSV_BATCH = 2_000
+DECISIONS: dict[str, Callable[..., None]] = {
+    "approve": decisions.approve_entrant,
+    "remove": decisions.remove_entrant,
+    "disqualify": decisions.disqualify_entrant,
+    "bot": partial(decisions.label_bot, is_bot=True),
+    "person": partial(decisions.label_bot, is_bot=False),
+}
+
+
+@dataclass(frozen=True)
+class RosterRow:
+    entrant: Entrant
+    contact: str
+    answered: int
+    coverage: float
+    place: int | None  # on the private board, under the official mechanism
+
+
+@require_safe
+@host_page
+def roster(request: HttpRequest, access: Access) -> HttpResponse:
+    search = searched(request)
+    page = paged(request, roster_of(access.tournament, search))
+    claimable = access.tournament.entrants.filter(claimable=True).exists()
+    return show(
+        request,
+        access,
+        "console/roster",
+        page=page,
+        rows=_rows(access, page),
+        search=search,
+        claimable=claimable,
+    )
+
+
+@require_safe
+@host_page
+def roster_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
+    def rows() -> Iterator[list[Any]]:
+        for batch in Paginator(roster_of(access.tournament), CSV_BATCH):
+            for row in _rows(access, batch):
+                about = [
+                    row.entrant.number,
+                    row.entrant.name,
+                    row.contact,
+                    row.entrant.status,
+                    row.entrant.is_bot,
+                ]
+                yield [*about, row.answered, round(row.coverage, 4), row.place]
+
+    header = ["number", "forecaster", "email", "status", "bot", "answered", "coverage", "place"]
+    return csv_download(f"{access.tournament.slug}-roster.csv", header, rows())
+
+
+@require_POST
+@host_page
+def claim_links_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
+    entrants = list(roster_of(access.tournament).filter(claimable=True))
+    paths = issue_claim_links(access.tournament, entrants, host=request.user)
+    rows = ([entrant.name, entrant.email, full_url(request, paths[entrant.number])] for entrant in entrants)
+    return csv_download(f"{access.tournament.slug}-claim-links.csv", ["forecaster", "email", "link"], rows)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@host_page
+def manage_entrant(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    entrant = entrant_numbered(access.tournament, number)
+    decision, link = request.POST.get("decision"), None
+    if decision == "claim" and entrant.claimable:
+        link = full_url(request, issue_claim_links(access.tournament, [entrant], host=request.user)[number])
+    elif request.method == "POST":
+        with refusals_as_messages(request):
+            if decision not in DECISIONS:
+                raise Invalid("invalid", "Choose what to do.")
+            DECISIONS[decision](entrant, host=request.user, reason=typed(request, "reason"))
+            messages.success(request, f"Saved the decision about {entrant.name}.")
+            return redirect("competitions:roster", access.tournament.slug)
+    return show(request, access, "console/entrant", row=_rows(access, [entrant])[0], link=link)
+
+
+def _rows(access: Access, entrants: Sequence[Entrant]) -> list[RosterRow]:
+    answered = answered_counts(list(entrants))
+    questions = access.tournament.questions.filter(draft=False).count() or 1
+    board = boards.current_board(access, Scope.PRIVATE)
+    standings = board.standings[board.shown_mechanism(access.tournament.mechanism)] if board else None
+    return [
+        RosterRow(
+            entrant,
+            contact_of(entrant),
+            answered.get(entrant.pk, 0),
+            answered.get(entrant.pk, 0) / questions,
+            standings.rank_of(entrant.number) if standings else None,
+        )
+        for entrant in entrants
+    ]

@@ -1,0 +1,83 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from ...errors import Forbidden
+from ...forms.tournaments import TournamentForm, official_mechanisms
+from ...selectors.access import Access, may_create_tournaments
+from ...selectors.exports import forecast_table, question_table, score_flags
+from ...selectors.questions import rules_locked
+from ...services.tournaments import create_tournament, delete_tournament, may_delete, update_tournament
+from ..guards import account_page, host_page, posted, refusals_as_messages, refusals_into
+from ..responses import csv_download, show
+
+EXPORTS: dict[str, Any] = {
+    "questions": question_table,
+    "forecasts": forecast_table,
+    "unranked": lambda tournament: forecast_table(tournament, left_out=True),
+}
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@account_page
+def new_tournament(request: HttpRequest) -> HttpResponse:
+    if not may_create_tournaments(request.user):
+        raise Forbidden("may_not_host", "Ask an administrator of this site for the right to host.")
+    form = TournamentForm(posted(request))
+    if form.is_valid():
+        with refusals_into(form):
+            tournament = create_tournament(host=request.user, **form.settings())
+            messages.success(request, "Your tournament is ready. Add its questions next.")
+            return redirect("competitions:console", tournament.slug)
+    return render(
+        request, "competitions/new_tournament.html", {"form": form, "mechanisms": official_mechanisms()}
+    )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@host_page
+def settings(request: HttpRequest, access: Access) -> HttpResponse:
+    tournament = access.tournament
+    locked = rules_locked(tournament)
+    form = TournamentForm(posted(request), tournament=tournament, locked=locked)
+    if form.is_valid():
+        with refusals_into(form):
+            update_tournament(tournament, host=request.user, **form.settings())
+            messages.success(request, "Saved.")
+            return redirect(request.path)
+        tournament.refresh_from_db()
+    return show(
+        request,
+        access,
+        "console/settings",
+        form=form,
+        locked=locked,
+        mechanisms=official_mechanisms(),
+        score_flags=" ".join(score_flags(tournament)),
+        may_delete=may_delete(tournament),
+    )
+
+
+@require_POST
+@host_page
+def delete(request: HttpRequest, access: Access) -> HttpResponse:
+    tournament = access.tournament
+    if request.POST.get("slug", "").strip() != tournament.slug:
+        messages.error(request, f"Nothing was deleted. Type “{tournament.slug}” to confirm.")
+    else:
+        with refusals_as_messages(request):
+            delete_tournament(tournament, host=request.user)
+            messages.success(request, f"Deleted “{tournament.title}”.")
+            return redirect("competitions:home")
+    return redirect("competitions:settings", tournament.slug)
+
+
+@require_safe
+@host_page
+def export(request: HttpRequest, access: Access, table: str) -> HttpResponseBase:
+    if table not in EXPORTS:
+        raise Http404("No such export.")
+    return csv_download(f"{access.tournament.slug}-{table}.csv", *EXPORTS[table](access.tournament))

@@ -1,0 +1,90 @@
+"""The three steps that every uploaded file takes: choose it, see how it was read, confirm."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from ..errors import Refusal
+from ..files import FileError, ReadOptions, Source
+from ..forms.uploads import FileForm, ReadingForm
+from ..models import Upload
+from ..selectors.access import Access
+from ..services.uploads import discard_upload, hold_upload
+from .guards import refusals_into
+from .responses import paged, show
+
+ROWS_A_PAGE = 200
+
+
+@dataclass(frozen=True)
+class Preview:
+    header: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    notes: Sequence[str]
+    save: Callable[[], None]
+    saved_message: str
+
+
+def upload_in_steps(
+    request: HttpRequest,
+    access: Access,
+    *,
+    template: str,
+    read: Callable[[Source, ReadOptions], Preview],
+    choices: Sequence[str],
+    done: str,
+) -> HttpResponse:
+    """`choices` are the `ReadOptions` that can matter to this kind of file."""
+    purpose = template.rpartition("/")[2]
+    if "upload" not in request.GET:
+        return _choose(request, access, template, purpose)
+    upload = _held(request, access, purpose)
+    if upload is None:
+        messages.warning(request, "That preview is gone: it was confirmed, replaced, or is over a day old.")
+        return redirect(request.path)
+
+    reading = ReadingForm(request.GET)
+    reading.fields = {name: reading.fields[name] for name in choices}
+    chosen = (
+        {name: value for name, value in reading.cleaned_data.items() if value} if reading.is_valid() else {}
+    )
+    context: dict[str, Any] = {"upload": upload, "reading": reading, "form": FileForm()}
+    try:
+        preview = read(
+            Source(upload.name, bytes(upload.data)), ReadOptions(access.tournament.timezone, **chosen)
+        )
+        context |= {"preview": preview, "page": paged(request, preview.rows, ROWS_A_PAGE)}
+        if request.method == "POST":
+            preview.save()
+            discard_upload(upload)
+            messages.success(request, preview.saved_message)
+            return redirect(done)
+    except FileError as error:
+        context["file_error"] = error
+    except Refusal as refusal:
+        context["refusal"] = refusal
+    return show(request, access, template, **context)
+
+
+def _choose(request: HttpRequest, access: Access, template: str, purpose: str) -> HttpResponse:
+    form = FileForm(request.POST, request.FILES) if request.method == "POST" else FileForm()
+    if form.is_valid():
+        with refusals_into(form):
+            upload = hold_upload(access.tournament, request.user, purpose, form.cleaned_data["file"])
+            return redirect(f"{request.path}?upload={upload.pk}")
+    return show(request, access, template, form=form)
+
+
+def _held(request: HttpRequest, access: Access, purpose: str) -> Upload | None:
+    try:
+        key = UUID(request.GET["upload"])
+    except ValueError:
+        return None
+    return Upload.objects.filter(
+        pk=key, tournament=access.tournament, user=access.user, purpose=purpose
+    ).first()

@@ -1,0 +1,64 @@
+from typing import Any
+
+import numpy as np
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+from numpy.typing import NDArray
+
+from scoring.grid import SCALE
+
+from ..charts import Axis, Series, chart
+from ..models import Question
+from ..selectors.access import Access
+from ..selectors.forecasts import counts, own_forecasts
+from ..selectors.questions import SeenQuestion, seen_question
+from ..selectors.records import field_forecasts
+from ..shapes import plain
+from .guards import tournament_page
+from .responses import show
+
+BARS = 10
+
+
+@require_safe
+@tournament_page
+def question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    seen = seen_question(access, number=number)
+    context: dict[str, Any] = {
+        "seen": seen,
+        "question": seen.question,
+        "amendments": seen.question.amendments.all(),
+    }
+    context["history"] = _own_history(access, seen)
+    forecasts = field_forecasts(access, seen)
+    if forecasts is not None and forecasts.size:
+        context |= _spread(seen.question, forecasts)
+    return show(request, access, "question", **context)
+
+
+def _own_history(access: Access, seen: SeenQuestion) -> list[tuple[Any, str]]:
+    """(forecast, what became of it), newest first."""
+    if access.entrant is None:
+        return []
+    history = list(own_forecasts(access.entrant).filter(question=seen.question))[::-1]
+    ended = seen.resolution
+    late = [forecast for forecast in history if ended and not counts(forecast, ended.cutoff)]
+    labels = ["After the cutoff"] * len(late) + ["Counted" if ended and not ended.annulled else "Latest"]
+    return list(zip(history, labels + [""] * len(history), strict=False))
+
+
+def _spread(question: Question, forecasts: NDArray[np.int32]) -> dict[str, Any]:
+    spread: dict[str, Any] = {"answered": forecasts.shape[1]}
+    if question.kind == "choice":
+        return spread | {"option_means": zip(question.options, forecasts.mean(axis=1) / SCALE, strict=True)}
+    heights = np.bincount(np.minimum(forecasts[0] * BARS // SCALE, BARS - 1), minlength=BARS).tolist()
+    across = Axis.percent("Chance of yes")
+    if question.kind == "numeric":
+        ticks = [(half / 2, plain(question.shape.numbers([half * SCALE // 2])[0])) for half in range(3)]
+        across = Axis("Forecast", 0, 1, ticks)
+    bars = Series(
+        "Entrants", [((index + 0.5) / BARS, height) for index, height in enumerate(heights)], "bars"
+    )
+    description = "How many entrants' forecasts fell in each tenth of the range."
+    spread["chart"] = chart(description, across, Axis.spanning("Entrants", [0, *heights], whole=True), bars)
+    return spread | {"median": [round(np.median(forecasts[0]))]}

@@ -1,0 +1,82 @@
+"""An entrant's forecasts from a file."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_safe
+
+from ..files import ReadOptions, Source, read_upload
+from ..models import Forecast, Question
+from ..selectors.access import Access
+from ..selectors.forecasts import latest_forecasts
+from ..selectors.questions import Status, seen_questions
+from ..services.forecasts import Answer, submit_forecasts
+from ..wording import forecast_text
+from .forecasting import active_entrant
+from .guards import entrant_page
+from .previews import Preview, upload_in_steps
+from .responses import csv_download
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@entrant_page
+def upload(request: HttpRequest, access: Access) -> HttpResponse:
+    entrant = active_entrant(access)
+
+    def read(source: Source, options: ReadOptions) -> Preview:
+        seen = {each.question.key: each for each in seen_questions(access)}
+        shapes = {key: each.question.shape for key, each in seen.items()}
+        file = read_upload(source, [(key, seen[key].question.title, shapes[key]) for key in seen], options)
+        answers = [Answer(row.key, shapes[row.key], row.units) for row in file.forecasts]
+        rows = [
+            (
+                row.line,
+                seen[row.key].question.title,
+                row.as_written,
+                forecast_text(shapes[row.key], row.units),
+            )
+            for row in file.forecasts
+        ]
+        closed = [row.line for row in file.forecasts if seen[row.key].status != Status.OPEN]
+        notes = [
+            f"Line {line} is for a question that has closed, so this file cannot be saved." for line in closed
+        ]
+
+        def save() -> None:
+            submit_forecasts(access.tournament, entrant, answers)
+
+        saved = f"Saved {len(answers):,} forecast{pluralize(len(answers))}."
+        return Preview(
+            ["Line", "Question", "In your file", "Read as"], rows, notes[:50] + file.notes, save, saved
+        )
+
+    done = reverse("competitions:forecast", args=[access.tournament.slug])
+    return upload_in_steps(
+        request, access, template="upload", read=read, choices=["scale", "decimal"], done=done
+    )
+
+
+@require_safe
+@entrant_page
+def template(request: HttpRequest, access: Access) -> HttpResponseBase:
+    """The open questions, with the entrant's forecasts so far."""
+    saved = latest_forecasts(active_entrant(access))
+    questions = [seen.question for seen in seen_questions(access) if seen.status == Status.OPEN]
+    rows = (row for question in questions for row in _template_rows(question, saved.get(question.pk)))
+    header = ["question", "title", "option", "probability", "value"]
+    return csv_download(f"{access.tournament.slug}-template.csv", header, rows)
+
+
+def _template_rows(question: Question, saved: Forecast | None) -> Iterator[list[Any]]:
+    shape = question.shape
+    numbers = shape.numbers(saved.units) if saved else [None] * shape.width
+    for option, number in zip(shape.options or [""], numbers, strict=True):
+        yield [
+            question.key,
+            question.title,
+            option,
+            *([None, number] if shape.kind == "numeric" else [number, None]),
+        ]

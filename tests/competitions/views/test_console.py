@@ -1,0 +1,224 @@
+import csv
+import io
+from datetime import UTC, datetime
+
+import pytest
+from django.utils import timezone
+
+from competitions.models import Entrant, Run, Tournament
+from competitions.services.demo import create_demo
+from tests.factories import (
+    board_rows,
+    body_of,
+    client_for,
+    forecast,
+    host_of,
+    in_days,
+    make_question,
+    make_tournament,
+    make_user,
+    played_tournament,
+    resolve_all,
+)
+from tests.pages import form_values, previewed, soup_of, submit, text_of
+
+pytestmark = pytest.mark.django_db
+
+CONSOLE = "/t/cup/host/"
+NEW = {"title": "The Cup", "slug": "cup", "mechanism": "standard"}
+
+
+def host_client(tournament):
+    return client_for(host_of(tournament))
+
+
+def test_a_new_tournament_has_a_deadline_but_no_mechanism_until_the_host_chooses():
+    client = client_for(make_user(may_host=True))
+    page = client.get("/new/")
+    assert "mechanism" not in form_values(page) and form_values(page)["closes_at"]
+    assert text_of(page).count("Weakness:") == 4
+    assert "Choose the mechanism" in text_of(submit(client, "/new/", {"title": "The Cup", "slug": "cup"}))
+    submit(
+        client,
+        "/new/",
+        NEW | {"timezone": "Asia/Tokyo", "closes_at": "2199-01-01T09:00", "prizes": "100\n12.50"},
+    )
+    tournament = Tournament.objects.get()
+    assert (tournament.closes_at, tournament.prizes) == (datetime(2199, 1, 1, tzinfo=UTC), [10_000, 1_250])
+    assert tournament.options["min_coverage"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ({"prizes": "1,000"}, "not a number"),
+        ({"prizes": "1.000"}, "two decimals"),
+        ({"k": "7"}, "k must be"),
+        ({"closes_at": "0001-01-01T00:00"}, "Give a year"),
+    ],
+)
+def test_a_bad_setting_is_explained(typed, message):
+    assert message in text_of(submit(client_for(make_user(may_host=True)), "/new/", NEW | typed))
+    assert not Tournament.objects.exists()
+
+
+@pytest.mark.parametrize("locked", [False, True])
+def test_saving_forms_untouched_changes_nothing(locked):
+    tournament, questions, _ = played_tournament(
+        closes_at=in_days(3), description="Two\nlines", prizes=[1050], timezone="Europe/Paris"
+    )
+    make_question(tournament, description="Two\nlines", closes_at=in_days(2), opens_at=in_days(-1))
+    if locked:
+        resolve_all(questions)
+    client = host_client(tournament)
+    for path in ("settings/", "questions/1/", "questions/5/"):
+        assert "Saved." in text_of(submit(client, CONSOLE + path, {}))
+    assert not tournament.amendments.exists()
+    assert [entry.details for entry in tournament.audit_log.all()[:3]] == [{}, {}, {}]
+
+
+def test_questions_are_written_drafted_scheduled_and_reworded():
+    tournament = make_tournament()
+    client, new = host_client(tournament), CONSOLE + "questions/new/"
+    submit(
+        client,
+        new,
+        {"title": "Which?", "kind": "choice", "options": "Red\r\n\r\nBlue", "description": "**Bold**"},
+    )
+    submit(
+        client, new, {"title": "How many?", "kind": "numeric", "lower": "0", "upper": "1e3", "draft": "on"}
+    )
+    submit(client, new, {"title": "Later?", "opens_at": "2199-01-01T00:00"})
+    assert "needs a number" in text_of(submit(client, new, {"title": "Bad", "kind": "numeric"}))
+    assert [(each.options, each.upper) for each in tournament.questions.all()] == [
+        (["Red", "Blue"], ""),
+        ([], "1000"),
+        ([], ""),
+    ]
+    overview = text_of(client_for().get("/t/cup/"))
+    assert "Which?" in overview and "How many?" not in overview and "Later?" not in overview
+    assert client_for().get("/t/cup/questions/2/").status_code == 404
+
+    submit(client, CONSOLE + "questions/1/", {"title": "Which colour?"})
+    page = soup_of(client_for().get("/t/cup/questions/1/"))
+    assert (page.select_one(".prose strong").text, page.find("del").text, page.ins.text) == (
+        "Bold",
+        "Which?",
+        "Which colour?",
+    )
+
+
+def test_a_backdated_resolution_shows_what_it_cuts_off_before_it_does(set_clock):
+    tournament, questions, entrants = played_tournament()
+    known_at = in_days(1)
+    set_clock(in_days(2))
+    forecast(entrants[3], questions[0], 1)
+    client, path = host_client(tournament), CONSOLE + "questions/1/resolve/"
+    asked = submit(
+        client, path, {"outcome": "yes", "source": "The news", "known_at": f"{known_at:%Y-%m-%dT%H:%M}"}
+    )
+    assert "cuts off 1 forecast" in text_of(asked)
+    assert not tournament.runs.exists()
+    client.post(path, form_values(asked))
+    assert board_rows(tournament)[-1] == ("Di", 4, 0.64)
+    assert "forecasts cut off: 1" in text_of(client.get(CONSOLE + "audit/"))
+    assert "After the cutoff" in text_of(client_for(entrants[3].user).get("/t/cup/questions/1/"))
+
+
+def test_annulling_and_undoing():
+    tournament, questions, _ = played_tournament()
+    resolve_all(questions)
+    client = host_client(tournament)
+    assert "Give a reason" in text_of(client.post(CONSOLE + "questions/1/annul/", follow=True))
+    client.post(CONSOLE + "questions/1/annul/", {"reason": "Ambiguous"})
+    client.post(CONSOLE + "questions/2/undo/")
+    assert board_rows(tournament)[0] == ("Ada", 1, 0.04)
+    assert "Reason Ambiguous" in text_of(client_for().get("/t/cup/questions/1/"))
+
+
+def test_questions_are_added_and_resolved_from_files_all_or_nothing():
+    tournament = make_tournament(timezone="America/New_York")
+    client = host_client(tournament)
+
+    def confirm(path, content):
+        return client.post(previewed(client, CONSOLE + path, content).redirect_chain[-1][0], follow=True)
+
+    header = "question;title;options;closes_at\n"
+    assert "Line 3" in text_of(confirm("questions/add-file/", header + "a;Rain?;;\nb;Old;;2001-01-01\n"))
+    confirm("questions/add-file/", header + "a;Rain?;;2030-07-01 12:00\nb;Which?;Red|Blue;\n")
+    assert [each.closes_at for each in tournament.questions.all()] == [
+        datetime(2030, 7, 1, 16, tzinfo=UTC),
+        None,
+    ]
+
+    assert "Line 3" in text_of(
+        confirm("questions/resolve-file/", "question,outcome,known_at\na,1,\nb,Red,2999-01-01\n")
+    )
+    assert not tournament.runs.exists()
+    confirm("questions/resolve-file/", "question,outcome\na,TRUE\nb,annulled\n")
+    assert [str(each.resolution) for each in tournament.questions.all()] == ["Yes", "Annulled"]
+    assert tournament.runs.count() == 1
+
+
+def test_the_roster_gives_contact_coverage_and_place_and_takes_decisions():
+    tournament, questions, entrants = played_tournament()
+    make_question(tournament)
+    resolve_all(questions)
+    client, manage = host_client(tournament), CONSOLE + "entrants/2/"
+    assert "Give a reason" in text_of(client.post(manage, {"decision": "disqualify"}))
+    client.post(manage, {"decision": "disqualify", "reason": "Two accounts"})
+    places = {name: str(rank) for name, rank, _ in board_rows(tournament, "private", "womac")}
+    rows = list(csv.reader(io.StringIO(body_of(client.get(CONSOLE + "entrants/roster.csv")))))
+    assert rows[1] == ["1", "Ada", entrants[0].user.email, "active", "no", "4", "0.8", places["Ada"]]
+    assert (rows[2][3], rows[2][-1]) == ("disqualified", "")
+    assert "You were disqualified: Two accounts" in text_of(client_for(entrants[1].user).get("/t/cup/"))
+    assert [
+        row.entrant.name
+        for row in client.get(CONSOLE + "entrants/", {"q": entrants[2].user.email}).context["rows"]
+    ] == ["Cy"]
+
+
+def test_a_claim_link_hands_over_an_imported_entry_once():
+    create_demo()
+    admin = client_for(make_user(is_superuser=True))
+    link = admin.post("/t/demo/host/entrants/3/", {"decision": "claim"}).context["link"]
+    assert body_of(admin.post("/t/demo/host/entrants/claim-links.csv")).count("/claim/") == 40
+    assert "cannot enter" in text_of(admin.post(link))
+    user = make_user()
+    assert client_for(user).get(link + "x/").status_code == 404
+    client_for(user).post(link)
+    assert Entrant.objects.get(user=user).name == "Simulated 03"
+    assert client_for(make_user()).post(link).status_code == 404
+
+
+def test_invitation_links_bring_in_entrants_and_a_cohost():
+    tournament = make_tournament(visibility="members")
+    client = host_client(tournament)
+    submit(client, CONSOLE + "invitations/", {})
+    page = submit(client, CONSOLE + "invitations/", {"role": "host"})
+    for_host, for_entrants = (field["value"] for field in soup_of(page).select(".copyable input"))
+    offer = text_of(client_for().get(for_entrants))
+    assert "forecasts become public with the result" in offer and "Create an account" in offer
+    assert "You have joined as Ada" in text_of(submit(client_for(make_user("Ada")), for_entrants, {}))
+    cohost = client_for(make_user())
+    cohost.post(for_host)
+    cohost.post(f"{CONSOLE}invitations/{tournament.invitations.get(role='entrant').pk}/revoke/")
+    assert client_for().get(for_entrants).status_code == 404
+
+
+def test_a_failed_run_shows_its_error_and_can_be_retried():
+    tournament, questions, _ = played_tournament()
+    client = host_client(tournament)
+    submit(client, CONSOLE + "questions/1/resolve/", {"outcome": "yes"})
+    Run.objects.update(state="failed", error="Out of memory", finished_at=timezone.now())
+    assert "Out of memory" in text_of(client.get(CONSOLE + "runs/"))
+    client.post(f"{CONSOLE}runs/{Run.objects.get().pk}/retry/")
+    assert len(board_rows(tournament)) == len(questions)
+
+
+def test_deleting_needs_the_address_typed():
+    client = host_client(make_tournament())
+    client.post(CONSOLE + "settings/delete/", {"slug": "yes"})
+    assert Tournament.objects.exists()
+    client.post(CONSOLE + "settings/delete/", {"slug": "cup"})
+    assert not Tournament.objects.exists()
