@@ -119,7 +119,7 @@ class Shape:
             raise BadValue(
                 f"{number} is out of range: it must be {plain(self.lower)} to {plain(self.upper)}."
             )
-        raise BadValue(f"{number * 100:.6g}% is out of range: a probability must be 0% to 100%.")
+        raise BadValue(f"{float(number * 100):.12g}% is out of range: a probability must be 0% to 100%.")
 
     def _share(self, number: Decimal) -> Fraction:
         if self.kind != "numeric":

@@ -120,7 +120,8 @@ class Entrants:
         return Entrant(written or email, name, address[0] if address else "")
 
     def _admit(self, entrant: Entrant) -> int:
-        identity = _identity(entrant.label if self._by_name else entrant.email or entrant.label)
+        # People type their own names differently each time; `forecaster` is an identifier.
+        identity = _identity(entrant.label if self._by_name else folded(entrant.email or entrant.label))
         index = self._by_identity.setdefault(identity, len(self.found))
         if index == len(self.found):
             self.found.append(entrant)

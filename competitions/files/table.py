@@ -1,5 +1,6 @@
 """From bytes to a header and rows of text."""
 
+import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -17,6 +18,7 @@ from .writing import restore
 HEADER_WITHIN = 100  # rows
 NO_VALUE = {"", "NA", "N/A", "n/a", "NULL", "null", "-", "–", "—"}  # as R, databases and people write a gap
 SUMMARY_WORDS = {"total", "sum", "average", "mean", "median"}
+RUN_TOGETHER = re.compile(r"[,;\t|]\.?\d")  # Such a row would otherwise pass for one with no forecast.
 CODE_FENCE = "```"  # around a table pasted from a chat
 
 Lacks = Callable[[list[str]], list[str]]  # what a row would need in order to be the header
@@ -80,6 +82,8 @@ class Table:
                 raise self.report.fatal(line, UNSPLIT_CAUSE)
             if len(cells) > width and any(cells[width:]):
                 self.report.add(line, "", self._too_wide(cells[width:]))
+            elif len(cells) == 1 < width and RUN_TOGETHER.search(cells[0]):
+                self.report.add(line, "", "This row's cells are not separated as the header's are.")
             elif cells[0] != CODE_FENCE and (cells[0] != self.header[0] or cells[:width] != self.header):
                 yield line, cells if len(cells) >= width else ShortRow(cells)
 

@@ -101,6 +101,7 @@ def test_a_workbooks_number_is_a_number_but_its_text_is_read_like_any_other():
         ("question,probability\nrain,1\n", 1, "needs a “forecaster” column"),
         ("forecaster,question,probability,Probability\n", 1, "two “probability” columns"),
         ("forecaster,question,probability\nAnn,rain,0,5\n", 2, "“5” lies beyond"),
+        ("forecaster,question,probability\nAnn,rain,1\nBo;rain;0.5\n", 3, "not separated as"),
         ('forecaster,question,probability\n"Ann,rain,1\nBo,rain,0\n', 2, "never closed"),
         (b"\xd0\xcf\x11\xe0\x00\x00", None, "not plain text"),
         (b"PK\x03\x04 and no more", None, "damaged"),

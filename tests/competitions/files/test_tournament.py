@@ -114,11 +114,15 @@ def test_first_and_last_names_are_joined():
     assert tournament("First name,Last name,rain\nAnn,Li,1\nAnn,Wu,0\n").forecasters == ["Ann Li", "Ann Wu"]
 
 
+def test_a_typed_name_is_one_entrant_whatever_the_keyboard():
+    assert tournament("Name,rain,tour\nZoë O'Neil,1,\nZOË O’Neil,,0\n").forecasters == ["Zoë O'Neil"]
+
+
 def test_anonymous_responses_are_not_one_entrant():
     assert refusal(tournament, "Email,Name,rain\nanonymous,,1\nanonymous,,1\n").total == 2
 
 
-def test_spellings_of_a_name_are_merged_only_where_the_site_would_not_allow_both():
+def test_spellings_of_a_forecaster_are_merged_only_where_the_site_would_not_allow_both():
     files = tournament("forecaster,rain,tour\nAnn Li,1,\nann\u00a0li,,0\nStrauß,1,\nStrauss,0,\n")
     assert files.forecasters == ["Ann Li", "Strauß", "Strauss"]
     assert "f.csv: One entrant each, though spelt in several ways: “Ann Li”." in files.notes
