@@ -66,7 +66,7 @@ def _run(sheet: Sheet, options: Options, device: str, work: Callable[[LoadedShee
     from .kernels.devices import run_on
     from .kernels.loaded import LoadedSheet
 
-    return run_on(device, lambda found: work(LoadedSheet(sheet, options, found)))
+    return run_on(device, sheet.forecasts.size, lambda found: work(LoadedSheet(sheet, options, found)))
 
 
 def _admit(loaded: LoadedSheet, mechanism: Mechanism, options: Options) -> LoadedSheet:

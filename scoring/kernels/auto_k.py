@@ -32,7 +32,7 @@ def choose_k(loaded: LoadedSheet, options: Options) -> float:
     if len(shortlist) == 1:
         return float(shortlist[0])
     parts = torch.stack([_exact_losses(loaded, {**pooled, "k": k}) for k in shortlist])
-    losses = [sum(row) for row in parts.tolist()]  # a whole board overflows int64
+    losses = [sum(row) for row in parts.cpu().tolist()]  # a whole board overflows int64
     return float(shortlist[losses.index(min(losses))])
 
 

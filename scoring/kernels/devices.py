@@ -2,13 +2,15 @@
 
 import re
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
 
 T = TypeVar("T")
 CPU = torch.device("cpu")
+THREADED_CELLS = 2**18  # a smaller sheet gains nothing from threads, and on a busy machine waits for them
 
 
 def pick_device(name: str) -> torch.device:
@@ -26,14 +28,24 @@ def pick_device(name: str) -> torch.device:
     return torch.device(name)
 
 
-def run_on(name: str, work: Callable[[torch.device], T]) -> T:
+@contextmanager
+def _threads_for(cells: int) -> Iterator[None]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(threads if cells >= THREADED_CELLS else 1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def run_on(name: str, cells: int, work: Callable[[torch.device], T]) -> T:
     device = pick_device(name)
     try:
-        with torch.inference_mode():
+        with torch.inference_mode(), _threads_for(cells):
             return work(device)
     except RuntimeError as error:
         # A GPU too full even to start on fails with a plain error, not torch's own class.
         if device == CPU or not (isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)):
             raise
     torch.cuda.empty_cache()  # after the handler, whose traceback held the tensors
-    return run_on("cpu", work)
+    return run_on("cpu", cells, work)

@@ -1,6 +1,6 @@
 """A sheet on a device, with the work that all mechanisms share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -15,6 +15,7 @@ from ..options import SHARE_SCALE, Options, share_units
 from ..sheet import Sheet, rows_of
 from .blocks import Block
 from .devices import CPU
+from .ledger import Ledger
 
 BLOCK_CELLS = {"cpu": 2**19, "cuda": 2**25}
 MOST_TERMS = 4_000_000  # losses that an int64 can add up, along a row or a column
@@ -48,6 +49,7 @@ class LoadedSheet:
         self.answered = self._count_answered()
         self.field = self._find_field()
         self.field_mask = self.to_device(self.field)
+        self._field_ones = self.field_mask.long()
         self.outside = self.to_device(np.flatnonzero(~self.field))  # guests and empty columns
         self.answerers = self._count_answerers()
         self._outcome_losses: dict[str, OutcomeLosses] = {}
@@ -61,12 +63,11 @@ class LoadedSheet:
     def zero_totals(self) -> Tensor:
         return torch.zeros(self.sheet.forecasts.shape[1], dtype=torch.int64, device=self.device)
 
-    def by_question(self, parts: Sequence[Tensor]) -> NDArray[Any]:
-        """One tensor a block, each led by its questions, as one array in the sheet's order."""
-        return _restore(parts, self.order)
+    def question_ledger(self) -> Ledger:
+        return Ledger(self.order)
 
-    def by_row(self, parts: Sequence[Tensor]) -> NDArray[Any]:
-        return _restore([part.flatten() for part in parts], self._rows)
+    def row_ledger(self) -> Ledger:
+        return Ledger(self._rows)
 
     def charge_outcomes(self, missed: str) -> Iterator[tuple[Tensor, Tensor | None]]:
         """Each block's losses against its outcomes, and under missed=field its charges for a miss."""
@@ -77,16 +78,21 @@ class LoadedSheet:
     def outcome_losses(self, missed: str) -> OutcomeLosses:
         """Sums of the losses against outcomes, found once however many mechanisms ask."""
         if missed not in self._outcome_losses:
-            totals, sums, charges = self.zero_totals(), [], []
+            totals, sums, charges = self.zero_totals(), self.question_ledger(), self.question_ledger()
             for losses, charge in self.charge_outcomes(missed):
                 totals += losses.sum(0)
-                sums.append((losses * self.field_mask if len(self.outside) else losses).sum(1))
+                sums.add((losses.mul_(self._field_ones) if len(self.outside) else losses).sum(1))
                 if charge is not None:
-                    charges.append(charge)
-            self._outcome_losses[missed] = OutcomeLosses(
-                totals.cpu().numpy(), self.by_question(sums), self.by_question(charges)
-            )
+                    charges.add(charge)
+            self._outcome_losses[missed] = OutcomeLosses(totals.cpu().numpy(), sums.read(), charges.read())
         return self._outcome_losses[missed]
+
+    def collect_losses(self, charged: Iterable[tuple[Tensor, object]]) -> NDArray[np.int64]:
+        """The (questions, entrants) matrix of every block's losses."""
+        ledger = self.question_ledger()
+        for losses, _ in charged:
+            ledger.add(losses)
+        return ledger.read().reshape(self.questions, len(self.field))  # even with no questions
 
     def _cut(self, forecasts: Tensor, has_gaps: bool) -> Iterator[Block]:
         outcomes = self.to_device(self.sheet.outcomes[self._rows], np.int32)
@@ -126,16 +132,7 @@ class LoadedSheet:
             if block.has_gaps:
                 misses = (block.forecasts[:, 0] >> 31).mul_(field)
                 block.answerers.add_(misses.sum(1, keepdim=True, dtype=torch.int32))
-        return self.by_question([self._answerers[:, 0]])
-
-
-def _restore(parts: Sequence[Tensor], order: NDArray[np.int64]) -> NDArray[Any]:
-    if not parts:
-        return np.zeros(0, np.int64)
-    working = (parts[0] if len(parts) == 1 else torch.cat(list(parts))).cpu().numpy()
-    restored = np.empty_like(working)
-    restored[order] = working
-    return restored
+        return self._answerers.cpu().numpy()[np.argsort(self.order), 0]
 
 
 def _number_topics(sheet: Sheet) -> NDArray[np.int64]:

@@ -16,7 +16,7 @@ def peer_points(
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Each entrant's points, and the field's sum of logs on each question, in LOG_SCALE units."""
     table, all_others = loaded.to_device(log_chance_table()), loaded.to_device(others[loaded.order, None])
-    totals, all_sums = loaded.zero_totals(), []
+    totals, all_sums = loaded.zero_totals(), loaded.question_ledger()
     for block in loaded.blocks:
         peers = all_others[block.span]
         counted = block.answered() & loaded.field_mask & (peers > 0)
@@ -27,8 +27,8 @@ def peer_points(
         # The floor of this float quotient is exact, and far quicker than an integer division.
         logs += (logs / peers.double()).floor_().long()
         totals += logs.sub_(sums // peers).mul_(counted).sum(0)
-        all_sums.append(sums[:, 0])
-    return totals.cpu().numpy(), loaded.by_question(all_sums)
+        all_sums.add(sums[:, 0])
+    return totals.cpu().numpy(), all_sums.read()
 
 
 def _given_to_outcome(block: Block) -> Tensor:

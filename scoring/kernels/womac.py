@@ -1,5 +1,6 @@
 """Losses against WOMAC's references."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -48,10 +49,8 @@ def charge_references(loaded: LoadedSheet, options: Options) -> Iterator[tuple[T
         }
         if options["missed"] == "field":
             losses, details["charges"] = block.charge_field_mean(losses, loaded.field_mask)
-        if LEARNERS[options["learner"]].fitted:  # on the CPU, where picking by a mask waits for nothing
-            insiders = panels.members[:, 0]
-            details["fitted"] = references.insiders[:, 0][insiders]
-            details["fitted_columns"] = panels.columns.int().expand_as(insiders)[insiders]
+        if LEARNERS[options["learner"]].fitted:
+            details["fitted"] = _list_insiders(loaded, panels, references)
         yield losses, details
 
 
@@ -63,18 +62,23 @@ def tally_references(
     loaded: LoadedSheet, options: Options
 ) -> tuple[NDArray[np.int64], dict[str, NDArray[Any]]]:
     """Each entrant's total loss, and the details that a board stores."""
-    totals = loaded.zero_totals()
-    parts: dict[str, list[Tensor]] = {}
-    for losses, block_details in charge_references(loaded, options):
+    totals, ledgers = loaded.zero_totals(), defaultdict(loaded.question_ledger)
+    ledgers.update({name: loaded.row_ledger() for name in ROW_DETAILS})
+    fitted = []
+    for losses, details in charge_references(loaded, options):
         totals += losses.sum(0)
-        for name, part in block_details.items():
-            parts.setdefault(name, []).append(part)
-    details = {"topics": loaded.topics}
-    if "fitted" in parts:
-        counts = torch.cat(parts["sizes"])[:, 0]
-        ends = counts.cumsum(0)
-        parts["fitted_bounds"] = [torch.stack([ends - counts, ends], 1)]
-        details |= {name: torch.cat(parts.pop(name)).numpy() for name in ("fitted", "fitted_columns")}
-    for name, blocks in parts.items():
-        details[name] = loaded.by_row(blocks) if name in ROW_DETAILS else loaded.by_question(blocks)
-    return totals.cpu().numpy(), details
+        if "fitted" in details:
+            fitted.append(details.pop("fitted").numpy())
+        for name, part in details.items():
+            ledgers[name].add(part.flatten() if name in ROW_DETAILS else part)
+    stored = {name: ledger.read() for name, ledger in ledgers.items()} | {"topics": loaded.topics}
+    if fitted:
+        stored["fitted"] = np.concatenate(fitted, axis=1)
+    return totals.cpu().numpy(), stored
+
+
+def _list_insiders(loaded: LoadedSheet, panels: Panels, references: References) -> Tensor:
+    """(3, insiders): question, column and reference. A fit cannot be redone from sums, so each is kept."""
+    question, seat = panels.members[:, 0].nonzero().T
+    in_sheet = loaded.to_device(loaded.order[panels.block.span])[question]
+    return torch.stack([in_sheet, panels.columns[seat], references.insiders[question, 0, seat]]).int()

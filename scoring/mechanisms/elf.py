@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -52,7 +53,8 @@ def explain(workings: Workings, column: int, forecasts: Forecasts) -> list[Line]
 
 def format_points(points: float) -> str:
     """Five significant digits: in a large field everyone expects a small part of one point."""
-    return np.format_float_positional(points, precision=5, unique=False, fractional=False)
+    decimals = 4 - math.floor(math.log10(points)) if points > 1e-9 else 4
+    return f"{points:.{max(decimals, 0)}f}"
 
 
 MECHANISM = Mechanism(

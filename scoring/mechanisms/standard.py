@@ -23,8 +23,7 @@ def compute(loaded: LoadedSheet, options: Options) -> Tally:
 
 
 def question_losses(loaded: LoadedSheet, options: Options) -> NDArray[np.int64]:
-    losses = loaded.by_question([losses for losses, _ in loaded.charge_outcomes(options["missed"])])
-    return losses.reshape(loaded.questions, len(loaded.field))  # even with no questions
+    return loaded.collect_losses(loaded.charge_outcomes(options["missed"]))
 
 
 def explain(workings: Workings, column: int, forecasts: Forecasts) -> list[Line]:

@@ -113,7 +113,7 @@ def compute(loaded: LoadedSheet, options: Options) -> Tally:
 def question_losses(loaded: LoadedSheet, options: Options) -> NDArray[np.int64]:
     from ..kernels.womac import charge_references
 
-    return loaded.by_question([losses for losses, _ in charge_references(loaded, _settle(loaded, options))])
+    return loaded.collect_losses(charge_references(loaded, _settle(loaded, options)))
 
 
 def explain(workings: Workings, column: int, forecasts: Forecasts) -> list[Line]:
@@ -131,6 +131,7 @@ def _panels(workings: Workings, column: int, forecasts: Forecasts) -> list[tuple
     outsiders, absent, sums = (
         workings.by_question(details[name]) for name in ("outsiders", "absent", "sums")
     )
+    fitted = _fitted_references(details["fitted"], column) if learner.fitted else {}
     panels = []
     for index, (forecast, record) in enumerate(zip(forecasts, _records(workings, forecasts), strict=True)):
         outer, inner, absent_size = details["sizes"][index].tolist()
@@ -139,12 +140,15 @@ def _panels(workings: Workings, column: int, forecasts: Forecasts) -> list[tuple
         elif record > details["edges"][index]:
             panels.append((outsiders[index], outer))
         elif learner.fitted:
-            start, end = details["fitted_bounds"][index].tolist()
-            seat = start + np.searchsorted(details["fitted_columns"][start:end], column)
-            panels.append(((int(details["fitted"][seat]),), inner - 1))
+            panels.append(((fitted[index],), inner - 1))
         else:
             panels.append((_mean_without(forecast, sums[index], inner - 1, learner.in_log_odds), inner - 1))
     return panels
+
+
+def _fitted_references(insiders: NDArray[np.int32], column: int) -> dict[int, int]:
+    questions, _, references = insiders[:, insiders[1] == column].tolist()
+    return dict(zip(questions, references, strict=True))
 
 
 def _records(workings: Workings, forecasts: Forecasts) -> list[int]:

@@ -54,3 +54,10 @@ def random_options(seed, **fixed):
 
 def random_case(seed, learner="mean", **sizes):
     return random_sheet(seed, kinds=LEARNERS[learner].kinds, **sizes), random_options(seed, learner=learner)
+
+
+def assert_same(first, second, columns=slice(None)):
+    """Bit for bit, where `second` scored these columns of the sheet that `first` scored."""
+    for name in ("scores", "ranks", "totals", "answered", "guests"):
+        np.testing.assert_array_equal(getattr(first, name)[columns], getattr(second, name), err_msg=name)
+    assert first.options == second.options

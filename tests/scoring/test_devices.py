@@ -1,0 +1,120 @@
+import numpy as np
+import pytest
+import torch
+
+import scoring
+from scoring.kernels import devices, loaded
+
+from . import pretend_gpu
+from .pretend_gpu import PretendGpu
+from .sheets import assert_same, random_case, random_sheet
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
+
+
+def assert_all_same(on_cpu, elsewhere):
+    for name, result in on_cpu.items():
+        assert_same(result, elsewhere[name])
+        assert result.workings.to_bytes() == elsewhere[name].workings.to_bytes()
+
+
+@pytest.fixture
+def pretend(monkeypatch):
+    """Makes the device "auto" the stand-in GPU."""
+    monkeypatch.setattr(
+        devices, "pick_device", lambda name: devices.CPU if name == "cpu" else pretend_gpu.DEVICE
+    )
+    monkeypatch.setitem(loaded.BLOCK_CELLS, "meta", 1)
+
+
+def test_a_run_records_its_device():
+    sheet = random_sheet(0)
+    assert scoring.score_sheet(sheet, device="cpu").device == "cpu"
+    assert scoring.score_sheet(sheet).device == ("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@pytest.mark.parametrize(
+    "device", ["gpu", "", "mps", "meta", "cuda:", "cuda:-1", "cuda:01", "cuda:999", None]
+)
+def test_a_bad_or_missing_device_is_named(device):
+    with pytest.raises(ValueError, match="The device"):
+        scoring.score_all(random_sheet(0), {}, device=device)
+
+
+@pytest.mark.parametrize(
+    ("learner", "extra"),
+    [("mean", {"missed": "field"}), ("mean", {"k": "auto", "by_topic": True}), ("logit", {"k": "auto"})],
+)
+def test_no_kernel_mixes_devices(pretend, learner, extra):
+    sheet, options = random_case(3, learner, questions=3, gaps=0.3)
+    with PretendGpu():
+        elsewhere = scoring.score_all(sheet, options | extra)
+    assert {result.device for result in elsewhere.values()} == {"meta"}
+    assert_all_same(scoring.score_all(sheet, options | extra, device="cpu"), elsewhere)
+
+
+def test_regressions_run_on_the_cpu_and_say_so(pretend):
+    sheet, options = random_case(0, "linear", questions=2)
+    with PretendGpu():
+        results = scoring.score_all(sheet, options)
+    assert (results["womac"].device, results["standard"].device) == ("cpu", "meta")
+
+
+@pytest.mark.parametrize("options", [{"missed": "field"}, {"by_topic": True}])
+def test_more_blocks_add_no_waits_and_more_entrants_no_operations(pretend, options):
+    def count(questions, entrants):
+        sheet = random_sheet(1, questions, 40, kinds=["binary"], gaps=0.2).take(
+            None, np.arange(entrants) % 40
+        )
+        with PretendGpu() as gpu:
+            scoring.score_all(sheet, options | {"min_coverage": 0.7})
+        return gpu
+
+    small, long, wide = count(4, 40), count(8, 40), count(4, 400)
+    assert long.operations > small.operations == wide.operations
+    assert long.waits == small.waits > 0
+
+
+@pytest.mark.parametrize(
+    ("fails_at", "error"),
+    [
+        (1, RuntimeError("CUDA error: out of memory")),
+        (400, torch.OutOfMemoryError("Tried to allocate 2 GiB")),
+    ],
+)
+def test_a_full_gpu_finishes_on_the_cpu(pretend, fails_at, error):
+    sheet, options = random_case(3)
+    with PretendGpu(fails_at, error) as gpu:
+        results = scoring.score_all(sheet, options)
+    assert gpu.operations == fails_at
+    assert {result.device for result in results.values()} == {"cpu"}
+    assert_all_same(scoring.score_all(sheet, options, device="cpu"), results)
+
+
+def test_other_gpu_faults_are_not_hidden(pretend):
+    with PretendGpu(9, RuntimeError("illegal memory access")), pytest.raises(RuntimeError, match="illegal"):
+        scoring.score_sheet(random_sheet(0))
+
+
+@needs_gpu
+@pytest.mark.parametrize("learner", ["mean", "logit"])
+@pytest.mark.parametrize("k", [0.05, "auto"])
+def test_cuda_gives_the_same_integers(learner, k):
+    for seed, entrants in enumerate([12] * 10 + [20_000] * 3):
+        sheet, options = random_case(seed, learner, questions=20, entrants=entrants)
+        on_gpu = scoring.score_all(sheet, options | {"k": k}, device="cuda")
+        assert {result.device for result in on_gpu.values()} == {"cuda"}
+        assert_all_same(scoring.score_all(sheet, options | {"k": k}, device="cpu"), on_gpu)
+
+
+@needs_gpu
+def test_cuda_out_of_memory_finishes_on_the_cpu():
+    sheet = random_sheet(0, 20, 100_000)
+    torch.cuda.empty_cache()
+    torch.cuda.set_per_process_memory_fraction(1e-6)
+    try:
+        result = scoring.score_sheet(sheet, device="cuda")
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert result.device == "cpu"
+    assert_same(result, scoring.score_sheet(sheet, device="cuda"))

@@ -1,0 +1,145 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import scoring
+from scoring import registry
+from scoring.grid import MISSED, SCALE
+from scoring.kernels import auto_k, loaded
+from scoring.kernels.devices import CPU
+from scoring.learners import LEARNERS
+from scoring.sheet import rows_of, sheet_from_matrix
+
+from .oracle import Oracle
+from .sheets import assert_same, random_case, random_sheet
+
+
+def references(sheet, options, columns):
+    workings, oracle = scoring.score_sheet(sheet, **options).workings, Oracle(sheet)
+    return [[line.reference for line in workings.explain(j, oracle.column(j))] for j in columns]
+
+
+def skilled(seed, questions, entrants):
+    rng = np.random.default_rng(seed)
+    chances = rng.random((questions, 1))
+    noise = rng.normal(size=(questions, entrants)) * rng.uniform(0, 0.4, entrants)
+    return (chances + noise).clip(0, 1), (rng.random(questions) < chances[:, 0]) * 1.0
+
+
+def test_a_case_worked_by_hand():
+    # Records for the first question come from the second, where the order is 0, 1, 2; and the other way
+    # round it is 2, 1, 0. With one seat, each entrant is compared with the best of the other two.
+    result = scoring.score([[0.2, 0.5, 0.9], [0.1, 0.3, 0.7]], [1, 0], min_panel=1)
+    assert result.scores == pytest.approx(
+        [(0.3**2 + 0.6**2) / 2, (0.3**2 + 0.4**2) / 2, (0.7**2 + 0.4**2) / 2]
+    )
+    assert result.ranks.tolist() == [2, 1, 3]
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_own_forecasts_never_move_own_references(learner):
+    for seed in range(12):
+        sheet, options = random_case(seed, learner)
+        column, before = seed, references(sheet, options, [seed])
+        others = random_sheet(seed, kinds=LEARNERS[learner].kinds).forecasts
+        # The truth puts the entrant on every panel, and a neighbour's forecasts put them in a tie.
+        for values in (
+            sheet.outcomes,
+            np.where(others[:, column - 1] < 0, sheet.outcomes, others[:, column - 1]),
+        ):
+            forecasts = sheet.forecasts.copy()
+            forecasts[:, column] = np.where(forecasts[:, column] == MISSED, MISSED, values)
+            assert references(replace(sheet, forecasts=forecasts), options, [column]) == before
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_an_outcome_never_moves_its_own_references(learner):
+    moved_elsewhere = 0
+    for seed in range(12):
+        sheet, options = random_case(seed, learner)
+        question, outcomes = seed % 3, sheet.outcomes.copy()
+        rows = rows_of(np.array([question]), sheet.widths())
+        outcomes[rows] = SCALE - outcomes[rows] if len(rows) == 1 else np.roll(outcomes[rows], 1)
+        before = references(sheet, options, range(12))
+        after = references(replace(sheet, outcomes=outcomes), options, range(12))
+        assert [lines[question] for lines in after] == [lines[question] for lines in before]
+        moved_elsewhere += after != before
+    assert moved_elsewhere
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("k", [0.2, "auto"])
+def test_no_learner_depends_on_order_or_chunks(learner, k, monkeypatch):
+    for seed in range(3):
+        sheet, options = random_case(seed, learner, questions=8, entrants=40)
+        expected = scoring.score_sheet(sheet, **options | {"k": k})
+        rng = np.random.default_rng(seed)
+        rows, columns = rng.permutation(8), rng.permutation(40)
+        with monkeypatch.context() as patch:
+            patch.setitem(loaded.BLOCK_CELLS, "cpu", 100)
+            patch.setattr("scoring.regression.CHUNK_CELLS", 40)
+            assert_same(
+                expected, scoring.score_sheet(sheet.take(rows, columns), **options | {"k": k}), columns
+            )
+
+
+@pytest.mark.parametrize("k", [0.07, "0.07", "7%", 0.07000000000000002])
+def test_seven_percent_of_a_hundred_peers_is_seven(k):
+    forecasts = np.linspace(0, 1, 101)[None].repeat(2, 0)
+    workings = scoring.score(forecasts, [1, 1], k=k, min_panel=1).workings
+    assert [line.panel_size for line in workings.explain(0, [(0,), (0,)])] == [7, 7]
+
+
+def test_by_topic_is_one_board_a_topic():
+    sheet = random_sheet(2, questions=15, entrants=20, gaps=0)
+    topics = np.array([question.topic for question in sheet.questions])
+    parts = [scoring.score_sheet(sheet.take(np.flatnonzero(topics == topic))).totals for topic in set(topics)]
+    assert len(parts) == 3
+    assert (scoring.score_sheet(sheet, by_topic=True).totals == sum(parts)).all()
+    assert (scoring.score_sheet(sheet).totals != sum(parts)).any()
+
+
+@pytest.mark.parametrize("learner", ["mean", "logit"])
+@pytest.mark.parametrize("spread", [1, 1e-5])
+def test_auto_k_discards_no_better_k_in_a_large_field(learner, spread):
+    """Where forecasts differ by a few grid units, rounding decides which k is best."""
+    forecasts, outcomes = skilled(4, 4, 300)
+    forecasts[np.random.default_rng(0).random(forecasts.shape) < 0.1] = np.nan
+    sheet, options = sheet_from_matrix(0.4 + (forecasts - 0.4) * spread, outcomes), {"learner": learner}
+    ready = loaded.LoadedSheet(sheet, registry.clean_options(options), CPU)
+    losses = [
+        int(auto_k._exact_losses(ready, registry.clean_options(options | {"k": f"{percent}%"})).sum())
+        for percent in range(1, 101)
+    ]
+    assert scoring.score_sheet(sheet, k="auto", **options).options["k"] == (np.argmin(losses) + 1) / 100
+
+
+def test_auto_k_takes_the_smallest_on_a_tie():
+    assert scoring.score(np.full((3, 40), 0.3), [1, 0, 1], k="auto").options["k"] == 0.01
+
+
+@pytest.mark.parametrize("wrong", [0, 0.5, 1])
+def test_the_logistic_fit_survives_a_panel_that_is_sure_and_wrong(wrong):
+    rng = np.random.default_rng(0)
+    outcomes = rng.integers(0, 2, 25)
+    sheet = sheet_from_matrix(outcomes[:, None] ^ (rng.random((25, 4)) < wrong), outcomes)
+    oracle = Oracle(sheet, learner="logistic")
+    losses = scoring.question_losses(sheet, "womac", learner="logistic")
+    assert losses.tolist() == oracle.losses(oracle.references())
+
+
+def test_refusals_say_why():
+    with pytest.raises(
+        scoring.Refused, match=r"at least 3 ranked entrants and 2 resolved questions.*has 2 and 3"
+    ):
+        scoring.score(np.full((3, 2), 0.5), [1, 0, 1])
+    sheet = random_sheet(0, kinds=["choice"])
+    results = scoring.score_all(sheet, {"learner": "logit"})
+    assert "logit learner cannot score choice questions" in str(results["womac"])
+    assert results["standard"].ranks.any()
+
+
+def test_workings_do_not_grow_with_the_field():
+    result = scoring.score(*skilled(0, 20, 20_000))
+    assert len(result.workings.to_bytes()) < 5_000
