@@ -19,6 +19,19 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Archive",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("size", models.PositiveBigIntegerField()),
+                ("data", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="OptOut",
             fields=[
                 ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
@@ -402,6 +415,64 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Seal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("version", models.PositiveIntegerField()),
+                ("reason", models.TextField(blank=True)),
+                ("digest", models.CharField(max_length=64)),
+                ("sealed_at", models.DateTimeField()),
+                ("round", models.PositiveBigIntegerField(null=True)),
+                ("round_at", models.DateTimeField(null=True)),
+                ("source_name", models.CharField(blank=True, max_length=200)),
+                ("notice", models.BinaryField()),
+                ("passed_over", models.JSONField()),
+                (
+                    "board",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="competitions.board",
+                    ),
+                ),
+                (
+                    "inputs",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="competitions.archive",
+                    ),
+                ),
+                (
+                    "public_board",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="competitions.board",
+                    ),
+                ),
+                (
+                    "tournament",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="seals",
+                        to="competitions.tournament",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-number"],
+            },
+        ),
+        migrations.CreateModel(
             name="Run",
             fields=[
                 (
@@ -417,9 +488,10 @@ class Migration(migrations.Migration):
                             ("scoring", "Scoring"),
                             ("analysis", "Analysis"),
                             ("review", "Review"),
+                            ("seal", "Seal"),
                             ("beacon", "Beacon"),
+                            ("publish", "Publish"),
                             ("experiment", "Experiment"),
-                            ("crowd", "Crowd"),
                             ("mail", "Mail"),
                         ],
                         max_length=12,
@@ -461,6 +533,95 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Review",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField()),
+                ("groups", models.JSONField()),
+                ("reviewed_at", models.DateTimeField()),
+                (
+                    "tournament",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="competitions.tournament",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Result",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.PositiveIntegerField()),
+                ("published_at", models.DateTimeField()),
+                ("reason", models.TextField(blank=True)),
+                ("mechanism", models.CharField(max_length=50)),
+                ("places", models.JSONField()),
+                ("passed_over", models.JSONField()),
+                ("contenders", models.JSONField()),
+                (
+                    "bundle",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="competitions.archive",
+                    ),
+                ),
+                (
+                    "seal",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="result",
+                        to="competitions.seal",
+                    ),
+                ),
+                (
+                    "tournament",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="results",
+                        to="competitions.tournament",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-version"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Randomness",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("value", models.CharField(max_length=500)),
+                ("recorded_at", models.DateTimeField()),
+                (
+                    "tournament",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="competitions.tournament",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="question",
             name="tournament",
@@ -497,6 +658,26 @@ class Migration(migrations.Migration):
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="notices",
+                        to="competitions.tournament",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="KeptGroup",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("members", models.JSONField()),
+                (
+                    "tournament",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="kept_groups",
                         to="competitions.tournament",
                     ),
                 ),
@@ -579,6 +760,38 @@ class Migration(migrations.Migration):
                 to="competitions.tournament",
             ),
         ),
+        migrations.CreateModel(
+            name="Correction",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("reason", models.TextField()),
+                ("opened_at", models.DateTimeField()),
+                (
+                    "seal",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="correction",
+                        to="competitions.seal",
+                    ),
+                ),
+                (
+                    "tournament",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="corrections",
+                        to="competitions.tournament",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-id"],
+            },
+        ),
         migrations.AddField(
             model_name="board",
             name="tournament",
@@ -628,6 +841,13 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "audit entries",
                 "ordering": ["-id"],
             },
+        ),
+        migrations.AddField(
+            model_name="archive",
+            name="tournament",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="competitions.tournament"
+            ),
         ),
         migrations.CreateModel(
             name="Amendment",
@@ -784,9 +1004,17 @@ class Migration(migrations.Migration):
                 name="public_changes_are_changes",
             ),
         ),
+        migrations.AddConstraint(
+            model_name="seal",
+            constraint=models.UniqueConstraint(fields=("tournament", "number"), name="seal_once"),
+        ),
         migrations.AddIndex(
             model_name="run",
             index=models.Index(fields=["state", "due_at"], name="runs_due"),
+        ),
+        migrations.AddConstraint(
+            model_name="result",
+            constraint=models.UniqueConstraint(fields=("tournament", "version"), name="publish_once"),
         ),
         migrations.AddConstraint(
             model_name="question",

@@ -6,6 +6,8 @@ from .logs import Amendment, AuditEntry
 from .mail import Letter, Notice, OptOut
 from .people import Entrant, Host, Invitation, Profile, User
 from .questions import Question, Resolution
+from .results import Archive, Correction, Randomness, Result, Seal
+from .reviews import KeptGroup, Review
 from .runs import Run
 from .tokens import ApiToken
 from .tournaments import Tournament
@@ -13,21 +15,28 @@ from .tournaments import Tournament
 __all__ = [
     "Amendment",
     "ApiToken",
+    "Archive",
     "AuditEntry",
     "Board",
+    "Correction",
     "Entrant",
     "Forecast",
     "Host",
     "Invitation",
+    "KeptGroup",
     "Letter",
     "Notice",
     "OptOut",
     "Profile",
     "Question",
+    "Randomness",
     "Ranking",
     "Resolution",
+    "Result",
+    "Review",
     "Run",
     "Scope",
+    "Seal",
     "StandingForecasts",
     "Submission",
     "Tournament",

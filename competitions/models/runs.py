@@ -11,9 +11,10 @@ class Run(models.Model):
         SCORING = "scoring"
         ANALYSIS = "analysis"  # rank intervals and lottery odds, after a board
         REVIEW = "review"  # look-alike entrants
+        SEAL = "seal"
         BEACON = "beacon"
+        PUBLISH = "publish"
         EXPERIMENT = "experiment"
-        CROWD = "crowd"
         MAIL = "mail"
 
     class State(models.TextChoices):

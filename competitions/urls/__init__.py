@@ -1,4 +1,4 @@
-from . import api, console, pages, profile, tokens
+from . import api, console, pages, profile, publishing, tokens
 
 app_name = "competitions"
 
@@ -6,6 +6,7 @@ urlpatterns = [
     *pages.urlpatterns,
     *console.urlpatterns,
     *profile.urlpatterns,
+    *publishing.urlpatterns,
     *api.urlpatterns,
     *tokens.urlpatterns,
 ]
