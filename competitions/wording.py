@@ -16,6 +16,11 @@ def forecast_text(shape: Shape, units: Sequence[int]) -> str:
     return " · ".join(f"{option} {percent}" for option, percent in zip(shape.options, percents, strict=True))
 
 
+def rough_forecast_text(shape: Shape, units: Sequence[int]) -> str:
+    """To a thousandth of the range, for an average, whose further digits mean nothing."""
+    return forecast_text(shape, [round(unit, -3) for unit in units])
+
+
 def money_text(cents: int, currency: str = "") -> str:
     amount = f"{Decimal(cents) / 100:,.2f}".removesuffix(".00")
     return f"{amount} {currency}".strip()

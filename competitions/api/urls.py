@@ -2,6 +2,7 @@ from django.urls import path, re_path
 
 from . import (
     entry,
+    experiments,
     exports,
     forecasts,
     invitations,
@@ -43,6 +44,9 @@ ROUTES = [
     (f"{T}leaderboard/me/", leaderboard.OwnEntry, "own_entry"),
     (f"{T}runs/", runs.Runs, "runs"),
     (f"{T}runs/<int:run_id>/retry/", runs.Retry, "retry"),
+    (f"{T}experiments/", experiments.Experiments, "experiments"),
+    (f"{T}experiments/<int:run_id>/", experiments.OneExperiment, "experiment"),
+    (f"{T}crowd/", experiments.Crowd, "crowd"),
     (f"{T}entrants/", roster.Roster, "roster"),
     (E, roster.OneEntrant, "entrant"),
     (f"{E}status/", roster.Decision, "entrant_status"),

@@ -10,10 +10,12 @@ from scoring.options import Option
 
 from .. import limits
 from ..models import Tournament
-from ..services.tournaments import SCORING_RULES, SETTINGS, SITE_OPTIONS, time_zones
+from ..selectors.planning import BestEntrantsOdds, best_entrants_odds
+from ..services.tournaments import SCORING_RULES, SETTINGS, SITE_OPTIONS, clean_options, time_zones
 from ..shapes import BadValue, read_decimal
 from .fields import MomentField, TextBox, changed, zone_choices
 
+EXPECTED_SIZE = ("expected_entrants", "expected_questions")
 USUAL_FORECASTING_TIME = timedelta(days=14)
 
 
@@ -65,6 +67,13 @@ class TournamentForm(forms.Form):
         "name another public source, such as “ten dice rolled in class”.",
     )
 
+    expected_entrants = forms.IntegerField(
+        label="Entrants you expect", min_value=1, initial=100, required=False
+    )
+    expected_questions = forms.IntegerField(
+        label="Questions you expect", min_value=1, initial=30, required=False
+    )
+
     def __init__(self, data: Any, *, tournament: Tournament | None = None, locked: bool = False) -> None:
         self.tournament = tournament
         current = tournament or Tournament(options=registry.clean_options(SITE_OPTIONS))
@@ -103,6 +112,22 @@ class TournamentForm(forms.Form):
             raise forms.ValidationError("An amount has at most two decimals. Write a thousand as 1000.")
         return [int(amount * 100) for amount in amounts]
 
+    def unseen_odds(self) -> BestEntrantsOdds | None:
+        """A host who picks a lottery sees its odds before it is saved. `odds_key` records that they have."""
+        values = self.cleaned_data
+        picked = "mechanism" in self.changed_data and registry.get(values["mechanism"]).lottery
+        if not picked or self.data.get("odds_seen") == self.odds_key:
+            return None
+        options = clean_options({name: values[name] for name in ("eta", "lotteries")})
+        sizes = (values[name] or self.fields[name].initial for name in EXPECTED_SIZE)
+        return best_entrants_odds(values["mechanism"], options, *sizes)
+
+    @property
+    def odds_key(self) -> str:
+        return " ".join(
+            str(self.cleaned_data[name]) for name in ("mechanism", "eta", "lotteries", *EXPECTED_SIZE)
+        )
+
     def settings(self) -> dict[str, Any]:
         """For `create_tournament`; or, of an existing tournament, just what the host changed."""
         values = changed(self) if self.tournament else dict(self.cleaned_data)
@@ -110,6 +135,7 @@ class TournamentForm(forms.Form):
         if "timezone" in values and deadline and deadline > timezone.now():
             values["closes_at"] = self.cleaned_data["closes_at"]  # the same digits now mean another moment
         options = {name: values.pop(name) for name in registry.all_options() if name in values}
+        values = {name: value for name, value in values.items() if name not in EXPECTED_SIZE}
         return values | ({"options": options} if options else {})
 
 

@@ -18,6 +18,7 @@ from ..models import Board, Entrant, Ranking, Scope, Tournament
 from ..models.boards import FLOATS, INTEGERS
 from ..shapes import folded
 from .access import Access
+from .quick import select_values
 
 
 @dataclass(frozen=True)
@@ -125,8 +126,9 @@ def rows_at(
     standings = board.standings[mechanism]
     wanted = list(positions)
     numbers = standings.order[wanted]
-    entrants = Entrant.objects.filter(tournament=tournament, number__in=numbers.tolist())
-    names = {number: rest for number, *rest in entrants.values_list("number", "name", "is_bot")}
+    shown = ("number", "name", "is_bot")
+    entrants = select_values(Entrant, shown, tournament=tournament.pk, number=numbers.tolist())
+    names = {number: rest for number, *rest in entrants}
     columns = (numbers, standings.ranks[numbers], standings.scores[wanted], board.answered[numbers])
     return [
         Row(number, *names[number], rank or None, score, answered)  # type: ignore[call-arg, arg-type]

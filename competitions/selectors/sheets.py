@@ -1,6 +1,6 @@
 """What a board is computed from. Column `j` of every array belongs to entrant number `j`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -34,24 +34,28 @@ class BoardInputs:
     options: dict[str, Any]
 
 
-def current_inputs(tournament: Tournament) -> dict[str, BoardInputs]:
-    """Each scope's inputs. Hold the tournament's lock, so that they belong to one revision."""
+def every_resolved_question(tournament: Tournament) -> BoardInputs:
     resolved = [
         ScoredQuestion(question, question.resolution.outcome, question.resolution.cutoff)
         for question in tournament.questions.select_related("resolution")
         if question.resolution and not question.resolution.annulled
     ]
-    private_alone = tournament.final_scope == Tournament.FinalScope.PRIVATE
-    questions = {
-        Scope.PUBLIC: [scored for scored in resolved if not scored.question.private],
-        Scope.PRIVATE: [scored for scored in resolved if scored.question.private or not private_alone],
-    }
-    excluded = excluded_numbers(tournament)
     barred = [] if tournament.bots_can_win else _numbers(tournament, Q(is_bot=True))
-    columns = tournament.last_entrant_number + 1
+    excluded = excluded_numbers(tournament)
+    # Read last, so that it covers every entrant above even without the tournament's lock.
+    columns = Tournament.objects.values_list("last_entrant_number", flat=True).get(pk=tournament.pk) + 1
+    return BoardInputs(resolved, columns, excluded, barred, tournament.options)
+
+
+def current_inputs(tournament: Tournament) -> dict[str, BoardInputs]:
+    """Each scope's inputs. Hold the tournament's lock, so that they belong to one revision."""
+    every = every_resolved_question(tournament)
+    public = [scored for scored in every.questions if not scored.question.private]
+    private = [scored for scored in every.questions if scored.question.private]
+    private_alone = tournament.final_scope == Tournament.FinalScope.PRIVATE
     return {
-        scope: BoardInputs(scored, columns, excluded, barred, tournament.options)
-        for scope, scored in questions.items()
+        Scope.PUBLIC: replace(every, questions=public),
+        Scope.PRIVATE: replace(every, questions=private) if private_alone else every,
     }
 
 

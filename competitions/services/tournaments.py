@@ -47,7 +47,7 @@ def create_tournament(
     if host is not None and not may_create_tournaments(host):
         raise Forbidden("may_not_host", "Ask an administrator of this site for the right to host.")
     assert settings.keys() <= SETTINGS
-    settings["options"] = _clean_options(SITE_OPTIONS | settings.get("options", {}))
+    settings["options"] = clean_options(SITE_OPTIONS | settings.get("options", {}))
     tournament = Tournament(slug=slug, simulated=simulated, **settings)
     _check(tournament)
     require_future(tournament.closes_at)
@@ -66,7 +66,7 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
     assert settings.keys() <= SETTINGS
     with host_action(tournament, by=host, action="change settings", stages=ANY_STAGE) as entry:
         if "options" in settings:
-            settings["options"] = _clean_options(tournament.options | settings["options"])
+            settings["options"] = clean_options(tournament.options | settings["options"])
         changes = entry.details = apply_changes(tournament, settings)
         if (locked := sorted(changes.keys() & SCORING_RULES)) and rules_locked(tournament):
             raise Conflict("rules_locked", "The scoring rules locked at the first cutoff.", item=locked[0])
@@ -112,7 +112,7 @@ def check_kinds(tournament: Tournament, kinds: set[Any]) -> None:
         raise Invalid("unsupported_kind", str(error), item="kind") from None
 
 
-def _clean_options(options: dict[str, Any]) -> dict[str, Any]:
+def clean_options(options: dict[str, Any]) -> dict[str, Any]:
     try:
         return registry.clean_options(options)
     except scoring.BadOption as error:

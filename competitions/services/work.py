@@ -10,6 +10,7 @@ from ..models import Run, Tournament, User
 from . import runs
 from .boards import score_tournament
 from .changes import ANY_STAGE, host_action
+from .experiments import run_experiment
 from .mail import discard_expired_letters
 from .notices import queue_due_notices, send_mail
 from .uploads import discard_stale_uploads
@@ -19,6 +20,7 @@ logger = logging.getLogger(__name__)
 # Each does its work outside any transaction, and stores it inside `runs.finishing`.
 WORK: dict[str, Callable[[Run], None]] = {
     Run.Kind.SCORING: score_tournament,
+    Run.Kind.EXPERIMENT: run_experiment,
     Run.Kind.MAIL: send_mail,
 }
 

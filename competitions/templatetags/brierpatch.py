@@ -80,6 +80,11 @@ def forecast_on(units: Sequence[int], question: Question) -> str:
 
 
 @register.filter
+def roughly_on(units: Sequence[int], question: Question) -> str:
+    return wording.rough_forecast_text(question.shape, units)
+
+
+@register.filter
 def detail(value: Any) -> str:
     """A value in an audit entry. A list is a change, from its first item to its second."""
     return " → ".join(map(str, value)) if isinstance(value, list) else str(value)

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from ..views.console import files, invitations, logs, questions, resolutions, roster, settings
+from ..views.console import experiments, files, invitations, logs, questions, resolutions, roster, settings
 
 console = [
     path("", questions.console, name="console"),
@@ -21,6 +21,7 @@ console = [
     path("invitations/hosts/<int:pk>/remove/", invitations.dismiss_host, name="remove_host"),
     path("runs/", logs.runs, name="runs"),
     path("runs/<int:pk>/retry/", logs.retry, name="retry_run"),
+    path("compare/", experiments.experiments, name="experiments"),
     path("audit/", logs.audit_log, name="audit_log"),
     path("settings/", settings.settings, name="settings"),
     path("settings/delete/", settings.delete, name="delete_tournament"),

@@ -11,8 +11,9 @@ from ..charts import Axis, Series, chart
 from ..models import Question
 from ..selectors.access import Access
 from ..selectors.forecasts import counts, own_forecasts
-from ..selectors.questions import SeenQuestion, seen_question
+from ..selectors.questions import SeenQuestion, Status, seen_question
 from ..selectors.records import field_forecasts
+from ..services.crowd import crowd_so_far
 from ..shapes import plain
 from .guards import tournament_page
 from .responses import show
@@ -33,6 +34,8 @@ def question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     forecasts = field_forecasts(access, seen)
     if forecasts is not None and forecasts.size:
         context |= _spread(seen.question, forecasts)
+    if seen.status in (Status.OPEN, Status.CLOSED):
+        context["crowd_so_far"] = crowd_so_far(access, seen.question)
     return show(request, access, "question", **context)
 
 

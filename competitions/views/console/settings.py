@@ -26,14 +26,16 @@ EXPORTS: dict[str, Any] = {
 def new_tournament(request: HttpRequest) -> HttpResponse:
     if not may_create_tournaments(request.user):
         raise Forbidden("may_not_host", "Ask an administrator of this site for the right to host.")
-    form = TournamentForm(posted(request))
-    if form.is_valid():
-        with refusals_into(form):
+    form, odds = TournamentForm(posted(request)), None
+    with refusals_into(form):
+        if form.is_valid() and not (odds := form.unseen_odds()):
             tournament = create_tournament(host=request.user, **form.settings())
             messages.success(request, "Your tournament is ready. Add its questions next.")
             return redirect("competitions:console", tournament.slug)
     return render(
-        request, "competitions/new_tournament.html", {"form": form, "mechanisms": official_mechanisms()}
+        request,
+        "competitions/new_tournament.html",
+        {"form": form, "odds": odds, "mechanisms": official_mechanisms()},
     )
 
 
@@ -42,18 +44,20 @@ def new_tournament(request: HttpRequest) -> HttpResponse:
 def settings(request: HttpRequest, access: Access) -> HttpResponse:
     tournament = access.tournament
     locked = rules_locked(tournament)
-    form = TournamentForm(posted(request), tournament=tournament, locked=locked)
-    if form.is_valid():
-        with refusals_into(form):
+    form, odds = TournamentForm(posted(request), tournament=tournament, locked=locked), None
+    with refusals_into(form):
+        if form.is_valid() and not (odds := form.unseen_odds()):
             update_tournament(tournament, host=request.user, **form.settings())
             messages.success(request, "Saved.")
             return redirect(request.path)
+    if form.errors:
         tournament.refresh_from_db()
     return show(
         request,
         access,
         "console/settings",
         form=form,
+        odds=odds,
         locked=locked,
         mechanisms=official_mechanisms(),
         score_flags=" ".join(score_flags(tournament)),

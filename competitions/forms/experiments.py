@@ -1,0 +1,46 @@
+from django import forms
+
+from scoring import registry
+from scoring.lab import planner
+from scoring.lab.worlds import World
+
+
+class ExperimentForm(forms.Form):
+    mechanisms = forms.MultipleChoiceField(
+        label="Compare with standard",
+        choices=lambda: [
+            (name, each.title) for name, each in registry.mechanisms().items() if name != "standard"
+        ],
+        widget=forms.CheckboxSelectMultiple,
+        initial=["womac"],
+    )
+    train = forms.RegexField(
+        r"^\d{1,4}([ ,]+\d{1,4})*$",
+        label="Questions scored",
+        required=False,
+        max_length=100,
+        help_text="Sizes such as 5, 10, 20. Leave it empty for every fifth size that fits.",
+        error_messages={"invalid": "Give whole numbers, such as 5, 10, 20."},
+    )
+    test = forms.IntegerField(
+        label="Questions held out", required=False, help_text="Usually 10, or a third of them."
+    )
+    splits = forms.IntegerField(label="Random splits", initial=150)
+
+    def clean_train(self) -> list[int]:
+        return [int(size) for size in self.cleaned_data["train"].replace(",", " ").split()]
+
+
+class PlannerForm(forms.Form):
+    entrants = forms.IntegerField(min_value=planner.ENTRANTS[0], max_value=planner.ENTRANTS[1], initial=100)
+    questions = forms.IntegerField(min_value=planner.QUESTIONS[0], max_value=planner.QUESTIONS[1], initial=30)
+    herding = forms.TypedChoiceField(
+        label="How much of their error do entrants share?",
+        coerce=float,
+        choices=[
+            (0.0, "None: each errs alone"),
+            (World.herding, "Some"),
+            (0.7, "Most: they read the same news"),
+        ],
+        initial=World.herding,
+    )

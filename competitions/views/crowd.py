@@ -1,0 +1,33 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from ..charts import Axis, Series, chart
+from ..models import Scope
+from ..selectors.access import Access
+from ..services.crowd import CrowdRow, crowd_rows
+from .guards import tournament_page
+from .responses import paged, show
+
+
+@require_safe
+@tournament_page
+def crowd(request: HttpRequest, access: Access) -> HttpResponse:
+    rows = crowd_rows(access, Scope.PRIVATE if access.sees_private else Scope.PUBLIC)
+    return show(
+        request, access, "crowd", page=paged(request, rows), chart=_regret_chart(rows) if rows else None
+    )
+
+
+def _regret_chart(rows: list[CrowdRow]) -> dict[str, Any]:
+    weighted = [0, *(row.regret.regret for row in rows)]
+    equal = [0, *(row.regret.equal_weights for row in rows)]
+    return chart(
+        "Regret is the crowd's total loss, less the best entrant's so far. Below zero, the crowd is ahead. "
+        f"It ends at {weighted[-1]:z.2f}, and at {equal[-1]:z.2f} with equal weights.",
+        Axis.spanning("Questions resolved", [0, len(rows)], whole=True),
+        Axis.spanning("Regret", weighted + equal),
+        Series("Weighted by skill", list(enumerate(weighted))),
+        Series("Equal weights", list(enumerate(equal)), "guide"),
+    )
