@@ -220,7 +220,8 @@ def test_the_opt_out_link_needs_a_post_but_no_sign_in(mail_at):
     notices.announce_result(cup, 1)
     [message] = mail_at(seconds=1)
     path, reader = paths_in(message)[-1], Client(enforce_csrf_checks=True)
-    assert message["List-Unsubscribe"].strip() == f"<{SITE_URL}{path}>"
+    as_sent = dict(message.raw_items())  # mail readers ignore this header if it comes encoded
+    assert as_sent["List-Unsubscribe"].strip() == f"<{SITE_URL}{path}>"
     assert message["List-Unsubscribe-Post"] == "List-Unsubscribe=One-Click"
 
     assert reader.get(path).status_code == 200
