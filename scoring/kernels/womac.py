@@ -62,9 +62,8 @@ def tally_references(
     loaded: LoadedSheet, options: Options
 ) -> tuple[NDArray[np.int64], dict[str, NDArray[Any]]]:
     """Each entrant's total loss, and the details that a board stores."""
-    totals, ledgers = loaded.zero_totals(), defaultdict(loaded.question_ledger)
-    ledgers.update({name: loaded.row_ledger() for name in ROW_DETAILS})
-    fitted = []
+    totals, fitted = loaded.zero_totals(), []
+    ledgers = defaultdict(loaded.question_ledger, {name: loaded.row_ledger() for name in ROW_DETAILS})
     for losses, details in charge_references(loaded, options):
         totals += losses.sum(0)
         if "fitted" in details:

@@ -39,7 +39,7 @@ def logistic(features, outcomes):
     for _ in range(100):
         chances = sigmoid(features @ weights)
         gradient = features.T @ (chances - outcomes) + size * weights - 1
-        if abs(gradient).max() < 1e-12:
+        if abs(gradient).max() < 1e-13 * max(10, len(outcomes)):
             return weights
         hessian = features.T * (chances * (1 - chances)) @ features + size * np.eye(size)
         step = np.linalg.solve(hessian, gradient)

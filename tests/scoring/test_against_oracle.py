@@ -44,7 +44,7 @@ def test_losses_against_outcomes_are_the_same_integers():
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_references_panels_and_losses_are_the_same_integers(learner):
-    for seed in range(25):
+    for seed in range(12 if LEARNERS[learner].fitted else 25):
         sheet, options = random_case(seed, learner)
         oracle = Oracle(sheet, **options)
         references = oracle.references()

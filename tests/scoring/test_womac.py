@@ -27,7 +27,13 @@ def skilled(seed, questions, entrants):
     return (chances + noise).clip(0, 1), (rng.random(questions) < chances[:, 0]) * 1.0
 
 
-def test_a_case_worked_by_hand():
+def best_k_by_trying(sheet, percentages, **options):
+    options = registry.clean_options(options)
+    ready, shares = loaded.LoadedSheet(sheet, options, CPU), [percent / 100 for percent in percentages]
+    return min(shares, key=lambda k: int(auto_k._exact_losses(ready, options | {"k": k}).sum()))
+
+
+def test_a_worked_example():
     # Records for the first question come from the second, where the order is 0, 1, 2; and the other way
     # round it is 2, 1, 0. With one seat, each entrant is compared with the best of the other two.
     result = scoring.score([[0.2, 0.5, 0.9], [0.1, 0.3, 0.7]], [1, 0], min_panel=1)
@@ -106,13 +112,19 @@ def test_auto_k_discards_no_better_k_in_a_large_field(learner, spread):
     """Where forecasts differ by a few grid units, rounding decides which k is best."""
     forecasts, outcomes = skilled(4, 4, 300)
     forecasts[np.random.default_rng(0).random(forecasts.shape) < 0.1] = np.nan
-    sheet, options = sheet_from_matrix(0.4 + (forecasts - 0.4) * spread, outcomes), {"learner": learner}
-    ready = loaded.LoadedSheet(sheet, registry.clean_options(options), CPU)
-    losses = [
-        int(auto_k._exact_losses(ready, registry.clean_options(options | {"k": f"{percent}%"})).sum())
-        for percent in range(1, 101)
-    ]
-    assert scoring.score_sheet(sheet, k="auto", **options).options["k"] == (np.argmin(losses) + 1) / 100
+    sheet = sheet_from_matrix(0.4 + (forecasts - 0.4) * spread, outcomes)
+    chosen = scoring.score_sheet(sheet, k="auto", learner=learner).options["k"]
+    assert chosen == best_k_by_trying(sheet, range(1, 101), learner=learner)
+
+
+@pytest.mark.parametrize("learner", ["mean", "logit"])
+def test_auto_k_discards_no_better_k_in_a_tiny_field(learner):
+    """Here each insider's reference lies far from the others'."""
+    percentages = [1, 21, 26, 41, 51, 61, 76, 81]  # where four or five peers gain a seat
+    for seed in range(50):
+        sheet, options = sheet_from_matrix(*skilled(seed, 3, 5)), {"learner": learner, "min_panel": 1}
+        chosen = scoring.score_sheet(sheet, k="auto", **options).options["k"]
+        assert chosen == best_k_by_trying(sheet, percentages, **options)
 
 
 def test_auto_k_takes_the_smallest_on_a_tie():
