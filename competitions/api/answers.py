@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
+from django.utils import timezone
+
 from .. import limits
 from ..errors import Fault, Invalid
 from ..models import Question, Tournament
@@ -19,7 +21,7 @@ FIELDS = ("question", *FIELD_FOR.values(), "note")
 def read_answers(tournament: Tournament, forecasts: Mapping[str, Any]) -> list[Answer]:
     """Takes each by its path in the body, and refuses with a fault for every one that is wrong."""
     keys = [_key(path, forecast) for path, forecast in forecasts.items()]
-    questions = opened_questions(tournament, keys)
+    questions = opened_questions(tournament, keys, timezone.now())
     answers, faults = [], []
     for key, forecast in zip(keys, forecasts.values(), strict=True):
         try:

@@ -8,6 +8,7 @@ from django.http import Http404
 
 from ..conf import setting
 from ..models import Entrant, Host, Profile, Tournament, User
+from .quick import select
 
 MEMBER_STATUSES = (Entrant.Status.ACTIVE, Entrant.Status.DISQUALIFIED)
 
@@ -50,7 +51,10 @@ class Access:
         """Their entry, whatever its status."""
         if not self.user.is_authenticated:
             return None
-        return next(iter(self.tournament.entrants.filter(user=self.user)), None)
+        for entrant in select(Entrant, tournament=self.tournament.pk, user=self.user.pk):
+            entrant.tournament = self.tournament
+            return entrant
+        return None
 
     @property
     def is_member(self) -> bool:
@@ -68,8 +72,7 @@ class Access:
 
 def access_to(slug: str, user: User) -> Access:
     """The way into a tournament for every door. One that the user may not see does not exist."""
-    tournament = Tournament.objects.filter(slug=slug).first()
-    if tournament is not None:
+    for tournament in select(Tournament, slug=slug):
         access = Access(tournament, user)
         if tournament.visibility != Tournament.Visibility.MEMBERS or access.is_member or access.is_host:
             return access

@@ -1,21 +1,25 @@
 """Reads that the API pages through or needs in few queries."""
 
-from collections.abc import Collection
+from datetime import datetime
 
 from django.db.models import F, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
-from django.utils import timezone
 
 from ..models import Amendment, Entrant, Forecast, Question, Tournament
 from .access import Access
 from .forecasts import own_forecasts
-from .questions import has_opened, visible_questions
+from .questions import Status, forecasting_status, visible_questions
+from .quick import select
 
 
-def opened_questions(tournament: Tournament, keys: Collection[str]) -> dict[str, Question]:
-    """By key, those that entrants know of, with only what a forecast is checked against."""
-    found = Question.objects.filter(has_opened(timezone.now()), tournament=tournament, key__in=keys)
-    return {question.key: question for question in found.only("key", "kind", "options", "lower", "upper")}
+def opened_questions(tournament: Tournament, keys: list[str], now: datetime) -> dict[str, Question]:
+    """Those of the keys' questions that entrants know of, by key and in order."""
+    found = select(Question, defer="description", tournament=tournament.pk, key=keys)
+    return {
+        question.key: question
+        for question in sorted(found, key=lambda question: question.number)
+        if forecasting_status(question, tournament, now) not in (Status.DRAFT, Status.SCHEDULED)
+    }
 
 
 def forecast_history(entrant: Entrant, *, key: str | None, latest: bool) -> QuerySet[Forecast]:

@@ -12,7 +12,9 @@ from django.utils import timezone
 from .. import limits, signals
 from ..errors import Conflict, Fault, Forbidden, Invalid
 from ..models import Entrant, Forecast, Question, Submission, Tournament
+from ..selectors.lists import opened_questions
 from ..selectors.questions import Status, forecasting_status
+from ..selectors.quick import select_values
 from ..shapes import BadValue, Shape, Units
 from .locks import share_lock
 
@@ -115,25 +117,20 @@ def _check_batch(answers: Sequence[Answer], idempotency_key: str) -> None:
 
 
 def _require_active(tournament: Tournament, entrant: Entrant) -> None:
-    current = Entrant.objects.filter(pk=entrant.pk, tournament=tournament)
-    for status, sealed_at in current.values_list("status", "tournament__sealed_at"):
-        tournament.sealed_at = sealed_at
-        if status == Entrant.Status.ACTIVE:
-            return
-    raise Forbidden("not_an_entrant", "Only an active entrant of this tournament can forecast.")
+    if not select_values(
+        Entrant, ("id",), id=entrant.pk, tournament=tournament.pk, status=Entrant.Status.ACTIVE
+    ):
+        raise Forbidden("not_an_entrant", "Only an active entrant of this tournament can forecast.")
+    [[tournament.sealed_at]] = select_values(Tournament, ("sealed_at",), id=tournament.pk)
 
 
 def _questions_answered(
     tournament: Tournament, answers: Sequence[Answer], now: datetime
 ) -> dict[str, Question]:
-    found = tournament.questions.filter(key__in=[answer.key for answer in answers]).defer("description")
-    questions = {question.key: question for question in found}
+    questions = opened_questions(tournament, [answer.key for answer in answers], now)
     for answer in answers:
         question = questions.get(answer.key)
-        if question is None or forecasting_status(question, tournament, now) in (
-            Status.DRAFT,
-            Status.SCHEDULED,
-        ):
+        if question is None:
             raise Invalid(
                 "unknown_question", f"This tournament has no question “{answer.key}”.", item=answer.key
             )
