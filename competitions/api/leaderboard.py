@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any, cast
 
 from django.http import Http404
@@ -10,7 +11,8 @@ from scoring import registry
 from ..models import Entrant, Scope, Tournament
 from ..selectors import boards
 from ..selectors.access import Access
-from ..selectors.boards import LoadedBoard
+from ..selectors.analysis import Sureness, sureness_of
+from ..selectors.boards import LoadedBoard, Row, Standings
 from .base import Endpoint, Who, operation
 from .fields import Choice, Moment, Text
 from .paging import Paged, PageSerializer, paged
@@ -35,6 +37,11 @@ class BoardSerializer(serializers.Serializer):
     question_count = serializers.IntegerField()
     mechanism = serializers.CharField(help_text="The one shown: standard, if yours cannot score this board.")
     refusal = serializers.CharField(allow_null=True, help_text="Why yours cannot.")
+    lottery = serializers.BooleanField(help_text="Its ranks are odds: the winner is drawn by lot.")
+    provisional = serializers.BooleanField(help_text="A standard or WOMAC board of under five questions.")
+    analysing = serializers.BooleanField(help_text="Its rank intervals, or ELF's chances, are on their way.")
+    too_close_to_call = serializers.BooleanField(allow_null=True, help_text="Null without rank intervals.")
+    method = serializers.CharField(allow_null=True, help_text="How the intervals or chances were found.")
 
 
 class EntrySerializer(serializers.Serializer):
@@ -48,6 +55,14 @@ class EntrySerializer(serializers.Serializer):
     other_ranks = serializers.DictField(
         child=serializers.IntegerField(allow_null=True), help_text="By mechanism."
     )
+    # Each is null for a guest, and while the board is `analysing`.
+    best_rank = serializers.IntegerField(
+        required=False, allow_null=True, help_text="Standard and WOMAC: the 90% rank interval starts here."
+    )
+    worst_rank = serializers.IntegerField(required=False, allow_null=True, help_text="It ends here.")
+    share_led = serializers.FloatField(required=False, allow_null=True, help_text="Of the resamples.")
+    chance = serializers.FloatField(required=False, allow_null=True, help_text="ELF: of winning.")
+    chance_error = serializers.FloatField(required=False, allow_null=True, help_text="One standard error.")
 
 
 class LeaderboardSerializer(PageSerializer, BoardSerializer):
@@ -63,7 +78,7 @@ class Leaderboard(Endpoint):
     @operation("read_leaderboard", Who.ANYONE, query=BoardFilter(), returns=LeaderboardSerializer)
     def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
         """Best first. Only hosts see the private board before the result is published."""
-        board, facts = _chosen(access, query)
+        board, sureness, facts = _chosen(access, query)
         if board is None or not board.question_count:
             return paged(request, [], list) | facts
         tournament, mechanism = access.tournament, facts["mechanism"]
@@ -71,57 +86,72 @@ class Leaderboard(Endpoint):
         positions: Sequence[int] = range(len(standings.order))
         if query.get("search"):
             positions = boards.matching_positions(tournament, standings, query["search"])
-        return paged(request, positions, lambda page: _entries(tournament, board, mechanism, page)) | facts
+        return paged(request, positions, partial(_entries, tournament, board, mechanism, sureness)) | facts
 
 
 class OwnEntry(Endpoint):
     @operation("read_own_entry", Who.ENTRANT, query=BoardQuery(), returns=OwnEntrySerializer)
     def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
         """Your row of a board. Not found until you have a score on it."""
-        board, facts = _chosen(access, query)
+        board, sureness, facts = _chosen(access, query)
         mechanism, number = facts["mechanism"], cast(Entrant, access.entrant).number
         position = board.standings[mechanism].position_of(number) if board and board.question_count else None
         if board is None or position is None:
             raise Http404("You have no score on this board.")
-        [entry] = _entries(access.tournament, board, mechanism, [position])
+        [entry] = _entries(access.tournament, board, mechanism, sureness, [position])
         return {"entry": entry, "position": position + 1} | facts
 
 
-def _chosen(access: Access, query: dict[str, Any]) -> tuple[LoadedBoard | None, dict[str, Any]]:
+def _chosen(access: Access, query: dict[str, Any]) -> tuple[LoadedBoard | None, Sureness, dict[str, Any]]:
     tournament = access.tournament
     scope = query.get("board") or (Scope.PRIVATE if tournament.published_at else Scope.PUBLIC)
     wanted = query.get("mechanism", tournament.mechanism)
     board = boards.current_board(access, scope)
     scored = board is not None and board.question_count > 0
-    return board, {
+    shown = board.shown_mechanism(wanted) if board and scored else wanted
+    sureness = sureness_of(board, shown)
+    facts = {
         "board": scope,
         "revision": board.revision if board else 0,
         "updating": boards.newer_board_coming(tournament, scope, board),
         "scored_at": MOMENT.to_representation(board.created_at) if board else None,
         "question_count": board.question_count if board else 0,
-        "mechanism": board.shown_mechanism(wanted) if board and scored else wanted,
+        "mechanism": shown,
         "refusal": board.refusals.get(wanted) if board and scored else None,
+        "lottery": registry.get(shown).lottery,
+        "provisional": sureness.provisional,
+        "analysing": sureness.pending,
+        "too_close_to_call": sureness.too_close_to_call,
+        "method": sureness.method,
     }
+    return board, sureness, facts
 
 
 def _entries(
-    tournament: Tournament, board: LoadedBoard, mechanism: str, positions: Iterable[int]
+    tournament: Tournament, board: LoadedBoard, mechanism: str, sureness: Sureness, positions: Iterable[int]
 ) -> list[dict[str, Any]]:
-    others = {name: standings for name, standings in board.standings.items() if name != mechanism}
+    rows = boards.rows_at(tournament, board, mechanism, positions)
+    numbers = [row.number for row in rows]
+    others = {
+        name: each.ranks[numbers].tolist() for name, each in board.standings.items() if name != mechanism
+    }
     previous = boards.load_board(board.previous_id).standings.get(mechanism) if board.previous_id else None
-    entries = []
-    for row in boards.rows_at(tournament, board, mechanism, positions):
-        before = previous.rank_of(row.number) if previous else None
-        entries.append(
-            {
-                "forecaster": row.name,
-                "rank": row.rank,
-                "score": row.score,
-                "answered": row.answered,
-                "number": row.number,
-                "is_bot": row.is_bot,
-                "movement": before - row.rank if before and row.rank else 0,
-                "other_ranks": {name: standings.rank_of(row.number) for name, standings in others.items()},
-            }
-        )
-    return entries
+    return [
+        {
+            "forecaster": row.name,
+            "rank": row.rank,
+            "score": row.score,
+            "answered": row.answered,
+            "number": row.number,
+            "is_bot": row.is_bot,
+            "movement": _movement(row, previous),
+            "other_ranks": {name: ranks[index] or None for name, ranks in others.items()},
+            **figures,
+        }
+        for index, (row, figures) in enumerate(zip(rows, sureness.of_each(rows), strict=True))
+    ]
+
+
+def _movement(row: Row, previous: Standings | None) -> int:
+    before = previous.rank_of(row.number) if previous else None
+    return before - row.rank if before and row.rank else 0

@@ -3,12 +3,14 @@ from django.urls import path, re_path
 from . import (
     entry,
     experiments,
+    explanations,
     exports,
     forecasts,
     invitations,
     leaderboard,
     logs,
     me,
+    publishing_urls,
     questions,
     resolutions,
     roster,
@@ -42,6 +44,7 @@ ROUTES = [
     (f"{T}forecasts/batch/", forecasts.ForecastBatch, "forecast_batch"),
     (f"{T}leaderboard/", leaderboard.Leaderboard, "leaderboard"),
     (f"{T}leaderboard/me/", leaderboard.OwnEntry, "own_entry"),
+    (f"{T}leaderboard/<int:number>/", explanations.Explanation, "explanation"),
     (f"{T}runs/", runs.Runs, "runs"),
     (f"{T}runs/<int:run_id>/retry/", runs.Retry, "retry"),
     (f"{T}experiments/", experiments.Experiments, "experiments"),
@@ -61,6 +64,7 @@ ROUTES = [
     (f"{T}audit-log/", logs.AuditLog, "audit_log"),
     (f"{T}export/questions.csv", exports.QuestionsExport, "export_questions"),
     (f"{T}export/forecasts.csv", exports.ForecastsExport, "export_forecasts"),
+    *publishing_urls.ROUTES,
 ]
 
 urlpatterns = [

@@ -19,6 +19,34 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Board",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                (
+                    "scope",
+                    models.CharField(choices=[("public", "Public"), ("private", "Private")], max_length=10),
+                ),
+                ("revision", models.PositiveIntegerField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("options", models.JSONField()),
+                ("questions", models.JSONField()),
+                ("excluded", models.JSONField()),
+                ("barred", models.JSONField()),
+                ("refusals", models.JSONField()),
+                ("answered", models.BinaryField()),
+                (
+                    "previous",
+                    models.ForeignKey(
+                        db_constraint=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="competitions.board",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Archive",
             fields=[
                 (
@@ -84,6 +112,23 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Analysis",
+            fields=[
+                (
+                    "board",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="analysis",
+                        serialize=False,
+                        to="competitions.board",
+                    ),
+                ),
+                ("facts", models.JSONField()),
+                ("arrays", models.BinaryField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="ApiToken",
             fields=[
                 ("digest", models.CharField(max_length=128, primary_key=True, serialize=False)),
@@ -103,34 +148,6 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
-        ),
-        migrations.CreateModel(
-            name="Board",
-            fields=[
-                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
-                (
-                    "scope",
-                    models.CharField(choices=[("public", "Public"), ("private", "Private")], max_length=10),
-                ),
-                ("revision", models.PositiveIntegerField()),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("options", models.JSONField()),
-                ("questions", models.JSONField()),
-                ("excluded", models.JSONField()),
-                ("barred", models.JSONField()),
-                ("refusals", models.JSONField()),
-                ("answered", models.BinaryField()),
-                (
-                    "previous",
-                    models.ForeignKey(
-                        db_constraint=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="competitions.board",
-                    ),
-                ),
-            ],
         ),
         migrations.CreateModel(
             name="Entrant",

@@ -1,5 +1,6 @@
 """What is stored."""
 
+from .analyses import Analysis
 from .boards import Board, Ranking, Scope
 from .forecasts import Forecast, StandingForecasts, Submission, Upload
 from .logs import Amendment, AuditEntry
@@ -14,6 +15,7 @@ from .tournaments import Tournament
 
 __all__ = [
     "Amendment",
+    "Analysis",
     "ApiToken",
     "Archive",
     "AuditEntry",

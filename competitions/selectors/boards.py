@@ -1,7 +1,7 @@
 """Stored boards, ready to page through."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
 from uuid import UUID
@@ -49,6 +49,7 @@ class LoadedBoard:
     answered: NDArray[np.int32]
     refusals: dict[str, str]
     standings: dict[str, Standings]
+    held: bool = False  # it is shown as published, whatever a correction is doing
 
     def shown_mechanism(self, wanted: str) -> str:
         """Where a mechanism cannot score a board, the standard rule stands in."""
@@ -98,11 +99,17 @@ def current_board(access: Access, scope: str) -> LoadedBoard | None:
     """None until the first scoring. A board that the reader may not see does not exist."""
     if scope != Scope.PUBLIC and not (scope == Scope.PRIVATE and access.sees_private):
         raise Http404("No such board.")
+    correcting = access.tournament.stage in (Tournament.Stage.CORRECTING, Tournament.Stage.SEALED)
+    if scope == Scope.PRIVATE and correcting and not access.is_host:
+        published = access.tournament.results.values_list("seal__board", flat=True)[0]
+        return replace(load_board(published), held=True)
     board_id = board_id_of(access.tournament, scope)
     return load_board(board_id) if board_id else None
 
 
 def newer_board_coming(tournament: Tournament, scope: str, board: LoadedBoard | None) -> bool:
+    if board and board.held:
+        return False
     return revision_of(tournament, scope) > (board.revision if board else 0)
 
 
@@ -120,19 +127,26 @@ def matching_positions(tournament: Tournament, standings: Standings, search: str
     return np.flatnonzero(np.isin(standings.order, list(numbers))).tolist()
 
 
+def names_of(tournament: Tournament, numbers: list[int]) -> tuple[tuple[str, bool], ...]:
+    """(name, is a bot) for each number: the one part of a page that can change while its board does not."""
+    shown = ("number", "name", "is_bot")
+    entrants = select_values(Entrant, shown, tournament=tournament.pk, number=numbers)
+    found = {number: (name, is_bot) for number, name, is_bot in entrants}
+    return tuple(found[number] for number in numbers)
+
+
 def rows_at(
     tournament: Tournament, board: LoadedBoard, mechanism: str, positions: Iterable[int]
 ) -> list[Row]:
     standings = board.standings[mechanism]
     wanted = list(positions)
     numbers = standings.order[wanted]
-    shown = ("number", "name", "is_bot")
-    entrants = select_values(Entrant, shown, tournament=tournament.pk, number=numbers.tolist())
-    names = {number: rest for number, *rest in entrants}
-    columns = (numbers, standings.ranks[numbers], standings.scores[wanted], board.answered[numbers])
+    names = names_of(tournament, numbers.tolist())
+    arrays = (numbers, standings.ranks[numbers], standings.scores[wanted], board.answered[numbers])
+    columns = [array.tolist() for array in arrays]
     return [
-        Row(number, *names[number], rank or None, score, answered)  # type: ignore[call-arg, arg-type]
-        for number, rank, score, answered in zip(*(column.tolist() for column in columns), strict=True)
+        Row(number, *named, rank or None, score, answered)
+        for named, number, rank, score, answered in zip(names, *columns, strict=True)
     ]
 
 

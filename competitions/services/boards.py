@@ -14,6 +14,7 @@ from ..models import Board, Ranking, Run, Scope, Tournament
 from ..models.boards import FLOATS, INTEGERS
 from ..selectors.boards import board_id_of, revision_of
 from ..selectors.sheets import BoardInputs, current_inputs
+from .analysis import queue_analysis
 from .locks import share_lock
 from .runs import finishing, keep_lease
 from .sheets import build_sheet
@@ -102,6 +103,7 @@ def _store(tournament: Tournament, scope: str, revision: int, scored: Scored) ->
     setattr(tournament, f"{scope}_board", board)
     tournament.save(update_fields=[f"{scope}_board"])
     _drop_old_workings(tournament, board)
+    queue_analysis(board)
     signals.send_on_commit(signals.board_updated, tournament, board=board)
 
 

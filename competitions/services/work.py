@@ -8,11 +8,16 @@ from django.db import connection
 from ..errors import Conflict, Refusal
 from ..models import Run, Tournament, User
 from . import runs
+from .analysis import analyse_board
 from .boards import score_tournament
 from .changes import ANY_STAGE, host_action
 from .experiments import run_experiment
 from .mail import discard_expired_letters
 from .notices import queue_due_notices, send_mail
+from .randomness import fetch_signature
+from .results import publish_result
+from .reviews import review_tournament
+from .seals import seal_tournament
 from .uploads import discard_stale_uploads
 
 logger = logging.getLogger(__name__)
@@ -20,7 +25,12 @@ logger = logging.getLogger(__name__)
 # Each does its work outside any transaction, and stores it inside `runs.finishing`.
 WORK: dict[str, Callable[[Run], None]] = {
     Run.Kind.SCORING: score_tournament,
+    Run.Kind.ANALYSIS: analyse_board,
     Run.Kind.EXPERIMENT: run_experiment,
+    Run.Kind.REVIEW: review_tournament,
+    Run.Kind.SEAL: seal_tournament,
+    Run.Kind.BEACON: fetch_signature,
+    Run.Kind.PUBLISH: publish_result,
     Run.Kind.MAIL: send_mail,
 }
 

@@ -1,0 +1,102 @@
+import math
+from itertools import accumulate
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from scoring import registry
+from scoring.mechanism import Mechanism
+
+from ..charts import Axis, Series, chart
+from ..selectors.access import Access
+from ..selectors.analysis import sureness_of
+from ..selectors.explanations import Step, explain_entry
+from .board_parts import blind_chance, figure_texts
+from .guards import tournament_page
+from .leaderboard import chosen_board
+from .responses import PAGE_SIZE, paged, show
+
+MOST_BARS = 100
+NAMED_SWINGS = 3
+
+
+@require_safe
+@tournament_page
+def explanation(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    scope, wanted = chosen_board(request, access)
+    explained = explain_entry(access, scope, wanted, number)
+    board, mechanism, steps = explained.board, explained.mechanism, explained.steps
+    standings, sureness = board.standings[mechanism.name], sureness_of(board, mechanism.name)
+    order = "cost" if request.GET.get("order") == "cost" else "question"
+    ranks = {name: each.rank_of(number) for name, each in board.standings.items()}
+    return show(
+        request,
+        access,
+        "explanation",
+        explained=explained,
+        scope=scope,
+        mechanism=mechanism,
+        refusal=board.refusals.get(wanted),
+        placings=[(each, ranks[name]) for name, each in registry.mechanisms().items() if name in ranks],
+        ranks=ranks,
+        ranked=standings.ranked,
+        blind_chance=blind_chance(standings.ranked),
+        board_page=(standings.position_of(number) or 0) // PAGE_SIZE + 1,
+        score=None if explained.score is None else mechanism.format_score(explained.score),
+        sureness=sureness,
+        figures=figure_texts(sureness.of(number, explained.rank)),
+        order=order,
+        page=paged(request, _costliest_first(steps, mechanism) if order == "cost" else steps),
+        luck=_luck([(step.luck, step) for step in steps if step.luck is not None]),
+        **_columns(steps),
+    )
+
+
+def _costliest_first(steps: list[Step], mechanism: Mechanism) -> list[Step]:
+    return sorted(steps, key=lambda step: step.line.contribution, reverse=not mechanism.higher_wins)
+
+
+def _columns(steps: list[Step]) -> dict[str, Any]:
+    has_panels = any(step.line.panel_size for step in steps)
+    has_chances = any(step.line.chance is not None for step in steps)
+    largest = max((abs(step.line.contribution) for step in steps), default=0) or 1
+    return {
+        "has_panels": has_panels,
+        "has_chances": has_chances,
+        "columns": 6 + 2 * has_panels + has_chances,
+        "digits": max(4, 3 - math.floor(math.log10(largest))),  # a part of a long board's score is tiny
+    }
+
+
+def _luck(swings: list[tuple[float, Step]]) -> dict[str, Any] | None:
+    if not swings:
+        return None
+    ordered = sorted(swings, key=lambda swing: swing[0])
+    return {
+        "mean": sum(luck for luck, _ in swings) / len(swings),
+        "swings": [
+            ("Luckiest", [step for luck, step in ordered[::-1][:NAMED_SWINGS] if luck > 0]),
+            ("Unluckiest", [step for luck, step in ordered[:NAMED_SWINGS] if luck < 0]),
+        ],
+        "chart": _luck_chart([(step.question.number, luck) for luck, step in swings]),
+    }
+
+
+def _luck_chart(points: list[tuple[int, float]]) -> dict[str, Any]:
+    numbers, heights = [number for number, _ in points], [luck for _, luck in points]
+    across = Axis.spanning("Question", [min(numbers) - 0.5, max(numbers) + 0.5], whole=True)
+    if len(points) > MOST_BARS:
+        heights = list(accumulate(heights))
+        series = [Series("Luck so far", list(zip(numbers, heights, strict=True)))]
+        description = "The running total of luck: it climbs where outcomes helped, and falls where they hurt."
+    else:
+        # A bar of no height keeps the two series' bars equally wide.
+        series = [
+            Series("Helped", [(number, max(luck, 0)) for number, luck in points], "bars"),
+            Series("Hurt", [(number, min(luck, 0)) for number, luck in points], "bars"),
+        ]
+        description = (
+            "How much loss each question's outcome saved or cost, beyond what the reference expected."
+        )
+    return chart(description, across, Axis.spanning("Loss saved", [0, *heights]), *series)
