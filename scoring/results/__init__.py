@@ -2,12 +2,12 @@
 
 from .beacon import QUICKNET, Beacon, Chain, NamedSource
 from .bundles import Bundle, publish
-from .deciding import Result, decide, deciding_sheet
+from .deciding import Result, decide, deciding_sheet, score_inputs
 from .errors import Invalid
 from .inputs import Exclusion, Inputs, Question, Rules, Terms
 from .prizes import Place
 from .receipts import Forecast, Notice, Receipt
-from .seals import Seal, seal
+from .seals import Seal, read_entrant, seal
 from .verifying import Verdict, verify
 
 __all__ = [
@@ -32,6 +32,8 @@ __all__ = [
     "decide",
     "deciding_sheet",
     "publish",
+    "read_entrant",
+    "score_inputs",
     "seal",
     "verify",
 ]

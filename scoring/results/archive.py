@@ -83,6 +83,13 @@ class Reader:
             require(not member.read(1), f"{name} has more lines than {MANIFEST} has entrants.")
         return np.concatenate(blocks, 1, out=np.empty((len(header), lines), dtype))
 
+    def line(self, name: str, first: int) -> list[int] | None:
+        """The line that starts with this number, for a table that is trusted. No other is parsed."""
+        start = b"%d," % first
+        with _as_invalid(), self.zip.open(name) as member:
+            lines = (line for line in io.BufferedReader(member) if line.startswith(start))  # type: ignore[type-var]
+            return next((list(map(int, line.split(b","))) for line in lines), None)
+
     @contextmanager
     def _open(self, name: str, most_bytes: int) -> Iterator[IO[bytes]]:
         require(name in self.zip.namelist(), f"The bundle has no {name}.")

@@ -78,6 +78,12 @@ def decide(inputs: Inputs, randomness: bytes | None = None, passed_over: Iterabl
     return Decision(Result(mechanism, places, tuple(drawn), points, tuple(sorted(passed))), board)
 
 
+def score_inputs(inputs: Inputs) -> NDArray[np.int64]:
+    """The board of a `Decision`, which needs no randomness."""
+    options = checked_options(inputs.terms)
+    return _score(deciding_sheet(inputs), inputs.entrants, inputs.terms.rules.mechanism, options)[1]
+
+
 def _score(
     sheet: Sheet, entrants: NDArray[np.int64], mechanism: str, options: dict[str, Any]
 ) -> tuple[str, NDArray[np.int64]]:

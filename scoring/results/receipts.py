@@ -1,6 +1,6 @@
 """What an entrant keeps from sealing, to hold the published result to."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -27,6 +27,11 @@ class Receipt:
     entrant: int
     standing: tuple[Forecast, ...]  # on public questions
     private: tuple[Forecast, ...]  # every forecast on private questions, oldest first
+
+    def expected(self, cutoffs: Mapping[int, datetime | None]) -> dict[int, tuple[int, ...]]:
+        """What a bundle with these cutoffs must hold for this entrant, by question number."""
+        in_time = [forecast for forecast in self.private if forecast.in_time(cutoffs.get(forecast.question))]
+        return {forecast.question: forecast.units for forecast in (*self.standing, *in_time)}
 
     def to_bytes(self) -> bytes:
         return to_json(self, indent=1)

@@ -132,6 +132,15 @@ def read_seal(reader: archive.Reader, raw: object) -> Seal:
     return Seal(inputs, bytes.fromhex(record.salt), record.digest, record.parts, table[-1])
 
 
+def read_entrant(data: bytes, entrant: int) -> Inputs:
+    """One entrant's inputs from a trusted seal or bundle, without the cost of reading everyone's."""
+    reader = archive.Reader(data)
+    terms = load(Terms, reader.manifest()["seal"]["terms"], "terms")
+    line = reader.line(TABLE, entrant)
+    table = np.array([line] if line else [], np.int32).reshape(-1, terms.rows + 2).T
+    return Inputs(terms, table[0].astype(np.int64), table[1:-1])
+
+
 def _header(terms: Terms) -> list[str]:
     names = ["entrant"]
     for question in terms.questions:

@@ -130,9 +130,7 @@ def _check_receipt(bundle: Bundle, receipt: Receipt) -> Iterator[str]:
         earlier = [version for version in bundle.publication.earlier if version.digest == receipt.digest]
         require(earlier, "The receipt's digest differs: these are not the inputs that were sealed.")
         yield f"The receipt's digest is for version {earlier[0].version}: check it with that bundle too."
-    cutoffs = {question.number: question.cutoff for question in inputs.terms.questions}
-    in_time = [forecast for forecast in receipt.private if forecast.in_time(cutoffs.get(forecast.question))]
-    expected = {forecast.question: forecast.units for forecast in (*receipt.standing, *in_time)}
+    expected = receipt.expected({question.number: question.cutoff for question in inputs.terms.questions})
     sealed = inputs.forecasts_of(receipt.entrant)
     for number in sorted(expected | sealed):
         require(

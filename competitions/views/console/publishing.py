@@ -1,12 +1,142 @@
-from django.http import HttpRequest, HttpResponse
-from django.views.decorators.http import require_safe
+"""One page takes a host from the checklist to the result. Each of its buttons comes back to it."""
 
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST, require_safe
+
+from scoring import registry
+from scoring.results import Beacon
+
+from ...errors import Invalid
+from ...selectors import seals
 from ...selectors.access import Access
-from ..guards import host_page
-from ..responses import show
+from ...selectors.entrants import contact_of
+from ...selectors.progress import Progress
+from ...selectors.results import names_of
+from ...selectors.reviews import Checklist
+from ...services import reviews
+from ...services.changes import UNSEALED
+from ...services.randomness import record_randomness
+from ...services.results import request_publication
+from ...services.seals import open_correction, request_seal
+from ..guards import host_page, refusals_as_messages
+from ..responses import paged, show, typed
+from ..results import reload_if_changed
+
+GROUPS_A_PAGE = 10
+LISTED = 20  # members of a group, or entrants below the coverage minimum
 
 
 @require_safe
 @host_page
 def publish(request: HttpRequest, access: Access) -> HttpResponse:
-    return show(request, access, "console/publish")
+    tournament, progress = access.tournament, Progress(access.tournament)
+    # Runs are read before the rest, so that one which ends meanwhile still reloads the page.
+    if progress.runs:
+        tournament.refresh_from_db()
+    stamp = progress.host_stamp
+    if "HX-Request" in request.headers:
+        return reload_if_changed(request, stamp)
+    source = seals.source_of(tournament) if progress.awaits_randomness else None
+    context = _checklist(request, access) if tournament.stage in UNSEALED else {}
+    return show(
+        request,
+        access,
+        "console/publish",
+        progress=progress,
+        stamp=stamp,
+        mechanism=registry.get(tournament.mechanism),
+        beacon_address=seals.beacon_address(source) if isinstance(source, Beacon) else "",
+        beacon=source if isinstance(source, Beacon) else None,
+        corrections=seals.open_corrections(tournament),
+        seals=list(seals.seals_of(tournament)),
+        **context,
+    )
+
+
+@require_POST
+@host_page
+def start_review(request: HttpRequest, access: Access) -> HttpResponse:
+    with refusals_as_messages(request):
+        reviews.start_review(access.tournament, host=request.user)
+    return _back(access)
+
+
+@require_POST
+@host_page
+def decide_group(request: HttpRequest, access: Access, key: str) -> HttpResponse:
+    tournament, decision, reason = access.tournament, typed(request, "decision"), typed(request, "reason")
+    with refusals_as_messages(request):
+        if decision == "keep":
+            reviews.keep_group(tournament, key, host=request.user, reason=reason)
+        elif decision == "disqualify":
+            spared = _spared(typed(request, "spared"))
+            reviews.disqualify_group(tournament, key, host=request.user, reason=reason, spared=spared)
+        else:
+            raise Invalid("invalid", "Choose whether to keep or disqualify the group.")
+        messages.success(request, "Saved the decision.")
+    return _back(access)
+
+
+@require_POST
+@host_page
+def seal(request: HttpRequest, access: Access) -> HttpResponse:
+    with refusals_as_messages(request):
+        request_seal(access.tournament, host=request.user)
+    return _back(access)
+
+
+@require_POST
+@host_page
+def release(request: HttpRequest, access: Access) -> HttpResponse:
+    with refusals_as_messages(request):
+        if value := typed(request, "value"):
+            record_randomness(access.tournament, value, host=request.user)
+        request_publication(access.tournament, host=request.user)
+    return _back(access)
+
+
+@require_POST
+@host_page
+def correct(request: HttpRequest, access: Access) -> HttpResponse:
+    with refusals_as_messages(request):
+        open_correction(access.tournament, host=request.user, reason=typed(request, "reason"))
+    return _back(access)
+
+
+def _checklist(request: HttpRequest, access: Access) -> dict[str, Any]:
+    tournament, checklist = access.tournament, Checklist(access.tournament)
+    page = paged(request, checklist.groups, GROUPS_A_PAGE)
+    numbers = [number for group in page for number in group.members[:LISTED]]
+    entrants = {
+        each.number: each for each in tournament.entrants.filter(number__in=numbers).select_related("user")
+    }
+    groups = [
+        {
+            "group": group,
+            "members": [(entrants[n], contact_of(entrants[n])) for n in group.members[:LISTED]],
+            "more": len(group.members[LISTED:]),
+        }
+        for group in page
+    ]
+    return {
+        "checklist": checklist,
+        "page": page,
+        "groups": groups,
+        "guests": sorted(names_of(tournament, checklist.below_coverage[:LISTED]).items()),
+        "more_guests": len(checklist.below_coverage[LISTED:]),
+    }
+
+
+def _spared(text: str) -> list[int]:
+    try:
+        return [int(text)] if text else []
+    except ValueError:
+        raise Invalid("not_in_group", "Only members of this group can be spared.") from None
+
+
+def _back(access: Access) -> HttpResponse:
+    return redirect("competitions:publish", access.tournament.slug)

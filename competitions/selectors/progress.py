@@ -1,0 +1,58 @@
+"""How far the work of sealing and publishing has got. Runs are for hosts alone."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.utils import timezone
+
+from ..models import Randomness, Run, Seal, Tournament
+from .seals import randomness_of, seals_of
+
+
+@dataclass(frozen=True)
+class Progress:
+    tournament: Tournament
+
+    @cached_property
+    def seal(self) -> Seal | None:
+        return seals_of(self.tournament).first()
+
+    @cached_property
+    def randomness(self) -> Randomness | None:
+        return randomness_of(self.tournament)
+
+    @property
+    def awaits_randomness(self) -> bool:
+        return self.seal is not None and self.seal.is_lottery and self.randomness is None
+
+    @property
+    def round_is_due(self) -> bool:
+        return (
+            self.seal is not None and self.seal.round_at is not None and self.seal.round_at <= timezone.now()
+        )
+
+    @cached_property
+    def runs(self) -> dict[str, Run]:
+        """The latest of each kind, but no attempt to publish an earlier seal."""
+        recent = self.tournament.runs.defer("result", "arguments").order_by("id")
+        kinds = (Run.Kind.SCORING, Run.Kind.REVIEW, Run.Kind.SEAL, Run.Kind.BEACON, Run.Kind.PUBLISH)
+        latest = {kind.value: run for kind in kinds if (run := recent.filter(kind=kind).last())}
+        if Run.Kind.PUBLISH in latest and latest[Run.Kind.PUBLISH].pk < latest[Run.Kind.SEAL].pk:
+            del latest[Run.Kind.PUBLISH]
+        return latest
+
+    @property
+    def public_stamp(self) -> str:
+        """Changes when the result's page would. Nothing secret goes into it."""
+        number = self.seal.number if self.seal else 0
+        return f"{self.tournament.stage}-{number}-{self.awaits_randomness:d}{self.round_is_due:d}"
+
+    @property
+    def host_stamp(self) -> str:
+        """Each try of the beacon would wipe a signature being pasted, so only its first failure counts."""
+        runs = (f"{run.pk}.{run.unfinished:d}{bool(run.error):d}" for run in self.runs.values())
+        return "-".join([self.public_stamp, str(self.tournament.revision), *runs])
+
+    @property
+    def busy(self) -> bool:
+        return any(run.unfinished for kind, run in self.runs.items() if kind != Run.Kind.BEACON)

@@ -1,0 +1,114 @@
+"""Publishing: from seals and randomness to results that never change."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils import timezone
+
+from scoring import results
+
+from .. import signals
+from ..errors import Conflict
+from ..models import Archive, AuditEntry, Result, Run, Seal, Tournament, User
+from ..selectors.results import archived
+from ..selectors.reviews import unfinished_run
+from ..selectors.sealing import board_agrees
+from ..selectors.seals import latest_seal_number, randomness_of
+from .changes import ANY_STAGE, Stage, host_action
+from .contenders import find_contenders
+from .runs import finishing, keep_lease, queue_run
+
+NOT_PUBLISHABLE: dict[str, str] = {
+    Stage.RUNNING: "Seal this tournament first.",
+    Stage.PUBLISHED: "The result is already published.",
+    Stage.CORRECTING: "A correction is open. Seal it first.",
+}
+
+
+@dataclass(frozen=True)
+class Decided:
+    seal: Seal
+    publication: results.bundles.Publication
+    data: bytes
+    contenders: list[dict[str, Any]]
+
+
+def request_publication(tournament: Tournament, *, host: User) -> Run:
+    """A worker decides the winners and publishes them. A second request gets the same run."""
+    with host_action(tournament, by=host, action="request publication", stages=ANY_STAGE):
+        number = latest_seal_number(tournament)
+        _require_publishable(tournament, number)
+        waiting = unfinished_run(tournament, Run.Kind.PUBLISH)
+        if waiting and waiting.arguments == {"seal": number}:
+            return waiting
+        return queue_run(Run.Kind.PUBLISH, tournament, seal=number)
+
+
+def publish_result(run: Run) -> None:
+    tournament, number = run.tournament, run.arguments["seal"]
+    assert tournament
+    _require_publishable(tournament, number)
+    try:
+        decided = _decide(tournament, run, number)
+    except results.Invalid as error:
+        raise Conflict("cannot_publish", str(error)) from None
+    with finishing(run):
+        _require_publishable(tournament, number)
+        stored = [_store(tournament, each) for each in decided]
+        tournament.stage = Stage.PUBLISHED
+        tournament.published_at = tournament.published_at or stored[0].published_at
+        tournament.save(update_fields=["stage", "published_at"])
+        signals.send_on_commit(signals.result_published, tournament, result=stored[-1])
+
+
+def _require_publishable(tournament: Tournament, number: int) -> None:
+    if tournament.stage != Stage.SEALED:
+        raise Conflict("wrong_stage", NOT_PUBLISHABLE[tournament.stage])
+    seal = tournament.seals.all()[0]
+    if seal.number != number:
+        raise Conflict("superseded", f"Seal {number} has been superseded.")
+    if seal.is_lottery and randomness_of(tournament) is None:
+        wanted = f"the signature of beacon round {seal.round}" if seal.round else "the value of its source"
+        raise Conflict("no_randomness", f"The draw is waiting for {wanted}.")
+
+
+def _decide(tournament: Tournament, run: Run, number: int) -> list[Decided]:
+    """Each version that is not published yet. Only a lottery can have more than one."""
+    published = tournament.results.first()
+    bundle = results.Bundle.from_bytes(archived(published.bundle_id)) if published else None
+    randomness = randomness_of(tournament)
+    waiting = list(tournament.seals.filter(version__gt=published.version if published else 0).reverse())
+    decided = []
+    for seal in {seal.version: seal for seal in waiting}.values():
+        reasons = [each.reason for each in waiting if each.version == seal.version]
+        bundle = results.publish(
+            results.Seal.from_bytes(archived(seal.inputs_id)),
+            randomness.value if randomness else None,
+            passed_over=seal.passed_over,
+            corrects=bundle,
+            reason="\n".join(reasons) if bundle else "",
+        )
+        if seal.number == number and not board_agrees(seal.board, bundle.result.mechanism, bundle.board):
+            message = "The stored board is not what the sealed inputs give. Open a correction and seal again."
+            raise Conflict("board_differs", message)
+        keep_lease(run)
+        decided.append(Decided(seal, bundle.publication, bundle.to_bytes(), find_contenders(seal, bundle)))
+    return decided
+
+
+def _store(tournament: Tournament, decided: Decided) -> Result:
+    publication, outcome = decided.publication, decided.publication.result
+    result = Result.objects.create(
+        tournament=tournament,
+        version=publication.version,
+        seal=decided.seal,
+        bundle=Archive.objects.create(tournament=tournament, size=len(decided.data), data=decided.data),
+        published_at=timezone.now(),
+        reason=publication.reason,
+        mechanism=outcome.mechanism,
+        places=[[place.place, place.entrant, place.cents] for place in outcome.places],
+        passed_over=list(outcome.passed_over),
+        contenders=decided.contenders,
+    )
+    AuditEntry.objects.create(tournament=tournament, action="publish", subject=str(result).lower())
+    return result
