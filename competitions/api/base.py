@@ -40,7 +40,7 @@ class Endpoint(APIView):
     throttle_classes = (RateLimit,)
     parser_classes = (ExactJson,)
     renderer_classes = (JSONRenderer,)
-    content_negotiation_class = IgnoreAccept  # type: ignore[assignment]
+    content_negotiation_class = IgnoreAccept
     versioning_class = None
     http_method_names = ["get", "head", "post", "put", "patch", "delete"]
     schema = OperationSchema()
@@ -91,6 +91,8 @@ def operation(
             result = method(self, request, **arguments)
             return result if isinstance(result, HttpResponseBase) else Response(result, status)
 
+        # Otherwise `extend_schema` builds on the project's default class, which need not be drf-spectacular's.
+        guarded.kwargs = {"schema": OperationSchema}  # type: ignore[attr-defined]
         responses = returns if isinstance(returns, dict) else {status: returns}
         return extend_schema(
             operation_id=name,
@@ -98,7 +100,7 @@ def operation(
             parameters=[*([] if query is None else [query]), *parameters],
             request=body,
             responses=responses | error_responses(writes=method.__name__ != "get"),
-            auth=[{"token": []}, *([{}] if who is Who.ANYONE else [])],  # type: ignore[arg-type]
+            auth=[{"token": []}, *([{}] if who is Who.ANYONE else [])],  # type: ignore[list-item]
             extensions={"x-who": who.value},
         )(guarded)
 

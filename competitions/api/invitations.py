@@ -20,7 +20,9 @@ from .site import link
 
 class NewInvitationSerializer(Body):
     role = Choice(Invitation.Role.values, required=False, help_text="A co-host's link works once.")
-    days = Whole(min_value=1, max_value=LONGEST_DAYS, required=False, help_text="How long it lasts: 14.")
+    days = Whole(
+        min_value=1, max_value=LONGEST_DAYS, required=False, help_text="How long it lasts. 14 by default."
+    )
 
 
 class InvitationSerializer(serializers.Serializer):

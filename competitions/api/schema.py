@@ -8,6 +8,7 @@ from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import normalize_result_object
 from drf_spectacular.utils import OpenApiResponse
+from rest_framework.fields import ChoiceField
 
 from .errors import ErrorSerializer
 from .fields import Body
@@ -37,6 +38,21 @@ class OperationSchema(AutoSchema):
     def get_tags(self) -> list[str]:
         """A resource's file names its section."""
         return [type(self.view).__module__.rpartition(".")[2]]
+
+    def _get_parameters(self) -> list[Any]:
+        parameters = super()._get_parameters()
+        for parameter in parameters:
+            if parameter["in"] == "query" and not parameter.get("required"):
+                parameter["allowEmptyValue"] = True  # it counts as left out
+                parameter["schema"].pop("minLength", None)
+        return parameters
+
+    def _map_serializer_field(self, field: Any, direction: Any, bypass_extensions: bool = False) -> Any:
+        schema = super()._map_serializer_field(field, direction, bypass_extensions)
+        if isinstance(field, ChoiceField):  # without a list of labels that only repeats the values
+            described = {"description": field.help_text} if field.help_text else {}
+            return {"type": "string", "enum": list(field.choices), **described}
+        return schema
 
     def _map_basic_serializer(self, serializer: Any, direction: Any) -> dict[str, Any]:
         schema = super()._map_basic_serializer(serializer, direction)

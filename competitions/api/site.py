@@ -5,7 +5,6 @@ from typing import Any
 from django.http import Http404
 from django.urls import reverse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 
@@ -26,7 +25,7 @@ class IndexSerializer(serializers.Serializer):
 class OptionSerializer(serializers.Serializer):
     name = serializers.CharField()
     help = serializers.CharField()
-    default = Scalar(allow_null=True)  # type: ignore[assignment]
+    default = Scalar(allow_null=True)
     choices = serializers.ListField(child=serializers.CharField())
 
 
@@ -64,8 +63,9 @@ class Mechanisms(Endpoint):
         return MechanismSerializer(list(registry.mechanisms().values()), many=True).data
 
 
-@extend_schema(exclude=True)
 class Unknown(Endpoint):
+    schema = None  # type: ignore[assignment]
+
     def http_method_not_allowed(self, request: Any, *args: Any, **kwargs: Any) -> Any:
         hint = "" if request.path.endswith("/") else " Most end with a slash."
         raise Http404(f"No such route.{hint}")

@@ -1,4 +1,3 @@
-"""The API sets its own policies. These only point drf-spectacular's command and deploy check at it."""
+"""The API sets its own policies. This only points drf-spectacular's command and deploy check at its schema."""
 
-REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema"}
 SPECTACULAR_SETTINGS = {"DEFAULT_GENERATOR_CLASS": "competitions.api.schema.Generator"}

@@ -38,10 +38,11 @@ def test_history_is_ones_own_and_can_be_cut_to_the_latest(cup, ada):
     assert ada.listed(ONE + "?latest=true&question=rain", "probability") == [1]
 
 
+NOT_PROBABILITIES = b'NaN Infinity -Infinity 1.5 70 -0.1 "150%" "0.7" true null [0.7] 1e999999 1e-999999'
 BAD_FORECASTS = [
     *(
         (b'{"question": "rain", "probability": %s}' % number, "bad_value", "rain")
-        for number in b'NaN Infinity -Infinity 1.5 70 -0.1 "150%" "0.7" true null [0.7] 1e999999 1e-999999'.split()
+        for number in NOT_PROBABILITIES.split()
     ),
     (b'{"question": "degrees", "value": 1%s}' % (b"0" * 1000), "bad_value", "degrees"),
     (b'{"question": "degrees", "value": 150.001}', "bad_value", "degrees"),

@@ -8,6 +8,7 @@ from tests.factories import (
     host_of,
     make_entrant,
     make_question,
+    make_tournament,
     played_tournament,
     resolve,
     resolve_all,
@@ -81,14 +82,15 @@ def test_own_entry(cup):
     assert Caller(make_entrant(cup, "Late").user).refused("GET", BOARD + "me/") == (404, "not_found")
 
 
-def test_a_mechanism_that_cannot_score_the_board_says_why(cup, visitor):
+def test_a_mechanism_that_cannot_score_the_board_says_why(visitor):
+    cup = make_tournament()
     question = make_question(cup, shape=NUMERIC)
-    forecast(cup.entrants.get(name="Ada"), question, 10)
+    forecast(make_entrant(cup), question, 10)
     resolve(question, 12)
     work(Run.Kind.SCORING)
     page = visitor.get(BOARD + "?mechanism=peer_log")
     assert page["mechanism"] == "standard"
-    assert "numeric" in page["refusal"]
+    assert "needs binary or choice" in page["refusal"]
 
 
 def test_a_board_with_no_questions_is_empty(db, visitor):

@@ -1,0 +1,58 @@
+"""The manual's own commands, run against a real server."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from competitions.models import Forecast, Tournament
+from competitions.services.tokens import create_token
+from tests.factories import board_rows, make_question, make_tournament, make_user
+
+from .calls import ROOT, T
+
+REPOSITORY = Path(__file__).parents[3]
+
+
+def blocks(language):
+    manual = (REPOSITORY / "docs/api.md").read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
+
+
+def run(command, **variables):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    options = {"cwd": REPOSITORY, "capture_output": True, "text": True, "timeout": 120}
+    return subprocess.run(command, env={"PATH": path, **variables}, **options)
+
+
+def test_the_walk_through_plays_a_tournament(live_server):
+    users = {"HOST": make_user("Host", may_host=True), "ENTRANT": make_user(""), "BOT": make_user("Botty")}
+    tokens = {name: create_token(user, "manual") for name, user in users.items()}
+    done = run(["sh", "-ec", "".join(blocks("sh"))], SITE=live_server.url, **tokens)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+    *_, latest, _, board, bot = done.stdout.splitlines()
+    assert [row["question"] for row in json.loads(latest)["results"]] == ["wind", "high", "rain"]
+    assert json.loads(board)["updating"]
+    assert bot == "Forecast 2 questions."
+    [(name, rank, score)] = board_rows(Tournament.objects.get())
+    assert (name, rank, round(score, 9)) == ("Ada", 1, 0.04)
+
+
+def test_the_bot_reads_every_page_joins_once_and_explains_a_refusal(live_server):
+    tournament = make_tournament()
+    for _ in range(51):
+        make_question(tournament)
+    command = [sys.executable, "-I", "-S", "docs/examples/bot.py", live_server.url + ROOT + T]
+    token = create_token(make_user("Botty"), "bot")
+    for _ in range(2):
+        assert run(command, BRIERPATCH_TOKEN=token).stdout == "Forecast 51 questions.\n"
+    assert Forecast.objects.filter(entrant__is_bot=True, packed="500000").count() == 102
+    assert run(command, BRIERPATCH_TOKEN="wrong").stderr == "This token is wrong, or was revoked.\n"
+
+
+def test_the_example_error_is_the_real_one(ada):
+    response = ada.send("POST", T + "forecasts/", {"question": "rain", "probability": 1.5})
+    assert [response.json()] == [json.loads(block) for block in blocks("json")]
