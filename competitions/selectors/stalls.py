@@ -10,7 +10,8 @@ from .access import Access
 def stalled_tournaments() -> QuerySet[Tournament]:
     """Those whose boards are behind, with no scoring run left to try."""
     coming = Run.objects.filter(kind=Run.Kind.SCORING, state__in=[Run.State.PENDING, Run.State.RUNNING])
-    behind = Tournament.objects.filter(revision__gt=Coalesce(F("private_board__revision"), 0))
+    tournaments = Tournament.objects.alias(scored=Coalesce("private_board__revision", 0))
+    behind = tournaments.filter(revision__gt=F("scored"))
     return behind.exclude(Exists(coming.filter(tournament=OuterRef("pk"))))
 
 

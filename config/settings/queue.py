@@ -8,9 +8,13 @@ CELERY_TASK_PUBLISH_RETRY = False
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 
-# A request must not wait for a Redis that is down or frozen: the sweeper sends its run later.
-CELERY_BROKER_TRANSPORT_OPTIONS = (
-    {"socket_timeout": 1, "socket_connect_timeout": 1, "socket_keepalive": True, "max_retries": 0}
-    if REDIS_URL
-    else {"polling_interval": 0.05}
-)
+_redis = {
+    # A request must not wait for a Redis that is down or frozen: the sweeper sends its run later.
+    "socket_timeout": 1,
+    "socket_connect_timeout": 1,
+    "max_retries": 0,
+    "socket_keepalive": True,
+    # A worker whose acknowledgement times out never takes another message. The sweeper redelivers instead.
+    "ack_emulation": False,
+}
+CELERY_BROKER_TRANSPORT_OPTIONS = _redis if REDIS_URL else {"polling_interval": 0.05}

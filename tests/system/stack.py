@@ -27,13 +27,13 @@ IN_A_SERVICE = re.compile(r"docker compose (?:exec|run --rm)(?: -T)? (\S+) (.*)"
 class Stack(Site):
     def __init__(self, folder, *, durable=False, **dot_env):
         super().__init__(folder)
-        self.dot_env = {
+        dot_env = {
             "SITE_URL": self.url,
             "SECRET_KEY": secrets.token_hex(32),
             "POSTGRES_PASSWORD": secrets.token_hex(32),
             "BRIERPATCH_BEACON_URL": "",
         } | dot_env
-        self.services = read_services(self.dot_env)
+        (self.home / ".env").write_text("".join(f"{name}={value}\n" for name, value in dot_env.items()))
         self.running = {name: [] for name in self.services}
         database = self.services["postgres"]
         self.postgres = Postgres(
@@ -44,9 +44,21 @@ class Stack(Site):
         )
         self.redis = Redis(self.services["redis"]["command"][1:])
         path = [Path(sys.executable).parent, Path(program("pg_dump")).parent, os.environ["PATH"]]
-        self.image_environment = self.environment | {"PATH": os.pathsep.join(map(str, path))}
+        self.bare_environment = self.environment | {
+            "PATH": os.pathsep.join(map(str, path)),
+            "HOME": str(self.home),
+            "BRIERPATCH_HOME": str(self.home / "var"),
+        }
         self.environment = self._environment_of("migrate")
-        (self.home / "manage.py").symlink_to(ROOT / "manage.py")
+        as_checkout(self.home)
+
+    @property
+    def dot_env(self):
+        return dict(line.split("=", 1) for line in (self.home / ".env").read_text().splitlines() if line)
+
+    @property
+    def services(self):
+        return read_services(self.dot_env)
 
     def __enter__(self):
         with ExitStack() as servers:
@@ -86,6 +98,15 @@ class Stack(Site):
         self.running[name].append(process)
         return process
 
+    def scale(self, name, count):
+        for process in self.alive(name)[count:]:
+            process.terminate()
+            process.wait(90)
+        while len(self.alive(name)) < count:
+            self.start_service(name)
+            self.wait_until_healthy(name)
+        return self.alive(name)
+
     def alive(self, name):
         return [process for process in self.running[name] if process.poll() is None]
 
@@ -117,16 +138,23 @@ class Stack(Site):
         for line in lines:
             if line == "docker compose up -d --wait":
                 self.up()
+            elif line == "docker compose up -d --wait postgres":
+                self.wait_until_healthy("postgres")
             elif line.startswith("docker compose stop "):
                 self.stop(*line.split()[3:])
             elif line != "docker compose build":
                 name, command = match.groups() if (match := IN_A_SERVICE.fullmatch(line)) else (None, line)
                 assert "docker" not in command, line
-                output += shell(command, self.home, self._environment_of(name) if name else os.environ)
+                output += shell(
+                    command, self.home, self._environment_of(name) if name else self.bare_environment
+                )
         return output
 
+    def connect(self):
+        return psycopg.connect(self.postgres.url, dbname=self.postgres.role)
+
     def query(self, sql, *parameters):
-        with psycopg.connect(self.postgres.url, dbname=self.postgres.role) as connection:
+        with self.connect() as connection:
             return connection.execute(sql, parameters or None).fetchall()
 
     def _environment_of(self, name):
@@ -137,7 +165,7 @@ class Stack(Site):
                 "PGPORT": str(self.postgres.port),
                 "PGPASSWORD": self.postgres.password,
             }
-        return self.image_environment | own
+        return self.bare_environment | {"BRIERPATCH_HOME": str(self.home / "container")} | own
 
     def _local(self, text):
         """The containers' addresses become loopback ports."""
@@ -148,9 +176,16 @@ class Stack(Site):
         return str(self.redis.port) if text == "6379" else text
 
 
+def as_checkout(folder):
+    """Let the manual's commands run in this folder."""
+    (folder / "manage.py").symlink_to(ROOT / "manage.py")
+    (folder / ".venv").symlink_to(sys.prefix)
+
+
 def shell(command, folder, environment):
     done = subprocess.run(
         ["bash", "-ec", command], cwd=folder, env=environment, capture_output=True, text=True
     )
-    assert done.returncode == 0, f"{command}\n{done.stderr}"
+    print(done.stderr, end="", file=sys.stderr)
+    done.check_returncode()
     return done.stdout

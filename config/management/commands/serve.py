@@ -61,15 +61,12 @@ class Command(BaseCommand):
         configured = settings.BRIERPATCH["SITE_URL"]
         addresses = [configured] if configured else [f"http://{name}:{port}" for name in names]
         settings.BRIERPATCH["SITE_URL"] = addresses[0]
-        self.stdout.write(f"Brierpatch is running at {' and '.join(f'{address}/' for address in addresses)}")
+        lines = [f"Brierpatch is running at {' and '.join(f'{address}/' for address in addresses)}"]
         if path := first_host_path():
-            self.stdout.write(
-                f"Create the first host account (this link works once):\n  {addresses[0]}{path}"
-            )
+            lines += ["Create the first host account (this link works once):", f"  {addresses[0]}{path}"]
         if REDIS_URL:
-            self.stdout.write(
-                "REDIS_URL is set, so scoring needs a worker and the sweeper: see docs/deployment.md."
-            )
+            lines += ["REDIS_URL is set, so scoring needs a worker and the sweeper: see docs/deployment.md."]
+        self.stdout.write("\n".join(lines))  # at once, for a script that waits for the first line
         self.stdout.flush()
 
 

@@ -1,0 +1,46 @@
+import pytest
+import redis
+
+from competitions.outages import Outage
+from config import cache
+from tests.servers import Redis, wait_for
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr(cache, "outage", Outage())
+    with Redis() as server:
+        yield server
+
+
+@pytest.fixture
+def forgiving(server):
+    forgiving = cache.ForgivingRedisCache(server.url, {"OPTIONS": {"socket_timeout": 0.5}})
+    forgiving.local.clear()
+    return forgiving
+
+
+def test_counts_are_kept_in_redis(server, forgiving):
+    assert forgiving.add("count", 1)
+    assert forgiving.incr("count") == 2
+    with redis.Redis.from_url(server.url) as client:
+        assert client.get(":1:count") == b"2"
+
+
+@pytest.mark.parametrize("fault", ["down", "frozen"])
+def test_without_redis_it_waits_once_and_counts_alone(server, forgiving, fault, caplog):
+    with getattr(server, fault)():
+        assert forgiving.get("count") is None
+        assert forgiving.add("count", 1)
+        assert forgiving.incr("count") == 2
+    assert len(caplog.records) == 1
+
+
+def test_it_goes_back_to_redis_and_finds_no_stranded_lock(server, forgiving):
+    forgiving.set("shared", 1)
+    assert forgiving.add("sign-in:lock", True, timeout=600)
+    with server.frozen():
+        forgiving.delete("other")
+    forgiving.delete("sign-in:lock")
+    wait_for(lambda: forgiving.get("shared"))
+    assert forgiving.add("sign-in:lock", True, timeout=600)

@@ -1,0 +1,67 @@
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+import yaml
+
+from tests.servers import program
+
+from .compose import read_services
+from .site import ROOT
+
+REQUIRED = {"SITE_URL": "https://forecast.example.org", "SECRET_KEY": "key", "POSTGRES_PASSWORD": "password"}
+
+
+def compose_config(folder, variables):
+    """What Compose makes of the file, with .env.example filled in."""
+    shutil.copy(ROOT / "docker-compose.yml", folder)
+    dot_env = (ROOT / ".env.example").read_text()
+    for name, value in variables.items():
+        dot_env = dot_env.replace(f"\n{name}=\n", f"\n{name}={value}\n")
+    (folder / ".env").write_text(dot_env)
+    command = [program("docker-compose"), "--profile", "gpu", "config"]
+    return subprocess.run(
+        command, cwd=folder, env={"PATH": os.environ["PATH"]}, capture_output=True, text=True
+    )
+
+
+def test_compose_reads_the_file_as_the_other_tests_do(tmp_path):
+    done = compose_config(tmp_path, REQUIRED)
+    assert done.returncode == 0, done.stderr
+    theirs, ours = (
+        yaml.safe_load(done.stdout)["services"],
+        read_services(REQUIRED | {"BRIERPATCH_TRUSTED_PROXIES": "0"}),
+    )
+    assert theirs.keys() == ours.keys()
+    for name, service in theirs.items():
+        assert service["command"] == ours[name]["command"]
+        assert service.get("environment", {}) == ours[name]["environment"]
+        assert ("ports" in service) == (name == "web")
+        assert "test" in service["healthcheck"] or name == "migrate"
+    assert "127.0.0.1" in str(theirs["web"]["ports"])
+
+
+@pytest.mark.parametrize("missing", REQUIRED)
+def test_there_is_no_default_secret_or_address(tmp_path, missing):
+    done = compose_config(tmp_path, {name: value for name, value in REQUIRED.items() if name != missing})
+    assert done.returncode
+    assert f"Set {missing} in .env" in done.stderr
+
+
+def test_the_image_is_not_root_and_copies_only_what_is_let_through():
+    dockerfile = (ROOT / "Dockerfile").read_text()
+    assert int(re.findall(r"^USER (\d+)$", dockerfile, re.MULTILINE)[-1]) > 0
+    copied = set(re.findall(r"^COPY (\S+)", dockerfile, re.MULTILINE))
+    assert copied == set(re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE))
+    assert all((ROOT / path).exists() for path in copied)
+
+
+def test_the_manual_lists_every_variable():
+    source = "".join(path.read_text() for path in (ROOT / "config").rglob("*.py"))
+    read = set(re.findall(r'\benv\.\w+\(\s*"(\w+)"', source))
+    read |= set(re.findall(r"\$\{(\w+)", (ROOT / "docker-compose.yml").read_text()))
+    assert read == set(
+        re.findall(r"^\| `([A-Z_]+)`", (ROOT / "docs/deployment.md").read_text(), re.MULTILINE)
+    )
