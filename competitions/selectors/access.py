@@ -32,7 +32,9 @@ def profile_of(user: User) -> Profile:
 def may_create_tournaments(user: User) -> bool:
     if not user.is_authenticated:
         return False
-    return is_administrator(user) or setting("WHO_MAY_HOST") == "everyone" or profile_of(user).may_host
+    if is_administrator(user) or setting("WHO_MAY_HOST") == "everyone" or profile_of(user).may_host:
+        return True
+    return hasattr(user, "has_perm") and user.has_perm("competitions.add_tournament")
 
 
 @dataclass(frozen=True)
