@@ -30,7 +30,10 @@ def roster(tournament: Tournament, search: str = "") -> QuerySet[Entrant]:
     """For hosts alone. Those awaiting approval come first."""
     entrants = tournament.entrants.select_related("user")
     if search:
-        by_address = Q(**{f"user__{get_user_model().get_email_field_name()}__icontains": search})
+        model = get_user_model()
+        field = model.get_email_field_name()
+        stored = any(each.name == field for each in model._meta.fields)  # a project's users may have none
+        by_address = Q(**{f"user__{field}__icontains": search}) if stored else Q()
         entrants = entrants.filter(
             Q(folded_name__contains=folded(search)) | Q(email__icontains=search) | by_address
         )
