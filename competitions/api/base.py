@@ -5,6 +5,7 @@ from enum import Enum
 from functools import wraps
 from typing import Any
 
+from django.db import transaction
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import NotAuthenticated
@@ -44,6 +45,10 @@ class Endpoint(APIView):
     versioning_class = None
     http_method_names = ["get", "head", "post", "put", "patch", "delete"]
     schema = OperationSchema()
+
+    @classmethod
+    def as_view(cls, **options: Any) -> Any:
+        return transaction.non_atomic_requests(super().as_view(**options))  # as for pages
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         check_length(request)

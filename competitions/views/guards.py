@@ -7,6 +7,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
+from django.db import transaction
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import render
@@ -34,7 +35,8 @@ def page(view: View) -> View:
         patch_cache_control(response, private=True)
         return response
 
-    return guarded
+    # Services make their own short transactions. A project's ATOMIC_REQUESTS would prolong their locks.
+    return transaction.non_atomic_requests(guarded)
 
 
 def account_page(view: View) -> View:
