@@ -5,6 +5,7 @@ from enum import Enum
 from functools import wraps
 from typing import Any
 
+from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
@@ -53,6 +54,10 @@ class Endpoint(APIView):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         check_length(request)
         super().initial(request, *args, **kwargs)
+
+    def perform_authentication(self, request: Request) -> None:
+        if request.successful_authenticator is None:
+            request.user = AnonymousUser()  # a project's UNAUTHENTICATED_USER may be None
 
     def find_tournament(self, slug: str) -> Access:
         return access_to(slug, self.request.user)
