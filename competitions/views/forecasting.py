@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -32,7 +33,7 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponse:
     seen = seen_questions(access)
     saved = latest_forecasts(entrant)
     open_questions = [each.question for each in seen if each.status == Status.OPEN]
-    page = paged(request, _wanted(request, open_questions, saved), QUESTIONS_A_PAGE)
+    page = paged(request, _wanted(request, open_questions, saved), _page_size(open_questions))
 
     if request.method == "POST":
         by_number = {str(each.question.number): each.question for each in seen}
@@ -63,6 +64,13 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponse:
         search=searched(request),
         only_unanswered="unanswered" in request.GET,
     )
+
+
+def _page_size(questions: list[Question]) -> int:
+    """Django refuses a form with too many fields. Each question adds two to its inputs, as does the form."""
+    most = settings.DATA_UPLOAD_MAX_NUMBER_FIELDS
+    widest = max((len(question.options) or 1 for question in questions), default=1)
+    return QUESTIONS_A_PAGE if most is None else max(1, min(QUESTIONS_A_PAGE, (most - 2) // (widest + 2)))
 
 
 def _wanted(request: HttpRequest, questions: list[Question], saved: dict[int, Forecast]) -> list[Question]:
