@@ -1,7 +1,11 @@
+from typing import Any
+
 from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone as clock
+
+from scoring import registry
 
 from .. import limits
 
@@ -71,3 +75,9 @@ class Tournament(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("competitions:tournament", args=[self.slug])
+
+    @property
+    def installed_options(self) -> dict[str, Any]:
+        """Without those of a mechanism whose package has since been removed."""
+        known = registry.all_options()
+        return {name: value for name, value in self.options.items() if name in known}

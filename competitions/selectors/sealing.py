@@ -19,7 +19,7 @@ def current_terms(tournament: Tournament, board: Board) -> results.Terms:
     """For a tournament whose every question has ended. A lottery's source is still to be named."""
     rules = results.Rules(
         mechanism=tournament.mechanism,
-        options=tournament.options,
+        options=tournament.installed_options,
         scope=cast(Any, tournament.final_scope),
         prizes=tuple(tournament.prizes),
         currency=tournament.currency,

@@ -66,7 +66,7 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
     assert settings.keys() <= SETTINGS
     with host_action(tournament, by=host, action="change settings", stages=ANY_STAGE) as entry:
         if "options" in settings:
-            settings["options"] = clean_options(tournament.options | settings["options"])
+            settings["options"] = clean_options(tournament.installed_options | settings["options"])
         changes = entry.details = apply_changes(tournament, settings)
         if (locked := sorted(changes.keys() & SCORING_RULES)) and rules_locked(tournament):
             raise Conflict("rules_locked", "The scoring rules locked at the first cutoff.", item=locked[0])
@@ -107,7 +107,7 @@ def require_future(closes_at: datetime | None) -> None:
 
 def check_kinds(tournament: Tournament, kinds: set[Any]) -> None:
     try:
-        registry.check_kinds(tournament.mechanism, tournament.options, kinds)
+        registry.check_kinds(tournament.mechanism, tournament.installed_options, kinds)
     except scoring.BadOption as error:
         raise Invalid("unsupported_kind", str(error), item="kind") from None
 
