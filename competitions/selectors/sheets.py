@@ -44,7 +44,7 @@ def every_resolved_question(tournament: Tournament) -> BoardInputs:
     excluded = excluded_numbers(tournament)
     # Read last, so that it covers every entrant above even without the tournament's lock.
     columns = Tournament.objects.values_list("last_entrant_number", flat=True).get(pk=tournament.pk) + 1
-    return BoardInputs(resolved, columns, excluded, barred, tournament.options)
+    return BoardInputs(resolved, columns, excluded, barred, tournament.installed_options)
 
 
 def current_inputs(tournament: Tournament) -> dict[str, BoardInputs]:
@@ -55,7 +55,11 @@ def current_inputs(tournament: Tournament) -> dict[str, BoardInputs]:
     private_alone = tournament.final_scope == Tournament.FinalScope.PRIVATE
     return {
         Scope.PUBLIC: replace(every, questions=public),
-        Scope.PRIVATE: replace(every, questions=private) if private_alone else every,
+        Scope.PRIVATE: replace(
+            every,
+            questions=private if private_alone else every.questions,
+            excluded=_outside_the_draw(tournament, every.excluded),
+        ),
     }
 
 
@@ -82,6 +86,14 @@ def standing_rows(question: Question, cutoff: datetime) -> tuple[NDArray[np.int3
     for data in stored:
         return np.frombuffer(data, INTEGERS).reshape(question.shape.width, -1), True
     return _gather(question, cutoff), False
+
+
+def _outside_the_draw(tournament: Tournament, excluded: list[int]) -> list[int]:
+    """Whoever is in a sealed lottery stays in it and is passed over, or their going would be a new draw."""
+    seal = tournament.seals.first() if tournament.sealed_at else None
+    if seal is None or not seal.is_lottery:
+        return excluded
+    return sorted(set(excluded).intersection(seal.board.excluded))
 
 
 def _gather(question: Question, cutoff: datetime) -> NDArray[np.int32]:
