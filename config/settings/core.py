@@ -22,7 +22,6 @@ INSTALLED_APPS = [
     "allauth.account",
     "django_htmx",
     "drf_spectacular",
-    "drf_spectacular_sidecar",
     "knox",
     "rest_framework",
 ]
