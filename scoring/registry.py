@@ -61,6 +61,11 @@ def clean_options(raw: Mapping[str, Any]) -> dict[str, Any]:
     return {name: _clean(option, raw.get(name)) for name, option in known.items()}
 
 
+def installed_options(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Without those of a mechanism whose package has been removed since they were stored."""
+    return {name: value for name, value in stored.items() if name in all_options()}
+
+
 def _clean(option: Option, raw: Any) -> Any:
     if raw is None or (isinstance(raw, str) and not raw.strip()):
         return option.default

@@ -78,6 +78,4 @@ class Tournament(models.Model):
 
     @property
     def installed_options(self) -> dict[str, Any]:
-        """Without those of a mechanism whose package has since been removed."""
-        known = registry.all_options()
-        return {name: value for name, value in self.options.items() if name in known}
+        return registry.installed_options(self.options)
