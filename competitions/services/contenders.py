@@ -58,7 +58,8 @@ def _chances(
         chances[standings.order] = standings.scores
         return chances, False
     if name == "elf":
-        found = odds(results.deciding_sheet(inputs), device="cpu", **seal.board.options)
+        options = registry.installed_options(seal.board.options)
+        found = odds(results.deciding_sheet(inputs), device="cpu", **options)
         chances[inputs.entrants] = found.chances
         return chances, found.trials > 0
     return None, False
