@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from scoring import registry
 from scoring.analysis import bootstrap, odds
 
 from ..models import Analysis, Board, Run, Scope, Seal, Tournament
@@ -59,13 +60,13 @@ def _copy_of_public(board: Board) -> Analysis | None:
 def _analyse(board: Board, run: Run) -> Analysis | None:
     sheet, results = None, {}
     for mechanism, used in board.rankings.order_by("id").values_list("mechanism", "options"):
-        if not (figures := figures_for(mechanism)):
+        if mechanism not in registry.mechanisms() or not (figures := figures_for(mechanism)):
             continue
         if _superseded(board):
             return None
         sheet = sheet or build_sheet(stored_inputs(board))
         # `used` has the k that auto chose. The GPU is left to scoring.
-        options = board.options | used | {"seed": SEED, "device": "cpu"}
+        options = registry.installed_options(board.options) | used | {"seed": SEED, "device": "cpu"}
         result = odds(sheet, **options) if figures == ODDS_FIGURES else bootstrap(sheet, mechanism, **options)
         results[mechanism] = vars(result)
         keep_lease(run)
