@@ -101,7 +101,7 @@ def operation(
             result = method(self, request, **arguments)
             return result if isinstance(result, HttpResponseBase) else Response(result, status)
 
-        # Otherwise `extend_schema` builds on the project's default class, which need not be drf-spectacular's.
+        # Otherwise `extend_schema` builds on the project's default class, which may be DRF's own.
         guarded.kwargs = {"schema": OperationSchema}  # type: ignore[attr-defined]
         responses = returns if isinstance(returns, dict) else {status: returns}
         return extend_schema(

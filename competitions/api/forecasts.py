@@ -35,7 +35,9 @@ MOMENT = Moment()
 
 class ForecastFields(serializers.Serializer):
     question = Text(limits.KEY_LENGTH, help_text="Its key.")
-    probability = serializers.FloatField(min_value=0, max_value=1, required=False, help_text="Of yes.")
+    probability = serializers.FloatField(
+        min_value=0, max_value=1, required=False, help_text="Of yes: 0 to 1."
+    )
     value = Number(required=False, help_text="For a numeric question, within its range.")
     probabilities = serializers.DictField(
         child=serializers.FloatField(min_value=0, max_value=1),

@@ -1,6 +1,5 @@
 """The schema as a page. It is drawn on the server, so it needs no script and loads nothing remote."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,7 +10,8 @@ from django.views.decorators.http import require_safe
 
 from ..conf import setting
 from ..views.guards import page
-from .schema import ERRORS, WRITE_ERRORS, openapi_schema
+from .schema import ERRORS, WRITE_ERRORS, openapi_schema, section_of
+from .urls import ROUTES
 
 Schema = dict[str, Any]
 
@@ -27,12 +27,12 @@ class Field:
 @require_safe
 @page
 def reference(request: HttpRequest) -> HttpResponse:
-    sections = defaultdict(list)
+    sections: dict[str, list[Any]] = {section_of(endpoint): [] for _, endpoint, _ in ROUTES}
     for path, methods in openapi_schema()["paths"].items():
         for method, operation in methods.items():
             sections[operation["tags"][0]].append(_described(method, path, operation))
     context = {
-        "sections": sorted(sections.items()),
+        "sections": list(sections.items()),
         "error_fields": list(_fields({"$ref": "Error"})),
         "statuses": sorted((ERRORS | WRITE_ERRORS).items()),
         "rate": setting("API_RATE"),

@@ -34,10 +34,14 @@ def error_responses(*, writes: bool) -> dict[int, OpenApiResponse]:
     return {status: OpenApiResponse(ErrorSerializer, meanings[status]) for status in sorted(meanings)}
 
 
+def section_of(endpoint: type) -> str:
+    """A resource's file names its section of the reference."""
+    return endpoint.__module__.rpartition(".")[2]
+
+
 class OperationSchema(AutoSchema):
     def get_tags(self) -> list[str]:
-        """A resource's file names its section."""
-        return [type(self.view).__module__.rpartition(".")[2]]
+        return [section_of(type(self.view))]
 
     def _get_parameters(self) -> list[Any]:
         parameters = super()._get_parameters()

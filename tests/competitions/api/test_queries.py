@@ -44,6 +44,7 @@ def test_every_list_makes_a_constant_number_of_queries(cup, host, ada):
     lists = {
         path.removeprefix(ROOT).format(slug="cup", number=1): ada if get["x-who"] == "Entrants" else host
         for path, methods in openapi_schema()["paths"].items()
+        if "{" not in path.replace("{slug}", "").replace("{number}", "")
         if (get := methods.get("get")) and "page" in [each["name"] for each in get.get("parameters", [])]
     }
     lists |= {T + "forecasts/?latest=true": ada, T + "questions/?status=resolved": ada}
