@@ -15,11 +15,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import scoring  # before torch, as in the product, so that its threads wait in the same way
+
+# isort: split
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-import scoring
 from scoring.kernels.devices import pick_device
 
 from .timing import Row, best_time, best_times, format_bytes, format_time, measure_memory, print_table
