@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, cast
+from uuid import UUID
 
 from django.http import Http404
 from rest_framework import serializers
@@ -130,7 +131,18 @@ def _chosen(access: Access, query: dict[str, Any]) -> tuple[LoadedBoard | None, 
 def _entries(
     tournament: Tournament, board: LoadedBoard, mechanism: str, sureness: Sureness, positions: Iterable[int]
 ) -> list[dict[str, Any]]:
-    rows = boards.rows_at(tournament, board, mechanism, positions)
+    wanted = tuple(positions)
+    names = boards.names_of(tournament, board.standings[mechanism].order[list(wanted)].tolist())
+    return _named_entries(board.id, mechanism, sureness.pending, wanted, names)
+
+
+@lru_cache(maxsize=64)
+def _named_entries(
+    board_id: UUID, mechanism: str, pending: bool, positions: tuple[int, ...], names: boards.Names
+) -> list[dict[str, Any]]:
+    """Cached under everything that can change it. Callers must leave the result as it is."""
+    board = boards.load_board(board_id)
+    rows, sureness = boards.named_rows(board, mechanism, positions, names), sureness_of(board, mechanism)
     numbers = [row.number for row in rows]
     others = {
         name: each.ranks[numbers].tolist() for name, each in board.standings.items() if name != mechanism

@@ -50,7 +50,8 @@ class Sureness:
         if self.odds and self.odds.trials:
             return (
                 f"The lotteries were played {self.odds.trials:,} times from a fixed seed. A chance is the "
-                "share of those plays won, and ± is one standard error. They have no part in the real draw."
+                "share of those plays won, and ± is one standard error, so chances that close cannot be told "
+                "apart. Ranks follow expected points, which are exact. The plays have no part in the draw."
             )
         return "These chances are exact: no simulation was needed." if self.odds else None
 

@@ -20,6 +20,10 @@ from ..shapes import folded
 from .access import Access
 from .quick import select_values
 
+Names = tuple[tuple[str, bool], ...]  # (name, is a bot) for each of some entrants
+
+NOT_SCORED = "This mechanism was installed after the board was scored."
+
 
 @dataclass(frozen=True)
 class Standings:
@@ -82,7 +86,7 @@ def load_board(board_id: UUID) -> LoadedBoard:
         created_at=board.created_at,
         question_count=len(board.questions),
         answered=np.frombuffer(board.answered, INTEGERS),
-        refusals=board.refusals,
+        refusals=dict.fromkeys(registry.mechanisms().keys() - standings, NOT_SCORED) | board.refusals,
         standings=standings,
     )
 
@@ -127,8 +131,8 @@ def matching_positions(tournament: Tournament, standings: Standings, search: str
     return np.flatnonzero(np.isin(standings.order, list(numbers))).tolist()
 
 
-def names_of(tournament: Tournament, numbers: list[int]) -> tuple[tuple[str, bool], ...]:
-    """(name, is a bot) for each number: the one part of a page that can change while its board does not."""
+def names_of(tournament: Tournament, numbers: list[int]) -> Names:
+    """The one part of a page that can change while its board does not."""
     shown = ("number", "name", "is_bot")
     entrants = select_values(Entrant, shown, tournament=tournament.pk, number=numbers)
     found = {number: (name, is_bot) for number, name, is_bot in entrants}
@@ -138,15 +142,19 @@ def names_of(tournament: Tournament, numbers: list[int]) -> tuple[tuple[str, boo
 def rows_at(
     tournament: Tournament, board: LoadedBoard, mechanism: str, positions: Iterable[int]
 ) -> list[Row]:
-    standings = board.standings[mechanism]
     wanted = list(positions)
+    names = names_of(tournament, board.standings[mechanism].order[wanted].tolist())
+    return named_rows(board, mechanism, wanted, names)
+
+
+def named_rows(board: LoadedBoard, mechanism: str, positions: Iterable[int], names: Names) -> list[Row]:
+    standings, wanted = board.standings[mechanism], list(positions)
     numbers = standings.order[wanted]
-    names = names_of(tournament, numbers.tolist())
     arrays = (numbers, standings.ranks[numbers], standings.scores[wanted], board.answered[numbers])
     columns = [array.tolist() for array in arrays]
     return [
-        Row(number, *named, rank or None, score, answered)
-        for named, number, rank, score, answered in zip(names, *columns, strict=True)
+        Row(number, name, is_bot, rank or None, score, answered)
+        for (name, is_bot), number, rank, score, answered in zip(names, *columns, strict=True)
     ]
 
 

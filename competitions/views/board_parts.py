@@ -16,14 +16,14 @@ from django.utils.safestring import SafeString
 from scoring import registry
 
 from ..selectors.analysis import Sureness, sureness_of
-from ..selectors.boards import LoadedBoard, load_board
+from ..selectors.boards import LoadedBoard, Names, load_board, named_rows
 from .responses import PAGE_SIZE
 
 BAR_WIDTH = 100
 
 
 class Controls(NamedTuple):
-    address: str  # the leaderboard's own
+    address: str  # the leaderboard's own: its links depend on the URL prefix
     slug: str
     scope: str
     wanted: str
@@ -45,10 +45,10 @@ class Table(NamedTuple):
     query: str
     zone: str
     bots_can_win: bool
-    count: int  # of rows on all pages
+    row_count: int  # on all pages
     page: int
     positions: Sequence[int]
-    names: tuple[tuple[str, bool], ...]  # (name, is a bot), for each position
+    names: Names
     own_position: int | None  # the reader's, if it is one of these
 
 
@@ -71,7 +71,7 @@ def table_html(table: Table) -> SafeString:
     others = [each for each in registry.mechanisms().values() if each.name in board.standings.keys() - {name}]
     # The pager's links read a request. This one holds nothing that is not in the cache's key.
     request = HttpRequest()
-    request.GET = QueryDict(table.query)  # type: ignore[assignment]
+    request.GET = QueryDict(table.query)
     context = Context(
         {
             "table": table,
@@ -84,8 +84,9 @@ def table_html(table: Table) -> SafeString:
             "blind_chance": blind_chance(standings.ranked),
             "leader": figure_texts(sureness.of(int(standings.order[0]), standings.ranked and 1)),
             "rows": _rows(table, board, sureness, [other.name for other in others]),
-            "page": Paginator(range(table.count), PAGE_SIZE).page(table.page),
-        }
+            "page": Paginator(range(table.row_count), PAGE_SIZE).page(table.page),
+        },
+        use_l10n=False,
     )
     context.request = request  # type: ignore[attr-defined]
     return Engine.get_default().get_template("competitions/parts/board_table.html").render(context)
@@ -98,7 +99,7 @@ def figure_texts(figures: dict[str, Any]) -> dict[str, str]:
         return {
             "interval": f"{best:,}" if best == worst else f"{best:,}–{worst:,}",
             # Rounded down, so that a leader just short of a clear lead is not shown as having one.
-            "led": "<1%" if 0 < led < 0.01 else f"{math.floor(100 * led + 1e-9)}%",
+            "led": "<0.1%" if 0 < led < 0.001 else f"{math.floor(1000 * led + 1e-9) / 1000:.1%}",
         }
     if figures.get("chance") is None:
         return {}
@@ -117,27 +118,25 @@ def _rows(table: Table, board: LoadedBoard, sureness: Sureness, others: list[str
     standings = board.standings[mechanism.name]
     previous = load_board(board.previous_id).standings.get(mechanism.name) if board.previous_id else None
     query = urlencode({"board": board.scope, "mechanism": mechanism.name})
-    rows = []
-    for position, (name, is_bot) in zip(table.positions, table.names, strict=True):
-        number = int(standings.order[position])
-        rank, before = standings.rank_of(number), previous.rank_of(number) if previous else None
-        figures = sureness.of(number, rank)
-        rows.append(
-            {
-                "name": name,
-                "is_bot": is_bot,
-                "own": position == table.own_position,
-                "link": f"{table.address}{number}/?{query}",
-                "rank": rank,
-                "movement": before - rank if rank and before else 0,
-                "score": mechanism.format_score(float(standings.scores[position])),
-                "answered": int(board.answered[number]),
-                "other_ranks": [board.standings[other].rank_of(number) for other in others],
-                "bar": _bar(rank, figures, standings.ranked) if rank and sureness.intervals else None,
-                **figure_texts(figures),
-            }
-        )
-    return rows
+    rows = named_rows(board, mechanism.name, table.positions, table.names)
+    return [
+        {
+            **vars(row),
+            **figure_texts(figures),
+            "own": position == table.own_position,
+            "link": f"{table.address}{row.number}/?{query}",
+            "movement": _movement(row.rank, previous.rank_of(row.number) if previous else None),
+            "score": mechanism.format_score(row.score),
+            "other_ranks": [board.standings[other].rank_of(row.number) for other in others],
+            "bar": _bar(row.rank, figures, standings.ranked) if row.rank and sureness.intervals else None,
+        }
+        for position, row, figures in zip(table.positions, rows, sureness.of_each(rows), strict=True)
+    ]
+
+
+def _movement(rank: int | None, before: int | None) -> int:
+    """Places gained since the last board."""
+    return before - rank if rank and before else 0
 
 
 def _bar(rank: int, figures: dict[str, Any], ranked: int) -> dict[str, str]:

@@ -87,7 +87,7 @@ def _page(
         query=controls.query(),
         zone=timezone.get_current_timezone_name(),
         bots_can_win=tournament.bots_can_win,
-        count=len(positions),
+        row_count=len(positions),
         page=page.number,
         positions=shown,
         names=boards.names_of(tournament, standings.order[list(shown)].tolist()),

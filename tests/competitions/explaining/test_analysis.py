@@ -27,6 +27,7 @@ from tests.factories import (
     work,
 )
 from tests.pages import soup_of, text_of
+from tests.publishing import publish, reopen, seal
 
 pytestmark = pytest.mark.django_db
 
@@ -100,7 +101,7 @@ def test_a_runaway_leader_is_not_too_close_to_call():
     six_questions(Ada=[0.9] * 6, Ben=[0.6] * 6)
     work()
     page = text_of(client_for().get(BOARD))
-    assert "A clear lead: the leader comes first in 100%" in page and "Too close to call:" not in page
+    assert "A clear lead: the leader comes first in 100.0%" in page and "Too close to call:" not in page
     assert Caller().get(API)["too_close_to_call"] is False
 
 
@@ -159,6 +160,21 @@ def test_a_private_resolution_changes_nothing_of_the_public_analysis_or_its_wait
     assert not np.allclose(public, private, atol=1e-3)
 
 
+def test_a_published_board_keeps_its_analysis_and_explanations_through_a_correction():
+    tournament, questions, _ = played_tournament()
+    resolve_all(questions)
+    seal(tournament)
+    publish(tournament)
+    work()
+    before = [Caller().get(path) for path in (API, API + "1/")]
+    assert before[0]["board"] == "private" and not before[0]["analysing"]
+    reopen(tournament)
+    resolve(questions[3], 0)
+    work()
+    assert [Caller().get(path) for path in (API, API + "1/")] == before
+    assert Analysis.objects.filter(board__scope="private").count() == 2
+
+
 def test_an_analysis_that_is_run_twice_stores_the_same_figures_once():
     tournament = close_race()
     work()
@@ -176,7 +192,9 @@ def test_a_cached_page_shows_new_names_and_each_readers_own_row_and_zone():
     ada, ben = (tournament.entrants.get(name=name).user for name in ("Ada", "Ben"))
     assert not soup_of(client_for().get(BOARD)).select("#me")
     assert soup_of(client_for(ben).get(BOARD)).select_one("#me .name").text == "Ben"
+    assert Caller().listed(API, "forecaster")[0] == "Ada"
     update_profile(ada, name="<i>Ada</i>")
+    assert Caller().listed(API, "forecaster")[0] == "<i>Ada</i>"
     update_profile(ben, timezone="Asia/Tokyo")
     assert soup_of(client_for().get(BOARD)).select_one(".board .name").text == "<i>Ada</i>"
     assert "UTC" in text_of(client_for(ada).get(BOARD)) and "JST" in text_of(client_for(ben).get(BOARD))

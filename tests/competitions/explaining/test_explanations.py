@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from competitions.files import Source, read_tournament, write_csv
-from competitions.models import Run, Tournament
+from competitions.models import Run
 from competitions.services.imports import import_tournament
 from scoring import registry
 from tests.competitions.api.calls import Caller, T
@@ -28,6 +28,7 @@ from tests.factories import (
     work,
 )
 from tests.pages import soup_of, text_of
+from tests.publishing import publish, seal
 
 pytestmark = pytest.mark.django_db
 
@@ -36,7 +37,7 @@ ABSENTEE, BOT = 6, 7
 
 
 def mixed_tournament(**options):
-    """Every kind of question. Five entrants each miss one, the sixth answers only one, and the seventh is a bot."""
+    """Every kind of question. Five entrants each miss one, the sixth answers one, and the last is a bot."""
     random = np.random.default_rng(3)
     tournament = make_tournament(options={"min_coverage": 0.5} | options)
     shapes = [{}, {}, {"shape": CHOICE}, {"shape": NUMERIC}, {}]
@@ -141,7 +142,9 @@ def test_private_questions_and_notes_stay_out_until_publication():
 
     hosts = text_of(client_for(host_of(tournament)).get(paths[0], {"board": "private"}))
     assert "Question 4" in hosts and "secret" not in hosts
-    Tournament.objects.update(stage="published", published_at=timezone.now())
+    seal(tournament)
+    assert "Question 4" not in text_of(ada.get(paths[0]))
+    publish(tournament)
     assert "Question 4" in text_of(ada.get(paths[0]))
 
 
@@ -185,6 +188,7 @@ def test_explaining_a_stored_board_needs_no_torch():
     stored = mixed_tournament().public_board.rankings.get(mechanism="womac").workings
     program = (
         "import sys, django; django.setup(); import competitions.urls; from scoring.workings import Workings;"
-        "Workings.from_bytes(sys.stdin.buffer.read()).explain(1, [None] * 5); sys.exit('torch' in sys.modules)"
+        "Workings.from_bytes(sys.stdin.buffer.read()).explain(1, [None] * 5);"
+        "sys.exit('torch' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], input=bytes(stored), check=True)

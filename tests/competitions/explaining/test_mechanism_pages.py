@@ -78,7 +78,7 @@ def test_one_click_adds_the_question_that_womac_needs(client):
 
 def test_the_playground_stops_growing_at_its_limits(client):
     fields = typed_in(client.get(PLAYGROUND))
-    for change in ["Add a question"] * 4 + ["Add a forecaster"] * 3:
+    for change in ["Add a forecaster"] * 3 + ["Add a question"] * 4:
         fields = typed_in(client.get(PLAYGROUND, fields | {"change": change, "outcome5": "no", "Ada5": 1}))
     assert len(fields) == MOST_QUESTIONS * (len(NAMES) + 2)
     for change in ["Remove a question", "Remove a forecaster"] * 4:
