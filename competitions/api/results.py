@@ -47,7 +47,7 @@ class ContenderSerializer(serializers.Serializer):
     more = serializers.IntegerField(help_text="Others who share first place.")
     winner_rank = serializers.IntegerField(allow_null=True, help_text="The actual winner's.")
     winner_chance = serializers.FloatField(allow_null=True)
-    simulated = serializers.BooleanField(help_text="The chances are estimates.")
+    error = serializers.FloatField(help_text="The standard error of simulated chances, or else 0.")
 
 
 class ResultSerializer(VersionSerializer):

@@ -3,10 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scoring import registry, results
-from scoring.analysis import odds
+from scoring.analysis import Odds, odds
 
 from ..models import Seal
 from ..selectors.boards import Standings, load_board
@@ -15,51 +14,41 @@ LEADERS = 3  # named for each mechanism
 
 
 def find_contenders(seal: Seal, bundle: results.Bundle) -> list[dict[str, Any]]:
-    """For each mechanism, those ranked first; for a lottery, its favourites and their chances."""
-    board, result = load_board(seal.board_id), bundle.result
-    if not result.places:
+    board = load_board(seal.board_id)
+    if not bundle.result.places:
         return []
-    contenders = []
-    for name, mechanism in registry.mechanisms().items():
-        if name not in board.standings:
-            continue
-        standings = board.standings[name]
-        chances, simulated = _chances(name, standings, seal, bundle)
-        listed = standings.order[: standings.ranked]
-        listed = listed[~np.isin(listed, result.passed_over)]
-        if chances is None:
-            leaders = listed[standings.ranks[listed] == standings.ranks[listed[0]]]
-        else:
-            leaders = listed[np.argsort(-chances[listed], kind="stable")][:LEADERS]
-        contenders.append(
-            {
-                "mechanism": name,
-                "title": mechanism.title,
-                "leaders": [
-                    {"number": number, "chance": None if chances is None else float(chances[number])}
-                    for number in leaders[:LEADERS].tolist()
-                ],
-                "more": len(leaders[LEADERS:]),
-                "winner_rank": standings.rank_of(result.places[0].entrant),
-                "winner_chance": None if chances is None else float(chances[result.places[0].entrant]),
-                "simulated": simulated,
-            }
-        )
-    return contenders
+    return [
+        {"mechanism": name, "title": mechanism.title}
+        | _contender(board.standings[name], bundle.result, _odds(name, board.standings[name], seal, bundle))
+        for name, mechanism in registry.mechanisms().items()
+        if name in board.standings
+    ]
 
 
-def _chances(
-    name: str, standings: Standings, seal: Seal, bundle: results.Bundle
-) -> tuple[NDArray[np.float64] | None, bool]:
-    """By entrant number, and whether they come from a simulation."""
+def _contender(standings: Standings, result: results.Result, lottery: Odds | None) -> dict[str, Any]:
+    """Those ranked first, or a lottery's favourites: by its board, as simulated chances are too noisy."""
+    listed, winner = standings.order[: standings.ranked], result.places[0].entrant
+    listed = listed[~np.isin(listed, result.passed_over)]
+    leaders = listed[:LEADERS] if lottery else listed[standings.ranks[listed] == standings.ranks[listed[0]]]
+    named = leaders[:LEADERS].tolist()
+    return {
+        "leaders": [{"number": number, "chance": lottery and lottery.chances[number]} for number in named],
+        "more": len(leaders) - len(named),
+        "winner_rank": standings.rank_of(winner),
+        "winner_chance": lottery and lottery.chances[winner],
+        "error": lottery.errors[[*named, winner]].max() if lottery else 0,
+    }
+
+
+def _odds(name: str, standings: Standings, seal: Seal, bundle: results.Bundle) -> Odds | None:
+    """By entrant number."""
     inputs = bundle.seal.inputs
-    chances = np.zeros(max(len(standings.ranks), inputs.entrants[-1] + 1))
+    chances, errors = np.zeros((2, inputs.entrants[-1] + 1))
     if name == "ftrl":
         chances[standings.order] = standings.scores
-        return chances, False
+        return Odds(chances, errors, 0)
     if name == "elf":
-        options = registry.installed_options(seal.board.options)
-        found = odds(results.deciding_sheet(inputs), device="cpu", **options)
-        chances[inputs.entrants] = found.chances
-        return chances, found.trials > 0
-    return None, False
+        found = odds(results.deciding_sheet(inputs), device="cpu", **seal.board.options)
+        chances[inputs.entrants], errors[inputs.entrants] = found.chances, found.errors
+        return Odds(chances, errors, found.trials)
+    return None

@@ -9,9 +9,9 @@ register = template.Library()
 
 
 @register.filter
-def chance(share: float) -> str:
-    """To three figures, since in a large field every chance is small."""
-    return f"{Decimal(f'{100 * share:.3g}'):f}%" if share >= 1e-8 else "under 0.000001%"
+def chance(share: float, figures: int = 3) -> str:
+    """To significant figures, since in a large field every chance is small."""
+    return f"{Decimal(f'{100 * share:.{figures}g}'):f}%" if share >= 1e-8 else "under 0.000001%"
 
 
 @register.filter

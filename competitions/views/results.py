@@ -9,7 +9,6 @@ from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from scoring import registry
-from scoring.results import QUICKNET, Beacon
 
 from ..models import Entrant, Result, Seal, Tournament
 from ..selectors import results, seals
@@ -116,18 +115,9 @@ def _of(request: HttpRequest, access: Access, result: Result) -> dict[str, Any]:
         "more_passed_over": len(result.passed_over[results.NAMED :]),
         "official": next((each for each in contenders if each["mechanism"] == result.mechanism), None),
         "contenders": [each for each in contenders if each["mechanism"] != result.mechanism],
-        "command": _verify_command(tournament, result, with_receipt=number is not None),
+        "bundle_name": _bundle_name(result),
+        "receipt_name": _receipt_name(tournament, result.seal),
     }
-
-
-def _verify_command(tournament: Tournament, result: Result, *, with_receipt: bool) -> str:
-    words = ["brierpatch verify", _bundle_name(result)]
-    if with_receipt:
-        words += ["--receipt", _receipt_name(tournament, result.seal)]
-    source = seals.source_of(tournament) if result.seal.round else None
-    if isinstance(source, Beacon) and source.chain != QUICKNET:
-        words += ["--beacon-key", source.chain.public_key]
-    return " ".join(words)
 
 
 def _bundle_name(result: Result) -> str:

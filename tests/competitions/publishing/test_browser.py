@@ -1,0 +1,64 @@
+"""The host's clicks from the last resolution to published winners. Pages must update by themselves."""
+
+import pytest
+from django.conf import settings
+
+from competitions.models import Run
+from tests.factories import client_for, host_of, played_tournament, resolve_all, work
+from tests.publishing import with_test_beacon
+from tests.results.test_chain import sign
+
+from .worlds import verified
+
+
+@pytest.mark.django_db(transaction=True)
+def test_from_the_last_resolution_to_published_winners(live_server, new_page, set_clock, tmp_path):
+    host, entrant = new_page(reduced_motion="reduce"), new_page(reduced_motion="reduce")
+
+    def sign_in(page, user):
+        name = settings.SESSION_COOKIE_NAME
+        cookie = {"name": name, "value": client_for(user).cookies[name].value, "url": live_server.url}
+        page.context.add_cookies([cookie])
+
+    def press(page, name, then):
+        page.get_by_role("button", name=name, exact=True).click()
+        page.get_by_text(then).wait_for()
+
+    def download(page, name):
+        with page.expect_download() as saved:
+            page.get_by_role("link", name=name).click()
+        return saved.value.path().read_bytes()
+
+    for mechanism in "womac", "elf", "ftrl":
+        tournament, questions, entrants = played_tournament(mechanism, mechanism=mechanism, prizes=[5000])
+        resolve_all(questions[:3])
+        sign_in(host, host_of(tournament))
+        sign_in(entrant, entrants[0].user)
+        host.goto(f"{live_server.url}/t/{mechanism}/host/publish/")
+        host.get_by_role("link", name="q4").click()
+        host.get_by_label("Yes", exact=True).check()
+        press(host, "Resolve", then="Resolved “")
+        host.get_by_role("link", name="Publish", exact=True).click()
+        press(host, "Start the review", then="Comparing forecasts")
+        work(Run.Kind.SCORING, Run.Kind.REVIEW)
+        press(host, "Seal the tournament", then="Sealing…")
+        with with_test_beacon():
+            work(Run.Kind.SEAL)
+
+        entrant.goto(f"{live_server.url}/t/{mechanism}/result/")
+        receipt = download(entrant, "Download your receipt")
+        sealed = tournament.seals.get()
+        if sealed.round:
+            host.get_by_text("Waiting for the beacon").wait_for()
+            set_clock(sealed.round_at)
+            host.get_by_label(f"Signature of round {sealed.round}").fill(sign(sealed.round))
+        press(host, "Publish the result", then="Deciding the winners")
+        work(Run.Kind.PUBLISH)
+        host.get_by_role("link", name="See the winners").click()
+
+        said = verified(tmp_path, download(host, "Download the bundle"), receipt)
+        [winner] = [each for each in entrants if f"First: entrant {each.number}." in said]
+        assert f"recomputed under {mechanism}" in said
+        assert host.locator(".step-1").inner_text().split() == [winner.name, "50", "USD", "1st"]
+        if mechanism == "ftrl":  # its poll is slow, so only once
+            entrant.get_by_role("heading", name=f"{winner.name} wins").wait_for()

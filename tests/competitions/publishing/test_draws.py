@@ -1,0 +1,185 @@
+import json
+import threading
+from datetime import timedelta
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from django.utils import timezone
+
+from competitions.models import Run
+from competitions.selectors.seals import randomness_of
+from competitions.services import randomness, seals
+from competitions.services.entrants import approve_entrant, disqualify_entrant
+from competitions.services.randomness import record_randomness
+from competitions.services.resolutions import annul_question
+from competitions.services.results import request_publication
+from scoring.results import verify
+from tests.factories import board_rows, client_for, host_of, refused, resolve
+from tests.pages import soup_of, text_of
+from tests.publishing import DICE, draw, publish, reopen, review, seal, with_test_beacon
+from tests.results.test_chain import TEST_CHAIN, sign
+
+from .worlds import attempt, bundle_of, ended, verified, winners
+
+
+@pytest.fixture
+def relay(monkeypatch):
+    """A drand relay on loopback, which gives its `answers` in turn."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.asked.append(self.path)
+            status, body = server.answers.pop(0)
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
+
+        def log_message(self, *_):
+            pass
+
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked, server.answers, server.url = [], [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_only_the_named_rounds_signature_seeds_the_draw(set_clock):
+    tournament, _, entrants = ended(mechanism="elf")
+    host, sealed = host_of(tournament), seal(tournament)
+    assert timedelta(minutes=10) <= sealed.round_at - sealed.sealed_at < timedelta(minutes=12)
+    assert (
+        client_for(entrants[0].user).get("/t/cup/seals/1/receipt.json").json()["source"]["round"]
+        == sealed.round
+    )
+    assert not tournament.runs.filter(kind=Run.Kind.BEACON).exists()  # this site never fetches
+    with refused("no_randomness"):
+        request_publication(tournament, host=host)
+    with refused("too_early"):
+        record_randomness(tournament, sign(sealed.round), host=host)
+
+    set_clock(sealed.round_at)
+    for wrong in sign(sealed.round + 1), sign(sealed.round)[:-2], "", "é" * 96:
+        with refused("bad_randomness"):
+            record_randomness(tournament, wrong, host=host)
+    record_randomness(tournament, f" {sign(sealed.round).upper()}\n", host=host)
+    assert record_randomness(tournament, sign(sealed.round), host=host).value == sign(sealed.round)
+    assert verify(bundle_of(publish(tournament)), beacon_key=TEST_CHAIN.public_key).ok
+
+
+def test_a_slow_seal_names_a_later_round_instead_of_cutting_the_notice_short(monkeypatch, set_clock):
+    tournament, _, _ = ended(mechanism="ftrl")
+    review(tournament)
+    run, quick = seals.request_seal(tournament, host=host_of(tournament)), seals.results.seal
+    slowly = lambda *given: set_clock(timezone.now() + timedelta(minutes=2)) or quick(*given)  # noqa: E731
+    monkeypatch.setattr(seals.results, "seal", slowly)
+    run = attempt(run)
+    assert run.state == Run.State.PENDING and not tournament.seals.exists()
+    set_clock(run.not_before)
+    assert attempt(run).state == Run.State.DONE
+    sealed = tournament.seals.get()
+    assert sealed.round_at - sealed.sealed_at >= timedelta(minutes=10)
+
+
+def test_the_signature_is_fetched_until_a_valid_one_comes(relay, set_clock):
+    tournament, _, _ = ended(mechanism="ftrl")
+    sealed = seal(tournament, relay.url)
+    run = tournament.runs.get(kind=Run.Kind.BEACON)
+    bad = [(425, b""), (200, b"<html>"), (200, []), (200, b"[" * 9000), (200, {"signature": sign(1)})]
+    relay.answers = [*bad, (200, {"round": sealed.round, "signature": sign(sealed.round)})]
+    with with_test_beacon(relay.url):
+        assert attempt(run).attempts == 0 and run.not_before == sealed.round_at
+        for _ in bad:
+            set_clock(run.not_before)
+            run = attempt(run)
+            assert run.state == Run.State.PENDING and randomness_of(tournament) is None
+        assert "The site keeps trying" in text_of(client_for(host_of(tournament)).get("/t/cup/host/publish/"))
+        set_clock(run.not_before)
+        assert attempt(run).state == Run.State.DONE
+    assert relay.asked == [f"/{TEST_CHAIN.hash}/public/{sealed.round}"] * 6
+    assert randomness_of(tournament).value == sign(sealed.round)
+
+
+def test_fetching_gives_up_on_a_silent_relay_and_stops_once_the_host_has_pasted(
+    relay, set_clock, monkeypatch
+):
+    tournament, _, _ = ended(mechanism="ftrl")
+    set_clock(seal(tournament, relay.url).round_at)
+    relay.shutdown()  # it still listens, but never answers
+    monkeypatch.setattr(randomness, "TIMEOUT_SECONDS", 0.05)
+    tournament.runs.filter(kind=Run.Kind.BEACON).update(attempts=randomness.MOST_TRIES - 1)
+    with with_test_beacon(relay.url):
+        run = attempt(tournament.runs.get(kind=Run.Kind.BEACON))
+        assert run.state == Run.State.FAILED and "timed out" in run.error
+        draw(tournament)
+        assert attempt(randomness.queue_run(Run.Kind.BEACON, tournament)).state == Run.State.DONE
+
+
+def test_dice_are_typed_once_and_rest_on_the_hosts_word():
+    tournament, _, _ = ended(mechanism="elf", randomness_source="Five dice, rolled in class")
+    host = host_of(tournament)
+    with refused("wrong_stage"):
+        record_randomness(tournament, DICE, host=host)
+    seal(tournament)
+    draw(tournament)
+    reopen(tournament)
+    seal(tournament)
+    page = client_for(host).post("/t/cup/host/publish/result/", {"value": "6 6 6 6 6"}, follow=True)
+    assert "already has its value" in text_of(page) and not tournament.runs.filter(kind="publish").exists()
+    assert bundle_of(publish(tournament)).publication.value == DICE
+    assert "The draw rests on the host's word" in text_of(client_for().get("/t/cup/result/"))
+
+
+def test_a_mechanism_without_a_draw_takes_no_randomness():
+    tournament, _, _ = ended(randomness_source="Dice")
+    seal(tournament)
+    with refused("no_draw"):
+        record_randomness(tournament, DICE, host=host_of(tournament))
+
+
+@pytest.mark.parametrize("appeared", [False, True])
+def test_reopening_a_sealed_lottery_keeps_its_round_and_publishes_both_winners(appeared, set_clock, tmp_path):
+    tournament, questions, entrants = ended(mechanism="elf")
+    first, client = seal(tournament), client_for(entrants[0].user)
+    receipt = client.get("/t/cup/seals/1/receipt.json").content
+    set_clock(first.round_at + timedelta(minutes=5 if appeared else -5))
+    reopen(tournament, "Question 1 was unclear")
+    annul_question(questions[0], host=host_of(tournament), reason="Unclear")
+    second = seal(tournament)
+    assert (second.round, second.version) == (first.round, 2)
+
+    publish(tournament)
+    corrected, original = map(bundle_of, tournament.results.all())
+    assert (original.seal.digest, corrected.seal.digest) == (first.digest, second.digest)
+    assert corrected.publication.randomness == original.publication.randomness
+    assert corrected.result.points == original.result.points[1:]  # the other lotteries stand
+    assert corrected.publication.earlier[0].places == original.result.places
+    assert "digest matches" in verified(
+        tmp_path, client.get("/t/cup/result/1/bundle.zip").getvalue(), receipt
+    )
+    cards = soup_of(client.get("/t/cup/result/")).select("#versions strong")
+    assert [card.text.strip() for card in cards] == [
+        entrants[bundle.result.places[0].entrant - 1].name for bundle in (corrected, original)
+    ]
+
+
+@pytest.mark.parametrize("mechanism", ["elf", "ftrl"])
+def test_a_disqualification_after_the_draw_passes_the_prize_down(mechanism):
+    tournament, questions, entrants = ended(mechanism=mechanism, prizes=[1000, 500])
+    host, first = host_of(tournament), publish(tournament)
+    order, board = list(bundle_of(first).result.drawn), board_rows(tournament, "private", mechanism)
+    cheat = entrants[order[0] - 1]
+    reopen(tournament)
+    disqualify_entrant(cheat, host=host, reason="Cheated")
+    second = publish(tournament)
+    assert second.places == [[1, order[1], 1000], [2, order[2], 500], [3, order[3], 0]]
+    assert board_rows(tournament, "private", mechanism) == board
+    assert verify(bundle_of(second), beacon_key=TEST_CHAIN.public_key).ok
+    page = text_of(client_for(cheat.user).get("/t/cup/result/"))
+    assert f"Passed over after the seal: {cheat.name}." in page and "You were in the draw" in page
+
+    reopen(tournament)
+    approve_entrant(cheat, host=host)
+    resolve(questions[0], 1)
+    assert winners(publish(tournament)) == winners(first)
