@@ -1,0 +1,1 @@
+"""Rules that must hold on every page and endpoint, found by walking the URL conf."""

@@ -1,0 +1,67 @@
+"""Each page in Chromium at a phone's width, in light and dark, checked by axe-core."""
+
+import os
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.conf import settings
+
+from .routes import all_routes
+from .world import build_world, finish, resolve_public
+
+pytestmark = pytest.mark.skipif(bool(os.environ.get("DATABASE_URL")), reason="Tested on the SQLite pass")
+
+PHONE = {"width": 375, "height": 700}
+WITH_RESULTS = ["/planner/?entrants=10&questions=5&herding=0.3", "/t/cup/leaderboard/?mechanism=elf"]
+AFTER_PUBLICATION = {"tournament", "result", "result_version", "publish", "leaderboard"}
+
+
+def pages_for(world, names=None):
+    """(role, path) for each page, as the least privileged role that gets it."""
+    found = []
+    for route in all_routes():
+        several = route.short_name in ("question", "mechanism")
+        for path in (
+            world.paths(route)[: 5 if several else 1] if not names or route.short_name in names else []
+        ):
+            for role in ("entrant", "outsider", "visitor", "administrator"):
+                response = world.client(role).get(path)
+                if response.status_code == 200 and response["Content-Type"].startswith("text/html"):
+                    found.append((role, path))
+                    break
+    return found
+
+
+def faults_of(page, axe):
+    serious = [
+        each for each in axe.run(page).response["violations"] if each["impact"] in ("serious", "critical")
+    ]
+    page.emulate_media(color_scheme="dark")
+    serious += axe.run(page, options={"runOnly": ["color-contrast"]}).response["violations"]
+    page.emulate_media(color_scheme="light")
+    faults = [f"{each['id']}: {each['nodes'][0]['html'][:150]}" for each in serious]
+    too_wide = page.evaluate("document.documentElement.scrollWidth") > PHONE["width"]
+    return faults + ["the page scrolls sideways"] * too_wide
+
+
+def test_no_page_has_a_serious_violation_or_overflows_a_phone(live_server, new_page):
+    world, page, axe, faults = build_world(), new_page(viewport=PHONE), Axe(), {}
+
+    def visit(pages):
+        for role, path in pages:
+            page.context.clear_cookies()
+            if session := world.client(role).cookies.get(settings.SESSION_COOKIE_NAME):
+                page.context.add_cookies(
+                    [{"name": session.key, "value": session.value, "url": live_server.url}]
+                )
+            assert page.goto(live_server.url + path).ok
+            page.wait_for_load_state("networkidle" if path == "/api/" else "load")
+            if found := faults_of(page, axe):
+                faults[path] = found
+        return len(pages)
+
+    resolve_public(world)
+    assert visit([*pages_for(world), *(("host", path) for path in WITH_RESULTS)]) > 45
+    finish(world)
+    assert visit(pages_for(world, AFTER_PUBLICATION)) >= 4
+    assert faults == {}

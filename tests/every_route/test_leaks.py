@@ -1,0 +1,153 @@
+"""Until publication, nothing that a non-host receives depends on private outcomes or on hidden forecasts."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import time_machine
+from django.db import transaction
+
+from competitions.services.resolutions import annul_question, unresolve_question
+from scoring import registry
+from tests import publishing
+from tests.factories import host_of, resolve, work
+
+from .routes import all_routes
+from .world import answer, build_world, resolve_public, trial
+
+pytestmark = pytest.mark.django_db
+
+START = datetime(2030, 1, 1, tzinfo=UTC)
+BOARDS = [{"board": "private"}, *({"mechanism": name} for name in registry.mechanisms())]
+STATUSES = [{"status": status} for status in ("open", "closed", "resolved", "annulled")]
+QUERIES = {
+    "leaderboard": BOARDS,
+    "leaderboard_csv": BOARDS,
+    "explanation": BOARDS,
+    "api_leaderboard": BOARDS,
+    "api_own_entry": BOARDS,
+    "api_explanation": BOARDS,
+    "api_crowd": BOARDS[:1],
+    "api_questions": STATUSES,
+    "api_forecasts": [{"latest": "true"}],
+    "forecast": [{"unanswered": "1"}],
+}
+# These depend on no tournament, and some are slow to make.
+SAME_EVERYWHERE = {"api_schema", "api_reference", "mechanism", "mechanisms", "playground"}
+CSRF_TOKEN = re.compile(rb'(?<=name="csrfmiddlewaretoken" value=")\w+')
+
+
+def quiet(world, day):
+    """Nobody else forecasts the hidden questions, and the host resolves the private ones last of all."""
+    if day == 11:
+        for key, outcome in {"private": 0, "private colour": "Red", "private, closing soon": 0}.items():
+            resolve(world.questions[key], outcome)
+
+
+def busy(world, day):
+    questions, host = world.questions, host_of(world.tournament)
+    if day == 1:
+        for index, entrant in enumerate(world.entrants[1:]):
+            for key in ("private", "private colour", "private, closing soon"):
+                answer(entrant, questions[key], index / 3)
+            answer(entrant, questions["open"], 0.9)
+        resolve(questions["private"], 1, source="A secret source", known_at=START)
+    if day == 2:
+        resolve(questions["private colour"], "Blue")
+        unresolve_question(questions["private colour"], host=host)
+        annul_question(questions["private, closing soon"], host=host, reason="A secret reason")
+    if day == 4:
+        resolve(questions["private colour"], "Green")
+
+
+def play(secrets, set_clock):
+    """What non-hosts receive at each stage of a tournament."""
+    world, seen = build_world(mechanism="elf"), {}
+    questions = world.questions
+
+    def go_to(day):
+        set_clock(START + timedelta(days=day))
+        secrets(world, day)
+
+    go_to(1)
+    seen["before any public resolution"] = look(world)
+    work()
+    go_to(2)
+    resolve_public(world)
+    go_to(4)
+    seen["with a private change still to be scored"] = look(world)
+    work()
+    go_to(11)
+    annul_question(questions["open"], host=host_of(world.tournament), reason="It never ended")
+    publishing.review(world.tournament)
+    work()
+    seen["closed and reviewed"] = look(world)
+    digest = publishing.seal(world.tournament).digest
+    seen["sealed"] = look(world, digest)
+    return seen
+
+
+def look(world, *allowed_to_differ):
+    links = [world.arguments[key][0] for key in ("token", ("claim", "token"), ("opt_out", "token"))]
+    seen = {}
+
+    def note(key, response):
+        body = CSRF_TOKEN.sub(b"", response.body)
+        headers = [each for each in response.items() if each[0] not in ("Content-Length", "Expires")]
+        text = f"{response.status_code} {headers}\n{body.decode()}"
+        for secret in (*links, *allowed_to_differ):
+            text = text.replace(secret, "").replace(secret.replace(":", "%3A"), "")
+        seen[key] = text
+
+    for role in ("visitor", "entrant"):
+        client = world.client(role)
+        for route in all_routes():
+            name = route.short_name
+            for index, path in enumerate([] if name in SAME_EVERYWHERE else world.paths(route)):
+                for query in [{}, *QUERIES.get(name, [])]:
+                    response = trial(client, "get", path, query_params=query)
+                    if str(world.arguments["slug"][0]) in path or response.status_code == 200:
+                        note((role, name, index, str(query)), response)
+                    else:
+                        seen[role, name, index] = response.status_code
+    for question in world.questions.values():
+        if question.kind == "binary":
+            body = {
+                "data": {"question": question.key, "probability": 0.25},
+                "content_type": "application/json",
+            }
+            note(
+                ("forecast on", question.key),
+                trial(client, "post", "/api/v1/tournaments/cup/forecasts/", **body),
+            )
+    return seen
+
+
+def played(secrets):
+    with transaction.atomic(), time_machine.travel(START, tick=False) as clock:
+        seen = play(secrets, clock.move_to)
+        transaction.set_rollback(True)
+    return seen
+
+
+def test_two_tournaments_that_differ_only_in_secrets_look_the_same():
+    one, other = played(quiet), played(busy)
+    for stage, responses in one.items():
+        for request, response in responses.items():
+            assert other[stage][request] == response, (stage, request)
+    assert sum(str(response).startswith("200") for response in one["sealed"].values()) > 150
+
+
+def test_a_host_can_tell_them_apart():
+    """So the comparison above is of worlds that really differ."""
+
+    def hosts_view(secrets):
+        with transaction.atomic(), time_machine.travel(START, tick=False) as clock:
+            world = build_world()
+            clock.shift(timedelta(days=1))
+            secrets(world, 1)
+            body = world.client("host").get("/api/v1/tournaments/cup/questions/").json()
+            transaction.set_rollback(True)
+        return body
+
+    assert hosts_view(quiet) == hosts_view(quiet) != hosts_view(busy)

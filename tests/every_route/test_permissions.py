@@ -1,0 +1,132 @@
+"""Who may use each route. A route with no rule here fails."""
+
+import pytest
+
+from .routes import all_routes
+from .world import build_world, published_world, trial
+
+pytestmark = pytest.mark.django_db
+
+ADMINISTRATORS = {"administrator"}
+HOSTS = ADMINISTRATORS | {"host"}
+ANY_HOST = HOSTS | {"other host"}
+ENTRANTS = {"entrant"}
+ACCOUNTS = ANY_HOST | ENTRANTS | {"outsider"}
+ANYONE = ACCOUNTS | {"visitor"}
+NEWCOMERS = {"outsider", "entrant", "other host"}  # an entrant is told that they have already entered
+
+WRITES = ("post", "put", "patch", "delete")
+
+
+def rule(names, read=None, write=None):
+    """None means that the route takes no such request."""
+    return dict.fromkeys(names.split(), (read, write))
+
+
+RULES = {
+    # Accounts
+    **rule("account_signup account_login account_logout account_reset_password", ANYONE, ANYONE),
+    **rule("account_inactive account_reset_password_done account_email_verification_sent", ANYONE),
+    **rule("account_reset_password_from_key account_confirm_email first_host opt_out", ANYONE, ANYONE),
+    **rule("account_change_password profile delete_data tokens api_me", ACCOUNTS, ACCOUNTS),
+    **rule("own_data", ACCOUNTS),
+    **rule("send_confirmation revoke_token api_claims", None, ACCOUNTS),
+    **rule("people", ADMINISTRATORS),
+    **rule("change_hosting issue_reset_link", None, ADMINISTRATORS),
+    # The site
+    **rule("home mechanisms mechanism playground api_reference api_root api_schema api_mechanisms", ANYONE),
+    **rule("api_unknown", ANYONE, ANYONE),
+    **rule("planner", ANY_HOST),
+    **rule("new_tournament", ANY_HOST, ANY_HOST),
+    **rule("api_tournaments", ANYONE, ACCOUNTS),  # whether they may host is checked with the body
+    # Reading a tournament
+    **rule("tournament rules question crowd leaderboard leaderboard_csv explanation result", ANYONE),
+    **rule("api_leaderboard api_explanation api_crowd api_amendments api_offer", ANYONE),
+    **rule("api_tournament api_questions api_question", ANYONE, HOSTS),
+    **rule("result_version bundle api_result api_places api_bundle", ANYONE),
+    **rule("api_seals api_randomness api_corrections api_results", ANYONE, HOSTS),
+    **rule("receipt own_sealed_forecasts api_receipt api_sealed_forecasts", ENTRANTS),
+    # Entering it. A visitor's post only shows the page again.
+    **rule("join invitation claim", ANYONE, ANYONE),
+    **rule("api_join api_accept", None, NEWCOMERS),
+    **rule("forecast upload api_forecasts", ENTRANTS, ENTRANTS),
+    **rule("upload_template own_record api_own_entry", ENTRANTS),
+    **rule("api_forecast_batch", None, ENTRANTS),
+    # Hosting it
+    **rule("console roster roster_csv runs audit_log export", HOSTS),
+    **rule("new_question edit_question add_from_file resolve_from_file resolve manage_entrant", HOSTS, HOSTS),
+    **rule("invitations settings experiments publish api_invitations", HOSTS, HOSTS),
+    **rule("delete_question annul undo_resolution claim_links revoke_invitation remove_host", None, HOSTS),
+    **rule("retry_run delete_tournament", None, HOSTS),
+    **rule("api_cutoff api_runs api_experiment api_roster api_entrant api_hosts api_audit_log", HOSTS),
+    **rule("api_export_questions api_export_forecasts", HOSTS),
+    **rule("api_question_batch api_resolution api_resolution_batch api_retry api_experiments", None, HOSTS),
+    **rule(
+        "api_entrant_status api_bot_label api_claim_link api_invitation api_mailing api_host", None, HOSTS
+    ),
+    **rule("start_review decide_group seal publish_result open_correction api_group_decision", None, HOSTS),
+    **rule("api_review", HOSTS, HOSTS),
+    **rule("api_groups", HOSTS),
+}
+# The test has no working link or token for these, so those who may use them find nothing.
+NOT_FOUND = {"first_host", "account_confirm_email", "revoke_token", "api_unknown"}
+
+
+def answers(client, path, methods):
+    """Responses by method, leaving out the methods that the route does not take."""
+    body = {"data": "{}", "content_type": "application/json"}
+    responses = {
+        method: trial(client, method, path, **({} if method == "get" else body)) for method in methods
+    }
+    return {method: response for method, response in responses.items() if response.status_code != 405}
+
+
+def turned_away(response):
+    to_sign_in = response.status_code == 302 and response.url.startswith("/accounts/login/?next=")
+    return to_sign_in or response.status_code in (401, 403)
+
+
+def test_every_route_has_a_rule_and_every_rule_a_route():
+    assert sorted(route.short_name for route in all_routes()) == sorted(RULES)
+
+
+def test_each_role_gets_exactly_what_its_rule_says():
+    world, wrong = published_world(mechanism="elf"), []
+    for role in ANYONE:
+        client = world.client(role)
+        for route in all_routes():
+            name, path = route.short_name, world.paths(route)[0]
+            for methods, allowed in zip((["get"], WRITES), RULES[name], strict=True):
+                responses = answers(client, path, methods)
+                if bool(responses) != (allowed is not None) and role == "host":
+                    wrong.append((name, methods, "is taken" if responses else "is not taken"))
+                for method, response in responses.items():
+                    let_in = not turned_away(response) and (response.status_code != 404 or name in NOT_FOUND)
+                    if let_in != (role in (allowed or ())):
+                        wrong.append((name, method, role, response.status_code))
+    assert not wrong, "\n".join(map(str, wrong))
+
+
+@pytest.mark.parametrize("role", ["visitor", "outsider", "other host"])
+def test_to_outsiders_a_members_only_tournament_is_one_that_does_not_exist(role):
+    world = published_world(visibility="members")
+    client = world.client(role)
+    for route in all_routes():
+        path = world.paths(route)[0]
+        if "slug" in route.parameters:
+            real, absent = (
+                answers(client, each, ["get", *WRITES]) for each in (path, path.replace("/cup/", "/nil/"))
+            )
+            assert real.keys() == absent.keys() != set()
+            for method, response in real.items():
+                assert (response.status_code, len(response.body)) == (404, len(absent[method].body)), path
+    for listing in ("/", "/api/v1/tournaments/"):
+        assert "/cup/" not in client.get(listing).text and '"cup"' not in client.get(listing).text
+    assert world.client("entrant").get("/t/cup/").status_code == 200
+
+
+def test_an_unlisted_tournament_opens_by_its_link_but_is_not_listed():
+    world = build_world(visibility="unlisted")
+    assert "/t/cup/" not in world.client("outsider").get("/").text
+    assert "/t/cup/" in world.client("entrant").get("/").text
+    assert world.client("visitor").get("/t/cup/").status_code == 200

@@ -1,0 +1,56 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from competitions.services.invitations import create_invitation
+from competitions.services.questions import update_question
+from competitions.services.tokens import create_token
+from tests.factories import host_of, make_entrant, make_question, make_tournament, make_user, resolve, work
+
+from .routes import all_routes
+from .world import answer, build_world, resolve_public, trial
+
+pytestmark = pytest.mark.django_db
+
+# They stream one question at a time, so that no export is ever whole in memory.
+STREAMED = {"export", "api_export_forecasts"}
+
+
+def query_counts(world):
+    counts = {}
+    for role in ("entrant", "host", "administrator"):
+        client = world.client(role)
+        for route in all_routes():
+            if route.short_name not in STREAMED | {"api_schema"}:
+                path = world.paths(route)[0]
+                trial(client, "get", path)  # a board is loaded once, then kept
+                with CaptureQueriesContext(connection) as queries:
+                    trial(client, "get", path)
+                counts[role, route.short_name] = len(queries)
+    return counts
+
+
+def grow(world, step):
+    tournament, host = world.tournament, host_of(world.tournament)
+    questions = [make_question(tournament), make_question(tournament)]
+    for entrant in (world.entrants[0], make_entrant(tournament)):
+        for question in questions:
+            answer(entrant, question, 0.3)
+    update_question(world.questions["first"], host=host, title=f"Wording {step}")
+    resolve(questions[0], 1)
+    create_invitation(tournament, host=host)
+    create_token(world.people["entrant"], f"Token {step}")
+    tournament.hosts.create(user=make_user())
+    make_entrant(make_tournament(f"more-{step}", host=host), "Newcomer")
+    make_tournament(f"others-{step}")
+    work()
+
+
+def test_no_page_or_endpoint_makes_more_queries_as_its_lists_grow():
+    world = build_world()
+    resolve_public(world)
+    grow(world, 0)
+    before = query_counts(world)
+    for step in range(1, 4):
+        grow(world, step)
+    assert query_counts(world) == before

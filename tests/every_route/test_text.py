@@ -1,0 +1,55 @@
+"""What people type stays text: in pages, charts, headers and spreadsheets."""
+
+import csv
+import io
+
+import pytest
+from bs4 import BeautifulSoup
+
+from competitions.services.entrants import disqualify_entrant
+from competitions.services.questions import update_question
+from tests.factories import host_of
+
+from .routes import all_routes
+from .world import build_world, finish, resolve_public, trial
+
+pytestmark = pytest.mark.django_db
+
+HOSTILE = """=1+<x-evil a="'>{}</textarea></title></svg>" onx="1' ony='[a](javascript:b)"""
+
+
+def pages(world):
+    for role in ("entrant", "administrator"):
+        client = world.client(role)
+        for route in all_routes():
+            for path in [] if route.short_name == "api_schema" else world.paths(route)[:3]:
+                response = trial(client, "get", path)
+                yield path, response
+                if b'name="q"' in response.body:
+                    yield path, trial(client, "get", path, query_params={"q": HOSTILE})
+
+
+def check(path, response):
+    policy = response.headers["Content-Security-Policy"]
+    assert "default-src 'none'" in policy and "unsafe" not in policy and "http" not in policy, path
+    assert not any("<x-evil" in value for value in response.headers.values()), path
+    kind = response.headers.get("Content-Type", "")
+    if kind.startswith("text/html"):
+        soup = BeautifulSoup(response.body, "html.parser")
+        assert not soup.select(
+            "x-evil, [onx], [ony], [style], style, script:not([src]), [href^='javascript']"
+        ), path
+    if kind.startswith("text/csv"):
+        cells = [cell for row in csv.reader(io.StringIO(response.body.decode())) for cell in row]
+        assert not [cell for cell in cells if cell.startswith(("=", "+", "@"))], path
+    return b"x-evil" in response.body
+
+
+def test_hostile_text_is_shown_everywhere_and_runs_nowhere():
+    world = build_world(HOSTILE)
+    host = host_of(world.tournament)
+    update_question(world.questions["first"], host=host, title=HOSTILE.format("Reworded"))
+    disqualify_entrant(world.entrants[3], host=host, reason=HOSTILE)
+    for advance in (resolve_public, finish):
+        advance(world)
+        assert sum(check(path, response) for path, response in pages(world)) > 80

@@ -1,0 +1,169 @@
+"""A site with something behind every route."""
+
+from dataclasses import dataclass
+from itertools import product
+
+from django.contrib.auth.models import AnonymousUser
+from django.db import transaction
+
+from competitions.models import Entrant, Run, Tournament
+from competitions.selectors.invitations import claim_path
+from competitions.selectors.notices import opt_out_path
+from competitions.services.entry import join_tournament
+from competitions.services.invitations import create_invitation
+from scoring import registry
+from tests import publishing
+from tests.factories import (
+    CHOICE,
+    NUMERIC,
+    client_for,
+    forecast,
+    in_days,
+    make_question,
+    make_tournament,
+    make_user,
+    resolve,
+    work,
+)
+
+NAMES = ["Ada", "Ben", "Cy", "Di"]
+
+
+@dataclass
+class World:
+    tournament: Tournament
+    questions: dict
+    entrants: list
+    people: dict
+    arguments: dict  # what each parameter can be, by (route name, parameter) or by parameter
+
+    def client(self, role):
+        user = self.people[role]
+        return client_for(None if user.is_anonymous else user)
+
+    def paths(self, route):
+        """The first names things that exist for everyone who may use the route."""
+        name = route.short_name
+        choices = [self.arguments.get((name, each)) or self.arguments[each] for each in route.parameters]
+        return [route.path(dict(zip(route.parameters, chosen, strict=True))) for chosen in product(*choices)]
+
+
+def build_world(text="{}", **settings):
+    """Ada, the entrant, has answered everything, and the others the first three questions. None is resolved.
+
+    Everything that a person typed passes through `text`.
+    """
+
+    def person(name, **fields):
+        return make_user(text.format(name), email=f"{name.lower()}@example.org", **fields)
+
+    host = person("Host", may_host=True)
+    settings = {
+        "closes_at": in_days(10),
+        "prizes": [10_000, 5_000],
+        "currency": text.format("X")[:10],
+    } | settings
+    tournament = make_tournament(
+        host=host, title=text.format("Cup"), description=text.format("About"), **settings
+    )
+    choice = type(CHOICE)("choice", tuple(map(text.format, CHOICE.options)))
+    kinds = {
+        "first": {},
+        "colour": {"shape": choice},
+        "amount": {"shape": NUMERIC},
+        "open": {},
+        "private": {"private": True},
+        "private colour": {"private": True, "shape": choice},
+        "private, closing soon": {"private": True, "closes_at": in_days(3)},
+    }
+    questions = {
+        key: make_question(
+            tournament,
+            **{field: text.format(key) for field in ("key", "title", "description", "topic")},
+            **fields,
+        )
+        for key, fields in kinds.items()
+    }
+    invitation = create_invitation(tournament, host=host, days=300)
+    entrants = [join_tournament(tournament, person(name), invitation=invitation) for name in NAMES]
+    for index, entrant in enumerate(entrants):
+        for question in list(questions.values())[: 3 if index else None]:
+            answer(entrant, question, 0.8 - index / 5, note=text.format("Note"))
+
+    tournament.last_entrant_number += 1
+    tournament.save(update_fields=["last_entrant_number"])
+    imported = Entrant.objects.create(
+        tournament=tournament, number=5, name=text.format("Old"), claimable=True
+    )
+    failed = Run.objects.create(
+        tournament=tournament, kind="experiment", state="failed", error=text.format("Oops")
+    )
+    people = {
+        "visitor": AnonymousUser(),
+        "outsider": person("Outsider"),
+        "entrant": entrants[0].user,
+        "other host": make_tournament("other", host=person("Other", may_host=True)).hosts.get().user,
+        "host": host,
+        "administrator": person("Administrator", is_superuser=True),
+    }
+    arguments = {
+        "slug": [tournament.slug],
+        "number": list(range(1, len(questions) + 1)),
+        "version": [1, 2],
+        "name": list(registry.mechanisms()),
+        "table": ["forecasts", "questions", "unranked"],
+        "token": [invitation.token],
+        ("claim", "token"): [claim_path(imported).split("/")[-2]],
+        ("opt_out", "token"): [opt_out_path("user", entrants[0].user.pk).split("/")[-2]],
+        ("api_claim_link", "number"): [imported.number],
+        ("change_hosting", "number"): [people["outsider"].pk],
+        ("issue_reset_link", "number"): [people["outsider"].pk],
+        "invitation_id": [invitation.pk],
+        ("revoke_invitation", "pk"): [invitation.pk],
+        "host_id": [tournament.hosts.get().pk],
+        ("remove_host", "pk"): [tournament.hosts.get().pk],
+        "run_id": [failed.pk],
+        ("retry_run", "pk"): [failed.pk],
+        "uidb36": ["0"],
+        "key": ["none"],
+        "unknown": ["nowhere/"],
+    }
+    return World(tournament, questions, entrants, people, arguments)
+
+
+def resolve_public(world):
+    for question, outcome in zip(
+        world.questions.values(), [1, world.questions["colour"].options[0], 60], strict=False
+    ):
+        resolve(question, outcome, source=question.description)
+    work()
+
+
+def finish(world):
+    for question in world.tournament.questions.filter(resolution=None):
+        resolve(question, question.options[-1] if question.options else 0)
+    publishing.publish(world.tournament)
+    work()
+
+
+def published_world(**settings):
+    world = build_world(**settings)
+    finish(world)
+    return world
+
+
+def answer(entrant, question, share, note=""):
+    numbers = {"binary": [share], "choice": [share, 1 - share, 0], "numeric": [100 * share]}[question.kind]
+    forecast(entrant, question, *(round(number, 4) for number in numbers), note=note)
+
+
+def trial(client, method, path, **options):
+    """The response to a request, with its body read and whatever it changed undone."""
+    cookies = {name: morsel.copy() for name, morsel in client.cookies.items()}
+    with transaction.atomic():
+        response = getattr(client, method)(path, **options)
+        response.body = response.getvalue()
+        transaction.set_rollback(True)
+    client.cookies.clear()
+    client.cookies.update(cookies)
+    return response

@@ -1,0 +1,168 @@
+"""The site as people meet it: started by `serve`, and driven in Chromium."""
+
+import re
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import PATIENCE_MS
+from tests.factories import PASSWORD
+from tests.shared import shared
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
+def create_account(page, name):
+    page.fill("[name=email]", f"{name.lower()}@example.org")
+    page.fill("[name=name]", name)
+    page.fill("[name=password1]", PASSWORD)
+    page.press("[name=password1]", "Enter")
+    expect(page.get_by_role("button", name="Sign out")).to_be_visible()
+
+
+def first_host(site, page):
+    link = re.search(r"http\S+/first-host/\S+", site.serve().log.read_text())[0]
+    page.goto(link)
+    create_account(page, "Hana")
+    return link
+
+
+def resolve(host, address, outcome):
+    host.goto(address)
+    host.get_by_label(outcome, exact=True).check()
+    press(host, "Resolve")
+    expect(host.get_by_role("status").filter(has_text="Resolved")).to_be_visible()
+
+
+def whole_board(site, page, slug):
+    return page.request.get(f"{site.url}/t/{slug}/leaderboard.csv").text()
+
+
+def test_resolving_moves_an_open_board_of_real_data_and_undoing_restores_it(site, new_page):
+    site.manage(
+        "import_tournament", "acx", shared("data/acx2023/forecasts.csv"), shared("data/acx2023/questions.csv")
+    )
+    host, visitor = new_page(), new_page()
+    first_host(site, host)
+    leader, scores = visitor.locator(".board .name").first, visitor.locator(".board tbody .score")
+    visitor.goto(f"{site.url}/t/acx/leaderboard/")
+    expect(leader).to_have_text("f2396")
+    follow(visitor, "Standard")
+    expect(leader).to_have_text("f0674")
+    shown, original = scores.all_inner_texts(), whole_board(site, visitor, "acx")
+    visitor.evaluate("window.neverReloaded = true")
+
+    question = f"{site.url}/t/acx/host/questions/1/resolve/"
+    resolve(host, question, "No")
+    expect(scores).not_to_have_text(shown)
+    assert whole_board(site, visitor, "acx") != original
+
+    host.goto(question)
+    press(host, "Undo the resolution")
+    expect(visitor.locator("#board")).to_contain_text("49 resolved questions")
+    resolve(host, question, "Yes")
+    expect(scores).to_have_text(shown)
+    assert whole_board(site, visitor, "acx") == original
+    assert visitor.evaluate("window.neverReloaded")
+
+
+def test_a_whole_tournament_from_first_start_to_both_boards(site, new_page, tmp_path):
+    host = new_page()
+    link = first_host(site, host)
+    assert new_page().goto(link).status == 404
+    host.goto(site.url)
+    expect(host.get_by_text("Simulated data")).to_be_visible()
+
+    follow(host, "Create a tournament")
+    host.get_by_label("Title").fill("Harvest Cup")
+    host.get_by_label("Address").fill("harvest")
+    host.get_by_label("Forecasting deadline").fill(f"{datetime.now(UTC) + timedelta(days=2):%Y-%m-%dT%H:%M}")
+    host.get_by_label("By invitation link").check()
+    host.check("[name=mechanism][value=standard]")
+    press(host, "Create the tournament")
+    follow(host, "Add a question")
+    for title in ("Rain?", "Frost?", "Hail?"):
+        host.get_by_label("Question", exact=True).fill(title)
+        host.get_by_label("Private").set_checked(title == "Hail?")
+        press(host, "Save and add another")
+        expect(host.get_by_text(f"Added “{title}”")).to_be_visible()
+    follow(host, "Invitations")
+    press(host, "Make a link")
+    invitation = host.get_by_label("Invitation link").input_value()
+
+    phone = {"viewport": {"width": 375, "height": 700}}
+    ada, ben, cy = new_page(**phone), new_page(java_script_enabled=False), new_page()
+    for page, name in ((ada, "Ada"), (ben, "Ben"), (cy, "Cy")):
+        page.goto(invitation)
+        expect(page.get_by_text("become public with the result")).to_be_visible()
+        follow(page, "Create an account")
+        create_account(page, name)
+        press(page, "Join")
+
+    # Ada uses a slider and the keyboard, leaves one slider untouched, then updates.
+    ada.locator("#slot-1 [type=range]").fill("40")
+    ada.focus("#forecast-3-0")
+    ada.keyboard.type("19")
+    ada.keyboard.press("ArrowUp")
+    ada.keyboard.press("Enter")
+    expect(ada.get_by_text("2 of 3 open questions answered")).to_be_visible()
+    ada.fill("#forecast-1-0", "90")
+    press(ada, "Save forecasts")
+    expect(ada.get_by_text("Saved: 90%")).to_be_visible()
+
+    # Ben uploads a file, without JavaScript.
+    (tmp_path / "ben.csv").write_text("id,pred\nq1,0.6\nq2,0.3\nq3,1\n")
+    follow(ben, "Upload a file")
+    ben.set_input_files("[type=file]", tmp_path / "ben.csv")
+    press(ben, "Preview")
+    press(ben, "Confirm")
+    expect(ben.get_by_text("Saved 3 forecasts")).to_be_visible()
+
+    # Cy uses the API, and leaves the form open.
+    cy.goto(f"{site.url}/account/tokens/")
+    cy.fill("[name=name]", "My script")
+    cy.press("[name=name]", "Enter")
+    token = cy.locator(".copyable input").input_value()
+    for key, probability in (("q1", 0.2), ("q3", 0.5)):
+        site.api("tournaments/harvest/forecasts/", {"question": key, "probability": probability}, token=token)
+    cy.goto(f"{site.url}/t/harvest/forecast/")
+
+    questions = f"{site.url}/t/harvest/host/questions"
+    resolve(host, f"{questions}/1/resolve/", "Yes")
+    cy.fill("#forecast-1-0", "100")
+    cy.fill("#forecast-2-0", "10")
+    press(cy, "Save forecasts")
+    expect(cy.get_by_text("Not saved, because it had closed: “Rain?”")).to_be_visible()
+    expect(cy.get_by_text("Saved 1 forecast.")).to_be_visible()
+    resolve(host, f"{questions}/2/resolve/", "No")
+    resolve(host, f"{questions}/3/resolve/", "Yes")
+
+    # Losses: Ada .01, .25 (skipped), .64; Ben .16, .09, 0; Cy .64, .01, .25.
+    follow(ada, "Leaderboard")
+    expect(ada.locator(".board tbody .score")).to_have_text(["0.1250", "0.1300", "0.3250"])
+    expect(ada.locator(".board .name")).to_have_text(["Ben", "Ada", "Cy"])
+    follow(ada, "Jump to me")
+    expect(ada.locator("#me")).to_contain_text("Ada")
+    assert ada.goto(f"{site.url}/t/harvest/leaderboard/?board=private").status == 404
+
+    follow(host, "Leaderboard")
+    follow(host, "Private")
+    expect(host.locator(".board tbody .score")).to_have_text(["0.0833", "0.3000", "0.3000"])
+    private = host.request.get(f"{site.url}/api/v1/tournaments/harvest/leaderboard/?board=private").json()[
+        "results"
+    ]
+    assert [(row["forecaster"], row["rank"], row["answered"]) for row in private] == [
+        ("Ben", 1, 3),
+        ("Ada", 2, 2),
+        ("Cy", 2, 3),
+    ]
+    assert private[0]["score"] == pytest.approx(0.25 / 3)
