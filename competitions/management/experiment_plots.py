@@ -111,7 +111,7 @@ def simulation(parts: Mapping[str, Any]) -> Figure:
 def _picks(axes: Axes, found: Selection) -> None:
     titles = [pick.title for pick in found.picks]
     near, best = [pick.nearly_best.value for pick in found.picks], [pick.best.value for pick in found.picks]
-    axes.barh(titles, near, color=COLOURS[5], label=f"One of the best {found.nearly_best:,}")
+    axes.barh(titles, near, color=COLOURS[5], label=f"Nearly best (top {found.nearly_best:,})")
     axes.barh(titles, best, color=COLOURS[1], label="The best")
     axes.set(title=f"Who wins: {found.world.entrants:,} entrants, {found.world.questions:,} questions")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
@@ -133,7 +133,7 @@ def _gains(axes: Axes, found: Gains) -> None:
         at, chances = np.arange(len(row)) + place * height, [gain.chance.value for gain in row]
         axes.barh(at, chances, height, color=BY_MECHANISM[mechanism], label=row[0].title)
     axes.set_yticks(np.arange(len(row)) + 0.4 - height / 2, [gain.strategy for gain in row])
-    axes.set(title=f"Chance of winning for {strategist(found)}")
+    axes.set(title=f"Wins for {strategist(found)}")
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(loc="upper right")
 

@@ -75,9 +75,9 @@ def _world(world: World) -> str:
 def picks(found: Selection) -> Table:
     return Table(
         f"Who wins {found.trials:,} simulated tournaments\n{_world(found.world)}",
-        ("Mechanism", "The best", f"One of the best {found.nearly_best:,}", "Winner's median true rank"),
+        ("Mechanism", "The best", f"Nearly best (top {found.nearly_best:,})", "Winner's median true rank"),
         [(p.title, _chance(p.best), _chance(p.nearly_best), f"{p.median_rank:,}") for p in found.picks],
-        f"The best {found.nearly_best:,} are within {NEARLY} of the best expected loss. The oracle scores "
+        f"Nearly best is within {NEARLY} of the best expected loss. The oracle scores "
         f"against the true probabilities,\nwhich no host has. {ERRORS}",
     )
 

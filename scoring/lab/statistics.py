@@ -16,6 +16,8 @@ class Estimate:
 
 
 def estimate(samples: Floats) -> Estimate:
+    if samples.min() == samples.max():  # adding them up would only bring in rounding error
+        return Estimate(float(samples[0]), 0.0)
     return Estimate(float(samples.mean()), float(samples.std(ddof=1) / math.sqrt(len(samples))))
 
 

@@ -104,6 +104,8 @@ def strategy_gains(
                 played.win_chances(name, options or {}, lots)[accounts].sum() for name in mechanisms
             ]
         progress(trial + 1, trials)
+    if rank is None:
+        chances[0] = 1 / world.entrants  # exactly: someone wins, and the entrant could be anyone
     gains = [
         Gain(key, strategy.title, name, title(name), estimate_chance(own), estimate(own - honest))
         for (key, strategy), row in zip(STRATEGIES.items(), chances, strict=True)

@@ -85,6 +85,13 @@ def test_what_strategies_gain():
     assert gain["accounts", "ftrl"] == pytest.approx(6 / 25 - 1 / 20, abs=0.005)
 
 
+def test_a_random_entrant_starts_from_one_chance_in_n():
+    found = strategy_gains(World(10, 5), mechanisms=["standard", "ftrl"], trials=20)
+
+    assert [(gain.chance.value, gain.chance.error) for gain in found.gains[:2]] == [(0.1, 0)] * 2
+    assert found.gains[-1].gain.value == pytest.approx(6 / 15 - 0.1, abs=0.005)
+
+
 def test_under_standard_the_best_entrant_gains_by_extremising():
     found = strategy_gains(World(30, 10), rank=1, mechanisms=["standard"], trials=100)
 
