@@ -1,7 +1,9 @@
 import os
 
 import pytest
+import requests
 
+from ..compose import documented
 from ..gate import Gate
 from ..playing import Game, make_people
 from ..stack import Stack
@@ -32,7 +34,8 @@ def shared_stack(tmp_path_factory, shared_gate):
         BRIERPATCH_METRICS_TOKEN=METRICS_TOKEN,
         **shared_gate.environment,
     ) as stack:
-        stack.up()
+        first_host_link = stack.follow(*documented("Production")).strip()
+        assert 'type="password"' in requests.get(first_host_link, timeout=90).text
         yield stack
 
 
