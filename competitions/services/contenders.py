@@ -48,7 +48,8 @@ def _odds(name: str, standings: Standings, seal: Seal, bundle: results.Bundle) -
         chances[standings.order] = standings.scores
         return Odds(chances, errors, 0)
     if name == "elf":
-        found = odds(results.deciding_sheet(inputs), device="cpu", **seal.board.options)
+        options = registry.installed_options(seal.board.options)
+        found = odds(results.deciding_sheet(inputs), device="cpu", **options)
         chances[inputs.entrants], errors[inputs.entrants] = found.chances, found.errors
         return Odds(chances, errors, found.trials)
     return None
