@@ -1,0 +1,199 @@
+import re
+import subprocess
+import sys
+from importlib.metadata import EntryPoint
+
+import celery
+import pytest
+from celery import _state
+from django.conf import global_settings
+from django.core.checks import run_checks
+from django.core.management import get_commands
+from django.db import connection
+
+from competitions.checks import options, pages, workers
+from competitions.conf import DEFAULTS
+from scoring import registry
+from tests.system.site import ROOT
+
+urlpatterns = []  # a project that has not included ours
+MANUAL = (ROOT / "docs/plugin.md").read_text()
+
+
+def found(**arguments):
+    """{id: message and hint}"""
+    messages = run_checks(tags=["brierpatch"], **arguments)
+    assert all(message.hint for message in messages)
+    return {message.id.removeprefix("competitions."): f"{message.msg} {message.hint}" for message in messages}
+
+
+def only(check_id, **arguments):
+    problems = found(**arguments)
+    assert list(problems) == [check_id]
+    return problems[check_id]
+
+
+@pytest.fixture(autouse=True)
+def site_celery_app_is_current(monkeypatch):
+    monkeypatch.setattr(_state._tls, "current_app", None)  # whatever app an earlier test made
+
+
+def test_the_standalone_site_and_the_defaults_pass(settings):
+    assert found(include_deployment_checks=True) == {}
+    settings.BRIERPATCH = DEFAULTS
+    assert found() == {}
+    del settings.BRIERPATCH
+    assert found() == {}
+
+
+def test_every_key_has_a_rule_and_every_key_and_check_is_in_the_manual():
+    assert options.RULES.keys() == DEFAULTS.keys()
+    assert [key for key in DEFAULTS if f"\n| `{key}` |" not in MANUAL] == []
+    source = "".join(path.read_text() for path in (ROOT / "competitions/checks").glob("*.py"))
+    assert set(re.findall(r'id="competitions\.(\w+)"', source)) == set(re.findall(r"`([EW]\d{3})`", MANUAL))
+
+
+@pytest.mark.parametrize(
+    ("given", "check_id", "says"),
+    [
+        (["SITE_NAME"], "E001", "not a dictionary"),
+        ({"SITENAME": "Club"}, "E002", "Did you mean SITE_NAME?"),
+        ({"who_may_host": "everyone"}, "E002", "Did you mean WHO_MAY_HOST?"),
+        ({7: 7}, "E002", "The keys are SITE_NAME, "),
+        ({"WHO_MAY_HOST": "anyone"}, "E003", '"administrators" or "everyone"'),
+        ({"SITE_URL": "https://example.org/tournaments/"}, "E003", "scheme and host alone"),
+        ({"SEND_MAIL": None}, "E003", "True or False"),
+        ({"DELETE_ACCOUNTS": "no"}, "E003", "False, or True"),
+        ({"DEVICE": "gpu"}, "E003", '"cuda"'),
+        ({"API_RATE": "100 a minute"}, "E003", "1200/min"),
+        ({"LEASE_SECONDS": 0}, "E003", "above 0"),
+        ({"RUN_SECONDS": "60"}, "E003", "above 0"),
+        ({"SCORING_QUEUE": ""}, "E003", "or None"),
+        ({"NOTICE_USERS": {"confirmed": True}}, "E003", "your user model"),
+        ({"NOTICE_USERS": None}, "E003", "your user model"),
+        ({"BEACON_URL": "file:///beacon"}, "E003", "http or https"),
+        ({"BEACON_CHAIN": "quicknet"}, "E003", "Chain"),
+    ],
+)
+def test_a_wrong_option_is_named_with_its_fix(settings, given, check_id, says):
+    settings.BRIERPATCH = given
+    assert says in only(check_id, include_deployment_checks=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "check_id", "says"),
+    [
+        ("BRIERPATCH_DEVICE", "cpu", "W001", "BRIERPATCH['DEVICE']"),
+        ("BRIERPATCH", {"SEND_MAIL": True}, "W002", "SITE_URL"),
+        ("USE_TZ", False, "E020", "USE_TZ = True"),
+        ("LOGIN_URL", "sign-inn", "W010", "LOGIN_URL"),
+        ("DATA_UPLOAD_MAX_MEMORY_SIZE", 100_000, "W011", "2097152"),
+        ("TEMPLATES", [], "E012", "DjangoTemplates"),
+    ],
+)
+def test_a_wrong_setting_is_named_with_its_fix(settings, name, value, check_id, says):
+    setattr(settings, name, value)
+    assert says in only(check_id, include_deployment_checks=True)
+
+
+@pytest.mark.parametrize("app", ["django.contrib.humanize", "django_htmx"])
+def test_a_missing_app_is_named(settings, app):
+    settings.INSTALLED_APPS = [name for name in settings.INSTALLED_APPS if name != app]
+    assert f'Add "{app}" to INSTALLED_APPS' in only("E010")
+
+
+def test_a_missing_knox_is_named_before_the_models_fail_to_load():
+    code = (
+        "import django.conf; django.conf.settings.configure(INSTALLED_APPS=['competitions']); django.setup()"
+    )
+    done = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True)
+    assert done.stderr.endswith('Add "knox" to INSTALLED_APPS.\n')
+
+
+@pytest.mark.parametrize("path", pages.MIDDLEWARE)
+def test_missing_middleware_is_named(settings, path):
+    settings.MIDDLEWARE = [each for each in settings.MIDDLEWARE if each != path]
+    assert f'Add "{path}" to MIDDLEWARE' in only("E011")
+
+
+@pytest.mark.parametrize("path", pages.CONTEXT_PROCESSORS)
+def test_a_missing_context_processor_is_named(settings, path):
+    others = [each for each in pages.CONTEXT_PROCESSORS if each != path]
+    settings.TEMPLATES = [settings.TEMPLATES[0] | {"OPTIONS": {"context_processors": others}}]
+    assert path in only("E013")
+
+
+@pytest.mark.parametrize(
+    ("base", "expected"),
+    [
+        ("{% extends 'site.html' %}{% block styles %}{% block head %}{% endblock %}{% endblock %}", {}),
+        ("{% extends 'competitions/base.html' %}", {}),
+        ("{% extends layout %}", {}),
+        ("{% extends 'site.html' %}", {"E015": "{% block head %}"}),
+        ("{% extends 'site.html' %}{% block head %}{% endblock %}", {"E015": "{% block head %}"}),
+        ("{% block title %}{% endblock %}{% block head %}{% endblock %}", {"E015": "{% block content %}"}),
+        ("{% extends 'sight.html' %}", {"E014": "sight.html"}),
+    ],
+)
+def test_a_base_template_must_show_each_block(settings, tmp_path, base, expected):
+    (tmp_path / "competitions").mkdir()
+    (tmp_path / "competitions/base.html").write_text(base)
+    blocks = "".join(f"{{% block {name} %}}{{% endblock %}}" for name in ("title", "styles", "content"))
+    (tmp_path / "site.html").write_text(blocks)
+    settings.TEMPLATES = [settings.TEMPLATES[0] | {"DIRS": [tmp_path, *settings.TEMPLATES[0]["DIRS"]]}]
+    problems = found()
+    assert problems.keys() == expected.keys()
+    assert all(says in problems[check_id] for check_id, says in expected.items())
+
+
+def test_missing_addresses_are_named(settings):
+    settings.ROOT_URLCONF, settings.LOGIN_URL = __name__, "/on/another/server/"
+    assert 'include("competitions.urls")' in only("E016")
+    settings.LOGIN_URL = global_settings.LOGIN_URL
+    assert "no sign-in page at /accounts/login/" in found()["W010"]
+
+
+@pytest.mark.parametrize(
+    ("vendor", "given", "expected"),
+    [
+        ("sqlite", {}, ["E021", "W020"]),
+        ("sqlite", {"transaction_mode": "immediate", "init_command": "PRAGMA journal_mode = WAL;"}, []),
+        ("postgresql", {"isolation_level": 3}, ["E023"]),
+        ("postgresql", {}, []),
+        ("mysql", {}, ["E022"]),
+    ],
+)
+def test_a_database_that_cannot_keep_deadlines_is_refused(monkeypatch, vendor, given, expected):
+    monkeypatch.setattr(connection, "vendor", vendor)
+    monkeypatch.setitem(connection.settings_dict, "OPTIONS", given)
+    assert [message.id[-4:] for message in workers.check_database()] == expected
+
+
+def test_a_celery_app_that_other_threads_would_not_use_is_named():
+    celery.Celery("second", broker="memory://", fixups=[])
+    assert "app.set_default()" in only("W021")
+
+
+def test_a_project_with_no_celery_app_is_told(monkeypatch):
+    monkeypatch.setattr(_state, "default_app", None)
+    assert "celery.py" in only("W022")
+
+
+def test_a_command_that_ours_would_hide_is_named(settings, tmp_path, monkeypatch, request):
+    (tmp_path / "league/management/commands").mkdir(parents=True)
+    (tmp_path / "league/management/commands/score.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    request.addfinalizer(get_commands.cache_clear)
+    installed = settings.INSTALLED_APPS
+    settings.INSTALLED_APPS = [*installed, "league"]
+    assert 'Put "competitions" after "league"' in only("W023")
+    settings.INSTALLED_APPS = ["league", *installed]
+    assert found() == {}
+
+
+def test_a_mechanism_that_cannot_be_loaded_is_named(monkeypatch, request):
+    broken = EntryPoint("broken", "no_such_module:MECHANISM", registry.ENTRY_POINTS)
+    monkeypatch.setattr(registry, "entry_points", lambda group: [broken])
+    registry._load.cache_clear()
+    request.addfinalizer(registry._load.cache_clear)
+    assert "no_such_module" in only("E004")
