@@ -1,0 +1,104 @@
+"""What people can read of a fixture's tournament. It runs inside `manage.py shell`, and prints JSON."""
+
+import json
+from hashlib import sha256
+
+from django.apps import apps
+from django.core.management import call_command
+from django.db import IntegrityError, transaction
+from django.test import Client
+
+from competitions.models import Forecast, Result, StandingForecasts, Tournament
+from scoring import registry
+from scoring.results import Bundle, verify
+from tests import publishing
+from tests.factories import host_of, resolve, work
+from tests.results.test_chain import TEST_CHAIN
+
+API = "/api/v1/tournaments/cup/"
+# The facts that no release may change. Wording, and figures from resampling, are left out.
+ENTRY = ("forecaster", "number", "rank", "score", "answered")
+STEP = ("question", "forecast", "outcome", "reference", "loss", "contribution")
+PLACING = ("place", "number", "forecaster", "cents")
+
+
+def fetch(path, user=None):
+    client = Client(SERVER_NAME="localhost")
+    if user:
+        client.force_login(user)
+    response = client.get(path)
+    assert response.status_code == 200, (path, response.status_code)
+    return response
+
+
+def rows(path, fields, user=None):
+    return [[row[name] for name in fields] for row in fetch(API + path, user).json()["results"]]
+
+
+def boards(user=None):
+    return {
+        f"{scope} {name}": rows(f"leaderboard/?board={scope}&mechanism={name}", ENTRY, user)
+        for scope in ("public", "private")
+        for name in registry.mechanisms()
+    }
+
+
+def result(version):
+    data = fetch(f"{API}results/{version}/bundle/").getvalue()
+    return {
+        "reason": fetch(f"{API}results/{version}/").json()["reason"],
+        "places": rows(f"results/{version}/places/", PLACING),
+        "bundle": sha256(data).hexdigest(),
+        "verified": verify(Bundle.from_bytes(data), beacon_key=TEST_CHAIN.public_key).ok,
+    }
+
+
+def published():
+    return {
+        "boards": boards(),
+        "explanations": {
+            f"{number} {name}": rows(f"leaderboard/{number}/?mechanism={name}", STEP)
+            for number in (2, 5)
+            for name in registry.mechanisms()
+        },
+        "results": {str(version): result(version) for [version] in rows("results/", ["version"])},
+    }
+
+
+def print_published():
+    print(json.dumps(published()))
+
+
+def print_after_upgrade():
+    call_command("migrate", verbosity=0)
+    for model in apps.get_models():
+        list(model._base_manager.all())  # every table and column of today's models must now exist
+    for page in ("", "leaderboard/", "leaderboard/2/", "result/", "result/1/"):
+        fetch(f"/t/cup/{page}")
+    found = published()
+    unchangeable = [_refuses(Forecast, packed="0"), _refuses(Result, reason="Rewritten.")]
+    print(json.dumps(found | {"unchangeable": unchangeable, **_corrected_again()}))
+
+
+def _refuses(model, **changes):
+    """SQLite loses a table's triggers when a migration rebuilds it."""
+    try:
+        with transaction.atomic():
+            model.objects.update(**changes)
+    except IntegrityError:
+        return True
+    return False
+
+
+def _corrected_again():
+    """Score the forecasts themselves afresh, and publish on top of the old release's results."""
+    tournament = Tournament.objects.get()
+    publishing.reopen(tournament, "Checking an upgrade.")
+    StandingForecasts.objects.all().delete()
+    for outcome in ("yes", "no"):  # there and back
+        resolve(tournament.questions.get(number=1), outcome)
+    work("scoring")
+    return {
+        "rescored": boards(host_of(tournament)),
+        "republished": result(publishing.publish(tournament).version),
+    }

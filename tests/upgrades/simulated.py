@@ -1,0 +1,70 @@
+"""The simulated tournament that a fixture holds. It runs inside `manage.py shell`."""
+
+import random
+from datetime import timedelta
+
+from django.contrib.auth import get_user_model
+from django.contrib.auth.hashers import make_password
+from django.utils import timezone
+
+from competitions.services.entrants import disqualify_entrant
+from competitions.services.resolutions import annul_question
+from tests import publishing
+from tests.factories import (
+    CHOICE,
+    NUMERIC,
+    forecast,
+    host_of,
+    make_entrant,
+    make_question,
+    make_tournament,
+    resolve,
+    work,
+)
+
+ENTRANTS = 8
+# Each question's fields and outcome. None is annulled.
+QUESTIONS = [
+    ({}, "yes"),
+    ({}, "no"),
+    ({"shape": CHOICE}, "Green"),
+    ({"shape": NUMERIC}, "42.5"),
+    ({}, None),
+    ({}, "yes"),
+    ({"private": True}, "no"),
+    ({"shape": CHOICE, "private": True}, "Red"),
+]
+
+
+def play():
+    """An ELF lottery with a bot, a disqualification, updates and misses. It is published, then corrected."""
+    chance = random.Random(1)
+    tournament = make_tournament(
+        title="The Cup (simulated)", simulated=True, mechanism="elf", prizes=[10_000, 2_550]
+    )
+    host, closes_at = host_of(tournament), timezone.now() + timedelta(days=1)
+    questions = [make_question(tournament, closes_at=closes_at, **fields) for fields, _ in QUESTIONS]
+    entrants = [make_entrant(tournament, f"Simulated {n}", is_bot=n == 1) for n in range(1, ENTRANTS + 1)]
+    for entrant in entrants:
+        for question in chance.sample(questions, len(questions) - 1) + chance.sample(questions, 2):
+            forecast(
+                entrant, question, *_numbers(question, chance), note=chance.choice(["", "It’s a 50% 'hunch'"])
+            )
+    disqualify_entrant(entrants[-1], host=host, reason="A simulated second account.")
+    for question, (_, outcome) in zip(questions, QUESTIONS, strict=True):
+        if outcome:
+            resolve(question, outcome)
+        else:
+            annul_question(question, host=host, reason="Simulated as unclear.")
+    publishing.publish(tournament)
+    publishing.reopen(tournament)
+    resolve(tournament.questions.get(number=1), "no")
+    publishing.publish(tournament)
+    work()
+    get_user_model().objects.update(password=make_password(None))
+
+
+def _numbers(question, chance):
+    if question.kind == "choice":
+        return chance.sample([0.1, 0.25, 0.65], 3)
+    return [chance.randrange(-500, 1500) / 10 if question.kind == "numeric" else chance.randrange(101) / 100]
