@@ -125,7 +125,7 @@ def growing_field(
 
     needs = []
     for entrants in fields:
-        check_between("A field size", entrants, 2, FIELDS[-1])
+        check_between("A field size", entrants, 3, FIELDS[-1])
         needs.append(FieldNeed(entrants, _fewest(elf, entrants), _fewest(ftrl, entrants)))
         progress(len(needs), len(fields))
     return needs
