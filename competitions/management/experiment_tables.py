@@ -26,7 +26,7 @@ def evaluation(found: Evaluation) -> Iterator[Table]:
             header,
             [_result(result) for result in results],
             "Correlations are between the score on the training questions and the held-out loss. A gap is "
-            "the lead over\nstandard on the same split. The average entrant's held-out loss is "
+            "the lead over standard on the same split. The average entrant's held-out loss is "
             f"{_number(results[-1].average_loss)}.",
         )
         if chosen := [
@@ -78,7 +78,7 @@ def picks(found: Selection) -> Table:
         ("Mechanism", "The best", f"Nearly best (top {found.nearly_best:,})", "Winner's median true rank"),
         [(p.title, _chance(p.best), _chance(p.nearly_best), f"{p.median_rank:,}") for p in found.picks],
         f"Nearly best is within {NEARLY} of the best expected loss. The oracle scores "
-        f"against the true probabilities,\nwhich no host has. {ERRORS}",
+        f"against the true probabilities, which no host has. {ERRORS}",
     )
 
 
@@ -119,7 +119,7 @@ def outflanking(found: Sequence[presets.Curve]) -> Table:
         f"Outflanking, simulated: the chance of winning one numeric question among {presets.FLANK_ENTRANTS}",
         "Shift",
         found,
-        f"The shift is in standard deviations of a forecast. WOMAC needs a second question.\n{ERRORS}",
+        f"The shift is in standard deviations of a forecast. WOMAC needs a second question. {ERRORS}",
     )
 
 

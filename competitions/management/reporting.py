@@ -19,6 +19,7 @@ from scoring.lab.running import Progress
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 LOGGED_STEPS = 4
+NOTE_WIDTH = 100
 
 
 class Table(NamedTuple):
@@ -92,4 +93,4 @@ def print_tables(tables: Iterable[Table], stdout: OutputWrapper, *, no_color: bo
         console.print(title, style="bold")
         console.print(table)
         if note:
-            console.print(note, end="\n\n")
+            console.print(note, width=NOTE_WIDTH, end="\n\n")

@@ -112,7 +112,7 @@ def elf_picks_best(world: World, options: Options, seed: int) -> Estimate:
 def work_of_trial(world: World, mechanisms: Sequence[str]) -> int:
     """A stand-in for time, in steps of about one cell's simplest scoring, so that no clock is needed."""
     cells = (world.entrants + 20) * world.questions
-    calls = sum(190_000 if name in ("womac", "elf") else 80_000 for name in mechanisms)
+    calls = sum(230_000 if name in ("womac", "elf") else 100_000 for name in mechanisms)
     return calls + cells * (4 + sum(3 if name == "womac" else 1 for name in mechanisms))
 
 
