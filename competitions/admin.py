@@ -32,30 +32,31 @@ class ReadOnly(admin.ModelAdmin):
 
 @admin.register(Tournament)
 class TournamentAdmin(ReadOnly):
+    fields = ["title", "slug", "stage", "visibility", "entry", "mechanism", "closes_at", "published_at"]
     list_display = ["title", "slug", "stage", "visibility", "mechanism", "created_at"]
-    fields = [*list_display, "entry", "closes_at", "sealed_at", "published_at"]
     list_filter = ["stage", "visibility"]
     search_fields = ["title", "slug"]
 
 
 @admin.register(Entrant)
 class EntrantAdmin(ReadOnly):
-    fields = list_display = ["name", "tournament", "number", "status", "is_bot", "joined_at"]
+    fields = ["name", "tournament", "number", "status", "is_bot", "joined_at"]
+    list_display = ["name", "tournament", "number", "status"]
     list_filter = ["status", "is_bot"]
     search_fields = ["name", "=tournament__slug"]
 
 
 @admin.register(Run)
 class RunAdmin(ReadOnly):
+    fields = ["kind", "tournament", "state", "attempts", "started_at", "finished_at", "device", "error"]
     list_display = ["id", "kind", "tournament", "state", "attempts", "created_at"]
-    fields = [*list_display, "started_at", "finished_at", "device", "error"]
     list_filter = ["state", "kind"]
     list_select_related = ["tournament"]  # Django follows no nullable key unasked
 
 
 @admin.register(AuditEntry)
 class AuditEntryAdmin(ReadOnly):
+    fields = ["at", "tournament", "host", "action", "subject", "reason"]
     list_display = ["at", "tournament", "host", "action", "subject"]
-    fields = [*list_display, "reason"]
     list_select_related = ["tournament", "host"]
     search_fields = ["action", "=tournament__slug"]
