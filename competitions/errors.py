@@ -24,6 +24,10 @@ class Refusal(Exception):
         self.message = message
         self.faults = [Fault(item, code, message)] if item else list(faults)
 
+    def about(self, item: str, line: int) -> "Refusal":
+        """The same, for one item of many. `line` is its line in a file, or 0."""
+        return type(self)(self.code, f"Line {line}: {self.message}" if line else self.message, item=item)
+
 
 class Invalid(Refusal):
     """The input is wrong."""

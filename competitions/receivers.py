@@ -6,9 +6,7 @@ from django.dispatch import receiver
 
 from .selectors.access import is_administrator
 from .services.entrants import withdraw_administrator
-from .services.notices import announce_result
 from .services.profiles import erase_traces
-from .signals import result_published
 
 
 @receiver(post_save, sender=settings.AUTH_USER_MODEL)
@@ -21,8 +19,3 @@ def unrank_new_administrator(instance: Any, created: bool, raw: bool, **_: Any) 
 @receiver(pre_delete, sender=settings.AUTH_USER_MODEL)
 def anonymise_deleted_user(instance: Any, **_: Any) -> None:
     erase_traces(instance)
-
-
-@receiver(result_published)
-def mail_the_result(tournament: Any, result: Any, **_: Any) -> None:
-    announce_result(tournament, result.version)

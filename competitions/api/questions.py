@@ -1,6 +1,3 @@
-import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
@@ -8,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from .. import limits
-from ..errors import Invalid, Refusal
+from ..errors import Invalid
 from ..files import QuestionSpec
 from ..models import Question
 from ..selectors.access import Access
@@ -111,8 +108,7 @@ class QuestionBatch(Endpoint):
     def post(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
         """All or nothing."""
         specs = [_spec(fields) for fields in body["questions"]]
-        with without_line_numbers():
-            add_questions(access.tournament, specs, host=request.user)
+        add_questions(access.tournament, specs, host=request.user)
         return questions_keyed(access, [spec.key for spec in specs])
 
 
@@ -143,17 +139,6 @@ def questions_keyed(access: Access, keys: list[str]) -> dict[str, Any]:
     return {"questions": _shown(access, list(visible_questions(access).filter(key__in=keys)))}
 
 
-@contextmanager
-def without_line_numbers() -> Iterator[None]:
-    """The services for many questions speak of a file's lines. Here the question's key is enough."""
-    try:
-        yield
-    except Refusal as refusal:
-        message = re.sub(r"^Line \d+: ", "", refusal.message)
-        item = refusal.faults[0].item if refusal.faults else ""
-        raise type(refusal)(refusal.code, message, item=item) from None
-
-
 def _shown(access: Access, questions: list[Question]) -> Any:
     return QuestionSerializer([see(access, question) for question in questions], many=True).data
 
@@ -162,7 +147,7 @@ def _spec(fields: dict[str, Any]) -> QuestionSpec:
     try:
         return QuestionSpec(**_with_shape(fields))
     except Invalid as refusal:
-        raise Invalid(refusal.code, refusal.message, item=fields["key"]) from None
+        raise refusal.about(fields["key"], line=0) from None
 
 
 def _kept_shape(question: Question, changes: dict[str, Any]) -> dict[str, Any]:

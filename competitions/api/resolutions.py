@@ -19,7 +19,7 @@ from ..services.resolutions import (
 )
 from .base import Endpoint, Who, operation
 from .fields import Body, Flag, Moment, Scalar, Several, Text
-from .questions import QuestionSerializer, QuestionsSerializer, questions_keyed, without_line_numbers
+from .questions import QuestionSerializer, QuestionsSerializer, questions_keyed
 
 
 class EndingSerializer(Body):
@@ -94,8 +94,7 @@ class ResolutionBatch(Endpoint):
         rows = [_row(ending) for ending in body["resolutions"]]
         keys = [row.key for row in rows]
         _check_keys(access, keys)
-        with without_line_numbers():
-            resolve_questions(access.tournament, rows, host=request.user)
+        resolve_questions(access.tournament, rows, host=request.user)
         return questions_keyed(access, keys)
 
 

@@ -41,7 +41,7 @@ def add_questions(tournament: Tournament, specs: Sequence[QuestionSpec], *, host
                 questions.append(new_question(tournament, spec_fields(spec)))
                 _check_schedule(questions[-1])
             except Refusal as refusal:
-                raise Invalid(refusal.code, f"Line {spec.line}: {refusal.message}", item=spec.key) from None
+                raise refusal.about(spec.key, spec.line) from None
         store_questions(tournament, questions)
         entry.details = {"questions": ", ".join(question.key for question in questions)}
 

@@ -62,7 +62,7 @@ def resolve_questions(tournament: Tournament, rows: Sequence[OutcomeRow], *, hos
                     by_key[row.key], outcome, host=host, source=row.source, known_at=row.known_at
                 )
         except Refusal as refusal:
-            raise type(refusal)(refusal.code, f"Line {row.line}: {refusal.message}", item=row.key) from None
+            raise refusal.about(row.key, row.line) from None
 
 
 def cutoff_for(question: Question, known_at: datetime) -> datetime:

@@ -16,6 +16,7 @@ from ..selectors.sealing import board_agrees
 from ..selectors.seals import latest_seal_number, randomness_of
 from .changes import ANY_STAGE, Stage, host_action
 from .contenders import find_contenders
+from .notices import announce_result
 from .runs import finishing, keep_lease, queue_run
 
 NOT_PUBLISHABLE: dict[str, str] = {
@@ -58,6 +59,7 @@ def publish_result(run: Run) -> None:
         tournament.stage = Stage.PUBLISHED
         tournament.published_at = tournament.published_at or stored[0].published_at
         tournament.save(update_fields=["stage", "published_at"])
+        announce_result(tournament, stored[-1].version)
         signals.send_on_commit(signals.result_published, tournament, result=stored[-1])
 
 

@@ -29,3 +29,4 @@ def new_page(monkeypatch):
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps an event loop in this thread
     with chromium() as new_page:
         yield new_page
+        connection.close()  # the event loop has one of its own, which would outlive the test database

@@ -44,7 +44,9 @@ def resolve(host, address, outcome):
 
 
 def whole_board(site, page, slug):
-    return page.request.get(f"{site.url}/t/{slug}/leaderboard.csv").text()
+    """Everyone's score and rank under each mechanism, without the intervals that follow a board."""
+    lines = page.request.get(f"{site.url}/t/{slug}/leaderboard.csv").text().splitlines()
+    return [line.split(",")[:8] for line in lines]
 
 
 def test_resolving_moves_an_open_board_of_real_data_and_undoing_restores_it(site, new_page):

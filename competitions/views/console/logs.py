@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
 
+from ...models import Run
 from ...selectors.access import Access
 from ...services.work import retry_run
 from ..guards import host_page, refusals_as_messages
@@ -14,7 +15,9 @@ from ..responses import paged, show
 @require_safe
 @host_page
 def runs(request: HttpRequest, access: Access) -> HttpResponse:
-    page = paged(request, access.tournament.runs.defer("arguments", "result").order_by("-id"))
+    # A notice is sent in many small runs, which would bury the rest.
+    listed = access.tournament.runs.exclude(kind=Run.Kind.MAIL, error="")
+    page = paged(request, listed.defer("arguments", "result").order_by("-id"))
     return show(request, access, "console/runs", page=page, busy=any(run.unfinished for run in page))
 
 

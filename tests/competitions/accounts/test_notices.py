@@ -1,21 +1,31 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from threading import Barrier
-from types import SimpleNamespace
 
 import pytest
 from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from competitions import signals
 from competitions.models import Entrant, Letter, Notice, Run, Tournament
 from competitions.services import notices
 from competitions.services.entrants import remove_entrant
+from competitions.services.notices import announce_result
 from competitions.services.profiles import update_profile
 from competitions.services.resolutions import annul_question, unresolve_question
 from competitions.services.work import sweep
-from tests.factories import forecast, host_of, make_entrant, make_question, make_tournament, resolve, work
+from tests import publishing
+from tests.factories import (
+    forecast,
+    host_of,
+    make_entrant,
+    make_question,
+    make_tournament,
+    played_tournament,
+    resolve,
+    resolve_all,
+    work,
+)
 from tests.smtp import SITE_URL, paths_in
 
 START = datetime(2040, 1, 10, 12, tzinfo=UTC)
@@ -131,7 +141,7 @@ def test_a_result_and_its_correction_are_each_announced_once(mail_at):
     assert (message["Subject"], paths_in(message)[0]) == ("The Cup: the result is out", "/t/cup/result/")
 
     for version in (1, 2, 2):
-        signals.result_published.send(Tournament, tournament=cup, result=SimpleNamespace(version=version))
+        announce_result(cup, version)
     assert [message["Subject"] for message in mail_at(seconds=2)] == [
         "The Cup: the result has been corrected"
     ]
@@ -239,3 +249,10 @@ def test_the_opt_out_link_needs_a_post_but_no_sign_in(mail_at):
 
     ada.user.delete()
     assert reader.post(path).status_code == 200
+
+
+def test_publishing_queues_its_notice_in_the_same_transaction(mail_at):
+    cup, questions, _ = played_tournament()
+    resolve_all(questions)
+    publishing.publish(cup)
+    assert list(cup.notices.filter(kind="result").values_list("version", flat=True)) == [1]

@@ -2,7 +2,6 @@
 
 import pytest
 from django.conf import settings
-from django.db import connection
 
 from competitions.models import Run
 from tests.factories import client_for, host_of, played_tournament, resolve_all, work
@@ -63,4 +62,3 @@ def test_from_the_last_resolution_to_published_winners(live_server, new_page, se
         assert host.locator(".step-1").inner_text().split() == [winner.name, "50", "USD", "1st"]
         if mechanism == "ftrl":  # its poll is slow, so only once
             entrant.get_by_role("heading", name=f"{winner.name} wins").wait_for()
-    connection.close()  # Playwright's event loop has one of its own, which would outlive the test database
