@@ -95,7 +95,7 @@ class ResolveForm(forms.Form):
         if question.kind != "numeric":
             choices = [(option, option) for option in question.options] or [("yes", "Yes"), ("no", "No")]
             self.fields["outcome"] = forms.ChoiceField(choices=choices, widget=forms.RadioSelect)
-        default = "to keep the earlier moment" if keeps_earlier_moment else "for now"
+        default = "to keep the earlier moment" if keeps_earlier_moment else "if that is now"
         self.fields[
             "known_at"
         ].help_text = f"{in_zone()} Forecasts made from then on do not count. Leave it empty {default}."
