@@ -23,8 +23,13 @@ def select_values(model: type[Model], names: tuple[str, ...], **matching: Any) -
     for name, wanted in matching.items():
         field: Any = model._meta.get_field(name)
         values = wanted if isinstance(wanted, list) else [field.get_db_prep_value(wanted, database)]
-        conditions.append(f'"{field.column}" IN ({", ".join(["%s"] * len(values)) or "NULL"})')
-        parameters += values
+        if len(values) > 1 and database.vendor == "postgresql":
+            # psycopg parses a statement with many parameters afresh each time.
+            conditions.append(f'"{field.column}" = ANY(%s)')
+            parameters.append(values)
+        else:
+            conditions.append(f'"{field.column}" IN ({", ".join(["%s"] * len(values)) or "NULL"})')
+            parameters += values
     with database.cursor() as cursor:
         cursor.execute(f"{start} WHERE {' AND '.join(conditions)}", parameters)
         rows = [list(row) for row in cursor.fetchall()]
