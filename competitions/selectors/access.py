@@ -8,7 +8,7 @@ from django.http import Http404
 
 from ..conf import setting
 from ..models import Entrant, Host, Profile, Tournament, User
-from .quick import select
+from .quick import select, select_values
 
 MEMBER_STATUSES = (Entrant.Status.ACTIVE, Entrant.Status.DISQUALIFIED)
 
@@ -21,11 +21,16 @@ def is_administrator(user: User) -> bool:
 def is_host(tournament: Tournament, user: User) -> bool:
     if not user.is_authenticated:
         return False
-    return is_administrator(user) or tournament.hosts.filter(user=user, active=True).exists()
+    if is_administrator(user):
+        return True
+    return bool(select_values(Host, ("id",), tournament=tournament.pk, user=user.pk, active=True))
 
 
 def profile_of(user: User) -> Profile:
     """The user's profile; an unsaved one if they have never had a reason for it."""
+    relation = Profile._meta.get_field("user").remote_field
+    if user.is_authenticated and not relation.is_cached(user):
+        relation.set_cached_value(user, next(iter(select(Profile, user=user.pk)), None))
     return getattr(user, "brierpatch_profile", None) or Profile(user=user)
 
 
@@ -46,7 +51,8 @@ class Access:
 
     @cached_property
     def is_host(self) -> bool:
-        return is_host(self.tournament, self.user)
+        # Nobody both enters and hosts, which saves an entrant's every page a query.
+        return is_administrator(self.user) or (not self.can_forecast and is_host(self.tournament, self.user))
 
     @cached_property
     def entrant(self) -> Entrant | None:
