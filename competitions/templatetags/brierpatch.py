@@ -1,11 +1,13 @@
 from collections.abc import Sequence
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 import nh3
 from django import template
 from django.conf import settings
 from django.shortcuts import resolve_url
+from django.urls import reverse
 from django.utils import dateformat, timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
@@ -15,7 +17,7 @@ from .. import wording
 from ..conf import setting
 from ..models import Amendment, Question
 from ..rules import rule_lines
-from ..selectors.access import profile_of
+from ..selectors.access import Access, profile_of
 from ..views import responses
 
 register = template.Library()
@@ -23,6 +25,7 @@ register = template.Library()
 # No images: one on another site would tell that site who is reading.
 MARKDOWN = MarkdownIt("js-default").disable("image")
 
+TABS_WITH_SUBPAGES = ("forecast", "leaderboard", "result", "console")
 CHANGE_NAMES = {"closes_at": "close", "final_scope": "deciding questions"}
 
 register.filter("money", wording.money_text)
@@ -48,7 +51,35 @@ def full_url(context: template.Context, path: str) -> str:
 @register.simple_tag(takes_context=True)
 def tab(context: template.Context, label: str, address: str, within: str = "") -> SafeString:
     """A navigation link, marked when it is this page, or when this page's address starts with `within`."""
-    here = context["request"].path
+    return _tab(context["request"].path, label, address, within)
+
+
+@register.simple_tag(takes_context=True)
+def tournament_tabs(context: template.Context, access: Access) -> SafeString:
+    sealed = access.tournament.sealed_at is not None
+    tabs = [
+        ("Overview", "tournament", True),
+        ("Forecast", "forecast", access.can_forecast and not sealed),
+        ("Leaderboard", "leaderboard", True),
+        ("Result", "result", sealed),
+        ("My record", "own_record", access.is_member),
+        ("Rules", "rules", True),
+        ("Host console", "console", access.is_host),
+    ]
+    shown = tuple((label, route) for label, route, wanted in tabs if wanted)
+    return _tabs(context["request"].path, access.tournament.slug, shown)
+
+
+@lru_cache(maxsize=1024)  # reversing their addresses is a tenth of a leaderboard page's work
+def _tabs(here: str, slug: str, tabs: tuple[tuple[str, str], ...]) -> SafeString:
+    links = []
+    for label, route in tabs:
+        address = reverse(f"competitions:{route}", args=[slug])
+        links.append(_tab(here, label, address, address if route in TABS_WITH_SUBPAGES else ""))
+    return mark_safe("\n".join(links))
+
+
+def _tab(here: str, label: str, address: str, within: str) -> SafeString:
     current = here == address or (bool(within) and here.startswith(within))
     return format_html('<a href="{}"{}>{}</a>', address, mark_safe(' aria-current="page"' * current), label)
 

@@ -1,5 +1,7 @@
 from urllib.parse import urlsplit
 
+from django.conf import global_settings
+
 from competitions import limits
 
 from .environment import IN_CHECKOUT, ROOT, SITE, SITE_URL, env
@@ -52,6 +54,7 @@ TEMPLATES = [
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True  # served from the packages, so there is nothing to collect
+STORAGES = global_settings.STORAGES | {"staticfiles": {"BACKEND": f"{SITE}.storage.StaticFiles"}}
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
