@@ -27,6 +27,15 @@ def test_counts_are_kept_in_redis(server, forgiving):
         assert client.get(":1:count") == b"2"
 
 
+def test_counting_neither_starts_a_count_nor_lengthens_its_life(server, forgiving):
+    with pytest.raises(ValueError, match="not found"):
+        forgiving.incr("count")
+    assert forgiving.add("count", 1, timeout=600)
+    assert [forgiving.incr("count", 4), forgiving.incr("count", -5)] == [5, 0]
+    with redis.Redis.from_url(server.url) as client:
+        assert 0 < client.ttl(":1:count") <= 600
+
+
 @pytest.mark.parametrize("fault", ["down", "frozen"])
 def test_without_redis_it_waits_once_and_counts_alone(server, forgiving, fault, caplog):
     with getattr(server, fault)():
