@@ -1,0 +1,1 @@
+"""The site plus one view that does nothing, which the load benchmark compares the real ones with."""
