@@ -53,9 +53,9 @@ RULES = {
     **rule("upload_template own_record api_own_entry", ENTRANTS),
     **rule("api_forecast_batch", None, ENTRANTS),
     # Hosting it
-    **rule("console roster roster_csv runs audit_log export", HOSTS),
+    **rule("console roster roster_csv runs audit_log export publish", HOSTS),
     **rule("new_question edit_question add_from_file resolve_from_file resolve manage_entrant", HOSTS, HOSTS),
-    **rule("invitations settings experiments publish api_invitations", HOSTS, HOSTS),
+    **rule("invitations settings experiments api_invitations", HOSTS, HOSTS),
     **rule("delete_question annul undo_resolution claim_links revoke_invitation remove_host", None, HOSTS),
     **rule("retry_run delete_tournament", None, HOSTS),
     **rule("api_cutoff api_runs api_experiment api_roster api_entrant api_hosts api_audit_log", HOSTS),
