@@ -132,7 +132,7 @@ def _entries(
     tournament: Tournament, board: LoadedBoard, mechanism: str, sureness: Sureness, positions: Iterable[int]
 ) -> list[dict[str, Any]]:
     wanted = tuple(positions)
-    names = boards.names_of(tournament, board.standings[mechanism].order[list(wanted)].tolist())
+    names = boards.page_of_names(tournament, board.standings[mechanism].order[list(wanted)].tolist())
     return _named_entries(board.id, mechanism, sureness.pending, wanted, names)
 
 

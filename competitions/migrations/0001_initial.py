@@ -407,6 +407,7 @@ class Migration(migrations.Migration):
                 ("published_at", models.DateTimeField(blank=True, null=True)),
                 ("last_entrant_number", models.PositiveIntegerField(default=0)),
                 ("last_question_number", models.PositiveIntegerField(default=0)),
+                ("names_stamp", models.UUIDField(default=uuid.uuid4, editable=False)),
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("public_revision", models.PositiveIntegerField(default=0)),
                 (

@@ -1,4 +1,5 @@
 import secrets
+import uuid
 from typing import Any, TypeAlias
 
 from django.conf import settings
@@ -74,7 +75,10 @@ class Entrant(models.Model):
         self.folded_name = folded(self.name)
         if update_fields and "name" in update_fields:
             update_fields = [*update_fields, "folded_name"]
+        relabelled = not self._state.adding and (not update_fields or {"name", "is_bot"} & set(update_fields))
         super().save(update_fields=update_fields, **options)
+        if relabelled:
+            Tournament.objects.filter(pk=self.tournament_id).update(names_stamp=uuid.uuid4())
 
 
 def new_token() -> str:

@@ -1,3 +1,4 @@
+import uuid
 from typing import Any
 
 from django.core.validators import MaxLengthValidator
@@ -55,6 +56,7 @@ class Tournament(models.Model):
 
     last_entrant_number = models.PositiveIntegerField(default=0)
     last_question_number = models.PositiveIntegerField(default=0)
+    names_stamp = models.UUIDField(default=uuid.uuid4, editable=False)  # new when a name or bot label changes
 
     # Two counters, because one that moved with private resolutions would give their timing away.
     revision = models.PositiveIntegerField(default=0)

@@ -139,6 +139,16 @@ def names_of(tournament: Tournament, numbers: list[int]) -> Names:
     return tuple(found[number] for number in numbers)
 
 
+def page_of_names(tournament: Tournament, numbers: list[int]) -> Names:
+    """The same, with no query until one of the tournament's names changes."""
+    return _stamped_names(tournament, tournament.names_stamp, tuple(numbers))
+
+
+@lru_cache(maxsize=256)
+def _stamped_names(tournament: Tournament, stamp: UUID, numbers: tuple[int, ...]) -> Names:
+    return names_of(tournament, list(numbers))
+
+
 def rows_at(
     tournament: Tournament, board: LoadedBoard, mechanism: str, positions: Iterable[int]
 ) -> list[Row]:

@@ -90,7 +90,7 @@ def _page(
         row_count=len(positions),
         page=page.number,
         positions=shown,
-        names=boards.names_of(tournament, standings.order[list(shown)].tolist()),
+        names=boards.page_of_names(tournament, standings.order[list(shown)].tolist()),
         own_position=own["position"] if own and own["position"] in shown else None,
     )
     return {"table": table_html(table), "own": own, "query": f"{table.query}&page={page.number}"}

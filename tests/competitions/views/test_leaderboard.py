@@ -4,6 +4,8 @@ import io
 import pytest
 
 from competitions.models import Run
+from competitions.services.entrants import label_bot
+from competitions.services.names import rename_user
 from tests.factories import (
     CHOICE,
     NUMERIC,
@@ -69,6 +71,25 @@ def test_paging_searching_jumping_and_downloading():
 
     rows = list(csv.reader(io.StringIO(body_of(client.get("/t/cup/leaderboard.csv")))))
     assert len(rows) == 61 and rows[2][:5] == ["Ève 2%", "2", "0.0004", "1", "2"]
+
+
+def test_a_page_that_was_already_drawn_follows_each_change_of_name_or_label(client):
+    cup, questions, _ = played_tournament()
+    resolve_all(questions)
+    ada = cup.entrants.get(name="Ada")
+
+    def shown():
+        rows = client.get(f"/api/v1/tournaments/{cup.slug}/leaderboard/").json()["results"]
+        assert names_on(client.get(BOARD)) == [row["forecaster"] for row in rows]
+        return next((row["forecaster"], row["is_bot"]) for row in rows if row["number"] == ada.number)
+
+    assert shown() == ("Ada", False)
+    rename_user(ada.user, "Augusta")
+    assert shown() == ("Augusta", False)
+    label_bot(ada, True, host=host_of(cup), reason="A script.")
+    assert shown() == ("Augusta", True)
+    ada.user.delete()
+    assert shown() == (f"Anonymous {ada.number}", True)
 
 
 def test_polling_answers_with_nothing_until_the_board_changes():
