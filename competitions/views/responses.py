@@ -33,7 +33,7 @@ def typed(request: HttpRequest, name: str) -> str:
 
 
 def full_url(request: HttpRequest, path: str) -> str:
-    """A link to copy and pass on."""
+    """A link to pass on. SITE_URL comes first, because the Host header is the sender's to choose."""
     return f"{setting('SITE_URL')}{path}" if setting("SITE_URL") else request.build_absolute_uri(path)
 
 

@@ -10,8 +10,9 @@ from django.urls import reverse
 from competitions.conf import setting
 from competitions.models import Letter, User
 from competitions.services.mail import queue_letters
+from competitions.views.responses import full_url
 
-from .links import full_url, reset_path_for_key
+from .links import reset_path_for_key
 
 
 class Adapter(DefaultAccountAdapter):

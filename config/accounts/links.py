@@ -1,9 +1,7 @@
 from allauth.account.forms import default_token_generator
 from allauth.account.utils import user_pk_to_url_str
-from django.http import HttpRequest
 from django.urls import reverse
 
-from competitions.conf import setting
 from competitions.models import User
 
 
@@ -14,8 +12,3 @@ def reset_path(user: User) -> str:
 
 def reset_path_for_key(key: str) -> str:
     return reverse("account_reset_password_from_key", args=key.split("-", 1))
-
-
-def full_url(request: HttpRequest, path: str) -> str:
-    """SITE_URL comes first, because the Host header is the sender's to choose."""
-    return setting("SITE_URL") + path if setting("SITE_URL") else request.build_absolute_uri(path)

@@ -18,9 +18,9 @@ from competitions.models import User
 from competitions.selectors.access import is_administrator
 from competitions.services.profiles import set_may_host
 from competitions.views.guards import View, account_page
-from competitions.views.responses import paged, searched
+from competitions.views.responses import full_url, paged, searched
 
-from .links import full_url, reset_path
+from .links import reset_path
 
 
 def administrator_page(view: View) -> View:

@@ -1,4 +1,4 @@
-"""Until publication, nothing that a non-host receives depends on private outcomes or on hidden forecasts."""
+"""Entrants and visitors cannot tell apart two tournaments whose secrets differ."""
 
 import re
 from datetime import UTC, datetime, timedelta
