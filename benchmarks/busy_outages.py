@@ -51,5 +51,7 @@ def during(
 def rows(device: str) -> Iterator[Row]:
     with production_site(device) as stack, simulated_game(stack, ENTRANTS) as game:
         resolve_all_but_open(game)
+        for _ in range(2):  # a web process loads the site's code on its first request
+            together(partial(game.forecast, client, OPEN[-1]) for client in game.clients)
         yield from during(stack.redis.down(), "down", game, OPEN[:10])
         yield from during(stack.redis.frozen(), "frozen", game, OPEN[10:20])
