@@ -1,11 +1,11 @@
 from typing import Any
 
 from django.conf import settings
-from django.db.models.signals import post_save, pre_delete
+from django.db.models.signals import post_save, pre_delete, pre_save
 from django.dispatch import receiver
 
 from .selectors.access import is_administrator
-from .services.entrants import withdraw_administrator
+from .services.entrants import bar_former_administrator, withdraw_administrator
 from .services.profiles import erase_traces
 
 
@@ -14,6 +14,15 @@ def unrank_new_administrator(instance: Any, created: bool, raw: bool, **_: Any) 
     # The user model may be a host project's, so saving it is the only door that every promotion passes.
     if not created and not raw and is_administrator(instance):
         withdraw_administrator(instance)
+
+
+@receiver(pre_save, sender=settings.AUTH_USER_MODEL)
+def bar_demoted_administrator(sender: Any, instance: Any, raw: bool, update_fields: Any, **_: Any) -> None:
+    signing_in = update_fields == {"last_login"}
+    if not (raw or signing_in or instance._state.adding or is_administrator(instance)):
+        stored = sender._base_manager.filter(pk=instance.pk).first()
+        if is_administrator(stored):
+            bar_former_administrator(instance)
 
 
 @receiver(pre_delete, sender=settings.AUTH_USER_MODEL)

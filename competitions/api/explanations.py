@@ -5,6 +5,7 @@ from rest_framework.request import Request
 
 from ..models import Scope
 from ..selectors.access import Access
+from ..selectors.boards import default_scope
 from ..selectors.explanations import Step, explain_entry
 from ..shapes import Shape, Units
 from .base import Endpoint, Who, operation
@@ -59,7 +60,7 @@ class Explanation(Endpoint):
     def get(self, request: Request, access: Access, number: int, query: dict[str, Any]) -> Any:
         """An entrant's score, question by question. Whoever may read the board may read this."""
         tournament = access.tournament
-        scope = query.get("board") or (Scope.PRIVATE if tournament.published_at else Scope.PUBLIC)
+        scope = query.get("board") or default_scope(tournament)
         explained = explain_entry(access, scope, query.get("mechanism", tournament.mechanism), number)
         return paged(request, explained.steps, lambda steps: [_shown(step) for step in steps]) | {
             "board": scope,

@@ -6,6 +6,7 @@ from rest_framework.request import Request
 
 from ..selectors.access import Access
 from ..selectors.exports import forecast_table, question_table
+from ..services.changes import log_export
 from ..views.responses import csv_download
 from .base import Endpoint, Who, operation
 
@@ -20,6 +21,7 @@ class QuestionsExport(Endpoint):
     @operation("export_questions", Who.HOST, returns=CSV)
     def get(self, request: Request, access: Access) -> StreamingHttpResponse:
         """With their outcomes, as `score` and `import_tournament` read them."""
+        log_export(access.tournament, "questions", host=request.user)
         return csv_download(f"{access.tournament.slug}-questions.csv", *question_table(access.tournament))
 
 
@@ -27,5 +29,6 @@ class ForecastsExport(Endpoint):
     @operation("export_forecasts", Who.HOST, query=ExportFilter(), returns=CSV)
     def get(self, request: Request, access: Access, query: dict[str, Any]) -> StreamingHttpResponse:
         """Every forecast of those who can be ranked, as `score` and `import_tournament` read them."""
+        log_export(access.tournament, "forecasts", host=request.user)
         table = forecast_table(access.tournament, **query)
         return csv_download(f"{access.tournament.slug}-forecasts.csv", *table)

@@ -12,10 +12,10 @@ from ..selectors.access import Access, profile_of
 from ..selectors.invitations import usable_invitations
 from ..services.invitations import LONGEST_DAYS, create_invitation, remove_host, revoke_invitation
 from ..services.notices import send_invitations
+from ..views.responses import full_url
 from .base import Endpoint, Who, operation
 from .fields import Body, Choice, Moment, Several, Text, Whole
 from .paging import Paged, page_of, paged
-from .site import link
 
 
 class NewInvitationSerializer(Body):
@@ -99,7 +99,9 @@ class OneHost(Endpoint):
 
 
 def _shown(request: Request, invitation: Invitation) -> Any:
-    return InvitationSerializer(vars(invitation) | {"url": link(request, invitation.get_absolute_url())}).data
+    return InvitationSerializer(
+        vars(invitation) | {"url": full_url(request, invitation.get_absolute_url())}
+    ).data
 
 
 def _host(request: Request, host: Host) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from ..models import Entrant, Scope, Tournament
 from ..selectors import boards
 from ..selectors.access import Access
 from ..selectors.analysis import Sureness, sureness_of
-from ..selectors.boards import LoadedBoard, Row, Standings
+from ..selectors.boards import LoadedBoard
 from .base import Endpoint, Who, operation
 from .fields import Choice, Moment, Text
 from .paging import Paged, PageSerializer, paged
@@ -39,6 +39,10 @@ class BoardSerializer(serializers.Serializer):
     mechanism = serializers.CharField(help_text="The one shown: standard, if yours cannot score this board.")
     refusal = serializers.CharField(allow_null=True, help_text="Why yours cannot.")
     lottery = serializers.BooleanField(help_text="Its ranks are odds: the winner is drawn by lot.")
+    passed_over = serializers.ListField(
+        child=serializers.IntegerField(),
+        help_text="Numbers of those disqualified since a lottery was sealed.",
+    )
     provisional = serializers.BooleanField(help_text="A standard or WOMAC board of under five questions.")
     analysing = serializers.BooleanField(help_text="Its rank intervals, or ELF's chances, are on their way.")
     too_close_to_call = serializers.BooleanField(allow_null=True, help_text="Null without rank intervals.")
@@ -105,7 +109,7 @@ class OwnEntry(Endpoint):
 
 def _chosen(access: Access, query: dict[str, Any]) -> tuple[LoadedBoard | None, Sureness, dict[str, Any]]:
     tournament = access.tournament
-    scope = query.get("board") or (Scope.PRIVATE if tournament.published_at else Scope.PUBLIC)
+    scope = query.get("board") or boards.default_scope(tournament)
     wanted = query.get("mechanism", tournament.mechanism)
     board = boards.current_board(access, scope)
     scored = board is not None and board.question_count > 0
@@ -120,6 +124,7 @@ def _chosen(access: Access, query: dict[str, Any]) -> tuple[LoadedBoard | None, 
         "mechanism": shown,
         "refusal": board.refusals.get(wanted) if board and scored else None,
         "lottery": registry.get(shown).lottery,
+        "passed_over": board.passed_over if board else (),
         "provisional": sureness.provisional,
         "analysing": sureness.pending,
         "too_close_to_call": sureness.too_close_to_call,
@@ -156,14 +161,9 @@ def _named_entries(
             "answered": row.answered,
             "number": row.number,
             "is_bot": row.is_bot,
-            "movement": _movement(row, previous),
+            "movement": board.standings[mechanism].places_gained(row.number, previous),
             "other_ranks": {name: ranks[index] or None for name, ranks in others.items()},
             **figures,
         }
         for index, (row, figures) in enumerate(zip(rows, sureness.of_each(rows), strict=True))
     ]
-
-
-def _movement(row: Row, previous: Standings | None) -> int:
-    before = previous.rank_of(row.number) if previous else None
-    return before - row.rank if before and row.rank else 0

@@ -8,16 +8,16 @@ from rest_framework.request import Request
 
 from .. import limits
 from ..errors import Conflict
-from ..models import Entrant, Scope
+from ..models import Entrant
 from ..selectors.access import Access
-from ..selectors.boards import current_board
-from ..selectors.entrants import answered_counts, contact_of, entrant_numbered, roster
+from ..selectors.entrants import entrant_numbered, roster
+from ..selectors.roster import roster_rows
 from ..services.entrants import approve_entrant, disqualify_entrant, label_bot, remove_entrant
 from ..services.invitations import issue_claim_links
+from ..views.responses import full_url
 from .base import Endpoint, Who, operation
 from .fields import Body, Choice, Flag, Text
 from .paging import Paged, page_of, paged
-from .site import link
 from .tournaments import EntrantSerializer
 
 DECISIONS: dict[str, Callable[..., None]] = {
@@ -102,22 +102,14 @@ class ClaimLink(Endpoint):
         return {
             "number": number,
             "name": entrant.name,
-            "url": link(request, path),
+            "url": full_url(request, path),
             "token": path.split("/")[-2],
         }
 
 
 def _shown(access: Access, entrants: list[Entrant]) -> Any:
-    board = current_board(access, Scope.PRIVATE)
-    standings = board.standings.get(board.shown_mechanism(access.tournament.mechanism)) if board else None
-    answered = answered_counts(entrants)
     rows = [
-        {
-            **vars(entrant),
-            "contact": contact_of(entrant),
-            "answered": answered.get(entrant.pk, 0),
-            "rank": standings.rank_of(entrant.number) if standings else None,
-        }
-        for entrant in entrants
+        vars(row.entrant) | {"contact": row.contact, "answered": row.answered, "rank": row.place}
+        for row in roster_rows(access, entrants)
     ]
     return RosterEntrySerializer(rows, many=True).data

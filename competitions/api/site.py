@@ -10,7 +10,7 @@ from rest_framework.request import Request
 
 from scoring import registry
 
-from ..conf import setting
+from ..views.responses import full_url
 from .base import Endpoint, Who, operation
 from .fields import Scalar
 from .schema import openapi_schema
@@ -37,16 +37,13 @@ class MechanismSerializer(serializers.Serializer):
     options = OptionSerializer(many=True)
 
 
-def link(request: Request, path: str) -> str:
-    """An address to pass on to someone else."""
-    return f"{setting('SITE_URL')}{path}" if setting("SITE_URL") else request.build_absolute_uri(path)
-
-
 class Index(Endpoint):
     @operation("read_index", Who.ANYONE, returns=IndexSerializer)
     def get(self, request: Request) -> Any:
         """Where to start."""
-        return {name: link(request, reverse(f"competitions:api_{name}")) for name in IndexSerializer().fields}
+        return {
+            name: full_url(request, reverse(f"competitions:api_{name}")) for name in IndexSerializer().fields
+        }
 
 
 class Schema(Endpoint):

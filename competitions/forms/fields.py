@@ -51,5 +51,11 @@ def in_zone() -> str:
     return f"In {timezone.get_current_timezone_name().replace('_', ' ')} time."
 
 
+def remember_what_was_shown(form: forms.BaseForm) -> None:
+    """Then `changed` compares with the page, not the database, so a stale tab undoes no newer change."""
+    for field in form.fields.values():
+        field.show_hidden_initial = True
+
+
 def changed(form: forms.BaseForm) -> dict[str, Any]:
     return {name: form.cleaned_data[name] for name in form.changed_data}

@@ -4,11 +4,11 @@ from django import forms
 
 from .. import limits
 from ..conf import setting
-from ..services.tournaments import time_zones
+from .fields import zone_choices
 
 
 def _zones() -> list[tuple[str, str]]:
-    return [("", "Each tournament’s own"), *((zone, zone.replace("_", " ")) for zone in time_zones())]
+    return [("", "Each tournament’s own"), *zone_choices()]
 
 
 class ProfileForm(forms.Form):

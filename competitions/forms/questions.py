@@ -5,7 +5,7 @@ from django import forms
 from .. import limits
 from ..models import Question
 from ..shapes import BadValue, Shape, read_decimal
-from .fields import MomentField, TextBox, changed, in_zone
+from .fields import MomentField, TextBox, changed, in_zone, remember_what_was_shown
 
 SHAPE_FIELDS = {"kind", "options", "lower", "upper"}
 
@@ -47,6 +47,8 @@ class QuestionForm(forms.Form):
             initial["options"] = "\n".join(question.options)
             initial["closes_at"] = question.closes_at if question.has_own_close else None
         super().__init__(data, initial=initial)
+        if question:
+            remember_what_was_shown(self)
         self.fields["opens_at"].help_text = f"{in_zone()} Leave it empty to open at once."
         self.fields[
             "closes_at"

@@ -13,7 +13,7 @@ from ..models import Tournament
 from ..selectors.planning import BestEntrantsOdds, best_entrants_odds
 from ..services.tournaments import SCORING_RULES, SETTINGS, SITE_OPTIONS, clean_options, time_zones
 from ..shapes import BadValue, read_decimal
-from .fields import MomentField, TextBox, changed, zone_choices
+from .fields import MomentField, TextBox, changed, remember_what_was_shown, zone_choices
 
 EXPECTED_SIZE = ("expected_entrants", "expected_questions")
 USUAL_FORECASTING_TIME = timedelta(days=14)
@@ -86,6 +86,7 @@ class TournamentForm(forms.Form):
         self.fields |= {name: _option_field(option) for name, option in registry.all_options().items()}
         if tournament:
             del self.fields["slug"]
+            remember_what_was_shown(self)
         if locked:
             for name in (SCORING_RULES | registry.all_options().keys()) & self.fields.keys():
                 self.fields[name].disabled = True
@@ -93,6 +94,11 @@ class TournamentForm(forms.Form):
     @property
     def option_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in registry.all_options()]
+
+    @property
+    def mechanism_shown(self) -> str:
+        """The template draws this field itself, and so its hidden initial value too."""
+        return self.data.get("initial-mechanism", self.initial["mechanism"])
 
     def full_clean(self) -> None:
         zone = self.data.get("timezone")

@@ -450,7 +450,6 @@ class Migration(migrations.Migration):
                 ("round_at", models.DateTimeField(null=True)),
                 ("source_name", models.CharField(blank=True, max_length=200)),
                 ("notice", models.BinaryField()),
-                ("passed_over", models.JSONField()),
                 (
                     "board",
                     models.ForeignKey(
@@ -763,6 +762,33 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="hosts",
+                        to="competitions.tournament",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="FormerEntrant",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "tournament",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="former_entrants",
                         to="competitions.tournament",
                     ),
                 ),

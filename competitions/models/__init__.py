@@ -5,7 +5,7 @@ from .boards import Board, Ranking, Scope
 from .forecasts import Forecast, StandingForecasts, Submission, Upload
 from .logs import Amendment, AuditEntry
 from .mail import Letter, Notice, OptOut
-from .people import Entrant, Host, Invitation, Profile, User
+from .people import Entrant, FormerEntrant, Host, Invitation, Profile, User
 from .questions import Question, Resolution
 from .results import Archive, Correction, Randomness, Result, Seal
 from .reviews import KeptGroup, Review
@@ -23,6 +23,7 @@ __all__ = [
     "Correction",
     "Entrant",
     "Forecast",
+    "FormerEntrant",
     "Host",
     "Invitation",
     "KeptGroup",

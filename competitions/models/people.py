@@ -81,6 +81,16 @@ class Entrant(models.Model):
             Tournament.objects.filter(pk=self.tournament_id).update(names_stamp=uuid.uuid4())
 
 
+class FormerEntrant(models.Model):
+    """An account whose anonymised entry is still ranked, so that it can neither enter again nor host."""
+
+    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="former_entrants")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Former entrant {self.pk}"
+
+
 def new_token() -> str:
     return secrets.token_urlsafe(18)
 

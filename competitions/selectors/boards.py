@@ -37,6 +37,10 @@ class Standings:
     def rank_of(self, number: int) -> int | None:
         return int(self.ranks[number]) or None if number < len(self.ranks) else None
 
+    def places_gained(self, number: int, before: "Standings | None") -> int:
+        now, then = self.rank_of(number), before.rank_of(number) if before else None
+        return then - now if now and then else 0
+
     def position_of(self, number: int) -> int | None:
         found = np.flatnonzero(self.order == number)
         return int(found[0]) if len(found) else None
@@ -54,6 +58,7 @@ class LoadedBoard:
     refusals: dict[str, str]
     standings: dict[str, Standings]
     held: bool = False  # it is shown as published, whatever a correction is doing
+    passed_over: tuple[int, ...] = ()  # disqualified after a lottery's seal: still on it, but unable to win
 
     def shown_mechanism(self, wanted: str) -> str:
         """Where a mechanism cannot score a board, the standard rule stands in."""
@@ -99,15 +104,21 @@ def revision_of(tournament: Tournament, scope: str) -> int:
     return tournament.public_revision if scope == Scope.PUBLIC else tournament.revision
 
 
+def default_scope(tournament: Tournament) -> str:
+    return Scope.PRIVATE if tournament.published_at else Scope.PUBLIC
+
+
 def current_board(access: Access, scope: str) -> LoadedBoard | None:
     """None until the first scoring. A board that the reader may not see does not exist."""
     if scope != Scope.PUBLIC and not (scope == Scope.PRIVATE and access.sees_private):
         raise Http404("No such board.")
-    correcting = access.tournament.stage in (Tournament.Stage.CORRECTING, Tournament.Stage.SEALED)
-    if scope == Scope.PRIVATE and correcting and not access.is_host:
-        published = access.tournament.results.values_list("seal__board", flat=True)[0]
-        return replace(load_board(published), held=True)
-    board_id = board_id_of(access.tournament, scope)
+    tournament = access.tournament
+    published = tournament.stage == Tournament.Stage.PUBLISHED
+    held = tournament.published_at is not None and not published and not access.is_host
+    if scope == Scope.PRIVATE and (held or (published and registry.get(tournament.mechanism).lottery)):
+        final, passed_over = tournament.results.values_list("seal__board", "passed_over")[0]
+        return replace(load_board(final), held=held, passed_over=tuple(passed_over))
+    board_id = board_id_of(tournament, scope)
     return load_board(board_id) if board_id else None
 
 

@@ -1,10 +1,11 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Count, F, Max, Q, QuerySet
 
 from ..models import Entrant, Forecast, Question
 
+CONDITIONS_A_QUERY = 500  # SQLite nests each OR, to a depth of at most 1,000
 OLDEST_FIRST = (F("made_at").asc(nulls_first=True), "id")
 
 
@@ -42,12 +43,19 @@ def count_cut_off(question: Question, known_at: datetime) -> int:
 
 def count_each_cut_off(known_at: Mapping[int, datetime]) -> dict[int, int]:
     """The same for many questions, by question id."""
-    cut_off = dict.fromkeys(known_at, 0)
-    if known_at:
-        recent = Forecast.objects.filter(question__in=list(known_at), made_at__gte=min(known_at.values()))
-        for question, made_at in recent.values_list("question", "made_at").iterator():
-            cut_off[question] += made_at is not None and made_at >= known_at[question]
+    cut_off, moments = dict.fromkeys(known_at, 0), list(known_at.items())
+    for start in range(0, len(moments), CONDITIONS_A_QUERY):
+        late = [Q(question=pk, made_at__gte=at) for pk, at in moments[start : start + CONDITIONS_A_QUERY]]
+        forecasts = Forecast.objects.filter(Q(*late, _connector=Q.OR))
+        cut_off.update(forecasts.values_list("question").annotate(Count("id")))
     return cut_off
+
+
+def last_forecast_times(questions: list[Question]) -> dict[int, datetime | None]:
+    """By question id."""
+    return dict(
+        Forecast.objects.filter(question__in=questions).values_list("question").annotate(Max("made_at"))
+    )
 
 
 def has_forecasts(**lookup: object) -> bool:

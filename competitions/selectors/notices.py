@@ -12,7 +12,7 @@ from django.http import Http404
 from django.urls import reverse
 
 from ..conf import setting
-from ..models import Entrant, Notice, OptOut, Question, Tournament, User
+from ..models import Entrant, Notice, OptOut, Question, User
 from .questions import has_opened
 
 REMIND_BEFORE = timedelta(hours=24)
@@ -52,13 +52,8 @@ def due_notices(now: datetime) -> list[tuple[int, str]]:
     resolved = resolved_questions(now - NEWS_FOR, now - RESOLUTIONS_SETTLE).exclude(
         _covered(Notice.Kind.RESOLVED, "resolution__resolved_at", now - RESOLUTIONS_APART)
     )
-    published = Tournament.objects.filter(published_at__gt=now - NEWS_FOR).exclude(
-        notices__kind=Notice.Kind.RESULT
-    )
-    due = published.values_list("id", Value("result")).union(
-        closing.order_by().values_list("tournament", Value("closing")),
-        resolved.order_by().values_list("tournament", Value("resolved")),
-    )
+    due = closing.order_by().values_list("tournament", Value("closing"))
+    due = due.union(resolved.order_by().values_list("tournament", Value("resolved")))
     return sorted(due)
 
 

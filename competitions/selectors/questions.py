@@ -80,14 +80,10 @@ def rules_locked(tournament: Tournament) -> bool:
     return tournament.sealed_at is not None or tournament.questions.filter(passed).exists()
 
 
-def earlier_known_at(question: Question) -> datetime | None:
-    """The moment that a new resolution keeps unless the host gives another.
-
-    A private question went on taking forecasts after it was un-resolved, so its old moment is not kept.
-    """
-    if question.resolution is None and not question.revealed:
-        return None
-    return question.resolutions.order_by("-id").values_list("known_at", flat=True).first()
+def earlier_known_times(questions: Iterable[Question]) -> dict[int, datetime]:
+    """By question id, when its last outcome was said to be known, even if that has been undone since."""
+    outcomes = Resolution.objects.filter(question__in=list(questions), annulled=False)
+    return dict(outcomes.order_by("id").values_list("question", "known_at"))
 
 
 def next_close(questions: Iterable[Question]) -> datetime | None:

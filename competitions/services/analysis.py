@@ -25,10 +25,10 @@ def queue_analysis(board: Board) -> None:
 
 
 def analyse_board(run: Run) -> None:
-    board = Board.objects.get(pk=run.arguments["board"])
-    analysis = _copy_of_public(board) or _analyse(board, run)
+    board = Board.objects.filter(pk=run.arguments["board"]).first()  # it may have been pruned
+    analysis = board and (_copy_of_public(board) or _analyse(board, run))
     with finishing(run):
-        if analysis and not _superseded(board):
+        if board and analysis and not _superseded(board):
             _discard_older(board)
             analysis.save()
 

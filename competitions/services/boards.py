@@ -19,6 +19,8 @@ from .locks import share_lock
 from .runs import finishing, keep_lease
 from .sheets import build_sheet
 
+KEPT_WHOLE = 5  # a request that began a few boards ago may still be reading one
+
 
 @dataclass(frozen=True)
 class Scored:
@@ -102,15 +104,23 @@ def _store(tournament: Tournament, scope: str, revision: int, scored: Scored) ->
         Ranking.objects.create(board=board, **fields)
     setattr(tournament, f"{scope}_board", board)
     tournament.save(update_fields=[f"{scope}_board"])
-    _drop_old_workings(tournament, board)
+    _prune(tournament, board)
     queue_analysis(board)
     signals.send_on_commit(signals.board_updated, tournament, board=board)
 
 
-def _drop_old_workings(tournament: Tournament, board: Board) -> None:
-    """They are most of a board's size. After a seal they stay, because a result may rest on any board."""
-    if tournament.sealed_at is None:
-        older = tournament.boards.filter(scope=board.scope).exclude(
-            pk__in=[board.pk, board.previous_id or board.pk]
-        )
-        Ranking.objects.filter(board__in=older, workings__isnull=False).update(workings=None)
+def _prune(tournament: Tournament, board: Board) -> None:
+    """Drop what no page can show. After a seal everything stays, because a result may rest on any board."""
+    if tournament.sealed_at:
+        return
+    newest_first = list(
+        tournament.boards.filter(scope=board.scope).order_by("-revision").values_list("pk", flat=True)
+    )
+    Ranking.objects.filter(board__in=newest_first[2:], workings__isnull=False).update(workings=None)
+    old = newest_first[KEPT_WHOLE:]
+    if board.scope == Scope.PRIVATE:
+        Board.objects.filter(pk__in=old).delete()
+    else:  # an entrant's rank over time reads these two
+        Ranking.objects.filter(board__in=old).exclude(
+            mechanism__in=[tournament.mechanism, "standard"]
+        ).delete()

@@ -10,7 +10,7 @@ from django.db import models, transaction
 from .. import limits
 from ..errors import Conflict, Fault, Forbidden, Invalid
 from ..models import Amendment, AuditEntry, Question, Run, Tournament, User
-from ..selectors.access import is_host
+from ..selectors.access import Access, is_host
 from .locks import take_lock
 from .runs import queue_run
 
@@ -44,11 +44,19 @@ def host_action(
         take_lock(tournament)
         if by is not None and not is_host(tournament, by):
             raise Forbidden("hosts_only", "Only a host of this tournament can do that.")
+        # Only after a seal can an entrant who becomes an administrator still be ranked.
+        if by is not None and tournament.sealed_at and Access(tournament, by).can_forecast:
+            raise Forbidden("is_entrant", "You are ranked in this tournament, so another host must do that.")
         if tournament.stage not in stages:
             raise Conflict("wrong_stage", WRONG_STAGE[tournament.stage])
         entry = AuditEntry(tournament=tournament, host=by, action=action, subject=subject, reason=reason)
         yield entry
         entry.save()
+
+
+def log_export(tournament: Tournament, table: str, *, host: User) -> None:
+    """An export changes nothing and takes no lock, but it holds secrets, so co-hosts see who took it."""
+    AuditEntry.objects.create(tournament=tournament, host=host, action="export", subject=table)
 
 
 def queue_scoring(tournament: Tournament, *, public: bool) -> None:

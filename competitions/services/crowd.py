@@ -1,5 +1,6 @@
 """The skill-weighted crowd forecast: online Multiplicative Weights over a board's questions."""
 
+import threading
 from dataclasses import dataclass
 from functools import lru_cache
 from uuid import UUID
@@ -24,6 +25,9 @@ from ..selectors.sheets import (
 from ..shapes import Units
 from .sheets import build_sheet
 
+# Readers who arrive together wait for one answer, instead of each building the whole sheet.
+_one_at_a_time = threading.Lock()
+
 
 @dataclass(frozen=True)
 class CrowdRow:
@@ -35,7 +39,8 @@ class CrowdRow:
 def crowd_rows(access: Access, scope: str) -> list[CrowdRow]:
     """In order of resolution. It rests on one board's questions, so whoever sees that board may see it."""
     board = current_board(access, scope)
-    return _crowd_rows(board.id) if board else []
+    with _one_at_a_time:
+        return _crowd_rows(board.id) if board else []
 
 
 def crowd_so_far(access: Access, question: Question) -> Units | None:

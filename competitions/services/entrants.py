@@ -1,7 +1,9 @@
 """What hosts decide about entrants."""
 
+from scoring import registry
+
 from ..errors import Conflict
-from ..models import Entrant, Tournament, User
+from ..models import Entrant, Host, Tournament, User
 from .changes import UNSEALED, host_action, queue_scoring, require_reason
 
 Status = Entrant.Status
@@ -28,6 +30,10 @@ def label_bot(entrant: Entrant, is_bot: bool, *, host: User, reason: str) -> Non
     with host_action(
         tournament, by=host, action=action, subject=_subject(entrant), reason=require_reason(reason)
     ):
+        if is_bot and tournament.sealed_at and registry.get(tournament.mechanism).lottery:
+            raise Conflict(
+                "drawn", "That would change a sealed draw. Disqualify them, and they are passed over."
+            )
         entrant.is_bot = is_bot
         entrant.save(update_fields=["is_bot"])
         _rescore(tournament)
@@ -38,6 +44,14 @@ def withdraw_administrator(user: User) -> None:
     entries = Entrant.objects.filter(user=user, tournament__stage=Tournament.Stage.RUNNING)
     for entrant in entries.exclude(status__in=EXCLUDED):
         remove_entrant(entrant, host=None, reason="Became an administrator of this site.")
+
+
+def bar_former_administrator(user: User) -> None:
+    """They could read every forecast so far, which makes them a former host of each tournament."""
+    unsealed = Tournament.objects.filter(sealed_at=None)
+    Host.objects.bulk_create(
+        [Host(tournament=each, user=user, active=False) for each in unsealed], ignore_conflicts=True
+    )
 
 
 def _set_status(entrant: Entrant, status: str, host: User | None, action: str, reason: str) -> None:

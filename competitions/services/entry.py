@@ -64,7 +64,7 @@ def become_host(invitation: Invitation, user: User) -> None:
     tournament = invitation.tournament
     lock_row(tournament)
     _admits(invitation, tournament, Invitation.Role.HOST)
-    if tournament.entrants.filter(user=user).exists():
+    if _has_entered(tournament, user):
         raise Conflict("is_entrant", "You have entered this tournament, so you cannot host it.")
     tournament.hosts.update_or_create(user=user, defaults={"active": True})
     invitation.revoked = True
@@ -82,8 +82,12 @@ def _admits(invitation: Invitation, tournament: Tournament, role: str) -> bool:
 def _require_newcomer(tournament: Tournament, user: User) -> None:
     if is_administrator(user) or tournament.hosts.filter(user=user).exists():
         raise Forbidden("is_host", "Hosts and site administrators can read forecasts, so they cannot enter.")
-    if tournament.entrants.filter(user=user).exists():
+    if _has_entered(tournament, user):
         raise Conflict("already_entered", "You have already entered this tournament.")
+
+
+def _has_entered(tournament: Tournament, user: User) -> bool:
+    return any(rows.filter(user=user).exists() for rows in (tournament.entrants, tournament.former_entrants))
 
 
 def _public_name(user: User, given: str) -> str:

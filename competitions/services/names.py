@@ -38,8 +38,9 @@ def free_name(entrant: Entrant, wanted: str) -> str:
 def rename_user(user: User, name: str) -> None:
     """Change the profile's name, and that of each of the user's entries."""
     name = clean_name(name)
-    user.brierpatch_profile, _ = Profile.objects.update_or_create(user=user, defaults={"name": name})
     for entrant in Entrant.objects.filter(user=user).select_related("tournament").order_by("tournament_id"):
         lock_row(entrant.tournament)
         entrant.name = free_name(entrant, name)
         entrant.save(update_fields=["name"])
+    # Last, because joining and deleting also lock tournaments before the profile.
+    user.brierpatch_profile, _ = Profile.objects.update_or_create(user=user, defaults={"name": name})

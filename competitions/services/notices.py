@@ -105,9 +105,6 @@ def _wait_for_server(run: Run, error: OSError) -> None:
 
 
 def _announce_due(tournament: Tournament, kind: str, now: datetime) -> None:
-    if kind == Notice.Kind.RESULT:
-        _announce(tournament, kind, version=1)
-        return
     earliest = now - notices.NEWS_FOR
     last = tournament.notices.filter(kind=kind).aggregate(through=Max("through"))["through"]
     through = now + notices.REMIND_BEFORE if kind == Notice.Kind.CLOSING else now

@@ -6,7 +6,19 @@ from django.db.models import Q, QuerySet
 
 from ..conf import setting
 from ..errors import Conflict, Forbidden, Invalid
-from ..models import ApiToken, Entrant, Host, Letter, OptOut, Profile, Submission, Tournament, Upload, User
+from ..models import (
+    ApiToken,
+    Entrant,
+    FormerEntrant,
+    Host,
+    Letter,
+    OptOut,
+    Profile,
+    Submission,
+    Tournament,
+    Upload,
+    User,
+)
 from ..selectors.access import is_administrator
 from ..selectors.notices import address_of, digest_of
 from ..selectors.profiles import administrators, deletion_obstacles
@@ -24,10 +36,10 @@ def update_profile(
         raise Invalid("bad_timezone", "Give a time zone such as Europe/Paris or UTC.", item="timezone")
     given = {"timezone": timezone, "wants_notices": wants_notices}
     changes = {field: value for field, value in given.items() if value is not None}
-    user.brierpatch_profile, _ = Profile.objects.update_or_create(user=user, defaults=changes)
     # An unchanged name must not overwrite the ones that their entries were given.
-    if name is not None and name != user.brierpatch_profile.name:
+    if name is not None and not Profile.objects.filter(user=user, name=name).exists():
         rename_user(user, name)
+    user.brierpatch_profile, _ = Profile.objects.update_or_create(user=user, defaults=changes)
     if wants_notices is False:
         _letters_to(user).exclude(opt_out_url="").delete()
     return user.brierpatch_profile
@@ -62,6 +74,8 @@ def delete_own_data(user: User) -> None:
     if setting("DELETE_ACCOUNTS"):
         user.delete()  # which calls `erase_traces`, as deleting any user does
     else:
+        entered = Entrant.objects.filter(user=user).values_list("tournament", flat=True)
+        FormerEntrant.objects.bulk_create(FormerEntrant(tournament_id=pk, user=user) for pk in entered)
         erase_traces(user)
 
 

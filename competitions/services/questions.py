@@ -11,7 +11,7 @@ from ..files import QuestionSpec
 from ..models import Question, Tournament, User
 from ..selectors.questions import Status, forecasting_status, past_cutoff
 from ..shapes import BadValue, Shape, check_shape, folded, plain
-from .changes import RUNNING, UNSEALED, apply_changes, check_fields, host_action, record_amendment
+from .changes import RUNNING, apply_changes, check_fields, host_action, record_amendment
 from .tournaments import check_kinds, require_future
 
 FIELDS = {"key", "title", "description", "topic", "shape", "draft", "private", "opens_at", "closes_at"}
@@ -50,7 +50,7 @@ def update_question(question: Question, *, host: User, **fields: Any) -> None:
     """Takes FIELDS. `closes_at=None` returns it to the tournament's deadline."""
     tournament = question.tournament
     with host_action(
-        tournament, by=host, action="change question", subject=question.key, stages=UNSEALED
+        tournament, by=host, action="change question", subject=question.key, stages=RUNNING
     ) as entry:
         question.refresh_from_db()
         question.tournament = tournament
@@ -151,7 +151,7 @@ def _check_changes(question: Question, changes: Mapping[str, Any], was_past_cuto
         raise Conflict(
             "past_cutoff", "A question's private flag and topic lock at its cutoff.", item=fixed[0]
         )
-    if "closes_at" in changes and (question.revealed or question.tournament.sealed_at):
+    if "closes_at" in changes and question.revealed:
         raise Conflict("revealed", "This question can never take forecasts again.", item="closes_at")
     if changes.keys() & {"closes_at", "opens_at", "draft"}:
         _check_schedule(question)

@@ -1,5 +1,6 @@
 """Creating a tournament, and changing its settings and rules."""
 
+import logging
 import zoneinfo
 from datetime import datetime
 from functools import cache
@@ -33,6 +34,8 @@ SETTINGS = SHOWN_AS_RULES | {"title", "timezone", "visibility", "entry"}
 SITE_OPTIONS = {"min_coverage": 0.5}  # in a small live field, absence would otherwise pay
 MOST_PRIZES = 100
 LARGEST_PRIZE = 10**12
+
+logger = logging.getLogger(__name__)
 
 
 @cache
@@ -97,6 +100,8 @@ def delete_tournament(tournament: Tournament, *, host: User) -> None:
             raise Conflict("has_forecasts", "People have forecast here. Make it members-only instead.")
     Forecast.objects.filter(question__tournament=tournament).delete()
     tournament.delete()
+    # Its audit log has gone with it.
+    logger.warning("User %s deleted the tournament %s", host.pk, tournament.slug)
 
 
 def require_future(closes_at: datetime | None) -> None:

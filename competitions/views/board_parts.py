@@ -45,6 +45,7 @@ class Table(NamedTuple):
     query: str
     zone: str
     bots_can_win: bool
+    passed_over: tuple[int, ...]
     row_count: int  # on all pages
     page: int
     positions: Sequence[int]
@@ -125,18 +126,14 @@ def _rows(table: Table, board: LoadedBoard, sureness: Sureness, others: list[str
             **figure_texts(figures),
             "own": position == table.own_position,
             "link": f"{table.address}{row.number}/?{query}",
-            "movement": _movement(row.rank, previous.rank_of(row.number) if previous else None),
+            "movement": standings.places_gained(row.number, previous),
+            "passed_over": row.number in table.passed_over,
             "score": mechanism.format_score(row.score),
             "other_ranks": [board.standings[other].rank_of(row.number) for other in others],
             "bar": _bar(row.rank, figures, standings.ranked) if row.rank and sureness.intervals else None,
         }
         for position, row, figures in zip(table.positions, rows, sureness.of_each(rows), strict=True)
     ]
-
-
-def _movement(rank: int | None, before: int | None) -> int:
-    """Places gained since the last board."""
-    return before - rank if rank and before else 0
 
 
 def _bar(rank: int, figures: dict[str, Any], ranked: int) -> dict[str, str]:

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
-from ..models import Scope, Tournament
+from ..models import Tournament
 from ..selectors import boards
 from ..selectors.access import Access
 from ..selectors.analysis import Sureness, sureness_of
@@ -57,14 +57,18 @@ def leaderboard_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
     others = [name for name in (board.standings if board else ()) if name != mechanism]
     sureness = sureness_of(board, mechanism)
     header = ["forecaster", "rank", "score", "answered", *(f"{name} rank" for name in others)]
-    header += [*sureness.figures, *_verdicts(sureness)]
+    header += [
+        *sureness.figures,
+        *_verdicts(sureness),
+        *(["passed_over"] if board and board.passed_over else []),
+    ]
     rows = _csv_rows(access.tournament, board, mechanism, others, sureness) if board else ()
     return csv_download(f"{access.tournament.slug}-{scope}-{mechanism}.csv", header, rows)
 
 
 def chosen_board(request: HttpRequest, access: Access) -> tuple[str, str]:
     """The scope and mechanism that were asked for."""
-    scope = request.GET.get("board") or (Scope.PRIVATE if access.tournament.published_at else Scope.PUBLIC)
+    scope = request.GET.get("board") or boards.default_scope(access.tournament)
     return scope, boards.known_mechanism(access.tournament, request.GET.get("mechanism", ""))
 
 
@@ -87,6 +91,7 @@ def _page(
         query=controls.query(),
         zone=timezone.get_current_timezone_name(),
         bots_can_win=tournament.bots_can_win,
+        passed_over=board.passed_over,
         row_count=len(positions),
         page=page.number,
         positions=shown,
@@ -129,4 +134,5 @@ def _csv_rows(
         rows = boards.rows_at(tournament, board, mechanism, positions[start : start + CSV_BATCH])
         for row, figures in zip(rows, sureness.of_each(rows), strict=True):
             other_ranks = [board.standings[name].rank_of(row.number) for name in others]
-            yield [row.name, row.rank, row.score, row.answered, *other_ranks, *figures.values(), *verdicts]
+            cells = [row.name, row.rank, row.score, row.answered, *other_ranks, *figures.values(), *verdicts]
+            yield [*cells, row.number in board.passed_over] if board.passed_over else cells

@@ -34,7 +34,7 @@ def question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     forecasts = field_forecasts(access, seen)
     if forecasts is not None and forecasts.size:
         context |= _spread(seen.question, forecasts)
-    if seen.status in (Status.OPEN, Status.CLOSED):
+    if "crowd" in request.GET and seen.status in (Status.OPEN, Status.CLOSED):
         context["crowd_so_far"] = crowd_so_far(access, seen.question)
     return show(request, access, "question", **context)
 

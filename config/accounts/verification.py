@@ -10,7 +10,7 @@ from django.http import HttpResponse
 from django.utils import timezone
 
 from competitions.conf import setting
-from competitions.models import Letter, User
+from competitions.models import Letter, Run, User
 
 HELD_UP_AFTER = timedelta(minutes=1)
 
@@ -35,4 +35,7 @@ def awaits_confirmation(user: User) -> bool:
 
 
 def _mail_is_held_up(user: User) -> bool:
-    return Letter.objects.filter(user=user, due_at__lt=timezone.now() - HELD_UP_AFTER).exists()
+    """By a fault. A worker that is only busy with something else will get to it."""
+    overdue = Letter.objects.filter(user=user, due_at__lt=timezone.now() - HELD_UP_AFTER)
+    working = Run.objects.filter(state=Run.State.RUNNING, due_at__gt=timezone.now())
+    return overdue.exists() and not working.exclude(kind__in=[Run.Kind.SCORING, Run.Kind.MAIL]).exists()

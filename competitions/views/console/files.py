@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods
 from ...files import QuestionSpec, ReadOptions, Source, read_outcomes, read_questions
 from ...selectors.access import Access
 from ...selectors.forecasts import count_each_cut_off
-from ...selectors.questions import visible_questions
+from ...selectors.questions import earlier_known_times, visible_questions
 from ...services.questions import add_questions
 from ...services.resolutions import resolve_questions
 from ...shapes import plain
@@ -41,16 +41,16 @@ def resolve_from_file(request: HttpRequest, access: Access) -> HttpResponse:
     def read(source: Source, options: ReadOptions) -> Preview:
         questions = {question.key: question for question in visible_questions(access)}
         file = read_outcomes(source, {key: question.shape for key, question in questions.items()}, options)
-        cut_off = count_each_cut_off(
-            {questions[row.key].pk: row.known_at for row in file.outcomes if row.known_at}
-        )
+        known_at = earlier_known_times(questions[row.key] for row in file.outcomes if not row.annulled)
+        known_at |= {questions[row.key].pk: row.known_at for row in file.outcomes if row.known_at}
+        cut_off = count_each_cut_off(known_at)
         rows = [
             (
                 row.line,
                 questions[row.key].title,
                 "Annulled" if row.annulled else row.outcome,
                 questions[row.key].resolution or "",
-                when(row.known_at),
+                when(known_at.get(questions[row.key].pk)) or "Now",
                 cut_off.get(questions[row.key].pk, ""),
             )
             for row in file.outcomes

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from ...forms.questions import ResolveForm
 from ...selectors.access import Access
 from ...selectors.forecasts import count_cut_off
-from ...selectors.questions import earlier_known_at, seen_question
+from ...selectors.questions import earlier_known_times, seen_question
 from ...services.resolutions import annul_question, resolve_question, unresolve_question
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
 from ..responses import show, typed
@@ -16,7 +16,7 @@ from ..responses import show, typed
 @host_page
 def resolve(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     seen = seen_question(access, number=number)
-    question, earlier = seen.question, earlier_known_at(seen.question)
+    question, earlier = seen.question, earlier_known_times([seen.question]).get(seen.question.pk)
     form = ResolveForm(posted(request), question=question, keeps_earlier_moment=earlier is not None)
     cut_off = 0
     if form.is_valid():

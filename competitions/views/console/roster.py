@@ -1,5 +1,4 @@
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -10,12 +9,12 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from ...errors import Invalid
-from ...models import Entrant, Scope
-from ...selectors import boards
 from ...selectors.access import Access
-from ...selectors.entrants import answered_counts, contact_of, entrant_numbered
+from ...selectors.entrants import entrant_numbered
 from ...selectors.entrants import roster as roster_of
+from ...selectors.roster import roster_rows
 from ...services import entrants as decisions
+from ...services.changes import log_export
 from ...services.invitations import issue_claim_links
 from ..guards import host_page, refusals_as_messages
 from ..responses import csv_download, full_url, paged, searched, show, typed
@@ -30,15 +29,6 @@ DECISIONS: dict[str, Callable[..., None]] = {
 }
 
 
-@dataclass(frozen=True)
-class RosterRow:
-    entrant: Entrant
-    contact: str
-    answered: int
-    coverage: float
-    place: int | None  # on the private board, under the official mechanism
-
-
 @require_safe
 @host_page
 def roster(request: HttpRequest, access: Access) -> HttpResponse:
@@ -50,7 +40,7 @@ def roster(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         "console/roster",
         page=page,
-        rows=_rows(access, page),
+        rows=roster_rows(access, page),
         search=search,
         claimable=claimable,
     )
@@ -61,7 +51,7 @@ def roster(request: HttpRequest, access: Access) -> HttpResponse:
 def roster_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
     def rows() -> Iterator[list[Any]]:
         for batch in Paginator(roster_of(access.tournament), CSV_BATCH):
-            for row in _rows(access, batch):
+            for row in roster_rows(access, batch):
                 about = [
                     row.entrant.number,
                     row.entrant.name,
@@ -71,6 +61,7 @@ def roster_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
                 ]
                 yield [*about, row.answered, round(row.coverage, 4), row.place]
 
+    log_export(access.tournament, "roster", host=request.user)
     header = ["number", "forecaster", "email", "status", "bot", "answered", "coverage", "place"]
     return csv_download(f"{access.tournament.slug}-roster.csv", header, rows())
 
@@ -98,21 +89,4 @@ def manage_entrant(request: HttpRequest, access: Access, number: int) -> HttpRes
             DECISIONS[decision](entrant, host=request.user, reason=typed(request, "reason"))
             messages.success(request, f"Saved the decision about {entrant.name}.")
             return redirect("competitions:roster", access.tournament.slug)
-    return show(request, access, "console/entrant", row=_rows(access, [entrant])[0], link=link)
-
-
-def _rows(access: Access, entrants: Sequence[Entrant]) -> list[RosterRow]:
-    answered = answered_counts(list(entrants))
-    questions = access.tournament.questions.filter(draft=False).count() or 1
-    board = boards.current_board(access, Scope.PRIVATE)
-    standings = board.standings[board.shown_mechanism(access.tournament.mechanism)] if board else None
-    return [
-        RosterRow(
-            entrant,
-            contact_of(entrant),
-            answered.get(entrant.pk, 0),
-            answered.get(entrant.pk, 0) / questions,
-            standings.rank_of(entrant.number) if standings else None,
-        )
-        for entrant in entrants
-    ]
+    return show(request, access, "console/entrant", row=roster_rows(access, [entrant])[0], link=link)

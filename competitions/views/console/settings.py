@@ -10,6 +10,7 @@ from ...forms.tournaments import TournamentForm, official_mechanisms
 from ...selectors.access import Access, may_create_tournaments
 from ...selectors.exports import forecast_table, question_table, score_flags
 from ...selectors.questions import rules_locked
+from ...services.changes import log_export
 from ...services.tournaments import create_tournament, delete_tournament, may_delete, update_tournament
 from ..guards import account_page, host_page, posted, refusals_as_messages, refusals_into
 from ..responses import csv_download, show
@@ -84,4 +85,5 @@ def delete(request: HttpRequest, access: Access) -> HttpResponse:
 def export(request: HttpRequest, access: Access, table: str) -> HttpResponseBase:
     if table not in EXPORTS:
         raise Http404("No such export.")
+    log_export(access.tournament, table, host=request.user)
     return csv_download(f"{access.tournament.slug}-{table}.csv", *EXPORTS[table](access.tournament))

@@ -136,7 +136,7 @@ def test_resolving_a_private_question_sends_nothing_and_changes_no_mail(mail_at,
 def test_a_result_and_its_correction_are_each_announced_once(mail_at):
     cup = make_tournament()
     make_entrant(cup)
-    Tournament.objects.update(published_at=START)
+    announce_result(cup, 1)
     [message] = mail_at(seconds=1)
     assert (message["Subject"], paths_in(message)[0]) == ("The Cup: the result is out", "/t/cup/result/")
 

@@ -186,3 +186,14 @@ def test_signals_follow_the_commit_and_a_failing_receiver_breaks_nothing(django_
         signal.disconnect(receiver)
     assert heard == [*sent, signals.board_updated]
     assert board_rows(tournament)[0] == ("Ada", 1, 0)
+
+
+def test_old_boards_are_pruned_to_what_rank_history_needs():
+    tournament, questions, entrants = played_tournament()
+    for round_number in range(8):
+        resolve_all(questions[:2], [round_number % 2, 0])
+    work()
+    assert tournament.boards.filter(scope="private").count() == 5
+    oldest = tournament.boards.filter(scope="public").earliest("revision")
+    assert set(oldest.rankings.values_list("mechanism", flat=True)) == {"standard", "womac"}
+    assert len(boards.rank_history(entrants[0], "womac")) == 8

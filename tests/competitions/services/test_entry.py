@@ -6,6 +6,9 @@ from competitions.services.entrants import approve_entrant, remove_entrant
 from competitions.services.entry import become_host, join_tournament
 from competitions.services.invitations import create_invitation, remove_host, revoke_invitation
 from competitions.services.names import rename_user
+from competitions.services.profiles import delete_own_data
+from competitions.services.seals import open_correction
+from tests import publishing
 from tests.factories import (
     board_rows,
     forecast,
@@ -114,3 +117,33 @@ def test_names_stay_distinct_in_any_case_and_follow_a_rename():
 def test_a_bad_name_is_refused(name):
     with refused("bad_name"):
         join_tournament(make_tournament(), make_user(), name=name)
+
+
+def test_a_former_administrator_can_enter_only_tournaments_made_since():
+    earlier, user = make_tournament(), make_user(is_superuser=True)
+    user.is_superuser = False
+    user.save()
+    with refused("is_host"):
+        join_tournament(earlier, user)
+    assert join_tournament(make_tournament("later"), user).status == "active"
+
+
+def test_an_entrant_promoted_after_the_seal_cannot_host_their_own_result():
+    tournament, questions, entrants = played_tournament()
+    resolve_all(questions)
+    publishing.seal(tournament)
+    entrants[3].user.is_superuser = True
+    entrants[3].user.save()
+    with refused("is_entrant"):
+        open_correction(tournament, host=entrants[3].user, reason="I lost")
+
+
+def test_anonymising_an_entry_gives_no_second_entry_and_no_way_to_host(settings):
+    settings.BRIERPATCH = settings.BRIERPATCH | {"DELETE_ACCOUNTS": False}
+    tournament = make_tournament()
+    user = make_entrant(tournament).user
+    delete_own_data(user)
+    with refused("already_entered"):
+        join_tournament(tournament, user, name="Again")
+    with refused("is_entrant"):
+        become_host(create_invitation(tournament, host=host_of(tournament), role="host"), user)

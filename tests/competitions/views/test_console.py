@@ -7,6 +7,8 @@ from django.utils import timezone
 
 from competitions.models import Entrant, Run, Tournament
 from competitions.services.demo import create_demo
+from competitions.services.questions import update_question
+from competitions.services.tournaments import update_tournament
 from tests.factories import (
     board_rows,
     body_of,
@@ -222,3 +224,34 @@ def test_deleting_needs_the_address_typed():
     assert Tournament.objects.exists()
     client.post(CONSOLE + "settings/delete/", {"slug": "cup"})
     assert not Tournament.objects.exists()
+
+
+def test_a_form_left_open_does_not_undo_newer_changes():
+    tournament, questions, _ = played_tournament(closes_at=in_days(3))
+    client, host, deadline = host_client(tournament), host_of(tournament), in_days(9)
+    stale = {path: form_values(client.get(CONSOLE + path)) for path in ("settings/", "questions/1/")}
+    update_tournament(tournament, host=host, visibility="members", closes_at=deadline, mechanism="standard")
+    update_question(questions[0], host=host, private=True)
+    for path, values in stale.items():
+        client.post(CONSOLE + path, values | {"title": "Renamed"})
+    tournament.refresh_from_db()
+    assert (tournament.visibility, tournament.closes_at, tournament.mechanism) == (
+        "members",
+        deadline,
+        "standard",
+    )
+    assert (tournament.title, *tournament.questions.values_list("title", "private")[0]) == (
+        "Renamed",
+        "Renamed",
+        True,
+    )
+
+
+def test_exports_are_in_the_audit_log():
+    tournament = make_tournament()
+    for path in (CONSOLE + "entrants/roster.csv", "/api/v1/tournaments/cup/export/forecasts.csv"):
+        host_client(tournament).get(path)
+    assert [entry.subject for entry in tournament.audit_log.filter(action="export")] == [
+        "forecasts",
+        "roster",
+    ]

@@ -84,8 +84,8 @@ def test_the_crowd_trusts_whoever_was_right_before_the_cutoff(set_clock):
         forecast(entrant, second, probability)
     resolve_all([first], [1])
     set_clock(in_days(1))
-    assert "crowd says 69.7%" in text_of(client_for(host_of(tournament)).get("/t/cup/questions/2/"))
-    assert "crowd says" not in text_of(client_for(entrant.user).get("/t/cup/questions/2/"))
+    assert "crowd says 69.7%" in text_of(client_for(host_of(tournament)).get("/t/cup/questions/2/?crowd=1"))
+    assert "crowd says" not in text_of(client_for(entrant.user).get("/t/cup/questions/2/?crowd=1"))
     resolve_all([second], [1])
     rows = client_for().get("/api/v1/tournaments/cup/crowd/").json()["results"]
     # η = sqrt(ln 2 / 2), so Right's weight on the second question is 1 / (1 + exp(−η)).

@@ -4,8 +4,9 @@ import io
 import pytest
 
 from competitions.models import Run
-from competitions.services.entrants import label_bot
+from competitions.services.entrants import disqualify_entrant, label_bot
 from competitions.services.names import rename_user
+from tests import publishing
 from tests.factories import (
     CHOICE,
     NUMERIC,
@@ -17,6 +18,7 @@ from tests.factories import (
     make_question,
     make_tournament,
     played_tournament,
+    refused,
     resolve,
     resolve_all,
     work,
@@ -143,3 +145,19 @@ def test_an_entrants_record_has_their_ranks_calibration_and_calls():
     assert "first 1, best 1, now 4" in text_of(page)
     assert [(each.said, each.happened) for each in page.context["bins"]] == [(0.2, 0), (0.3, 1), (0.8, 0)]
     assert [call.question.number for call in page.context["best"] + page.context["worst"]] == [1, 3, 2]
+
+
+def test_after_a_draw_an_entrant_can_only_be_passed_over_and_the_board_says_so():
+    tournament, questions, entrants = played_tournament(mechanism="elf")
+    resolve_all(questions)
+    publishing.publish(tournament)
+    publishing.reopen(tournament)
+    with refused("drawn"):
+        label_bot(entrants[1], True, host=host_of(tournament), reason="To roll again")
+    disqualify_entrant(entrants[0], host=host_of(tournament), reason="Two accounts")
+    assert "Passed over" not in text_of(client_for().get(BOARD))
+    publishing.publish(tournament)
+    assert "Ada Passed over" in text_of(client_for().get(BOARD))
+    assert client_for().get("/api/v1/tournaments/cup/leaderboard/").json()["passed_over"] == [1]
+    rows = list(csv.reader(io.StringIO(body_of(client_for().get("/t/cup/leaderboard.csv")))))
+    assert [row[-1] for row in rows] == ["passed_over", "yes", "no", "no", "no"]
