@@ -4,7 +4,9 @@ How to read those depends on the whole file, so they wait here. Each distinct te
 once; a cell is five small integers.
 """
 
+import re
 from array import array
+from collections.abc import Collection
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -14,10 +16,16 @@ from competitions.shapes import BadValue
 
 from .lookup import QuestionLookup
 from .problems import quoted
-from .table import NO_VALUE, Table
+from .records import TIME_COLUMNS
+from .table import NO_VALUE, Table, column_name
 
 T = TypeVar("T")
 TIME_NAMES = ("made_at", "timestamp", "completion_time")  # ours, Google Forms', Microsoft Forms'
+# 21.03.2025, 2025年3月21日, 21 mars 2025 or March 21, 2025
+DATE = re.compile(
+    r"(?:[^\W\d]+,? )?(?:\d{1,4}[-/.年] ?\d\d?[-/.月] ?\d|\d\d?\.?[ -][^\W\d]{3,9}\.?[ -]\d\d"
+    r"|[^\W\d]{3,9}\.? \d\d?,? \d{4})"
+)
 
 
 class Slot(NamedTuple):
@@ -39,8 +47,9 @@ class Codes(dict[T, int], Generic[T]):
 class Cells:
     LINE, ENTRANT, SLOT, NUMBER, TIME = range(5)
 
-    def __init__(self, table: Table, lookup: QuestionLookup) -> None:
+    def __init__(self, table: Table, lookup: QuestionLookup, *, cutoffs: bool = False) -> None:
         self.table = table
+        self._cutoffs = cutoffs
         self.questions = lookup.questions
         self.slots: Codes[Slot] = Codes()
         self.numbers: Codes[str] = Codes()
@@ -48,6 +57,32 @@ class Cells:
         self.time_column = ""
         self.skipped = 0  # rows with no forecast
         self.flat = array("i")
+
+    def find_time(self, used: Collection[int | None]) -> int | None:
+        """The time column. The others that are not `used` are noted as ignored."""
+        time_at = self.table.find(*TIME_NAMES)
+        if time_at is not None:
+            self.time_column = self.table.header[time_at]
+        elif self._cutoffs:
+            self._refuse_ignored_dates(used)
+        self.table.note_ignored({time_at, *used})
+        return time_at
+
+    def _refuse_ignored_dates(self, used: Collection[int | None]) -> None:
+        """If they are the forecasts' times, ignoring them would let late forecasts count."""
+        rows = self.table.first_rows()
+        for at, heading in enumerate(self.table.header):
+            if at in used or column_name(heading) in TIME_COLUMNS:
+                continue
+            filled = [(line, row[at]) for line, row in rows if at < len(row) and row[at] not in NO_VALUE]
+            dated = [(line, text) for line, text in filled if DATE.match(text)]
+            if len(dated) > len(filled) / 2:
+                line, text = dated[0]
+                cause = (
+                    f"{quoted(text)} looks like a date, and questions have cutoffs. If this column says when "
+                    "forecasts were made, head it “made_at”. If not, remove it."
+                )
+                self.table.report.add(line, heading, cause)
 
     def matrix(self) -> NDArray[np.int32]:
         """(cells, 5), in the file's order."""

@@ -5,19 +5,26 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from operator import itemgetter
 
 from competitions import limits
 from competitions.shapes import INVISIBLE, BadValue, folded
 
-from .problems import CONTROL, listed
+from .problems import CONTROL, listed, quoted
 from .table import Table, column_name
 
 ASKING = r"(?:what_is_|what's_)?(?:your_)?"
-NAME = re.compile(ASKING + r"(?:entrant|(?:full_|display_|team_|user_?|nick)?name)[?:*]?")
-NAME_PART = re.compile(ASKING + r"(?:(?:first|given|last|family)_?|sur)name[?:*]?")
-EMAIL = re.compile(ASKING + r"e_?mail(?:_?address)?[?:*]?")
+HEADINGS = {
+    "username": "user_?name",
+    "name": "name",
+    "whole name": "entrant|(?:full_|display_|nick)name",
+    "given name": "(?:first|given)_?name",
+    "family name": "(?:(?:last|family)_?|sur)name",
+    "team": "team_name",
+    "email": "e_?mail(?:_?address)?",
+}
+ROLES = {role: re.compile(rf"{ASKING}(?:{words})[?:*]?") for role, words in HEADINGS.items()}
 ADDRESS = re.compile(r'[^\s@<>(),;:"]+@[\w-]+(?:\.[\w-]+)*')  # A mistyped one gives as much away.
 LONGEST_ADDRESS = 254
 NOBODY = ("", "anonymous")  # Microsoft Forms gives the second as everyone's address.
@@ -25,7 +32,7 @@ NOBODY = ("", "anonymous")  # Microsoft Forms gives the second as everyone's add
 
 def names_entrant(heading: str) -> bool:
     name = column_name(heading)
-    return name == "forecaster" or any(pattern.fullmatch(name) for pattern in (NAME, NAME_PART, EMAIL))
+    return name == "forecaster" or any(pattern.fullmatch(name) for pattern in ROLES.values())
 
 
 @dataclass
@@ -33,6 +40,7 @@ class Entrant:
     label: str  # as the file has it
     name: str  # empty if the file gives only an address
     email: str
+    team: str
 
 
 class Entrants:
@@ -41,14 +49,13 @@ class Entrants:
     def __init__(self, table: Table, taken: Collection[int] = ()) -> None:
         """`taken` are the columns that hold forecasts, whatever their headings."""
         free = [(at, column_name(heading)) for at, heading in enumerate(table.header) if at not in taken]
-        names, parts, emails = (
-            [at for at, name in free if pattern.fullmatch(name)] for pattern in (NAME, NAME_PART, EMAIL)
-        )
+        places = {role: [at for at, name in free if ROLES[role].fullmatch(name)] for role in ROLES}
         forecaster = table.find("forecaster")
         self._by_name = forecaster is not None
-        self._names = (names[:1] or parts) if forecaster is None else [forecaster]
-        self._emails = emails[:1]
-        self.columns = self._names + self._emails
+        self._names = _name_columns(places) if forecaster is None else [[forecaster]]
+        self._emails = places["email"]
+        self._teams = [] if self._by_name else places["team"]
+        self.columns = [*chain(*self._names), *self._emails]
         if not self.columns:
             raise table.report.fatal(table.line, "The header needs a “forecaster” column.")
         self._heading = table.header[self.columns[0]]
@@ -105,19 +112,19 @@ class Entrants:
             self._report.note(f"Different entrants, though their names are alike: {listed(alike)}.")
 
     def _read(self, cells: list[str]) -> Entrant:
-        written = " ".join(cells[at] for at in self._names).strip()
-        email = "".join(cells[at] for at in self._emails)
-        if max(len(written), len(email)) > LONGEST_ADDRESS:
+        names = [" ".join(cells[at] for at in columns).strip() for columns in self._names]
+        emails = [cells[at] for at in self._emails if _tidy(cells[at]).casefold() not in NOBODY]
+        if max(map(len, names + emails), default=0) > LONGEST_ADDRESS:
             raise BadValue(f"This is too long for a name (at most {limits.NAME_LENGTH}) or an address.")
-        name = _tidy(written)
-        if not name and _tidy(email).casefold() in NOBODY:
+        given = [text for text in names + emails if _tidy(text)]
+        if not given:
             raise BadValue("The entrant is missing.")
-        address = ADDRESS.search(_tidy(email)) or ADDRESS.search(name)
-        if ADDRESS.search(name):
-            name = _tidy(ADDRESS.sub("", name).strip(" <>(),;:\"'"))
+        written = next(filter(_without_address, names), "")
+        name, address = _without_address(written), ADDRESS.search(_tidy(" ".join(emails + names)))
         if len(name) > limits.NAME_LENGTH:
             raise BadValue(f"A name can have at most {limits.NAME_LENGTH} characters.")
-        return Entrant(written or email, name, address[0] if address else "")
+        team = " ".join(cells[at] for at in self._teams)
+        return Entrant(written or given[0], name, address[0] if address else "", team)
 
     def _admit(self, entrant: Entrant) -> int:
         # People type their own names differently each time; `forecaster` is an identifier.
@@ -127,9 +134,30 @@ class Entrants:
             self.found.append(entrant)
         known = self.found[index]
         known.name, known.email = known.name or entrant.name, known.email or entrant.email
+        known.team = known.team or entrant.team
+        if entrant.team and not entrant.email and folded(entrant.team) != folded(known.team):
+            raise BadValue(
+                f"{quoted(entrant.label)} is in two teams, {listed([known.team, entrant.team])}. "
+                "Give two people different names, or one person the same team."
+            )
         if known.label != entrant.label:
             self._respelt[known.label] = None
         return index
+
+
+def _name_columns(places: dict[str, list[int]]) -> list[list[int]]:
+    """The ways in which a row can give a name, surest first. The first that is filled in is used."""
+    given, family, plain = places["given name"][:1], places["family name"][:1], places["name"]
+    # Beside one half of a name, “Name” is the other half.
+    halves = [(given or [at]) + (family or [at]) for at in plain] if len(given + family) == 1 else []
+    whole = sorted(places["whole name"] + ([] if halves else plain))
+    ways = [*([at] for at in places["username"] + whole), *halves, given + family, places["team"][:1]]
+    return list(filter(None, ways))
+
+
+def _without_address(written: str) -> str:
+    name = _tidy(written)
+    return _tidy(ADDRESS.sub("", name).strip(" <>(),;:\"'")) if ADDRESS.search(name) else name
 
 
 def _tidy(name: str) -> str:

@@ -2,14 +2,15 @@
 
 from competitions.shapes import BadValue
 
-from .cells import TIME_NAMES, Cells, Slot, option_index
+from .cells import Cells, Slot, option_index
 from .entrants import Entrants
 from .lookup import QuestionLookup
 from .problems import quoted
-from .table import NO_VALUE, Table, column_name, requiring
+from .table import NO_VALUE, SPLIT_NUMBER, Table, column_name, requiring
 
 QUESTION_NAMES = ("question", "id")
 NUMBER_NAMES = ("probability", "value", "pred")
+COMMENT_NAMES = ("comment", "comments", "notes", "rationale", "reason")
 lacks_long = requiring(QUESTION_NAMES, NUMBER_NAMES)
 
 
@@ -17,14 +18,14 @@ class BadCell(Exception):
     """The arguments are the column and the cause."""
 
 
-def long_cells(table: Table, lookup: QuestionLookup, entrants: Entrants | None, *, timed: bool) -> Cells:
-    """Without `entrants`, the rows are all one person's."""
-    cells, slots = Cells(table, lookup), RowSlots(table, lookup)
-    time_at = table.find(*TIME_NAMES) if timed else None
-    cells.time_column = "" if time_at is None else table.header[time_at]
-    table.note_ignored(
-        {time_at, table.find("title"), *slots.columns, *(entrants.columns if entrants else ())}
-    )
+def long_cells(cells: Cells, lookup: QuestionLookup, entrants: Entrants | None, *, timed: bool) -> None:
+    """Fills `cells`. Without `entrants`, the rows are all one person's."""
+    table = cells.table
+    slots = RowSlots(table, lookup)
+    used = {table.find("title"), *slots.columns, *(entrants.columns if entrants else ())}
+    time_at = cells.find_time(used) if timed else None
+    if not timed:
+        table.note_ignored(used)
     for line, row in table.rows():
         filled = [at for at in slots.numbers_at if row[at] not in NO_VALUE]
         if not filled:
@@ -39,7 +40,6 @@ def long_cells(table: Table, lookup: QuestionLookup, entrants: Entrants | None, 
         if entrant is not None:
             time = cells.times["" if time_at is None else row[time_at]]
             cells.flat.extend((line, entrant, cells.slots[slot], cells.numbers[row[filled[0]]], time))
-    return cells
 
 
 class RowSlots:
@@ -50,13 +50,19 @@ class RowSlots:
         self._question_at, self._option_at = table.find(*QUESTION_NAMES) or 0, table.find("option")
         self.numbers_at = [at for name in NUMBER_NAMES if (at := table.find(name)) is not None]
         self.columns = [self._question_at, self._option_at, *self.numbers_at]
+        comments = (at for at, heading in enumerate(table.header) if column_name(heading) in COMMENT_NAMES)
+        self._before_comment = {at - 1 for at in comments if table.delimiter == ","}
         self._known: dict[tuple[str, str, int], Slot] = {}
 
     def read(self, row: list[str], filled: list[int]) -> Slot:
         if len(filled) > 1:
             first, second = (self._header[at] for at in filled[:2])
             raise BadCell(second, f"This row has both a {quoted(first)} and a {quoted(second)}.")
-        key = row[self._question_at], "" if self._option_at is None else row[self._option_at], filled[0]
+        at = filled[0]
+        if at in self._before_comment and SPLIT_NUMBER.fullmatch(both := f"{row[at]},{row[at + 1]}"):
+            cause = f"If {quoted(both)} is one number, put it in double quotes. If not, reword the comment."
+            raise BadCell(self._header[at], cause)
+        key = row[self._question_at], "" if self._option_at is None else row[self._option_at], at
         if key not in self._known:
             self._known[key] = self._slot(*key)
         return self._known[key]

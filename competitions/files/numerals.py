@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 
-from competitions.shapes import BadValue, plain, read_decimal
+from competitions.shapes import BadValue, Shape, plain, read_decimal
 
 from .problems import Unclear, quoted
 from .table import Table
 
 MARKS = {"point": ".", "comma": ","}
 PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．，％－−", "0123456789.,%--")
+ENOUGH_WRITERS = 3  # to show the decimal mark of everyone else
 CURRENCY = "$€£¥ \u00a0\u202f"
 
 
@@ -21,6 +22,7 @@ def _pattern(mark: str, other: str) -> re.Pattern[str]:
 
 
 PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+EITHER = "".join(PATTERNS)
 
 
 def readings(text: str) -> dict[str, Decimal]:
@@ -46,12 +48,13 @@ def read_probability(text: str) -> tuple[Decimal, bool]:
 class Quantities:
     """Reads one file's values of numeric questions. Its other numbers show what 1,234 and 1.234 mean."""
 
-    def __init__(self, texts: Iterable[str], table: Table, decimal: str | None) -> None:
-        self._texts = texts
+    def __init__(self, written: Iterable[tuple[int, str]], table: Table, decimal: str | None) -> None:
+        """`written` has each number with its writer: the entrant where there are several, else the line."""
+        self._written = written
         self._table = table
         self._given = MARKS.get(decimal or "")
 
-    def read(self, text: str) -> Decimal:
+    def read(self, text: str, shape: Shape | None = None) -> Decimal:
         if text.endswith("%"):
             raise BadValue(f"{quoted(text)} has a percent sign. Give a plain number in the question's units.")
         found = readings(_bare(text))
@@ -61,22 +64,55 @@ class Quantities:
             return found["."]
         if mark := self._given or self._shown:
             return found[mark]
-        if "." in text and self._table.delimiter == ",":
-            return found["."]
+        if mark := self._likely(text):
+            # Few people would write 1.25 as 1.250, so a hint is not enough where 1250 is possible.
+            thousands = max(found.values(), key=abs)
+            possible = shape is None or shape.lower <= thousands <= shape.upper
+            if found[mark] == thousands or not (possible and _bare(text).endswith("0")):
+                return found[mark]
         raise Unclear(
             f"{quoted(text)} is {plain(found['.'])} if the decimal mark is a point, and "
             f"{plain(found[','])} if it is a comma. Say which it is.",
             "decimal",
         )
 
+    def _likely(self, text: str) -> str | None:
+        """A point between commas, as programs write; or the mark that the doubtful writers use elsewhere."""
+        if "." in text and self._table.delimiter == "," and not self._writers[","]:
+            return "."
+        return self._only_mark if not self._unsure else None
+
     @cached_property
     def _shown(self) -> str | None:
-        marks: set[str] = set()
-        for text in set(self._texts) - self._table.stored_numbers:
-            bare = _bare(text).removesuffix("%")
-            fits = [mark for mark, pattern in PATTERNS.items() if pattern.fullmatch(bare)]
-            marks.update(fits if len(fits) == 1 else ())
-        return marks.pop() if len(marks) == 1 else None
+        """The mark that the file shows beyond doubt. One person's habit or slip says nothing of the rest."""
+        sure = len(self._writers[self._only_mark]) if self._only_mark else 0
+        return self._only_mark if sure >= ENOUGH_WRITERS and sure > len(self._unsure) else None
+
+    @cached_property
+    def _only_mark(self) -> str | None:
+        marks = [mark for mark in PATTERNS if self._writers[mark]]
+        return marks[0] if len(marks) == 1 else None
+
+    @cached_property
+    def _unsure(self) -> set[int]:
+        return self._writers[EITHER] - self._writers["."] - self._writers[","]
+
+    @cached_property
+    def _writers(self) -> dict[str, set[int]]:
+        """Who wrote a number that takes only a point, only a comma, or either."""
+        writers: dict[str, set[int]] = {".": set(), ",": set(), EITHER: set()}
+        marks_of = cache(_marks)
+        for writer, text in self._written:
+            if text not in self._table.stored_numbers and (marks := marks_of(text)):
+                writers[marks].add(writer)
+        return writers
+
+
+def _marks(text: str) -> str:
+    """The decimal marks that fit a number, if it has a point or a comma."""
+    bare = _bare(text).removesuffix("%")
+    fitting = "".join(mark for mark, pattern in PATTERNS.items() if pattern.fullmatch(bare))
+    return fitting if "." in bare or "," in bare else ""
 
 
 def _bare(text: str) -> str:

@@ -6,10 +6,12 @@ from datetime import datetime
 from competitions import limits
 from competitions.shapes import BadValue, Shape, check_shape
 
+from .entrants import names_entrant
+from .long import lacks_long
 from .problems import quoted
 from .records import TIME_COLUMNS, Record, Records
 from .source import DEFAULTS, Readable, ReadOptions
-from .table import read_table, requiring
+from .table import column_name, read_table, requiring
 
 COLUMNS = ("question", "title", "outcome", "options", "lower", "upper", "private", "topic", "description")
 COLUMNS_WITH_TIMES = (*COLUMNS, *TIME_COLUMNS)
@@ -44,10 +46,8 @@ class QuestionsFile:
 
 
 def read_questions(source: Readable, options: ReadOptions = DEFAULTS) -> QuestionsFile:
-    table = read_table(source, requiring(("question",)))
+    table = read_table(source, _lacks)
     report = table.report
-    if table.find("forecaster") is not None and table.find("outcome") is None:
-        raise report.fatal(table.line, "This looks like a file of forecasts, where questions were expected.")
     questions = [_question(row) for row in Records(table, COLUMNS_WITH_TIMES, options).rows]
     lines: dict[str, int] = {}
     for question in questions:
@@ -59,6 +59,14 @@ def read_questions(source: Readable, options: ReadOptions = DEFAULTS) -> Questio
         raise report.fatal(table.line, "There are no questions under this header.")
     table.note_summaries((question.key for question in questions), "a question")
     return QuestionsFile(questions, report.notes)
+
+
+def _lacks(row: list[str]) -> list[str]:
+    names = set(map(column_name, row))
+    of_forecasts = "forecaster" in names or (any(map(names_entrant, row)) and not lacks_long(row))
+    if of_forecasts and "question" in names and "outcome" not in names:
+        return ["an “outcome” column, or it looks like a file of forecasts, where questions were expected"]
+    return requiring(("question",))(row)
 
 
 def _question(row: Record) -> QuestionSpec:

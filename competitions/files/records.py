@@ -40,8 +40,8 @@ class Record:
             self.refuse(column, f"This has {len(text):,} characters, and the limit is {longest:,}.")
         return text
 
-    def number(self, column: str) -> Decimal | None:
-        return self._read(column, self._file.quantities.read)
+    def number(self, column: str, shape: Shape | None = None) -> Decimal | None:
+        return self._read(column, lambda text: self._file.quantities.read(text, shape))
 
     def time(self, column: str) -> datetime | None:
         return self._read(column, self._file.times.read)
@@ -57,7 +57,7 @@ class Record:
         if text in shape.options:  # An option may be called N/A.
             return text, False
         if shape.kind == "numeric":
-            number = self.number("outcome")
+            number = self.number("outcome", shape)
             return None if number is None else plain(number), False
         tidy = _whole if shape.kind == "binary" else str
         return self._read("outcome", lambda text: shape.read_outcome(tidy(text))), False
@@ -80,11 +80,13 @@ class Records:
             Record(self, line, {name: "" if at is None else cells[at] for name, at in places.items()})
             for line, cells in table.rows()
         ]
-        self.quantities = Quantities(self._texts(NUMBER_COLUMNS), table, options.decimal)
-        self.times = Times(self._texts(TIME_COLUMNS), options)
+        no_choices = [row for row in self.rows if row.cells.get("options", "") in NO_VALUE]
+        self.quantities = Quantities(_written(no_choices, NUMBER_COLUMNS), table, options.decimal)
+        self.times = Times((text for _, text in _written(self.rows, TIME_COLUMNS)), options)
 
-    def _texts(self, columns: Sequence[str]) -> list[str]:
-        return [row.cells.get(column, "") for row in self.rows for column in columns]
+
+def _written(rows: list[Record], columns: Sequence[str]) -> list[tuple[int, str]]:
+    return [(row.line, row.cells.get(column, "")) for row in rows for column in columns]
 
 
 def _whole(text: str) -> str:

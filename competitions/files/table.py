@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from competitions import limits
@@ -19,6 +19,7 @@ HEADER_WITHIN = 100  # rows
 NO_VALUE = {"", "NA", "N/A", "n/a", "NULL", "null", "-", "–", "—"}  # as R, databases and people write a gap
 SUMMARY_WORDS = {"total", "sum", "average", "mean", "median"}
 RUN_TOGETHER = re.compile(r"[,;\t|]\.?\d")  # Such a row would otherwise pass for one with no forecast.
+SPLIT_NUMBER = re.compile(r"[-+$€£]{0,2}\d+,(?:\d+%?|\d{3}\.\d+)")
 CODE_FENCE = "```"  # around a table pasted from a chat
 
 Lacks = Callable[[list[str]], list[str]]  # what a row would need in order to be the header
@@ -51,6 +52,7 @@ class Table:
     delimiter: str  # empty for a workbook
     line: int  # the header's
     header: list[str]
+    written_width: int  # of the header, with any empty cells at its end
     body: Rows
     stored_numbers: set[str]  # cells, of the rows read so far, that a workbook holds as numbers
 
@@ -74,14 +76,26 @@ class Table:
                 f"Read as {taken_for}: {listed(summaries)}. If that row is a summary, remove it."
             )
 
+    def first_rows(self) -> list[tuple[int, list[str]]]:
+        """A look ahead, which leaves `rows` whole."""
+        first = list(islice(self.body, HEADER_WITHIN))
+        self.body = chain(first, self.body)
+        return first
+
     def rows(self) -> Rows:
         """The rows under the header. Empty rows and repeats of the header are skipped."""
-        width = len(self.header)
+        width, usual_width = len(self.header), self._usual_width()
         for line, cells in self.body:
             if cells == UNSPLIT:
                 raise self.report.fatal(line, UNSPLIT_CAUSE)
             if len(cells) > width and any(cells[width:]):
                 self.report.add(line, "", self._too_wide(cells[width:]))
+            elif len(cells) > usual_width and (number := self._split_number(cells)):
+                cause = (
+                    f"This row has more cells than the header. If {quoted(number)} is one number, put it in "
+                    "double quotes. If not, remove the extra commas at the row's end."
+                )
+                self.report.add(line, "", cause)
             elif len(cells) == 1 < width and RUN_TOGETHER.search(cells[0]):
                 self.report.add(line, "", "This row's cells are not separated as the header's are.")
             elif cells[0] != CODE_FENCE and (cells[0] != self.header[0] or cells[:width] != self.header):
@@ -94,6 +108,17 @@ class Table:
                 raise FileError([Problem(self.report.file, line, "", cause)])
 
         self.body = limited(self.body)
+
+    def _usual_width(self) -> int:
+        """Some programs end every row but the header with a comma."""
+        rows = [cells for _, cells in self.first_rows()]
+        if len(set(map(len, rows))) == 1 and sum(not self._split_number(row) for row in rows) > len(rows) / 2:
+            return max(len(rows[0]), self.written_width)
+        return self.written_width
+
+    def _split_number(self, cells: list[str]) -> str | None:
+        pairs = map(",".join, pairwise(cells)) if self.delimiter == "," else ()
+        return next(filter(SPLIT_NUMBER.fullmatch, pairs), None)
 
     def _too_wide(self, extra: list[str]) -> str:
         hint = " Put a value that contains a comma in double quotes." if self.delimiter == "," else ""
@@ -119,7 +144,9 @@ def read_table(source: Readable, lacks: Lacks) -> Table:
             if not (lacking := lacks(header)):
                 if workbook and len(layouts) > 1:
                     report.note(f"Only the sheet {quoted(layout)} was read.")
-                return Table(report, "" if workbook else layout, line, header, _tidied(rows), stored)
+                return Table(
+                    report, "" if workbook else layout, line, header, len(cells), _tidied(rows), stored
+                )
             nearest.append((header == UNSPLIT, len(lacking), -len(header), line, header))
     if not nearest:
         raise report.fatal(None, f"This file is empty, or its first {HEADER_WITHIN} rows are.")

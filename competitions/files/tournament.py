@@ -8,6 +8,7 @@ import numpy as np
 from scoring.grid import MISSED
 from scoring.sheet import Sheet, SheetQuestion
 
+from .cells import Cells
 from .entrants import Entrants
 from .forecasts import ForecastRow
 from .history import is_late, read_history
@@ -57,12 +58,14 @@ def read_tournament(
     lookup = QuestionLookup([(spec.key, spec.title, spec.shape) for spec in specs])
     table = read_table(forecasts, lacks_long_or_wide(lookup))
     report = table.report
+    cutoffs = [spec.cutoff for spec in specs]
+    cells = Cells(table, lookup, cutoffs=any(cutoffs))
     if lacks_long(table.header):
-        cells, entrants = wide_cells(table, lookup)
+        entrants = wide_cells(cells, lookup)
     else:
         entrants = Entrants(table)
-        cells = long_cells(table, lookup, entrants, timed=True)
-    history = read_history(cells, [spec.cutoff for spec in specs], options)
+        long_cells(cells, lookup, entrants, timed=True)
+    history = read_history(cells, cutoffs, options)
     if not history:
         raise report.fatal(table.line, "There are no forecasts under this header.")
     if cells.skipped:

@@ -1,23 +1,34 @@
 """A script that turns a workbook on standard input into lines of JSON. `workbook.py` runs it.
 
-It prints each visible sheet's name, then `[row number, cells]` for each row that is not empty.
+It prints each visible sheet's name, then `[row number, cells]` for each row that is not empty. A number
+that the sheet shows as a percentage is in a list of its own.
 """
 
 import io
 import json
+import re
 import sys
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
+from functools import cache
+from xml.etree import ElementTree
+from xml.parsers import expat
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 TOO_LARGE = 3  # exit status
+STYLES = "xl/styles.xml"
+PERCENT_FORMATS = {"9": "0%", "10": "0.00%"}  # built in, so no workbook spells them out
+LITERAL = re.compile(r'"[^"]*"|[\\_*].')  # in a number format, where a percent sign scales nothing
 
 
-def cell_value(value: object) -> str | float:
+def cell_value(value: object, percent: int) -> str | float | list[float]:
     match value:
+        case float() if percent:
+            return [value]
         case float() if value.is_integer():
             return str(int(value))  # The key 7 arrives as 7.0.
         case float():
@@ -37,22 +48,74 @@ def check_archive(data: bytes, most_bytes: int) -> None:
             sys.exit(1)
 
 
+def percent_styles(archive: zipfile.ZipFile) -> set[str]:
+    if STYLES not in archive.namelist():
+        return set()
+    styles = ElementTree.fromstring(archive.read(STYLES))
+    codes = PERCENT_FORMATS | {
+        custom.attrib["numFmtId"]: custom.get("formatCode", "")
+        for custom in styles.iterfind("{*}numFmts/{*}numFmt")
+    }
+    used = (codes.get(style.get("numFmtId", ""), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {str(index) for index, code in enumerate(used) if "%" in LITERAL.sub("", code)}
+
+
+def sheet_path(archive: zipfile.ZipFile, name: str) -> str:
+    sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet")
+    sheet = next(sheet for sheet in sheets if sheet.get("name") == name)
+    link = next(value for key, value in sheet.items() if key.endswith("}id"))
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+    return "xl/" + target.removeprefix("/").removeprefix("xl/")
+
+
+def styled_cells(archive: zipfile.ZipFile, name: str, styles: set[str]) -> dict[int, int]:
+    """For each row number, a bit for each column that has one of these styles. calamine gives no formats."""
+    found: dict[int, int] = defaultdict(int)
+    row = column = 0
+
+    def visit(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row, column
+        tag = tag.rpartition(":")[2]
+        if tag == "row":
+            row, column = int(attributes.get("r", row + 1)), 0
+        elif tag == "c":
+            column = column_number(attributes.get("r", "").rstrip("0123456789")) or column + 1
+            if attributes.get("s", "0") in styles:
+                found[row] |= 1 << (column - 1)
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = visit
+    with archive.open(sheet_path(archive, name)) as sheet:
+        parser.ParseFile(sheet)
+    return found
+
+
+@cache
+def column_number(letters: str) -> int:
+    return sum((int(letter, 36) - 9) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
 def records(data: bytes, most_cells: int) -> Iterator[object]:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    styles = percent_styles(archive)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     for about in workbook.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet or about.visible != SheetVisibleEnum.Visible:
             continue
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
-        if sheet.end is None:
+        if sheet.start is None or sheet.end is None:
             continue
         most_cells -= (sheet.end[0] + 1) * sheet.width
         if most_cells < 0:
             sys.exit(TOO_LARGE)
         yield about.name
+        percents = styled_cells(archive, about.name, styles) if styles else {}
         rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
         for number, row in enumerate(rows, 1):
             if row.count("") < len(row):
-                yield number, list(map(cell_value, row))
+                bits = percents.get(number, 0) >> sheet.start[1]  # Rows start at the first column in use.
+                yield number, [cell_value(value, bits >> at & 1) for at, value in enumerate(row)]
 
 
 def main(most_bytes: int, most_cells: int, most_memory: int) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from competitions import limits
 from competitions.shapes import Shape, Units
 
+from .cells import Cells
 from .entrants import Entrants
 from .forecasts import LINE, Assembler
 from .long import lacks_long, long_cells
@@ -39,7 +40,8 @@ def read_upload(
     table.limit_rows(most, f"One entrant's file can have at most {most:,} rows.")
     report, lookup = table.report, QuestionLookup(questions)
     entrants = None if table.find("forecaster") is None else Entrants(table)
-    cells = long_cells(table, lookup, entrants, timed=False)
+    cells = Cells(table, lookup)
+    long_cells(cells, lookup, entrants, timed=False)
     if entrants and len(entrants.found) > 1:
         names = listed(entrants.labels(), 3)
         raise report.fatal(None, f"This file holds several forecasters ({names}). Upload only your own rows.")

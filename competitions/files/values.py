@@ -1,5 +1,6 @@
 """What each forecast cell's number means, given the rest of the file."""
 
+from collections.abc import Iterator
 from decimal import Decimal
 
 import numpy as np
@@ -18,39 +19,56 @@ class Values:
 
     def __init__(self, cells: Cells, options: ReadOptions) -> None:
         self.texts = list(cells.numbers)
-        self._quantities = Quantities(self.texts, cells.table, options.decimal)
-        self._numeric = [cells.questions[slot.question].shape.kind == "numeric" for slot in cells.slots]
+        self._quantities = Quantities(self._written(cells), cells.table, options.decimal)
+        self._shapes = [cells.questions[slot.question].shape for slot in cells.slots]
+        self._numeric = [shape.kind == "numeric" for shape in self._shapes]
         self._kaggle = [column_name(slot.column) == "pred" for slot in cells.slots]
         self._probabilities = list(map(_probability, self.texts))
-        self._mixed = False
+        self._mixed = self._only_signs_show_scale = False
         self.scale = "fraction" if all(self._kaggle) else options.scale or self._work_out_scale(cells)
 
     def read(self, slot: int, number: int) -> Decimal:
         text = self.texts[number]
         if self._numeric[slot]:
-            return self._quantities.read(text)
+            return self._quantities.read(text, self._shapes[slot])
         value, has_sign = self._probabilities[number] or read_probability(text)
         percent = has_sign or (self.scale == "percent" and not self._kaggle[slot])
-        if self._mixed and not has_sign and not self._kaggle[slot]:
-            self._refuse_rarer_kind(text, value)
+        if not has_sign and not self._kaggle[slot]:
+            self._check_scale(text, value)
         if not 0 <= value <= (100 if percent else 1):
             span = "0% to 100%" if percent else "0 to 1"
             raise BadValue(f"{quoted(text)} is out of range: a probability must be {span}.")
         return value.scaleb(-2) if percent else value
 
+    def _written(self, cells: Cells) -> Iterator[tuple[int, str]]:
+        line, entrant, _, number, _ = cells.matrix().T
+        writer = entrant if entrant.any() else line
+        yield from zip(writer.data, map(self.texts.__getitem__, number.data), strict=True)
+
     def _work_out_scale(self, cells: Cells) -> str:
         matrix = cells.matrix()
         scaled = ~(np.array(self._numeric) | np.array(self._kaggle))[matrix[:, Cells.SLOT]]
         uses = np.bincount(matrix[scaled, Cells.NUMBER], minlength=len(self.texts)).tolist()
-        fractions = percentages = 0
+        fractions = percentages = signed = 0
         for read, count in zip(self._probabilities, uses, strict=True):
-            if read and not read[1]:
+            if read and read[1]:
+                signed += count
+            elif read:
                 fractions += count * (0 < read[0] < 1)
                 percentages += count * (read[0] > 1)
         self._mixed = bool(fractions and percentages)
+        self._only_signs_show_scale = bool(signed) and not (fractions or percentages)
         return "percent" if percentages > fractions else "fraction"
 
-    def _refuse_rarer_kind(self, text: str, value: Decimal) -> None:
+    def _check_scale(self, text: str, value: Decimal) -> None:
+        if self._only_signs_show_scale and value == 1:
+            raise Unclear(
+                f"{quoted(text)} could be 1% or 100%, as other probabilities have a percent sign. "
+                "Give it one, or say which scale is meant.",
+                "scale",
+            )
+        if not self._mixed:
+            return
         if self.scale == "fraction" and 1 < value <= 100:
             others = "the other probabilities are fractions, from 0 to 1"
         elif self.scale == "percent" and 0 < value < 1:

@@ -1,16 +1,19 @@
 """The wide form: one row an entrant, and one column a question or an option."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 
-from competitions.shapes import BadValue
+from competitions.shapes import BadValue, folded
 
-from .cells import TIME_NAMES, Cells, Slot, option_index
-from .entrants import Entrants, names_entrant
+from .cells import Cells, Slot, option_index
+from .entrants import Entrant, Entrants, names_entrant
 from .long import lacks_long
 from .lookup import QuestionLookup
 from .problems import listed, quoted
-from .table import NO_VALUE, Table, column_name
+from .table import NO_VALUE, SUMMARY_WORDS, Table, column_name
+
+ANSWER_KEY = re.compile(r"(?:correct |actual |final )?(?:outcome|answer|actual|result|resolution)s?(?: key)?")
 
 
 def lacks_long_or_wide(lookup: QuestionLookup) -> Callable[[list[str]], list[str]]:
@@ -25,13 +28,13 @@ def lacks_long_or_wide(lookup: QuestionLookup) -> Callable[[list[str]], list[str
     return lacks
 
 
-def wide_cells(table: Table, lookup: QuestionLookup) -> tuple[Cells, Entrants]:
-    cells = Cells(table, lookup)
+def wide_cells(cells: Cells, lookup: QuestionLookup) -> Entrants:
+    """Fills `cells`."""
+    table = cells.table
     slots = {at: cells.slots[slot] for at, slot in _wide_slots(table, lookup).items()}
     entrants = Entrants(table, taken=slots)
-    time_at = table.find(*TIME_NAMES)
-    cells.time_column = "" if time_at is None else table.header[time_at]
-    table.note_ignored({time_at, *slots, *entrants.columns})
+    time_at = cells.find_time({*slots, *entrants.columns})
+    headings = {folded(table.header[at]) for at in entrants.columns}
     rows: Counter[int] = Counter()
     for line, row in table.rows():
         filled = [at for at in slots if row[at] not in NO_VALUE]
@@ -40,13 +43,28 @@ def wide_cells(table: Table, lookup: QuestionLookup) -> tuple[Cells, Entrants]:
             continue
         if (entrant := entrants.index(line, row)) is None:
             continue
+        if cause := _not_a_person(entrants.found[entrant], headings):
+            table.report.add(line, "", cause)
+            continue
         time = cells.times["" if time_at is None else row[time_at]]
         rows[entrant] += 1
         for at in filled:
             cells.flat.extend((line, entrant, slots[at], cells.numbers[row[at]], time))
     if several := [entrants.found[entrant].label for entrant, count in rows.items() if count > 1]:
         table.report.note(f"Several rows were read as one entrant's updates for {listed(several)}.")
-    return cells, entrants
+    return entrants
+
+
+def _not_a_person(entrant: Entrant, headings: set[str]) -> str | None:
+    name = "" if entrant.email else folded(entrant.label)
+    if name in headings:
+        return f"{quoted(entrant.label)} starts another header. Put all rows under the first, in its order."
+    if name.rstrip(":") in SUMMARY_WORDS or ANSWER_KEY.fullmatch(name.rstrip(":")):
+        return (
+            f"{quoted(entrant.label)} looks like a row of outcomes or a summary. "
+            "Remove the row or, if it is an entrant's, change the name."
+        )
+    return None
 
 
 def _wide_slots(table: Table, lookup: QuestionLookup) -> dict[int, Slot]:

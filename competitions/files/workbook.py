@@ -28,8 +28,9 @@ TOO_LARGE = (
 def read_sheets(data: bytes, report: Report, stored_numbers: set[str]) -> dict[str, Rows]:
     """The visible sheets that hold anything, by name. Reading them fills `stored_numbers`."""
 
-    def spell(number: float) -> str:
-        text = f"{number:.15g}"  # the digits that a spreadsheet shows
+    def spell(number: float | list[float]) -> str:
+        # A spreadsheet shows 15 digits.
+        text = f"{number[0] * 100:.15g}%" if isinstance(number, list) else f"{number:.15g}"
         stored_numbers.add(text)
         return text
 

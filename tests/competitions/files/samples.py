@@ -60,13 +60,20 @@ def text_of(rows, **dialect):
     return buffer.getvalue()
 
 
+def formatted(sheet, number, number_format):
+    cell = openpyxl.cell.Cell(sheet, value=number)
+    cell.number_format = number_format
+    return cell
+
+
 def workbook(**sheets):
+    """A cell is a value, or a number with its format."""
     book = openpyxl.Workbook()
     book.remove(book.active)
     for name, rows in sheets.items():
         sheet = book.create_sheet(name)
         for row in rows:
-            sheet.append(row)
+            sheet.append([formatted(sheet, *cell) if isinstance(cell, tuple) else cell for cell in row])
     buffer = io.BytesIO()
     book.save(buffer)
     return buffer.getvalue()

@@ -1,3 +1,4 @@
+import csv
 import re
 from contextlib import suppress
 from dataclasses import replace
@@ -50,6 +51,10 @@ SAVED_AS = {
     "header in capitals": shouted_header,
     "values in capitals": lambda text: text.replace("yes", "YES").replace(",Red,", ",RED,"),
     "repeated header": lambda text: text + text.split("\n")[0],
+    "joined exports": lambda text: (
+        "\ufeff" + text + "\ufeff" + text_of(rows_of(text)[:1], quoting=csv.QUOTE_ALL)
+    ),
+    "trailing commas under the header": lambda text: text.replace("\n", ",\n").replace(",\n", "\n", 1),
     "reversed columns": lambda text: text_of(row[::-1] for row in rows_of(text)),
     "code fence": lambda text: f"```csv\n{text}```\n",
     "xlsx": as_workbook,
@@ -86,6 +91,37 @@ def test_one_workbook_can_hold_both_tables():
     assert files.notes == ["q.csv: Only the sheet “Q” was read.", "f.csv: Only the sheet “F” was read."]
 
 
+@pytest.mark.parametrize("entrant", ["forecaster", "Name"])
+def test_long_forecasts_can_come_before_the_questions_in_a_workbook(entrant):
+    data = workbook(F=[[entrant, "question", "probability"], ["Ann", "a", 0.7]], Q=[["question"], ["a"]])
+    assert units(tournament(data, data)) == [(700000,)]
+
+
+@pytest.mark.parametrize("percent", ["0.00%", "0.0%;[Red]-0.0%"])
+def test_a_percent_cell_on_a_numeric_question_is_refused_as_its_text_is(percent):
+    rows = [
+        [],
+        [None, "Name", "rain", 7],
+        [None, "Bo", (0.7, percent), 4.5],
+        [None, "Ann", 0.5, (0.045, percent)],
+    ]
+    error = refusal(tournament, workbook(Notes=[[(1, percent)]], F=rows))
+    assert places(error) == [(4, "7")]
+    assert "“4.5%” has a percent sign" in str(error)
+    data = workbook(Q=[["question", "lower", "upper", "outcome"], ["a", 0, 10, (0.045, percent)]])
+    assert places(refusal(read_questions, source(data))) == [(2, "outcome")]
+
+
+def test_percent_cells_are_probabilities_and_a_literal_sign_scales_nothing():
+    rows = [
+        ["Name", "rain", 7],
+        ["Ann", (0.07, "0%"), (4.5, '0.0"%"')],
+        ["Bo", (1, "0%"), (5, r"0\%")],
+        ["Cy", 20],
+    ]
+    assert units(tournament(workbook(F=rows))) == [(70000,), (900,), (1000000,), (1000,), (200000,)]
+
+
 def test_a_workbooks_number_is_a_number_but_its_text_is_read_like_any_other():
     data = workbook(Q=[["question", "lower", "upper", "outcome"], ["a", "0,5", "2.000", 1.234]])
     (question,) = read_questions(source(data)).questions
@@ -103,6 +139,11 @@ def test_a_workbooks_number_is_a_number_but_its_text_is_read_like_any_other():
         ("forecaster,question,probability\nAnn,rain,0,5\n", 2, "“5” lies beyond"),
         ("forecaster,question,probability\nAnn,rain,1\nBo;rain;0.5\n", 3, "not separated as"),
         ('forecaster,question,probability\n"Ann,rain,1\nBo,rain,0\n', 2, "never closed"),
+        ("name,7,rain\nAnn,1,250,\n", 2, "If “1,250” is one number"),
+        ("forecaster,question,probability,comment\nBo,rain,0,2,\n", 2, "If “0,2” is one number"),
+        ("forecaster,question,probability,comment\nBo,rain,0,75\n", 2, "If “0,75” is one number"),
+        ("name,rain,tour\nJosé,1,\n".encode() + "José,,0\n".encode("cp1252"), 3, "not UTF-8"),
+        ("name,rain,tour\nJosé”,1,\n".encode("utf-8-sig") + b"Jos\xe9,,0\n", 3, "not UTF-8"),
         (b"\xd0\xcf\x11\xe0\x00\x00", None, "not plain text"),
         (b"PK\x03\x04 and no more", None, "damaged"),
     ],

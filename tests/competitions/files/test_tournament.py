@@ -114,6 +114,58 @@ def test_first_and_last_names_are_joined():
     assert tournament("First name,Last name,rain\nAnn,Li,1\nAnn,Wu,0\n").forecasters == ["Ann Li", "Ann Wu"]
 
 
+@pytest.mark.parametrize(
+    ("header", "first", "second", "names"),
+    [
+        ("Name,Surname", "Ann,Lee", "Ann,Wu", ["Ann Lee", "Ann Wu"]),
+        ("Name,First name", "Lee,Ann", "Lee,Bo", ["Ann Lee", "Bo Lee"]),
+        ("Full name,Surname", "Ann Lee,Lee", "Bo Lee,Lee", ["Ann Lee", "Bo Lee"]),
+        ("Team name,Name", "Red,Ann", "Red,Bo", ["Ann", "Bo"]),
+        ("Team name,Notes", "Red,", "Blue,", ["Red", "Blue"]),
+        ("Username,Name", "a@example.com,Sam", "b@example.com,Sam", ["Sam", "Sam (2)"]),
+        ("Name,Username", "Sam,sam1", "Sam,sam2", ["sam1", "sam2"]),
+        ("Email,Name,Your name", "anonymous,,Ann", "anonymous,,Bo", ["Ann", "Bo"]),
+        (
+            "Email,Your email,Name",
+            "anonymous,a@example.com,Sam",
+            "anonymous,b@example.com,Sam",
+            ["Sam", "Sam (2)"],
+        ),
+    ],
+)
+def test_two_people_stay_two_whatever_columns_name_them(header, first, second, names):
+    assert tournament(f"{header},rain\n{first},1\n{second},0\n").forecasters == names
+
+
+def test_one_name_in_two_teams_is_refused():
+    error = refusal(tournament, "Team name,Name,rain,tour\nRed,Sam,1,\nBlue,Sam,,0\n")
+    assert "line 3, column “Name”: “Sam” is in two teams" in str(error)
+
+
+@pytest.mark.parametrize(
+    "name", ["Outcome", "ANSWER KEY", "Actual:", "Results", "Resolution", "Average", "name"]
+)
+def test_a_wide_row_that_is_nobodys_is_refused(name):
+    (problem,) = refusal(tournament, f"Name,rain,tour\nAnn,0.7,0.2\n{name},1,0\n").problems
+    assert (problem.line, f"“{name}”" in problem.cause) == (3, True)
+
+
+@pytest.mark.parametrize(
+    "time", ["21.03.2025 10:00:00", "2025/03/21 10:00 vorm. MEZ", "21 mars 2025", "Mar 21 2025"]
+)
+@pytest.mark.parametrize(
+    "rest", ["Name,rain\n{},Ann,0.7", "forecaster,question,probability\n{},Ann,rain,0.7"]
+)
+def test_dates_under_an_unknown_heading_are_refused_only_if_there_are_cutoffs(time, rest):
+    file = "Zeitstempel," + rest.format(time)
+    assert places(refusal(tournament, file)) == [(2, "Zeitstempel")]
+    assert units(tournament(file, "question\nrain\n")) == [(700000,)]
+
+
+def test_a_questions_own_dates_are_not_taken_for_the_forecasts():
+    assert units(tournament("name,question,probability,closes_at\nAnn,rain,0.7,2025-03-20\n")) == [(700000,)]
+
+
 def test_a_typed_name_is_one_entrant_whatever_the_keyboard():
     assert tournament("Name,rain,tour\nZoë O'Neil,1,\nZOË O’Neil,,0\n").forecasters == ["Zoë O'Neil"]
 

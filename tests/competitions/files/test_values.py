@@ -1,6 +1,8 @@
 import pytest
 
-from .samples import places, refusal, text_of, tournament, units
+from competitions.files import read_questions
+
+from .samples import places, refusal, source, text_of, tournament, units
 
 
 def probabilities(*texts):
@@ -49,10 +51,10 @@ def test_values_of_numeric_questions_do_not_set_the_scale():
 @pytest.mark.parametrize(
     ("file", "options", "values"),
     [
-        (visitors("1,250", "0,5"), {}, [1.25, 0.5]),
-        (visitors("1,250", "0.5"), {}, [1250, 0.5]),
-        (visitors("1.250", "1.000,5"), {}, [1250, 1000.5]),
-        (visitors("1.250", delimiter=","), {}, [1.25]),
+        (visitors("1,250", "0,5", "1,5", "2,5"), {}, [1.25, 0.5, 1.5, 2.5]),
+        (visitors("1,250", "0.5", "1.5", "2.5"), {}, [1250, 0.5, 1.5, 2.5]),
+        ("name;rain;7\nAnn;0,5;1.250\n", {}, [2500, 1250]),  # Her own 0,5 shows what she means.
+        (visitors("1.125", "7.250", delimiter=","), {}, [1.125, 7.25]),
         (visitors("1.250"), {"decimal": "comma"}, [1250]),
         (visitors("1,250"), {"decimal": "comma"}, [1.25]),
         (visitors("1 250", "1'250.5", "$1,250.50", "15 €", "1e3"), {}, [1250, 1250.5, 1250.5, 15, 1000]),
@@ -68,11 +70,49 @@ def test_negative_quantities(text):
 
 
 @pytest.mark.parametrize(
-    "file", [visitors("1.250"), visitors("1,250", delimiter=","), visitors("1,250", "0,5", "0.5")]
+    "file",
+    [
+        visitors("1.250"),
+        visitors("1,250", delimiter=","),
+        visitors("1,250", "0,5", "0,5", "0,5", "0.5"),
+        visitors("1,250", "0,5", "1,5"),
+        visitors("1.250", "1300", delimiter=","),
+        visitors("1.125", "0,5", delimiter=","),
+        "name;7;rain;tour;cup [Red]\nAnn;1,250\nBo;2,5;0,5;0,25;1,0\n",
+    ],
 )
 def test_a_mark_that_could_be_either_is_asked_about(file):
     error = refusal(tournament, file)
     assert (places(error), error.needs) == ([(2, "7")], {"decimal"})
+
+
+@pytest.mark.parametrize("typos", [["1,25"], ["1,25", "1,5", "2,4"]])
+def test_typos_do_not_turn_thousands_into_decimals(typos):
+    file = visitors("1,250", "2,400", "1,300", *typos, delimiter=",")
+    assert places(refusal(tournament, file)) == [(2, "7"), (3, "7"), (4, "7")]
+    assert units(tournament(file, decimal="point"))[:3] == [(250000,), (480000,), (260000,)]
+
+
+def test_a_typo_or_an_option_does_not_change_other_outcomes():
+    header = "question,outcome,lower,upper,options\n"
+    error = refusal(read_questions, source(header + 'a,"1,300",0,5000,\nb,"1,25",0,5000,\n'))
+    assert (places(error), error.needs) == ([(2, "outcome")], {"decimal"})
+    file = source(header + 'a,1.234,0,5000,\nb,"1,5",,,"1,5|2,5"\n')
+    assert read_questions(file).questions[0].outcome == "1.234"
+
+
+def test_one_decimal_point_does_not_shrink_a_round_bound():
+    error = refusal(read_questions, source("question;outcome;lower;upper\na;1250.5;0;5.000\n"))
+    assert (places(error), error.needs) == ([(2, "upper")], {"decimal"})
+
+
+def test_a_bare_one_among_percent_signs_is_asked_about():
+    file = probabilities("70%", "1", "5%", "0")
+    error = refusal(tournament, file)
+    assert (places(error), error.needs) == ([(3, "rain")], {"scale"})
+    assert units(tournament(file, scale="percent"))[1] == (10000,)
+    assert units(tournament(file + "Zed,20\n"))[1] == (10000,)
+    assert units(tournament(file + "Zed,0.2\n"))[1] == (1000000,)
 
 
 @pytest.mark.parametrize("text", ["5001", "-1", "5%", "1_0", "1,2,3", "12 34", "1e999"])
