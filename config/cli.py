@@ -1,3 +1,4 @@
+import io
 import os
 import sys
 
@@ -8,6 +9,8 @@ WITHOUT_DATABASE = {"score", "evaluate", "simulate", "verify", "help", "--help",
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Help and names may have letters that its encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     os.environ["DJANGO_SETTINGS_MODULE"] = f"{__package__}.settings"
     try:
         from .settings.environment import make_home

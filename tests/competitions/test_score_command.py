@@ -2,6 +2,8 @@
 
 import io
 import json
+import os
+import subprocess
 import sys
 
 import pytest
@@ -82,6 +84,13 @@ def test_an_ascii_terminal_is_no_obstacle(paths, monkeypatch, output_format, nam
     monkeypatch.setattr(sys, "stdout", stdout)
     call_command("score", *map(str, paths()), format=output_format)
     assert name in stdout.buffer.getvalue()
+
+
+def test_help_prints_in_an_encoding_that_lacks_its_letters():
+    command = [sys.executable, "-c", "from config.cli import main; main()", "score", "--help"]
+    done = subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert b"--mechanism" in done.stdout
 
 
 @pytest.mark.parametrize(
