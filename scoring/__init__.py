@@ -1,4 +1,4 @@
-"""Tensors in, scores out: no Django, clock, network or global random state.
+"""Scores forecasts as pure functions of their arguments, apart from any site or database.
 
 Importing this package does not import torch; the first score does.
 """

@@ -3,7 +3,12 @@
 from fractions import Fraction
 from typing import Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 Kind = Literal["binary", "choice", "numeric"]
+Units = tuple[int, ...]  # a forecast, outcome or reference: grid units, one a row of its question
+Floats = NDArray[np.float64]
 
 SCALE = 1_000_000  # grid units in a probability of 1, or in a numeric question's whole range
 MISSED = -1

@@ -69,7 +69,7 @@ MISSED_RULE = choice_option(
     "missed",
     "Missed questions",
     "neutral scores a missed question as 50%, equal shares or the middle of the range. "
-    "field charges the mean loss of those who answered it.",
+    "field gives it the average loss of the answers that it did get.",
     ("neutral", "field"),
 )
 MIN_COVERAGE = Option(

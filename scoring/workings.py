@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .grid import loss_weight, neutral_units
+from .grid import Units, loss_weight, neutral_units
 
-Units = tuple[int, ...]  # a forecast, outcome or reference: grid units, one a row of its question
 Forecasts = Sequence[Units | None]
 
 

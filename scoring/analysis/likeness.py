@@ -9,7 +9,6 @@ from ..grid import LOSS_SCALE, MISSED, neutral_units
 from ..sheet import Sheet
 
 Columns = NDArray[np.intp]
-Floats = NDArray[np.float32]
 
 # Blocks are large because each matrix product waits for all its threads, which on a busy machine is slow.
 BLOCK = 2_000  # entrants on each side of a block of pairs
@@ -45,7 +44,7 @@ class Likeness:
             self.squares[:, question] = (points**2).sum(0)
             self.neutral[:, question] = (rows == neutral_units(width)).all(0)
 
-    def between(self, left: Columns, right: Columns) -> tuple[Floats, NDArray[np.int32]]:
+    def between(self, left: Columns, right: Columns) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
         """The total loss between each pair, to float32's accuracy, and the questions that they share."""
         ours, theirs = self.answered[left].astype(np.float32), self.answered[right].astype(np.float32)
         losses = (

@@ -2,15 +2,17 @@
 
 import re
 import reprlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import nullcontext
 from typing import TypeVar
 
 import torch
 
+from ..threads import one_thread
+
 T = TypeVar("T")
 CPU = torch.device("cpu")
-THREADED_CELLS = 2**18  # a smaller sheet gains nothing from threads, and on a busy machine waits for them
+THREADED_CELLS = 2**18  # a smaller sheet gets one thread
 
 
 def pick_device(name: str) -> torch.device:
@@ -28,20 +30,10 @@ def pick_device(name: str) -> torch.device:
     return torch.device(name)
 
 
-@contextmanager
-def _threads_for(cells: int) -> Iterator[None]:
-    threads = torch.get_num_threads()
-    torch.set_num_threads(threads if cells >= THREADED_CELLS else 1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-
-
 def run_on(name: str, cells: int, work: Callable[[torch.device], T]) -> T:
     device = pick_device(name)
     try:
-        with torch.inference_mode(), _threads_for(cells):
+        with torch.inference_mode(), one_thread() if cells < THREADED_CELLS else nullcontext():
             return work(device)
     except RuntimeError as error:
         # A GPU too full even to start on fails with a plain error, not torch's own class.

@@ -69,7 +69,7 @@ def find_records(loaded: LoadedSheet, columns: Tensor) -> Iterator[tuple[Block, 
         totals = totals[columns]
         for block in blocks:
             cut = block.only(columns)
-            records = totals - cut.losses(cut.outcomes)  # each question is held out of its own panel
+            records = totals - cut.losses(cut.outcomes)  # an outcome must not pick its question's panel
             yield block, cut, records.masked_fill_(~cut.answered(), NO_RECORD) if cut.has_gaps else records
 
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from .. import registry
 from ..engine import score
-from .statistics import Floats
+from ..grid import Floats
 
 MOST_CASES = 100_000
 

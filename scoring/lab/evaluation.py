@@ -11,12 +11,13 @@ import numpy as np
 from .. import registry
 from ..engine import score_sheet
 from ..errors import Refused
-from ..grid import MISSED
+from ..grid import MISSED, Floats
 from ..options import Options
 from ..sheet import Sheet
-from .running import Progress, check_between, no_progress, one_thread
+from ..threads import one_thread
+from .running import Progress, check_between, no_progress
 from .splits import FEWEST_ENTRANTS, Measures, Split, answered_losses
-from .statistics import Floats, known, mean_of_known
+from .statistics import known, mean_of_known
 
 FEWEST_TRAINING = 2
 MOST_SPLITS = 10_000

@@ -7,11 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..grid import MISSED, SCALE, neutral_units
+from ..grid import MISSED, SCALE, Floats, Units, neutral_units
 from ..sheet import Sheet
-
-Units = tuple[int, ...]  # a forecast on the grid: one number an option for a choice, otherwise one
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

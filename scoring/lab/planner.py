@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .running import check_between, one_thread
+from ..threads import one_thread
+from .running import check_between
 from .selection import TARGET, Need, Selection, elf_picks_best, questions_needed, select, work_of_trial
 from .statistics import Estimate
 from .strategies import STRATEGIES, Gains, strategy_gains

@@ -8,8 +8,9 @@ import numpy as np
 
 from ..engine import question_losses, score
 from ..sheet import sheet_from_matrix
+from ..threads import one_thread
 from .enumeration import exact_chance
-from .running import Progress, check_between, check_trials, generator, no_progress, one_thread
+from .running import Progress, check_between, check_trials, generator, no_progress
 from .selection import TARGET, count_wins
 from .statistics import Estimate, estimate_chance
 from .winners import first_wins_elf

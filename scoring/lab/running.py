@@ -1,7 +1,6 @@
-"""What running any experiment needs: checked sizes, a seed, progress and one thread."""
+"""What running any experiment needs: checked sizes, a seed and progress."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import numpy as np
 
@@ -27,16 +26,3 @@ def generator(seed: int, *stream: int) -> np.random.Generator:
     """Separate streams let one part of an experiment change without moving the others' draws."""
     check_between("The seed", seed, 0, 2**63 - 1)
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=stream))
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Small boards gain nothing from torch's threads, and on a busy machine wait a hundredfold for them."""
-    import torch
-
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)

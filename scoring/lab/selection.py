@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..engine import score
+from ..grid import Floats
 from ..options import Options
-from .running import Progress, check_trials, generator, no_progress, one_thread
-from .statistics import Estimate, Floats, estimate_chance
+from ..threads import one_thread
+from .running import Progress, check_trials, generator, no_progress
+from .statistics import Estimate, estimate_chance
 from .winners import first_wins_elf
 from .worlds import MECHANISMS, MOST_CELLS, Simulated, World, title
 

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from .. import registry
 from ..engine import question_losses
-from ..grid import LOSS_SCALE, MISSED
+from ..grid import LOSS_SCALE, MISSED, Floats
 from ..scores import Scores
 from ..sheet import Sheet
 from .running import generator
-from .statistics import Floats, midranks, pearson
+from .statistics import midranks, pearson
 from .winners import win_chances
 
 FEWEST_ENTRANTS = 3

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..grid import Floats
 from ..options import Options
-from .running import Progress, check_between, check_trials, generator, no_progress, one_thread
-from .statistics import Estimate, Floats, estimate, estimate_chance
+from ..threads import one_thread
+from .running import Progress, check_between, check_trials, generator, no_progress
+from .statistics import Estimate, estimate, estimate_chance
 from .worlds import MECHANISMS, Simulated, World, title
 
 FRIENDS = 4

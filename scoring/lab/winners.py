@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from .. import registry
+from ..grid import Floats
 from ..scores import Scores
-from .statistics import Estimate, Floats, estimate
+from .statistics import Estimate, estimate
 
 PLAYED_CELLS = 16_384  # plays × entrants, for one board
 FEWEST_PLAYS = 8

@@ -8,10 +8,10 @@ import numpy as np
 
 from .. import registry
 from ..engine import score_sheet
+from ..grid import Floats
 from ..options import Options
 from ..sheet import Sheet, sheet_from_matrix
 from .running import check_between
-from .statistics import Floats
 from .winners import win_chances
 
 ORACLE = "oracle"  # standard scoring against the true probabilities, which no real host has

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..errors import BadOption
-from ..grid import LOSS_SCALE, SCALE
+from ..grid import LOSS_SCALE, SCALE, Units
 from ..logs import LOG_SCALE, log_chance
 from ..mechanism import Mechanism, Tally
 from ..options import MIN_COVERAGE, Options
-from ..workings import Forecasts, Line, Units, Workings, loss_units
+from ..workings import Forecasts, Line, Workings, loss_units
 
 if TYPE_CHECKING:
     from ..kernels.loaded import LoadedSheet

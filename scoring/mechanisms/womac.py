@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import BadOption, Refused
-from ..grid import LOSS_SCALE
+from ..grid import LOSS_SCALE, Units
 from ..learners import LEARNERS
 from ..logs import log_odds, log_odds_steps
 from ..mechanism import Mechanism, Tally
@@ -24,7 +24,7 @@ from ..options import (
     parse_share,
     parse_switch,
 )
-from ..workings import Forecasts, Line, Units, Workings, loss_units
+from ..workings import Forecasts, Line, Workings, loss_units
 
 if TYPE_CHECKING:
     from ..kernels.loaded import LoadedSheet
