@@ -6,7 +6,7 @@ the neutral forecast, so that swapping Yes and No mirrors the fit.
 
 The fits are solved in the dual, with one unknown a question. A fit that leaves out one member then
 differs from the whole panel's by one outer product, and a Newton step for all of them is a few matrix
-products.
+products. All of the arithmetic is portable, so a published fit can be redone exactly.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from .grid import Floats
+from .portable import exp, multiplier, row_sums
+
 Operator = Callable[[Floats], Floats]
 
 TOLERANCE = 1e-13  # on each dual, far below the grid's step
@@ -31,12 +33,12 @@ def predict_held_out(
     """
     questions, size = features.shape
     trains = np.arange(questions) != held_out
-    targets, sums = np.where(trains, outcomes, 0), features.sum(1)
-    gram = features.dot(features.T) if questions < 2 * size else None
+    targets, sums = np.where(trains, outcomes, 0), row_sums(features).T
+    times_gram = _times_gram(features)
 
     def fit(dropped: Floats, members: int, start: Floats) -> tuple[Floats, Floats]:
         def kernel(duals: Floats) -> Floats:
-            products = duals @ features @ features.T if gram is None else duals @ gram
+            products = times_gram(duals)
             products -= _dots(duals, dropped) * dropped
             products /= members
             return products
@@ -52,6 +54,16 @@ def predict_held_out(
     return float(whole[0, held_out]), predictions
 
 
+def _times_gram(features: Floats) -> Operator:
+    """Multiplies by `features @ features.T`, which is not formed for a small panel on many questions."""
+    questions, size = features.shape
+    back = multiplier(features.T)
+    if questions < 2 * size:
+        return multiplier(back(features))
+    forth = multiplier(features)
+    return lambda duals: back(forth(duals))
+
+
 def _newton(
     kernel: Operator,
     offsets: Floats,
@@ -64,13 +76,13 @@ def _newton(
 
     def evaluate(duals: Floats) -> tuple[Floats, Floats]:
         scores = offsets + kernel(duals)
-        predictions = 0.5 + (0.5 * np.tanh(scores / 2) if logistic else scores)
+        predictions = 1 / (1 + exp(-scores.clip(-700, 700))) if logistic else 0.5 + scores
         return predictions, (targets - predictions) * trains - duals
 
     predictions, gaps = evaluate(duals)
     for _ in range(MOST_STEPS):
         sizes = _dots(gaps, gaps)
-        unsettled = sizes > TOLERANCE**2 * len(targets)
+        unsettled = sizes > TOLERANCE * TOLERANCE * len(targets)
         if not unsettled.any():
             break
         roots: Floats = np.sqrt(predictions * (1 - predictions) if logistic else 1.0) * trains
@@ -93,7 +105,7 @@ def _solve(kernel: Operator, roots: Floats, right: Floats, precision: float) -> 
     """Conjugate gradients on (I + roots · kernel · roots) x = right, a system a row."""
     solution, residual, direction = np.zeros_like(right), right.copy(), right.copy()
     size = _dots(residual, residual)
-    enough, tiny = np.maximum(size * precision**2, 1e-32), np.finfo(float).tiny
+    enough, tiny = np.maximum(size * precision * precision, 1e-32), np.finfo(float).tiny
     for _ in range(MOST_STEPS):
         if (size <= enough).all():
             break
@@ -107,4 +119,4 @@ def _solve(kernel: Operator, roots: Floats, right: Floats, precision: float) -> 
 
 
 def _dots(left: Floats, right: Floats) -> Floats:
-    return np.vecdot(left, right)[:, None]
+    return row_sums(left * right)
