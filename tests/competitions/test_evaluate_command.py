@@ -65,6 +65,20 @@ def test_the_three_formats_agree_and_progress_stays_out_of_them(files):
     assert progress.splitlines()[-1] == "Splits: 4 of 4"
 
 
+@pytest.mark.parametrize(
+    ("flags", "notes"),
+    [
+        ("--mechanism=elf --k=0.2 --learner=logit", ["--k", "--learner"]),
+        ("--eta=0.1 --k=0.2 --missed=field", ["--eta"]),
+        ("--mechanism=ftrl --eta=0.1", []),
+    ],
+)
+def test_a_flag_that_no_compared_mechanism_takes_gets_a_note(files, flags, notes):
+    said = run(*files, "--splits=1", *flags.split())[1]
+
+    assert [line.split()[0] for line in said.splitlines() if "has no effect on standard or" in line] == notes
+
+
 def test_it_draws_a_sweep(files, tmp_path):
     run(*files, "--splits=2", "--k=auto", "--entrants=6,12", "--plot", tmp_path / "plot.svg")
 

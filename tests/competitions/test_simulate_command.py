@@ -24,6 +24,18 @@ def test_it_prints_and_draws_the_three_experiments(tmp_path):
     assert "Simulated tournaments" in drawing and "a random entrant" in drawing
 
 
+@pytest.mark.parametrize(
+    ("only", "noted"), [("picks", ["--rank"]), ("questions", ["--rank", "--questions"]), ("strategies", [])]
+)
+def test_a_flag_that_goes_unused_gets_a_note(only, noted):
+    stderr, ask = StringIO(), ("--entrants=5", "--questions=3", "--trials=2", "--rank=1", f"--only={only}")
+
+    call_command("simulate", *ask, stdout=StringIO(), stderr=stderr)
+
+    notes = [line for line in stderr.getvalue().splitlines() if "no effect" in line]
+    assert notes == [f"{flag} has no effect with --only {only}." for flag in noted]
+
+
 def test_json_follows_the_flags():
     ask = ("--only=strategies", "--entrants=5", "--herding=0", "--rank=1", "--trials=4", "--format=json")
 

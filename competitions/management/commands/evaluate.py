@@ -67,6 +67,8 @@ class Command(BaseCommand):
                 options=given,
                 progress=progress,
             )
+        for note in _unused_flags(given, options):
+            self.stderr.write(note)
         if (fewest := min(result.splits for result in found.results)) < found.splits:
             self.stderr.write(
                 f"Some splits left too few entrants to compare: one row rests on {fewest} of {found.splits}."
@@ -87,6 +89,17 @@ class Command(BaseCommand):
         else:
             tables = experiment_tables.evaluation(found)
             reporting.print_tables(tables, self.stdout, no_color=options["no_color"])
+
+
+def _unused_flags(given: dict[str, Any], options: dict[str, Any]) -> list[str]:
+    swept = [name for name in ("k", "learner") if options[f"{name}s"]]
+    compared = list(dict.fromkeys(["standard", *options["mechanism"]]))
+    used = {option.name for name in compared for option in registry.get(name).options}
+    return [
+        f"{reading.flag(name)} has no effect on {' or '.join(compared)}."
+        for name in (*given, *swept)
+        if name not in used
+    ]
 
 
 def _flat(result: Result) -> Iterator[tuple[str, Any]]:

@@ -32,6 +32,7 @@ PARTS: dict[str, tuple[Callable[..., Any], Callable[[Any], reporting.Table]]] = 
     "questions": (questions_needed, tables.needs),
     "strategies": (strategy_gains, tables.gains),
 }
+UNUSED = {"picks": ("rank",), "questions": ("rank", "questions")}  # flags that a part does not read
 # The arguments that each takes. Its function, table and plot share its name.
 PRESETS = {
     "aldous": ("trials", "seed", "progress"),
@@ -83,6 +84,8 @@ class Command(BaseCommand):
         common |= _given(options, "trials", "seed")
         if options["rank"] is not None:  # now, and not after the first two experiments
             check_between("The rank", options["rank"], 1, world.entrants)
+        for name in _given(options, *UNUSED.get(options["only"], ())):
+            self.stderr.write(f"{reading.flag(name)} has no effect with --only {options['only']}.")
         for name in [options["only"]] if options["only"] else PARTS:
             own = _given(options, "rank") if name == "strategies" else {}
             with reporting.watching(name.capitalize(), self.stderr) as progress:
