@@ -34,7 +34,6 @@ class Seal(models.Model):
     inputs = models.OneToOneField(Archive, models.RESTRICT, related_name="+")
     board = models.ForeignKey(Board, models.RESTRICT, related_name="+")
     public_board = models.ForeignKey(Board, models.RESTRICT, null=True, related_name="+")
-    passed_over = models.JSONField()  # numbers of those disqualified or removed since a lottery's first seal
 
     class Meta:
         ordering = ["-number"]

@@ -12,7 +12,7 @@ from scoring.grid import MISSED
 
 from ..models import Board, Entrant, Question, Tournament
 from .boards import load_board
-from .sheets import standing_rows
+from .sheets import excluded_numbers, standing_rows
 
 
 def current_terms(tournament: Tournament, board: Board) -> results.Terms:
@@ -37,6 +37,7 @@ def current_terms(tournament: Tournament, board: Board) -> results.Terms:
             if number in excluded or status == Entrant.Status.PENDING
         ),
         barred=tuple(board.barred),
+        passed_over=tuple(sorted(set(excluded_numbers(tournament)) - excluded)),
     )
 
 

@@ -13,7 +13,7 @@ from .forecasts import own_forecasts
 
 def seals_of(tournament: Tournament) -> QuerySet[Seal]:
     """Newest first, superseded ones too."""
-    return tournament.seals.defer("notice", "passed_over")
+    return tournament.seals.defer("notice")
 
 
 def seal_numbered(tournament: Tournament, number: int) -> Seal:

@@ -86,7 +86,6 @@ def _decide(tournament: Tournament, run: Run, number: int) -> list[Decided]:
         bundle = results.publish(
             results.Seal.from_bytes(archived(seal.inputs_id)),
             randomness.value if randomness else None,
-            passed_over=seal.passed_over,
             corrects=bundle,
             reason="\n".join(reasons) if bundle else "",
         )

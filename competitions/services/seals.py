@@ -16,7 +16,6 @@ from ..models import Archive, AuditEntry, Board, Correction, Run, Seal, Tourname
 from ..selectors.reviews import Checklist, unfinished_run
 from ..selectors.sealing import board_agrees, current_terms, standing_table
 from ..selectors.seals import latest_seal_number, source_of
-from ..selectors.sheets import excluded_numbers
 from .changes import ANY_STAGE, UNSEALED, Stage, host_action, queue_scoring, require_reason
 from .locks import share_lock, take_lock
 from .randomness import queue_fetch
@@ -105,7 +104,7 @@ def _seal(tournament: Tournament, run: Run, board: Board, terms: results.Terms) 
             queue_scoring(tournament, public=False)
         raise Conflict("board_differs", "The stored board is not what the inputs give. It is being redone.")
     keep_lease(run, 0.6)
-    return results.seal(inputs, secrets.token_bytes(32))
+    return results.seal(inputs, secrets.token_bytes(32), first=not tournament.sealed_at)
 
 
 def _source(tournament: Tournament, run: Run) -> Source | None:
@@ -140,7 +139,6 @@ def _store(tournament: Tournament, board: Board, sealed: results.Seal, data: byt
         inputs=archive,
         board=board,
         public_board_id=tournament.public_board_id,
-        passed_over=sorted(set(excluded_numbers(tournament)) - set(board.excluded)),
     )
     tournament.stage, tournament.sealed_at = Stage.SEALED, tournament.sealed_at or now
     tournament.save(update_fields=["stage", "sealed_at"])

@@ -80,7 +80,9 @@ def reload_if_changed(request: HttpRequest, stamp: str) -> HttpResponse:
 
 
 def bundle_download(result: Result) -> StreamingHttpResponse:
-    headers = _attachment(_bundle_name(result)) | {"Content-Length": str(result.bundle.size)}
+    headers = _attachment(_bundle_name(result.tournament, result.version)) | {
+        "Content-Length": str(result.bundle.size)
+    }
     return StreamingHttpResponse(
         results.bundle_chunks(result), content_type="application/zip", headers=headers
     )
@@ -115,13 +117,16 @@ def _of(request: HttpRequest, access: Access, result: Result) -> dict[str, Any]:
         "more_passed_over": len(result.passed_over[results.NAMED :]),
         "official": next((each for each in contenders if each["mechanism"] == result.mechanism), None),
         "contenders": [each for each in contenders if each["mechanism"] != result.mechanism],
-        "bundle_name": _bundle_name(result),
+        "bundle_name": _bundle_name(tournament, result.version),
+        "earlier_bundles": [
+            (version, _bundle_name(tournament, version)) for version in range(1, result.version)
+        ],
         "receipt_name": _receipt_name(tournament, result.seal),
     }
 
 
-def _bundle_name(result: Result) -> str:
-    return f"result-{result.tournament.slug}-v{result.version}.zip"
+def _bundle_name(tournament: Tournament, version: int) -> str:
+    return f"result-{tournament.slug}-v{version}.zip"
 
 
 def _receipt_name(tournament: Tournament, seal: Seal) -> str:

@@ -1,6 +1,5 @@
 """A published result with everything needed to recompute it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +8,12 @@ from numpy.typing import NDArray
 import scoring
 
 from . import archive, seals
+from .corrections import require_same_draw
 from .deciding import BOARD, Result, decide
-from .errors import Invalid, require
+from .errors import require
 from .prizes import Place
 from .records import load
-from .seals import Seal, read_seal
+from .seals import Seal, read_seal, require_nobody_passed_over
 
 TABLE = "board.csv"
 
@@ -64,6 +64,14 @@ class Bundle:
     def result(self) -> Result:
         return self.publication.result
 
+    def history(self) -> tuple[Earlier, ...]:
+        """Every version up to this one, as a correction must list them."""
+        own = self.publication
+        return (
+            *own.earlier,
+            Earlier(own.version, self.seal.digest, own.reason, own.randomness, own.result.places),
+        )
+
     def to_bytes(self) -> bytes:
         manifest = {"publication": self.publication, "seal": self.seal.record()}
         return archive.write(manifest, {**self.seal.tables(), TABLE: (BOARD, list(self.board))})
@@ -84,27 +92,22 @@ def publish(
     sealed: Seal,
     value: str | None = None,
     *,
-    passed_over: Iterable[int] | None = None,
     corrects: Bundle | None = None,
     reason: str = "",
 ) -> Bundle:
     """Decide the winners. `value` is the beacon's signature or what the named source showed, for a lottery.
 
-    `passed_over` is everyone disqualified since the lottery was sealed. A correction gives the latest bundle
-    and a reason; its `value` and `passed_over` default to that bundle's.
+    A correction gives the latest bundle and a reason. Its `value` defaults to that bundle's.
     """
     earlier: tuple[Earlier, ...] = ()
     if corrects:
-        _require_same_draw(sealed, corrects)
-        last = corrects.publication
-        value = last.value if value is None else value
-        passed_over = last.result.passed_over if passed_over is None else passed_over
-        summary = Earlier(
-            last.version, corrects.seal.digest, last.reason, last.randomness, last.result.places
-        )
-        earlier = (*last.earlier, summary)
+        require_same_draw(corrects.seal, corrects.board, sealed)
+        value = corrects.publication.value if value is None else value
+        earlier = corrects.history()
+    else:
+        require_nobody_passed_over(sealed.inputs.terms)
     randomness = randomness_of(sealed, value)
-    decision = decide(sealed.inputs, randomness, () if passed_over is None else passed_over)
+    decision = decide(sealed.inputs, randomness)
     in_hex = randomness.hex() if randomness else None
     publication = Publication(
         len(earlier) + 1, reason, earlier, scoring.VERSION, value, in_hex, decision.result
@@ -118,18 +121,3 @@ def randomness_of(sealed: Seal, value: str | None) -> bytes | None:
         require(value is None, "Only a lottery takes a signature or a value.")
         return None
     return source.randomness(value or "")
-
-
-def _require_same_draw(sealed: Seal, last: Bundle) -> None:
-    terms, first = sealed.inputs.terms, last.seal.inputs.terms.rules
-    require(
-        terms.rules.source == first.source, "A correction must keep the first seal's source of randomness."
-    )
-    require(
-        (terms.rules.mechanism, terms.rules.scope) == (first.mechanism, first.scope)
-        and first.options.items() <= terms.rules.options.items(),
-        "A correction cannot change the mechanism, its options or the questions' scope.",
-    )
-    redrawn = np.intersect1d(last.board[0, last.board[1] > 0], [gone.entrant for gone in terms.exclusions])
-    if terms.rules.source and redrawn.size:
-        raise Invalid(f"Entrant {redrawn[0]} was in the draw, so pass over them and do not exclude them.")

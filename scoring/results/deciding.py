@@ -1,6 +1,5 @@
 """From inputs and randomness to places and prizes, always on the CPU."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -35,7 +34,7 @@ class Result:
     places: tuple[Place, ...]
     drawn: tuple[int, ...] = ()  # the head of a lottery's order, with those passed over still in it
     points: tuple[Point, ...] = ()  # who won each question's lottery under ELF
-    passed_over: tuple[int, ...] = ()
+    passed_over: tuple[int, ...] = ()  # those in the terms who were in the draw
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,11 +58,9 @@ def deciding_sheet(inputs: Inputs) -> Sheet:
     )
 
 
-def decide(inputs: Inputs, randomness: bytes | None = None, passed_over: Iterable[int] = ()) -> Decision:
-    """`passed_over` are entrants disqualified after a draw: they stay in it, and their places pass down."""
-    rules, options, passed = inputs.terms.rules, checked_options(inputs.terms), set(map(int, passed_over))
+def decide(inputs: Inputs, randomness: bytes | None = None) -> Decision:
+    rules, options, passed = inputs.terms.rules, checked_options(inputs.terms), set(inputs.terms.passed_over)
     require(bool(rules.source) == bool(randomness), "A lottery, and only a lottery, takes randomness.")
-    require(randomness or not passed, "Only a draw can pass over entrants. Exclude them and seal again.")
     sheet, count = deciding_sheet(inputs), max(PODIUM, len(rules.prizes))
     mechanism, board = _score(sheet, inputs.entrants, rules.mechanism, options)
     entrants, ranks = board[:2]

@@ -60,6 +60,8 @@ def _terms(terms: Terms) -> Iterator[tuple[str, bytes]]:
     yield "source of randomness", _source(rules.source)
     for exclusion in terms.exclusions:
         yield f"exclusion of entrant {exclusion.entrant}", _fields(exclusion.category)
+    for entrant in terms.passed_over:
+        yield f"passing over of entrant {entrant}", b""
     yield "barred bots", _fields(*terms.barred)
 
 

@@ -1,3 +1,6 @@
+from collections.abc import Sequence
+
+
 class Invalid(ValueError):
     """Inputs, a bundle, a receipt or a signature that cannot be accepted. The message says why."""
 
@@ -5,3 +8,8 @@ class Invalid(ValueError):
 def require(condition: object, message: str) -> None:
     if not condition:
         raise Invalid(message)
+
+
+def some(numbers: Sequence[int]) -> str:
+    """As many as suit a message."""
+    return ", ".join(map(str, numbers[:20])) + (f" and {len(numbers) - 20:,} more" if numbers[20:] else "")

@@ -98,6 +98,7 @@ class Terms:
     questions: tuple[Question, ...]  # annulled ones too
     exclusions: tuple[Exclusion, ...] = ()
     barred: tuple[int, ...] = ()  # bots that may not win
+    passed_over: tuple[int, ...] = ()  # disqualified since a lottery's first seal: their places pass down
 
     def __post_init__(self) -> None:
         require(
@@ -106,6 +107,7 @@ class Terms:
         require_numbers([question.number for question in self.questions], "questions")
         require_numbers([exclusion.entrant for exclusion in self.exclusions], "exclusions")
         require_numbers(self.barred, "barred bots")
+        require_numbers(self.passed_over, "entrants passed over")
 
     @property
     def rows(self) -> int:

@@ -90,9 +90,14 @@ class Seal:
         return sealed
 
 
-def seal(inputs: Inputs, salt: bytes) -> Seal:
-    """Freeze the inputs. The salt is `secrets.token_bytes(32)`, new for each seal."""
+def seal(inputs: Inputs, salt: bytes, *, first: bool = True) -> Seal:
+    """Freeze the inputs. The salt is `secrets.token_bytes(32)`, new for each seal.
+
+    A correction's seal is not `first`, and may pass over entrants.
+    """
     require(len(salt) == SALT_BYTES, f"The salt must be {SALT_BYTES} bytes.")
+    if first:
+        require_nobody_passed_over(inputs.terms)
     # Written out in full, options mean the same whatever a later release has as defaults.
     rules = replace(inputs.terms.rules, options=checked_options(inputs.terms))
     # Read back, terms that a bundle could not carry are refused now and not after the draw.
@@ -104,6 +109,10 @@ def seal(inputs: Inputs, salt: bytes) -> Seal:
     return Seal(frozen, salt, digest_whole(parts, salt), parts, line_checks(frozen, salt))
 
 
+def require_nobody_passed_over(first: Terms) -> None:
+    require(not first.passed_over, "A first seal cannot pass over entrants: only a correction can.")
+
+
 def checked_options(terms: Terms) -> dict[str, Any]:
     """The official mechanism's options alone: whoever verifies may lack the site's other mechanisms."""
     rules = terms.rules
@@ -112,10 +121,14 @@ def checked_options(terms: Terms) -> dict[str, Any]:
         registry.check_kinds(mechanism, options, {question.kind for question in terms.deciding_questions})
     except BadOption as error:
         raise Invalid(f"The rules cannot be applied. {error}") from None
+    require(
+        mechanism.can_be_official, f"{mechanism.title} is only for comparison, and cannot decide a result."
+    )
     lottery = mechanism.lottery
     require(not lottery or rules.mechanism in DRAWN, "Only the ELF and FTRL lotteries can be drawn.")
     require(not lottery or rules.source, "A lottery needs a source of randomness.")
     require(lottery or not rules.source, "Only a lottery takes a source of randomness.")
+    require(lottery or not terms.passed_over, "Only a draw can pass over entrants. Exclude them instead.")
     return {option.name: options[option.name] for option in (MISSED_RULE, MIN_COVERAGE, *mechanism.options)}
 
 

@@ -83,6 +83,7 @@ def digest(bundle):
         "list of entrants": b"".join(be(int(line["entrant"])) for line in lines),
         **{f"option {name}": fields(json.dumps(value)) for name, value in rules["options"].items()},
         **{f"exclusion of entrant {x['entrant']}": fields(x["category"]) for x in terms["exclusions"]},
+        **{f"passing over of entrant {entrant}": b"" for entrant in terms["passed_over"]},
     }
     for q in terms["questions"]:
         n, visibility = q["number"], "private" if q["private"] else "public"

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -78,6 +79,10 @@ def example(mechanism="womac", *, questions=QUESTIONS, options=None, **rules):
         barred=(BOT,),
     )
     return Inputs(terms, np.array(ENTRANTS), forecasts)
+
+
+def with_terms(inputs, **changes):
+    return replace(inputs, terms=replace(inputs.terms, **changes))
 
 
 def published(mechanism="womac", **changes):

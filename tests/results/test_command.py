@@ -30,12 +30,23 @@ def saved(folder, data):
     return folder / "bundle.zip"
 
 
-@pytest.mark.parametrize("name", ["womac", "elf", "elf-single", "ftrl-corrected"])
+@pytest.mark.parametrize("name", ["womac", "elf", "elf-single", "ftrl"])
 def test_bundles_of_the_first_release_still_verify(name):
     output = run(FIXTURES / f"{name}.zip", "--receipt", FIXTURES / f"{name}-receipt.json")
     assert "standing forecasts match the receipt" in output
     assert ("drand quicknet for round 1000" in output) == (name != "womac")
     assert output.endswith("Verified.\n")
+
+
+def test_a_correction_is_plainly_verified_only_with_the_earlier_bundle():
+    bundle, earlier = FIXTURES / "ftrl-corrected.zip", ("--earlier", FIXTURES / "ftrl.zip")
+    old, new = (("--receipt", FIXTURES / f"{name}-receipt.json") for name in ("ftrl", "ftrl-corrected"))
+    for receipt in old, new:
+        output = run(bundle, *receipt, *earlier)
+        assert "the host added the passing over of entrant 21." in output and output.endswith("\nVerified.\n")
+    with pytest.raises(CommandError, match=r"Not verified.*with --earlier"):
+        run(bundle, *old)
+    assert "but not the earlier winners" in run(bundle, *new).splitlines()[-1]
 
 
 def test_an_entrant_sees_their_own_forecasts(tmp_path):
@@ -74,6 +85,7 @@ def test_files_that_cannot_be_read_are_refused(tmp_path):
         ([tmp_path], "no file"),
         ([huge], "too large"),
         ([__file__], "not a readable zip"),
+        ([FIXTURES / "elf.zip", "--earlier", __file__], "test_command.py: The bundle is not a readable"),
         ([FIXTURES / "elf.zip", "--receipt", __file__], "receipt is not valid JSON"),
     ]:
         with pytest.raises(CommandError, match=message):

@@ -119,3 +119,15 @@ def test_a_correction_to_one_entrant_cannot_reorder_the_others():
         assert draws.draw_ftrl(seed, entrants[1:], totals[1:], Fraction(1, 10), 40) == others
         changed = draws.draw_ftrl(seed, entrants, np.r_[0, totals[1:]], Fraction(1, 10), 40)
         assert [e for e in changed if e != 1] == others
+
+
+def test_annulling_one_of_the_elf_winner_s_questions_changes_the_winner_in_most_draws():
+    """The manual warns of this."""
+    entrants, losses = np.arange(1, 26), np.random.default_rng(0).integers(0, LOSS_SCALE // 2, (20, 25))
+    steerable = 0
+    for seed in SEEDS[:40]:
+        points = draws.award_points(seed, entrants, range(1, 21), losses)
+        [winner] = draws.order_by_points(seed, entrants, points, 1)
+        points.remove(winner)
+        steerable += draws.order_by_points(seed, entrants, points, 1) != [winner]
+    assert steerable > 20

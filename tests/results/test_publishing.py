@@ -39,6 +39,7 @@ from .examples import (
     published,
     question,
     with_cell,
+    with_terms,
 )
 
 EVERY_WAY = [
@@ -53,10 +54,6 @@ BINARY = tuple(question(number, "yes" if number % 3 else "no") for number in ran
 
 def winners(bundle):
     return [place.entrant for place in bundle.result.places]
-
-
-def with_terms(inputs, **changes):
-    return replace(inputs, terms=replace(inputs.terms, **changes))
 
 
 @pytest.mark.parametrize(("mechanism", "options"), EVERY_WAY)
@@ -105,8 +102,9 @@ def test_a_published_draw_can_be_redone_from_the_manual(mechanism, options):
 
 def test_numbers_may_come_straight_from_an_array():
     inputs = example("ftrl")
-    sealed = seal(with_terms(inputs, barred=tuple(inputs.entrants[:2])), SALT)
-    bundle = Bundle.from_bytes(publish(sealed, SIGNATURE, passed_over=inputs.entrants[:3]).to_bytes())
+    inputs = with_terms(inputs, barred=tuple(inputs.entrants[:2]), passed_over=tuple(inputs.entrants[:3]))
+    bundle = publish(seal(inputs, SALT, first=False), corrects=published("ftrl"), reason="Bots")
+    bundle = Bundle.from_bytes(bundle.to_bytes())
     assert bundle.seal.inputs.terms.barred == (1, 2)
     assert bundle.result.passed_over == (3,)  # the others were never in the draw
 
@@ -158,11 +156,12 @@ def test_the_draw_does_not_depend_on_the_digest():
 def test_a_disqualification_after_the_draw_passes_the_prize_down(mechanism):
     first = published(mechanism)
     drawn = first.result.drawn
-    second = publish(first.seal, passed_over=[drawn[0]], corrects=first, reason="Two accounts")
+    resealed = seal(with_terms(first.seal.inputs, passed_over=drawn[:1]), SALT, first=False)
+    second = publish(resealed, corrects=first, reason="Two accounts")
     assert second.result.drawn == drawn
     assert winners(second) == list(drawn[1:4])
     assert second.result.places[0].cents == 50_000
-    assert publish(first.seal, corrects=second, reason="Another fault").result == second.result
+    assert first.seal.digest != second.seal.digest == by_the_book.digest(second.to_bytes())
     assert verify(Bundle.from_bytes(second.to_bytes())).ok
 
 
@@ -220,7 +219,9 @@ def test_nobody_can_roll_again():
         (lambda: replace(QUESTIONS[0], upper=Decimal(2)), "range of question 1"),
         (lambda: publish(seal(example("elf"), SALT)), "signature"),
         (lambda: publish(seal(example(), SALT), SIGNATURE), "Only a lottery"),
-        (lambda: publish(seal(example(), SALT), passed_over=[1]), "seal again"),
+        (lambda: seal(with_terms(example(), passed_over=(1,)), SALT, first=False), "Only a draw"),
+        (lambda: with_terms(example(), passed_over=(2, 1)), "passed over must rise"),
+        (lambda: seal(example("peer_log"), SALT), "only for comparison"),
         (lambda: publish(seal(example(), SALT), corrects=published()), "reason"),
         (
             lambda: Seal.from_bytes(with_cell(seal(example(), SALT).to_bytes(), "forecasts.csv", 3, "q1", 5)),

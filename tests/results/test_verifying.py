@@ -4,15 +4,18 @@ from datetime import timedelta
 
 import pytest
 
+from scoring import registry
 from scoring.results import (
     QUICKNET,
     Beacon,
     Bundle,
+    Exclusion,
     Forecast,
     Invalid,
     NamedSource,
     Notice,
     Receipt,
+    decide,
     publish,
     seal,
     verify,
@@ -28,6 +31,7 @@ from .examples import (
     question,
     receipt_of,
     with_cell,
+    with_terms,
     with_values,
 )
 from .test_chain import REAL_SIGNATURES, TEST_CHAIN, sign
@@ -90,7 +94,8 @@ def mismatch(data):
         ({f"{RESULT}/drawn/4": 99}, "order drawn differs at position 5"),
         ({f"{RESULT}/points/2/entrant": 99}, "point for question 4"),
         ({f"{RESULT}/mechanism": "standard"}, "mechanism that decides is elf"),
-        ({f"{RESULT}/passed_over": [99]}, "passed over"),
+        ({f"{RESULT}/passed_over": [21]}, "differ on who is passed over"),
+        ({f"{TERMS}/passed_over": [21], f"{RESULT}/passed_over": [21]}, "Added.*passing over of entrant 21"),
     ],
 )
 def test_a_change_to_the_manifest_is_named(data, changes, named):
@@ -114,6 +119,31 @@ def test_a_change_to_the_manifest_is_named(data, changes, named):
 )
 def test_a_change_to_a_table_is_named(data, table, entrant, column, value, named):
     assert named in mismatch(with_cell(data, table, entrant, column, value))
+
+
+@pytest.mark.parametrize(
+    ("changes", "named"),
+    [
+        ({"passed_over": (21,)}, "Added since sealing: the passing over of entrant 21."),
+        ({"exclusions": (Exclusion(21, "removed"),)}, "Added since sealing: the exclusion of entrant 21."),
+    ],
+)
+def test_dropping_the_real_winner_is_named_even_with_the_result_redone_to_suit(changes, named):
+    honest = published("elf")
+    inputs = with_terms(honest.seal.inputs, **changes)
+    decision = decide(inputs, bytes.fromhex(honest.publication.randomness))
+    assert honest.result.places[0].entrant == 21 != decision.result.places[0].entrant
+    publication = replace(honest.publication, result=decision.result)
+    forged = Bundle(replace(honest.seal, inputs=inputs), publication, decision.board)
+    assert mismatch(forged.to_bytes()) == named
+
+
+def test_a_mechanism_that_is_only_for_comparison_does_not_verify(monkeypatch):
+    allowed = replace(registry.get("peer_log"), can_be_official=True)
+    with monkeypatch.context() as dishonest_host:
+        dishonest_host.setattr(registry, "get", lambda name: allowed)
+        data = published("peer_log").to_bytes()
+    assert "only for comparison" in mismatch(data)
 
 
 def test_a_changed_womac_winner_is_named():
@@ -163,16 +193,6 @@ def test_a_receipt_catches_inputs_sealed_afresh():
 def test_a_receipt_says_when_its_entrant_is_excluded():
     bundle = published()
     assert "excluded (disqualified)" in verify(bundle, receipt_of(bundle.seal, DISQUALIFIED)).findings[-1]
-
-
-def test_an_earlier_receipt_is_checked_against_a_correction():
-    first = published()
-    inputs = example()
-    inputs.forecasts[0, 0] = 5
-    second = publish(seal(inputs, SALT), corrects=first, reason="A forecast was imported wrongly")
-    verdict = verify(second, receipt_of(first.seal, 3))
-    assert verdict.ok and any("is for version 1" in line for line in verdict.findings)
-    assert "Entrant 1's forecast on question 1" in verify(second, receipt_of(first.seal, 1)).mismatch
 
 
 def history(number):

@@ -16,6 +16,14 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("bundle", type=Path, help="the zip file from a results page")
         parser.add_argument("--receipt", type=Path, metavar="FILE", help="also check a receipt from sealing")
+        parser.add_argument(
+            "--earlier",
+            type=Path,
+            action="append",
+            default=[],
+            metavar="BUNDLE",
+            help="also check a version that this one corrects, and say what changed (may be repeated)",
+        )
         parser.add_argument("--entrant", type=int, metavar="N", help="list this entrant's forecasts and rank")
         parser.add_argument(
             "--beacon-key", metavar="HEX", help="trust this chain's key besides drand quicknet's"
@@ -26,7 +34,8 @@ class Command(BaseCommand):
             bundle = Bundle.from_bytes(_read(options["bundle"], limits.BUNDLE_BYTES))
             path = options["receipt"]
             receipt = Receipt.from_bytes(_read(path, limits.JSON_BYTES)) if path else None
-            verdict = verify(bundle, receipt, beacon_key=options["beacon_key"])
+            earlier = [_earlier_bundle(path) for path in options["earlier"]]
+            verdict = verify(bundle, receipt, earlier=earlier, beacon_key=options["beacon_key"])
         except Invalid as error:
             raise CommandError(f"Not verified. {error}") from None
         except MemoryError:
@@ -38,7 +47,10 @@ class Command(BaseCommand):
         if options["entrant"] is not None:
             for line in _entrant_lines(bundle, options["entrant"]):
                 self._say(line)
-        self._say("Verified.")
+        if verdict.unchecked:
+            self._say("This version is verified, but not the earlier winners. Add --earlier to check them.")
+        else:
+            self._say("Verified.")
 
     def _say(self, line: str) -> None:
         # A title can hold letters that the terminal's encoding lacks.
@@ -55,6 +67,13 @@ def _read(path: Path, most_bytes: int) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise CommandError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _earlier_bundle(path: Path) -> Bundle:
+    try:
+        return Bundle.from_bytes(_read(path, limits.BUNDLE_BYTES))
+    except Invalid as error:
+        raise Invalid(f"In {path}: {error}") from None
 
 
 def _entrant_lines(bundle: Bundle, entrant: int) -> Iterator[str]:

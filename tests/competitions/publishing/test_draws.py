@@ -2,8 +2,10 @@ import json
 import threading
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from io import StringIO
 
 import pytest
+from django.core.management import call_command
 from django.utils import timezone
 
 from competitions.models import Run
@@ -72,7 +74,11 @@ def test_a_slow_seal_names_a_later_round_instead_of_cutting_the_notice_short(mon
     tournament, _, _ = ended(mechanism="ftrl")
     review(tournament)
     run, quick = seals.request_seal(tournament, host=host_of(tournament)), seals.results.seal
-    slowly = lambda *given: set_clock(timezone.now() + timedelta(minutes=2)) or quick(*given)  # noqa: E731
+
+    def slowly(*given, **named):
+        set_clock(timezone.now() + timedelta(minutes=2))
+        return quick(*given, **named)
+
     monkeypatch.setattr(seals.results, "seal", slowly)
     run = attempt(run)
     assert run.state == Run.State.PENDING and not tournament.seals.exists()
@@ -164,8 +170,20 @@ def test_reopening_a_sealed_lottery_keeps_its_round_and_publishes_both_winners(a
     ]
 
 
+def run_the_printed_command(client, folder):
+    """On the files that the links beside it give."""
+    command = soup_of(client.get("/t/cup/result/")).select_one(".card pre")
+    for link in command.parent.select("a"):
+        download = client.get(link["href"])
+        (folder / download["Content-Disposition"].split('"')[1]).write_bytes(download.getvalue())
+    words = [word if word.startswith("--") else folder / word for word in command.text.split()[2:]]
+    output = StringIO()
+    call_command("verify", *words, "--beacon-key", TEST_CHAIN.public_key, stdout=output)
+    return output.getvalue()
+
+
 @pytest.mark.parametrize("mechanism", ["elf", "ftrl"])
-def test_a_disqualification_after_the_draw_passes_the_prize_down(mechanism):
+def test_a_disqualification_after_the_draw_passes_the_prize_down(mechanism, tmp_path):
     tournament, questions, entrants = ended(mechanism=mechanism, prizes=[1000, 500])
     host, first = host_of(tournament), publish(tournament)
     order, board = list(bundle_of(first).result.drawn), board_rows(tournament, "private", mechanism)
@@ -178,6 +196,9 @@ def test_a_disqualification_after_the_draw_passes_the_prize_down(mechanism):
     assert verify(bundle_of(second), beacon_key=TEST_CHAIN.public_key).ok
     page = text_of(client_for(cheat.user).get("/t/cup/result/"))
     assert f"Passed over after the seal: {cheat.name}." in page and "You were in the draw" in page
+    said = run_the_printed_command(client_for(cheat.user), tmp_path)
+    assert f"the host added the passing over of entrant {cheat.number}." in said
+    assert "The receipt's digest matches." in said and said.endswith("\nVerified.\n")
 
     reopen(tournament)
     approve_entrant(cheat, host=host)
