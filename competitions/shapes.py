@@ -8,9 +8,8 @@ from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
 from competitions import limits
-from scoring.grid import SCALE, Kind, neutral_units, to_grid
-
-Units = tuple[int, ...]  # a forecast on the grid: one number an option for a choice, otherwise one
+from scoring.grid import SCALE, Kind, to_grid
+from scoring.grid import Units as Units
 
 YES_WORDS = {"1", "yes", "true"}
 NO_WORDS = {"0", "no", "false"}
@@ -59,10 +58,6 @@ class Shape:
     def width(self) -> int:
         return len(self.options) or 1
 
-    @property
-    def neutral(self) -> Units:
-        return (neutral_units(self.width),) * self.width
-
     def option_index(self, label: str) -> int:
         if label in self.options:
             return self.options.index(label)
@@ -105,7 +100,7 @@ class Shape:
         return "yes" if word.casefold() in YES_WORDS else "no"
 
     def outcome_units(self, outcome: str) -> Units:
-        """A stored outcome on the grid. A number outside the range counts as the nearer bound."""
+        """A stored outcome on the grid. A number is first clipped to the question's range."""
         if self.kind == "choice":
             return tuple(SCALE * (option == outcome) for option in self.options)
         if self.kind == "numeric":
