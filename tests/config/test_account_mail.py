@@ -106,6 +106,13 @@ def test_a_newcomer_is_let_in_only_if_the_fault_is_ours(smtp, set_clock, fault, 
     assert signs_in(user) == let_in
 
 
+def test_a_busy_worker_is_no_fault(smtp, set_clock):
+    user = sign_up()
+    Run.objects.create(kind="experiment", state="running", due_at=timezone.now() + timedelta(hours=1))
+    set_clock(timezone.now() + timedelta(seconds=61))
+    assert not signs_in(user)
+
+
 def test_an_absent_broker_does_not_stop_a_sign_up(
     smtp, monkeypatch, caplog, django_capture_on_commit_callbacks
 ):
