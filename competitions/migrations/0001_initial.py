@@ -977,6 +977,7 @@ class Migration(migrations.Migration):
                 (
                     "question",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="forecasts",
                         to="competitions.question",
@@ -984,7 +985,10 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "indexes": [models.Index(fields=["entrant", "question"], name="own_forecasts")],
+                "indexes": [
+                    models.Index(fields=["entrant", "question"], name="own_forecasts"),
+                    models.Index(fields=["question", "made_at"], name="forecasts_by_time"),
+                ],
             },
         ),
         migrations.CreateModel(

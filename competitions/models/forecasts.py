@@ -15,13 +15,17 @@ class Forecast(models.Model):
     """Append-only: a database trigger refuses any change but erasing the note."""
 
     entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="forecasts", db_index=False)
-    question = models.ForeignKey(Question, models.CASCADE, related_name="forecasts")
+    question = models.ForeignKey(Question, models.CASCADE, related_name="forecasts", db_index=False)
     packed = models.TextField()  # grid units, joined by commas
     made_at = models.DateTimeField(null=True)  # None if imported with no time: before any cutoff
     note = models.TextField(max_length=limits.NOTE_LENGTH, blank=True)
 
     class Meta:
-        indexes = [models.Index(name="own_forecasts", fields=["entrant", "question"])]
+        indexes = [
+            models.Index(name="own_forecasts", fields=["entrant", "question"]),
+            # A resolution looks for a question's latest forecasts while it holds up every new one.
+            models.Index(name="forecasts_by_time", fields=["question", "made_at"]),
+        ]
 
     def __str__(self) -> str:
         return self.packed
