@@ -24,7 +24,7 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
         ("To be ranked", _coverage(tournament)),
         (
             "Bots",
-            f"Bots are labelled, and {'can' if tournament.bots_can_win else 'cannot'} be ranked and win.",
+            f"Bots are labelled, and {'can win' if tournament.bots_can_win else 'are not ranked'}.",
         ),
         ("Prizes", _prizes(tournament)),
         (

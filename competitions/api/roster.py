@@ -31,7 +31,7 @@ class RosterEntrySerializer(EntrantSerializer):
     contact = serializers.CharField(help_text="An e-mail address, if there is one.")
     claimable = serializers.BooleanField(help_text="Imported, and not claimed yet.")
     answered = serializers.IntegerField(help_text="Questions with a forecast of theirs.")
-    rank = serializers.IntegerField(allow_null=True, help_text="Official, on the private board.")
+    rank = serializers.IntegerField(allow_null=True, help_text="Official: on the private board, or as drawn.")
 
 
 class RosterFilter(Paged):

@@ -20,9 +20,7 @@ def splittings(data: bytes, report: Report) -> dict[str, Rows]:
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
     text = (decoded.unicode_markup or "").replace("\n\ufeff", "\n")  # Joined files each bring their own mark.
     if "\0" in text:
-        raise report.fatal(
-            None, "This file has NUL bytes, so it is not plain text. Save it as CSV (UTF-8) or XLSX."
-        )
+        raise report.fatal(None, "This is not a text file: it has NUL bytes. Save it as CSV (UTF-8) or XLSX.")
     if decoded.contains_replacement_characters or not (decoded.original_encoding or "").startswith("utf"):
         _refuse_garbled(data, report)
     encoded = text.encode(errors="replace")  # StringIO would take four bytes a character, for each delimiter.

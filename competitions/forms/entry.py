@@ -10,7 +10,11 @@ from .fields import TextBox
 
 
 class JoinForm(forms.Form):
-    name = forms.CharField(label="Your name on the leaderboard", max_length=limits.NAME_LENGTH)
+    name = forms.CharField(
+        label="Your name on the leaderboard",
+        max_length=limits.NAME_LENGTH,
+        help_text="If you change your display name later, that replaces it.",
+    )
     is_bot = forms.BooleanField(label="This entry is a bot: a program makes its forecasts", required=False)
 
 

@@ -75,7 +75,7 @@ class QuestionForm(forms.Form):
         try:
             return read_decimal(self.cleaned_data.get(name, ""))
         except BadValue:
-            self.add_error(name, "A numeric question needs a number here, such as 0 or 12.5.")
+            self.add_error(name, "A numeric question needs a number here, such as 0, 12.5 or 5000.")
             return None
 
 
@@ -89,7 +89,7 @@ class ResolveForm(forms.Form):
     known_at = MomentField(label="When it became known")
 
     def __init__(self, data: Any, *, question: Question, keeps_earlier_moment: bool) -> None:
-        current = question.resolution
+        self.shape, current = question.shape, question.resolution
         initial = (
             {"outcome": current.outcome, "source": current.source} if current and not current.annulled else {}
         )
@@ -101,3 +101,13 @@ class ResolveForm(forms.Form):
         self.fields[
             "known_at"
         ].help_text = f"{in_zone()} Forecasts made from then on do not count. Leave it empty {default}."
+
+    def clean_outcome(self) -> str:
+        try:
+            return self.shape.read_outcome(self.cleaned_data["outcome"])
+        except BadValue as error:
+            raise forms.ValidationError(f"{error} Write it like 1200 or 12.5.") from None
+
+    def outcome_is_outside_range(self) -> bool:
+        shape, outcome = self.shape, self.cleaned_data["outcome"]
+        return shape.kind == "numeric" and not shape.lower <= read_decimal(outcome) <= shape.upper

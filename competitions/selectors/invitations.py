@@ -23,7 +23,7 @@ def usable_invitations(tournament: Tournament) -> QuerySet[Invitation]:
 def invitation_for(token: str) -> Invitation:
     invitation = Invitation.objects.select_related("tournament").filter(token=token).first()
     if invitation is None or not is_usable(invitation):
-        raise Http404("This invitation has expired or was withdrawn. Ask the host for a new link.")
+        raise Http404("This invitation has expired, was withdrawn or was used up. Ask the host for another.")
     return invitation
 
 

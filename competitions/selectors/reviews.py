@@ -18,6 +18,7 @@ from .boards import load_board
 from .questions import Status, forecasting_status
 from .sheets import excluded_numbers
 
+NO_PRIVATE_QUESTIONS = "Private questions alone decide the winner, and there are none. Add some."
 NAMED = 5  # questions that a refusal names
 
 
@@ -59,6 +60,11 @@ class Checklist:
     @cached_property
     def has_questions(self) -> bool:
         return self.tournament.questions.exists()
+
+    @cached_property
+    def lacks_private_questions(self) -> bool:
+        private_alone = self.tournament.final_scope == Tournament.FinalScope.PRIVATE
+        return private_alone and not self.tournament.questions.filter(private=True).exists()
 
     @cached_property
     def scoring(self) -> Literal["current", "pending", "failed"]:
@@ -132,6 +138,8 @@ class Checklist:
     def _obstacles(self) -> Iterator[Fault]:
         if not self.has_questions:
             yield Fault("questions", "no_questions", "This tournament has no questions.")
+        if self.lacks_private_questions:
+            yield Fault("questions", "no_private_questions", NO_PRIVATE_QUESTIONS)
         if self.unresolved:
             message = f"Resolve or annul every question. Still waiting: {_keys(self.unresolved)}."
             yield Fault("questions", "unresolved_questions", message)

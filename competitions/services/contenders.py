@@ -30,11 +30,12 @@ def _contender(standings: Standings, result: results.Result, lottery: Odds | Non
     listed, winner = standings.order[: standings.ranked], result.places[0].entrant
     listed = listed[~np.isin(listed, result.passed_over)]
     leaders = listed[:LEADERS] if lottery else listed[standings.ranks[listed] == standings.ranks[listed[0]]]
+    rank = standings.rank_of(winner)
     named = leaders[:LEADERS].tolist()
     return {
         "leaders": [{"number": number, "chance": lottery and lottery.chances[number]} for number in named],
         "more": len(leaders) - len(named),
-        "winner_rank": standings.rank_of(winner),
+        "winner_rank": rank and 1 + int((standings.ranks[listed] < rank).sum()),  # among those who can win
         "winner_chance": lottery and lottery.chances[winner],
         "error": lottery.errors[[*named, winner]].max() if lottery else 0,
     }

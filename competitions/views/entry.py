@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
+from ..errors import Conflict
 from ..forms.entry import JoinForm
 from ..models import Entrant, Invitation, Tournament
 from ..selectors.access import Access, profile_of
@@ -53,6 +54,8 @@ def claim(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _join(request: HttpRequest, tournament: Tournament, invitation: Invitation | None) -> HttpResponse:
+    if tournament.sealed_at:
+        raise Conflict("finished", "This tournament has finished, so it takes no new entrants.")
     signed_in = request.user.is_authenticated
     form = JoinForm(posted(request), initial={"name": profile_of(request.user).name if signed_in else ""})
     if signed_in and form.is_valid():

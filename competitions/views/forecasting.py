@@ -5,6 +5,8 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods
 
+from scoring.grid import SCALE
+
 from ..errors import Forbidden, Refusal
 from ..forms.answers import Slot, shown_numbers
 from ..models import Entrant, Forecast, Question
@@ -99,6 +101,10 @@ def _save(request: HttpRequest, access: Access, entrant: Entrant, slots: list[Sl
 def _report(request: HttpRequest, accepted: Accepted) -> None:
     if count := len(accepted.answers):
         messages.success(request, f"Saved {count} forecast{pluralize(count)}.")
+    if any(each.shape.kind == "binary" and 0 < each.units[0] < SCALE // 100 for each in accepted.answers):
+        messages.warning(
+            request, "You gave a chance under 1%. These boxes take percentages: for 70%, type 70."
+        )
     for question in accepted.late:
         messages.warning(request, f"Not saved, because it had closed: “{question.title}”")
     if not accepted.answers and not accepted.late:

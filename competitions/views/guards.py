@@ -30,7 +30,10 @@ def page(view: View) -> View:
                 response = view(request, **arguments)
             except Refusal as refusal:
                 response = render(
-                    request, "competitions/refused.html", {"refusal": refusal}, status=refusal.status
+                    request,
+                    "competitions/refused.html",
+                    {"refusal": refusal, "slug": arguments.get("slug")},
+                    status=refusal.status,
                 )
         patch_cache_control(response, private=True)
         return response
@@ -62,7 +65,11 @@ def tournament_page(view: View) -> View:
 
 
 def entrant_page(view: View) -> View:
-    return _restricted(view, "is_member", "Join this tournament first.")
+    return _restricted(
+        view,
+        "is_member",
+        "This page is for entrants. Join first, and wait for a host's approval if it is needed.",
+    )
 
 
 def host_page(view: View) -> View:
@@ -120,4 +127,8 @@ def reader_zone(request: HttpRequest) -> str:
 
 
 def _sign_in(request: HttpRequest) -> HttpResponseBase:
+    if request.method == "POST":
+        messages.warning(
+            request, "You had been signed out, so nothing was saved. Sign in, then send it again."
+        )
     return redirect_to_login(request.get_full_path())

@@ -5,6 +5,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from scoring import registry
+
 from ..models import Tournament
 from ..selectors import boards
 from ..selectors.access import Access
@@ -109,6 +111,7 @@ def _own_place(access: Access, standings: Standings, controls: Controls) -> dict
         "number": str(access.entrant.number),
         "rank": standings.rank_of(access.entrant.number),
         "ranked": standings.ranked,
+        "lottery": registry.get(controls.wanted).lottery,
         "position": position,
         "query": controls.query(q=""),
         "jump": controls.query(q="", page=position // PAGE_SIZE + 1),

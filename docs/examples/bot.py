@@ -9,6 +9,8 @@ import sys
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
+if len(sys.argv) != 2 or "/api/v1/" not in sys.argv[1] or "BRIERPATCH_TOKEN" not in os.environ:
+    sys.exit(__doc__)
 HEADERS = {"Authorization": f"Bearer {os.environ['BRIERPATCH_TOKEN']}", "Content-Type": "application/json"}
 
 
@@ -28,7 +30,7 @@ def guess(question):
     return {"probability": 0.5}
 
 
-tournament = sys.argv[1]
+tournament = sys.argv[1].rstrip("/") + "/"
 if not call(tournament)["entrant"]:
     call(tournament + "join/", {"is_bot": True})
 questions, address = [], tournament + "questions/?status=open"

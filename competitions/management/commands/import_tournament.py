@@ -41,6 +41,11 @@ class Command(BaseCommand):
                 )
         except Refusal as refusal:
             raise CommandError(f"{refusal.message} Nothing was saved.") from None
+        if unclosed := tournament.questions.filter(closes_at=None, revealed=False).count():
+            self.stderr.write(
+                f"{unclosed:,} questions have no close, so whoever claims an entry can forecast on them. "
+                "If the contest is over, set a deadline in its settings first."
+            )
         self.stdout.write(
             f"Imported {len(files.questions):,} questions, {len(files.forecasters):,} entrants and "
             f"{len(files.forecasts):,} forecasts. Its page is {tournament.get_absolute_url()}"

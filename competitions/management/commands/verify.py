@@ -61,7 +61,9 @@ class Command(BaseCommand):
 def _read(path: Path, most_bytes: int) -> bytes:
     try:
         if not path.is_file():
-            raise CommandError(f"There is no file at {path}.")
+            raise CommandError(
+                f"There is no file at {path}." + " Give the zip, not a folder." * path.is_dir()
+            )
         if path.stat().st_size > most_bytes:
             raise CommandError(f"{path} is too large: the limit is {most_bytes // limits.MEGABYTE:,} MB.")
         return path.read_bytes()

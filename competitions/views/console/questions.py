@@ -8,6 +8,7 @@ from ...forms.questions import QuestionForm
 from ...models import Entrant
 from ...selectors.access import Access
 from ...selectors.questions import see, seen_question, visible_questions
+from ...selectors.reviews import Checklist
 from ...services.questions import create_question, delete_question, update_question
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
 from ..responses import paged, searched, show
@@ -23,7 +24,14 @@ def console(request: HttpRequest, access: Access) -> HttpResponse:
     waiting = access.tournament.entrants.filter(status=Entrant.Status.PENDING).count()
     questions = [see(access, question) for question in page]
     return show(
-        request, access, "console/questions", page=page, questions=questions, search=search, waiting=waiting
+        request,
+        access,
+        "console/questions",
+        page=page,
+        questions=questions,
+        search=search,
+        waiting=waiting,
+        checklist=Checklist(access.tournament),
     )
 
 

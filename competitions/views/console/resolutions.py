@@ -18,11 +18,13 @@ def resolve(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     seen = seen_question(access, number=number)
     question, earlier = seen.question, earlier_known_times([seen.question]).get(seen.question.pk)
     form = ResolveForm(posted(request), question=question, keeps_earlier_moment=earlier is not None)
-    cut_off = 0
+    cut_off, outside, doubts = 0, False, ""
     if form.is_valid():
         known_at = form.cleaned_data["known_at"]
         cut_off = count_cut_off(question, known_at) if known_at else 0
-        if not cut_off or request.POST.get("cut_off") == str(cut_off):
+        outside = form.outcome_is_outside_range()
+        doubts = f"{cut_off} {form.cleaned_data['outcome']}" if cut_off or outside else ""
+        if not doubts or request.POST.get("confirmed") == doubts:
             with refusals_into(form):
                 resolve_question(question, host=request.user, **form.cleaned_data)
                 messages.success(request, f"Resolved “{question.title}”: {question.resolution}.")
@@ -35,6 +37,8 @@ def resolve(request: HttpRequest, access: Access, number: int) -> HttpResponse:
         question=question,
         form=form,
         cut_off=cut_off,
+        outside=outside,
+        doubts=doubts,
         earlier=earlier,
         already_cut_off=count_cut_off(question, earlier) if earlier else 0,
         forecasts=question.forecasts.count(),

@@ -12,6 +12,7 @@ from ...errors import Invalid
 from ...selectors.access import Access
 from ...selectors.entrants import entrant_numbered
 from ...selectors.entrants import roster as roster_of
+from ...selectors.questions import Status, seen_questions
 from ...selectors.roster import roster_rows
 from ...services import entrants as decisions
 from ...services.changes import log_export
@@ -34,6 +35,7 @@ DECISIONS: dict[str, Callable[..., None]] = {
 def roster(request: HttpRequest, access: Access) -> HttpResponse:
     search = searched(request)
     page = paged(request, roster_of(access.tournament, search))
+    open_questions = sum(seen.status == Status.OPEN for seen in seen_questions(access))
     claimable = access.tournament.entrants.filter(claimable=True).exists()
     return show(
         request,
@@ -43,6 +45,7 @@ def roster(request: HttpRequest, access: Access) -> HttpResponse:
         rows=roster_rows(access, page),
         search=search,
         claimable=claimable,
+        open_questions=open_questions,
     )
 
 

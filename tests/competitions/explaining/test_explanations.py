@@ -124,7 +124,7 @@ def test_a_row_shows_the_standing_forecast_its_panel_and_its_luck():
     assert cells[:5] == ["90%", "Yes", "60%", "2", "0.0900"]  # her panel is Ben and Cy
     first = Caller().get(T + "leaderboard/1/")["results"][0]
     assert first["luck"] == pytest.approx(2 * (0.9 - 0.6) * (1 - 0.6))
-    assert "They are 1st against the outcomes" in text_of(page) and soup_of(page).select(".chart .bars")
+    assert "This entry is 1st against the outcomes" in text_of(page) and soup_of(page).select(".chart .bars")
     costliest = soup_of(client_for().get(BOARD + "1/", {"order": "cost"})).select(".steps tbody th .muted")
     assert costliest[0].text == "2."
 

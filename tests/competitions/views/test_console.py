@@ -9,7 +9,9 @@ from competitions.models import Entrant, Run, Tournament
 from competitions.services.demo import create_demo
 from competitions.services.questions import update_question
 from competitions.services.tournaments import update_tournament
+from tests import publishing
 from tests.factories import (
+    NUMERIC,
     board_rows,
     body_of,
     client_for,
@@ -20,6 +22,7 @@ from tests.factories import (
     make_tournament,
     make_user,
     played_tournament,
+    refused,
     resolve_all,
 )
 from tests.pages import form_values, previewed, soup_of, submit, text_of
@@ -255,3 +258,37 @@ def test_exports_are_in_the_audit_log():
         "forecasts",
         "roster",
     ]
+
+
+def test_a_lotterys_roster_gives_the_places_drawn_and_never_the_odds():
+    tournament, questions, _ = played_tournament(mechanism="elf", prizes=[100])
+    resolve_all(questions)
+
+    def places():
+        return {
+            row.entrant.number: row.place
+            for row in host_client(tournament).get(CONSOLE + "entrants/").context["rows"]
+        }
+
+    assert set(places().values()) == {None}
+    drawn = {number: place for place, number, _ in publishing.publish(tournament).places}
+    assert places() == {number: drawn.get(number) for number in range(1, 5)}
+
+
+def test_an_outcome_outside_the_range_needs_confirming():
+    tournament = make_tournament()
+    question = make_question(tournament, shape=NUMERIC)
+    client, path = host_client(tournament), CONSOLE + "questions/1/resolve/"
+    assert "Write it like 1200" in text_of(submit(client, path, {"outcome": "1,200"}))
+    asked = submit(client, path, {"outcome": "1200"})
+    assert "outside the range" in text_of(asked) and not question.resolutions.exists()
+    client.post(path, form_values(asked))
+    assert question.resolutions.get().outcome == "1200"
+
+
+def test_a_tournament_decided_by_private_questions_cannot_be_sealed_without_one():
+    tournament = make_tournament(final_scope="private")
+    resolve_all([make_question(tournament)])
+    assert "it has none yet" in text_of(host_client(tournament).get(CONSOLE))
+    with refused("no_private_questions"):
+        publishing.seal(tournament)

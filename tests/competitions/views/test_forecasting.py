@@ -179,3 +179,14 @@ def test_a_real_kaggle_entry_is_refused_by_line_then_uploads_once_mended():
     assert len(page.context["slots"]) == 100 and len(page.content) < 200_000
     found = submit(client, f"{PAGE}?q={rows[-1][0]}", {"forecast-2278-0": "1"})
     assert "Saved 1 forecast." in text_of(found) and len(found.context["slots"]) == 1
+
+
+def test_a_fraction_typed_as_a_percentage_is_pointed_out(client):
+    assert "for 70%, type 70" in text_of(submit(client, PAGE, {"forecast-1-0": "0.7"}))
+    assert "for 70%, type 70" not in text_of(submit(client, PAGE, {"forecast-1-0": "70"}))
+
+
+def test_someone_who_was_signed_out_is_told_that_nothing_was_saved(client):
+    filled = form_values(client.get(PAGE)) | {"forecast-1-0": "70"}
+    client.logout()
+    assert "nothing was saved" in text_of(client.post(PAGE, filled, follow=True))

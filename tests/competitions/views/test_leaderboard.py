@@ -156,7 +156,9 @@ def test_after_a_draw_an_entrant_can_only_be_passed_over_and_the_board_says_so()
         label_bot(entrants[1], True, host=host_of(tournament), reason="To roll again")
     disqualify_entrant(entrants[0], host=host_of(tournament), reason="Two accounts")
     assert "Passed over" not in text_of(client_for().get(BOARD))
-    publishing.publish(tournament)
+    result = publishing.publish(tournament)
+    standard = result.contenders[0]  # Ben, Cy and Di are left, in that order
+    assert (standard["leaders"][0]["number"], standard["winner_rank"]) == (2, result.places[0][1] - 1)
     assert "Ada Passed over" in text_of(client_for().get(BOARD))
     assert client_for().get("/api/v1/tournaments/cup/leaderboard/").json()["passed_over"] == [1]
     rows = list(csv.reader(io.StringIO(body_of(client_for().get("/t/cup/leaderboard.csv")))))

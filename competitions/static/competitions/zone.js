@@ -1,0 +1,4 @@
+// A host who has chosen no zone most likely means the browser's.
+const select = document.querySelector("[name=timezone]");
+const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+if (select.value === "UTC" && [...select.options].some((option) => option.value === zone)) select.value = zone;
