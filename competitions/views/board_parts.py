@@ -21,6 +21,8 @@ from .responses import PAGE_SIZE
 
 BAR_WIDTH = 100
 
+_encoded = lru_cache(maxsize=1024)(urlencode)  # a page builds the same few queries for every reader
+
 
 class Controls(NamedTuple):
     address: str  # the leaderboard's own: its links depend on the URL prefix
@@ -34,7 +36,7 @@ class Controls(NamedTuple):
 
     def query(self, **changes: Any) -> str:
         fields = {"board": self.scope, "mechanism": self.wanted, "q": self.search} | changes
-        return urlencode({name: value for name, value in fields.items() if value})
+        return _encoded(tuple((name, value) for name, value in fields.items() if value))
 
 
 class Table(NamedTuple):
