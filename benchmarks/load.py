@@ -47,7 +47,7 @@ def against_bare_view(game: Game) -> Iterator[Row]:
     for index, (work, _, one_in) in enumerate(kinds):
         rate = median(rates[index] for rates in rounds)
         share = median(rates[index] / rates[0] for rates in rounds)
-        measured = f"{rate:,.0f} a second" + (f", {share:.2f} of the bare view" if index else "")
+        measured = f"{rate:,.0f} a second" + (f", {share:.3f} of the bare view" if index else "")
         if one_in:
             yield Row(work, measured, f"at least 1/{one_in}", share >= 1 / one_in)
         else:
