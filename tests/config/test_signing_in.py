@@ -122,7 +122,7 @@ def test_errors_have_pages_of_our_own(monkeypatch):
         (client.get("/", HTTP_HOST="unknown.example"), 400, "could not read"),
         (client.post("/accounts/login/"), 403, "gone stale"),
         (client.get("/nothing/"), 404, "no page at this address"),
-        (client.get("/invite/nothing/"), 404, "Ask the host for a new link"),
+        (client.get("/invite/nothing/"), 404, "Ask the host for another"),
         (failing_with(PermissionDenied), 403, "may not do that"),
         (failing_with(RuntimeError("a secret")), 500, "on our side"),
     ]:
