@@ -11,6 +11,7 @@ from ..models import Entrant, Host, Profile, Tournament, User
 from .quick import select, select_values
 
 MEMBER_STATUSES = (Entrant.Status.ACTIVE, Entrant.Status.DISQUALIFIED)
+EXCLUDED_STATUSES = (Entrant.Status.REMOVED, Entrant.Status.DISQUALIFIED)  # left off the boards
 
 
 def is_administrator(user: User) -> bool:

@@ -38,7 +38,7 @@ def counts(forecast: Forecast, cutoff: datetime) -> bool:
 
 def count_cut_off(question: Question, known_at: datetime) -> int:
     """How many forecasts stop counting if the outcome became known at this moment."""
-    return question.forecasts.filter(made_at__gte=known_at).count()
+    return count_each_cut_off({question.pk: known_at})[question.pk]
 
 
 def count_each_cut_off(known_at: Mapping[int, datetime]) -> dict[int, int]:

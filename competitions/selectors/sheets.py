@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from scoring.grid import MISSED
 
-from ..models import Board, Entrant, Question, Scope, StandingForecasts, Tournament
+from ..models import Board, Question, Scope, StandingForecasts, Tournament
 from ..models.boards import INTEGERS
+from .access import EXCLUDED_STATUSES
 from .forecasts import OLDEST_FIRST, made_before
 
 
@@ -64,7 +65,7 @@ def current_inputs(tournament: Tournament) -> dict[str, BoardInputs]:
 
 
 def excluded_numbers(tournament: Tournament) -> list[int]:
-    return _numbers(tournament, Q(status__in=[Entrant.Status.REMOVED, Entrant.Status.DISQUALIFIED]))
+    return _numbers(tournament, Q(status__in=EXCLUDED_STATUSES))
 
 
 def stored_inputs(board: Board) -> BoardInputs:

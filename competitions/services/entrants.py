@@ -4,10 +4,10 @@ from scoring import registry
 
 from ..errors import Conflict
 from ..models import Entrant, Host, Tournament, User
+from ..selectors.access import EXCLUDED_STATUSES, is_administrator
 from .changes import UNSEALED, host_action, queue_scoring, require_reason
 
 Status = Entrant.Status
-EXCLUDED = (Status.REMOVED, Status.DISQUALIFIED)
 
 
 def approve_entrant(entrant: Entrant, *, host: User, reason: str = "") -> None:
@@ -42,7 +42,7 @@ def label_bot(entrant: Entrant, is_bot: bool, *, host: User, reason: str) -> Non
 def withdraw_administrator(user: User) -> None:
     """An administrator can read every forecast, so a new one leaves each tournament that is still running."""
     entries = Entrant.objects.filter(user=user, tournament__stage=Tournament.Stage.RUNNING)
-    for entrant in entries.exclude(status__in=EXCLUDED):
+    for entrant in entries.exclude(status__in=EXCLUDED_STATUSES):
         remove_entrant(entrant, host=None, reason="Became an administrator of this site.")
 
 
@@ -62,11 +62,11 @@ def _set_status(entrant: Entrant, status: str, host: User | None, action: str, r
         entrant.refresh_from_db()
         if entrant.status == status:
             raise Conflict("no_change", f"{entrant.name} is already {status}.")
-        if status == Status.ACTIVE and getattr(entrant.user, "is_superuser", False):
+        if status == Status.ACTIVE and is_administrator(entrant.user):
             raise Conflict("is_host", "An administrator of this site cannot be ranked.")
         if status == Status.DISQUALIFIED and entrant.status == Status.PENDING:
             raise Conflict("not_admitted", f"{entrant.name} has not been let in. Remove them instead.")
-        moves_boards = (entrant.status in EXCLUDED) != (status in EXCLUDED)
+        moves_boards = (entrant.status in EXCLUDED_STATUSES) != (status in EXCLUDED_STATUSES)
         entrant.status, entrant.reason = status, reason
         entrant.save(update_fields=["status", "reason"])
         if moves_boards:
