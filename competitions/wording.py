@@ -8,9 +8,9 @@ from django.utils import dateformat, timezone
 from django.utils.html import format_html
 
 
-def moment_text(moment: datetime) -> str:
+def moment_text(moment: datetime, clock: str = "H:i") -> str:
     """In the reader's zone, which it names."""
-    return dateformat.format(timezone.localtime(moment), "j M Y, H:i T")
+    return dateformat.format(timezone.localtime(moment), f"j M Y, {clock} T")
 
 
 def money_texts(amounts: Collection[int], currency: str = "") -> dict[int, str]:
@@ -19,9 +19,9 @@ def money_texts(amounts: Collection[int], currency: str = "") -> dict[int, str]:
     return {cents: f"{Decimal(cents) / 100:,.{places}f} {currency}".strip() for cents in amounts}
 
 
-def when(moment: datetime | None) -> str:
+def when(moment: datetime | None, clock: str = "H:i") -> str:
     if not moment:
         return ""
     return format_html(
-        '<time datetime="{}">{}</time>', timezone.localtime(moment).isoformat(), moment_text(moment)
+        '<time datetime="{}">{}</time>', timezone.localtime(moment).isoformat(), moment_text(moment, clock)
     )

@@ -39,6 +39,14 @@ def score_sheet(sheet: Sheet, mechanism: str = "womac", *, device: str = "auto",
     return _run(sheet, cleaned, device, lambda loaded: _score(loaded, chosen, cleaned))
 
 
+def score_or_stand_in(sheet: Sheet, mechanism: str, options: Options) -> Scores:
+    """As a result is decided: on the CPU, and by the standard rule where the mechanism refuses."""
+    try:
+        return score_sheet(sheet, mechanism, device="cpu", **options)
+    except Refused:
+        return score_sheet(sheet, "standard", device="cpu", **options)
+
+
 def score_all(sheet: Sheet, options: Options, *, device: str = "auto") -> dict[str, Scores | Refused]:
     """Score under every mechanism, loading the sheet and finding its losses once.
 

@@ -78,6 +78,7 @@ class Mechanism:
     linear_odds: bool = False
     total_note: str = "The figures under “Adds” sum to the score."
     score_is_chance: bool = False
+    rests_on_losses: bool = True  # otherwise an explanation shows the chance given to each outcome
 
     def weights(self, scores: NDArray[np.float64]) -> NDArray[np.float64]:
         """A lottery's scores as weights. Where the lowest is best, a score is a loss from 0 to 1."""

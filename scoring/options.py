@@ -56,6 +56,10 @@ def share_units(share: float) -> int:
     return round(share * SHARE_SCALE)
 
 
+def answers_needed(min_coverage: float, questions: int) -> int:
+    return max(-(-share_units(min_coverage) * questions // SHARE_SCALE), 1)
+
+
 def parse_switch(raw: Any) -> bool:
     word = str(raw).strip().lower()
     if word in ("true", "yes", "on", "1"):

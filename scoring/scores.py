@@ -24,7 +24,7 @@ class Scores:
     workings: Workings | None
 
 
-def rank_lowest_first(totals: NDArray[np.int64]) -> NDArray[np.int32]:
+def rank_lowest_first(totals: NDArray[Any]) -> NDArray[np.int32]:
     order = np.argsort(totals)
     ascending = totals[order]
     ranks = np.empty(len(totals), np.int32)

@@ -25,3 +25,8 @@ def chromium():
         yield new_page
         browser.close()
     assert not problems
+
+
+def said(page, code):
+    """What a page states under this `data-says` code."""
+    return page.locator(f"[data-says={code}]")

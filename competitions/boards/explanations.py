@@ -10,7 +10,7 @@ from django.http import Http404
 from scoring import registry
 from scoring.grid import LOSS_SCALE, SCALE, Units
 from scoring.mechanism import Mechanism
-from scoring.options import SHARE_SCALE, share_units
+from scoring.options import answers_needed
 from scoring.results import Question, Terms
 from scoring.workings import Line, Workings
 
@@ -88,7 +88,7 @@ def _why_unranked(entrant: Row, terms: Terms) -> str:
     if entrant.number in terms.barred:
         return "This entrant is a bot, and the rules do not let bots be ranked or win."
     questions = len(terms.questions)
-    needed = -(-share_units(float(terms.rules.options["min_coverage"] or 0)) * questions // SHARE_SCALE)
+    needed = answers_needed(float(terms.rules.options["min_coverage"] or 0), questions)
     return (
         f"This entrant answered {entrant.answered:,} of this board's {questions:,} questions, "
         f"and it takes {needed:,} to be ranked."

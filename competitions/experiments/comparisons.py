@@ -37,12 +37,7 @@ def start_experiment(
             kind=Run.Kind.EXPERIMENT, state__in=[Run.State.PENDING, Run.State.RUNNING]
         ).exists():
             raise Conflict("already_running", "Wait for the comparison that is under way, or cancel it.")
-        terms = current_terms(tournament)
-        try:
-            train, test = sizes(len(terms.deciding_questions), train, test)
-        except ValueError as error:
-            raise Invalid("bad_sizes", str(error)) from None
-        _check_work(terms, tournament.last_entrant_number + 1, train, splits, mechanisms)
+        train, test = _checked_sizes(tournament, current_terms(tournament), train, test, splits, mechanisms)
         return queue_run(
             Run.Kind.EXPERIMENT, tournament, train=train, test=test, splits=splits, mechanisms=mechanisms
         )
@@ -69,16 +64,9 @@ def run_experiment(run: Run, *, make_way: Callable[[], None]) -> None:
             make_way()
             pause_at = time.monotonic() + WORK_SECONDS
 
+    # Again, because the rules or the field may have grown since it was asked for.
+    _checked_sizes(run.tournament, terms, **run.arguments)
     try:
-        # Again, because the rules or the field may have grown since it was asked for.
-        train, _ = sizes(len(terms.deciding_questions), run.arguments["train"], run.arguments["test"])
-        _check_work(
-            terms,
-            run.tournament.last_entrant_number + 1,
-            train,
-            run.arguments["splits"],
-            run.arguments["mechanisms"],
-        )
         sheet = current_sheet(run.tournament, terms, progress)
         found = evaluate(sheet, options=terms.rules.options, progress=progress, **run.arguments)
     except ValueError as error:
@@ -87,7 +75,19 @@ def run_experiment(run: Run, *, make_way: Callable[[], None]) -> None:
         run.result, run.device = asdict(found), "cpu"
 
 
-def _check_work(terms: Terms, columns: int, train: list[int], splits: int, mechanisms: list[str]) -> None:
+def _checked_sizes(
+    tournament: Tournament,
+    terms: Terms,
+    train: list[int],
+    test: int | None,
+    splits: int,
+    mechanisms: list[str],
+) -> tuple[list[int], int]:
+    try:
+        train, test = sizes(len(terms.deciding_questions), train, test)
+    except ValueError as error:
+        raise Invalid("bad_sizes", str(error)) from None
+    columns = tournament.last_entrant_number + 1
     if not set(mechanisms) <= registry.mechanisms().keys():
         raise Invalid("bad_mechanism", f"Choose from {', '.join(registry.mechanisms())}.", item="mechanisms")
     if len(train) > MOST_SIZES:
@@ -99,6 +99,7 @@ def _check_work(terms: Terms, columns: int, train: list[int], splits: int, mecha
     most = min(MOST_SPLITS, int(MOST_CELLS / cells))
     if not 1 <= splits <= most:
         raise Invalid("too_many", f"At these sizes, ask for 1 to {most:,} splits.", item="splits")
+    return train, test
 
 
 def _cost(terms: Terms, columns: int, questions: int, mechanism: str) -> float:

@@ -14,12 +14,15 @@ from scoring.lab import presets
 from scoring.lab.evaluation import Evaluation, Result
 from scoring.lab.selection import TARGET, Need, Selection
 from scoring.lab.strategies import Gains
+from scoring.lab.worlds import MECHANISMS
 
 from .experiment_tables import strategist
 
 # Told apart with any colour vision. Black is kept for standard, the baseline.
 COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
-BY_MECHANISM = {"standard": "black", **dict(zip(("womac", "oracle", "elf", "ftrl"), COLOURS, strict=False))}
+BY_MECHANISM = {"standard": "black"} | dict(
+    zip((name for name in MECHANISMS if name != "standard"), COLOURS, strict=False)
+)
 MARKERS = "osD^v"
 DASHES = ("-", "--", ":", "-.")
 

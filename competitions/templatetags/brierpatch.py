@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 
 import nh3
 from django import template
@@ -26,6 +27,7 @@ MARKDOWN = MarkdownIt("js-default").disable("image")
 TABS_WITH_SUBPAGES = ("forecast", "leaderboard", "result", "console")
 
 register.filter("when", wording.when)
+register.filter("to_the_second", lambda moment: wording.when(moment, "H:i:s"))
 register.filter("profile", profile_of)
 register.filter("rule_lines", rule_lines)
 
@@ -110,3 +112,15 @@ def with_details(
 ) -> list[tuple[Amendment, list[Detail]]]:
     reader = LogReader(tournament)
     return [(amendment, reader.amended(amendment)) for amendment in amendments]
+
+
+@register.filter
+def chance(share: float, figures: int = 3) -> str:
+    """To significant figures, since in a large field every chance is small."""
+    return f"{Decimal(f'{100 * share:.{figures}g}'):f}%" if share >= 1e-8 else "under 0.000001%"
+
+
+@register.filter
+def points(distance: float) -> str:
+    """A distance between forecasts, in points of probability."""
+    return f"{100 * distance:.1f}"

@@ -30,7 +30,7 @@ def explanation(request: HttpRequest, access: Access, number: int) -> HttpRespon
     board, mechanism, steps = explained.board, explained.mechanism, explained.steps
     ranking, uncertainty = board.rankings[mechanism.name], uncertainty_of(board, mechanism.name)
     order = "cost" if request.GET.get("order") == "cost" else "question"
-    has_losses = mechanism.name != "peer_log"  # squared errors have no part in a log score
+    has_losses = mechanism.rests_on_losses
     ranks = {name: each.rank_of(number) for name, each in board.rankings.items()}
     return show(
         request,

@@ -152,7 +152,7 @@ def _save(
                 request, f"“{item.question.title}” was changed elsewhere, and stays at {stands}."
             )
     if count := len(accepted.answers):
-        messages.success(request, f"Saved {count} forecast{pluralize(count)}.")
+        messages.success(request, f"Saved {count} forecast{pluralize(count)}.", "saved")
     elif not len(messages.get_messages(request)):
         messages.info(request, "There was nothing new to save.")
     return True
@@ -160,7 +160,7 @@ def _save(
 
 def _name_late(request: HttpRequest, questions: list[Question]) -> None:
     for question in questions:
-        messages.warning(request, f"Not saved, because it had closed: “{question.title}”")
+        messages.warning(request, f"Not saved, because it had closed: “{question.title}”", "late")
 
 
 def _next_address(request: HttpRequest) -> str:

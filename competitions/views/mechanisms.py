@@ -9,8 +9,9 @@ from django.views.decorators.http import require_safe
 
 from scoring import registry
 from scoring.grid import SCALE
+from scoring.lab.worlds import PLAYED
 
-from ..experiments.examples import ONE_COIN, PLAYED, THREE_QUESTIONS, Example, chances_beforehand, work_out
+from ..experiments.examples import ONE_COIN, THREE_QUESTIONS, Example, chances_beforehand, work_out
 from .forms.playground import PlaygroundForm
 from .guards import page
 

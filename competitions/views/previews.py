@@ -53,7 +53,9 @@ def upload_in_steps(
         return _choose(request, access, template, purpose)
     upload = _kept(request, access, purpose)
     if upload is None:
-        messages.warning(request, "That preview is gone: it was confirmed, replaced, or is over a day old.")
+        messages.warning(
+            request, "That preview is gone: it was confirmed, replaced, or is over a day old.", "gone"
+        )
         return redirect(request.path)
 
     reading = ReadingForm(request.GET)
@@ -72,7 +74,7 @@ def upload_in_steps(
         elif request.method == "POST":
             (preview.save_anyway if preview.save_anyway and "confirmed" in request.POST else preview.save)()
             discard_upload(upload)
-            messages.success(request, preview.saved_message)
+            messages.success(request, preview.saved_message, "saved")
             return redirect(done)
         _rehearse(preview)
     except FileError as error:

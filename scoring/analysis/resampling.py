@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 import scoring
 
+from ..scores import rank_lowest_first
 from ..sheet import Sheet
 
 MOST_RESAMPLES = 1_000
@@ -61,15 +62,7 @@ def _resample(
     ranks, leads = np.empty((resamples, len(field)), np.int32), np.zeros(len(field))
     for start in range(0, resamples, BATCH):
         for row, totals in enumerate(counts[start : start + BATCH] @ exact, start):
-            ranks[row] = _rank(totals[field])
+            ranks[row] = rank_lowest_first(totals[field])
             first = ranks[row] == 1
             leads[first] += 1 / first.sum()
     return ranks.T, leads / resamples
-
-
-def _rank(totals: NDArray[np.float64]) -> NDArray[np.int32]:
-    order = np.argsort(totals)
-    new = np.diff(totals[order], prepend=-1) > 0
-    ranks = np.empty(len(totals), np.int32)
-    ranks[order] = np.maximum.accumulate(new * np.arange(1, len(totals) + 1))
-    return ranks

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ..grid import MISSED, SCALE
-from ..options import SHARE_SCALE, Options, share_units
+from ..options import Options, answers_needed
 from ..sheet import Sheet, rows_of
 from .blocks import Block
 from .devices import CPU
@@ -125,8 +125,7 @@ class LoadedSheet:
         return answered.cpu().numpy()
 
     def _find_field(self) -> NDArray[np.bool_]:
-        needed = -(-share_units(self._options["min_coverage"]) * self.questions // SHARE_SCALE)
-        field = self.answered >= max(needed, 1)
+        field = self.answered >= answers_needed(self._options["min_coverage"], self.questions)
         return field if self.sheet.barred is None else field & ~np.asarray(self.sheet.barred, bool)
 
     def _count_answerers(self) -> NDArray[np.int64]:

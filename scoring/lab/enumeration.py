@@ -1,6 +1,6 @@
 """An entrant's exact chance of winning a tiny tournament, over every outcome and every lottery draw."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import product
 from typing import Any
 
@@ -22,32 +22,26 @@ def exact_chance(forecasts: ArrayLike, beliefs: ArrayLike, mechanism: str, **opt
         raise ValueError(f"{questions} questions and {entrants} entrants are too many to enumerate.")
     return float(
         sum(
-            np.where(outcomes, chances, 1 - chances).prod() * _chance(matrix, outcomes, mechanism, options)
+            np.where(outcomes, chances, 1 - chances).prod()
+            * chances_after(matrix, outcomes, mechanism, **options)[0]
             for outcomes in product((0, 1), repeat=questions)
         )
     )
 
 
-def _chance(matrix: Floats, outcomes: tuple[int, ...], mechanism: str, options: dict[str, Any]) -> float:
-    scores = score(matrix, outcomes, mechanism, device="cpu", **options)
-    if not registry.get(mechanism).lottery:
-        return _share_of_lead(-scores.ranks)
-    if scores.options.get("lotteries") != "each":
-        return scores.scores[0]
-    return sum(_elf_draws(matrix, outcomes))
-
-
-def _elf_draws(matrix: Floats, outcomes: tuple[int, ...]) -> Iterator[float]:
-    """For each way that the points could fall: its chance, times the first entrant's share of the win."""
-    questions, entrants = matrix.shape
+def chances_after(matrix: Floats, outcomes: Sequence[int], mechanism: str, **options: Any) -> Floats:
+    """Everyone's chance once the outcomes are known. Tied leaders share the win."""
+    chosen, scores = registry.get(mechanism), score(matrix, outcomes, mechanism, device="cpu", **options)
+    if not chosen.draws_points(scores.options):
+        return chosen.chances(scores.scores) if chosen.lottery else _shares_of_lead(-scores.ranks)
     # On a board of one question, expected points are the chances of its point.
-    points = np.array(
-        [score([row], [y], "elf", device="cpu").scores for row, y in zip(matrix, outcomes, strict=True)]
-    )
-    for winners in product(range(entrants), repeat=questions):
-        yield points[range(questions), winners].prod() * _share_of_lead(np.bincount(winners))
+    alone = zip(matrix, outcomes, strict=True)
+    points = np.array([score([row], [y], mechanism, device="cpu", **options).scores for row, y in alone])
+    questions, entrants = matrix.shape
+    draws = np.array(list(product(range(entrants), repeat=questions)))
+    return points[range(questions), draws].prod(1) @ _shares_of_lead(np.eye(entrants)[draws].sum(1))
 
 
-def _share_of_lead(points: np.ndarray) -> float:
-    leaders = points == points.max()
-    return leaders[0] / leaders.sum()
+def _shares_of_lead(points: np.ndarray) -> Floats:
+    leaders = points == points.max(-1, keepdims=True)
+    return leaders / leaders.sum(-1, keepdims=True)

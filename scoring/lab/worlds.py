@@ -15,7 +15,8 @@ from .running import check_between
 from .winners import win_chances
 
 ORACLE = "oracle"  # standard scoring against the true probabilities, which no real host has
-MECHANISMS = (ORACLE, "standard", "womac", "elf", "ftrl")
+PLAYED = tuple(each.name for each in registry.BUILT_IN if each.rests_on_losses)
+MECHANISMS = (ORACLE, *PLAYED)
 NEARLY = 0.01  # a nearly best entrant's expected loss is within this of the best one's
 
 MOST_ENTRANTS = 100_000

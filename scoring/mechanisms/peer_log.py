@@ -61,4 +61,5 @@ MECHANISM = Mechanism(
     compute=compute,
     explain=explain,
     check_kinds=check_kinds,
+    rests_on_losses=False,
 )

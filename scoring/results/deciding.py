@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 import scoring
 
 from ..analysis.chances import pool_of
+from ..engine import score_or_stand_in
 from ..grid import MISSED
 from ..mechanism import Drawn
 from ..scores import Scores, rank_lowest_first
@@ -88,12 +89,7 @@ def score_inputs(inputs: Inputs) -> NDArray[np.int64]:
 
 
 def _score(sheet: Sheet, mechanism: str, options: dict[str, Any]) -> Scores | None:
-    if (sheet.forecasts == MISSED).all():
-        return None
-    try:
-        return scoring.score_sheet(sheet, mechanism, device="cpu", **options)
-    except scoring.Refused:
-        return scoring.score_sheet(sheet, "standard", device="cpu", **options)
+    return None if (sheet.forecasts == MISSED).all() else score_or_stand_in(sheet, mechanism, options)
 
 
 def _board(inputs: Inputs, scores: Scores | None) -> NDArray[np.int64]:

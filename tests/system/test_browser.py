@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import PATIENCE_MS
+from tests.browser import PATIENCE_MS, said
 from tests.factories import PASSWORD
 from tests.shared import shared
 
@@ -89,7 +89,7 @@ def test_a_whole_tournament_from_first_start_to_both_boards(site, new_page, tmp_
     link = first_host(site, host)
     assert new_page().goto(link).status == 404
     host.goto(site.url)
-    expect(host.get_by_text("Simulated data")).to_be_visible()
+    expect(said(host, "simulated")).to_be_visible()
 
     follow(host, "Create a tournament")
     host.get_by_label("Title").fill("Harvest Cup")
@@ -103,7 +103,7 @@ def test_a_whole_tournament_from_first_start_to_both_boards(site, new_page, tmp_
         host.get_by_label("Question", exact=True).fill(title)
         host.get_by_label("Private").set_checked(title == "Hail?")
         press(host, "Save and add another")
-        expect(host.get_by_text(f"Added “{title}”")).to_be_visible()
+        expect(said(host, "saved")).to_contain_text(title)
     follow(host, "Invitations")
     press(host, "Make a link")
     invitation = host.get_by_label("Invitation link").input_value()
@@ -112,7 +112,7 @@ def test_a_whole_tournament_from_first_start_to_both_boards(site, new_page, tmp_
     ada, ben, cy = new_page(**phone), new_page(java_script_enabled=False), new_page()
     for page, name in ((ada, "Ada"), (ben, "Ben"), (cy, "Cy")):
         page.goto(invitation)
-        expect(page.get_by_text("become public with the result")).to_be_visible()
+        expect(said(page, "terms")).to_be_visible()
         follow(page, "Create an account")
         create_account(page, name)
         press(page, "Join")
@@ -124,10 +124,10 @@ def test_a_whole_tournament_from_first_start_to_both_boards(site, new_page, tmp_
     ada.keyboard.type("19")
     ada.keyboard.press("ArrowUp")
     ada.keyboard.press("Enter")
-    expect(ada.get_by_text("2 of 3 open questions answered")).to_be_visible()
+    expect(said(ada, "progress")).to_contain_text(re.compile(r"^2\D+3\b"))
     ada.fill("#forecast-1-0", "90")
     press(ada, "Save forecasts")
-    expect(ada.get_by_text("Saved: 90%")).to_be_visible()
+    expect(ada.locator("#item-1 .success[data-state]")).to_contain_text("90%")
 
     # Ben uploads a file, without JavaScript.
     (tmp_path / "ben.csv").write_text("id,pred\nq1,0.6\nq2,0.3\nq3,1\n")
@@ -135,7 +135,7 @@ def test_a_whole_tournament_from_first_start_to_both_boards(site, new_page, tmp_
     ben.set_input_files("[type=file]", tmp_path / "ben.csv")
     press(ben, "Preview")
     press(ben, "Confirm")
-    expect(ben.get_by_text("Saved 3 forecasts")).to_be_visible()
+    expect(said(ben, "saved")).to_contain_text("3")
 
     # Cy uses the API, and leaves the form open.
     cy.goto(f"{site.url}/account/tokens/")
@@ -151,8 +151,8 @@ def test_a_whole_tournament_from_first_start_to_both_boards(site, new_page, tmp_
     cy.fill("#forecast-1-0", "100")
     cy.fill("#forecast-2-0", "10")
     press(cy, "Save forecasts")
-    expect(cy.get_by_text("Not saved, because it had closed: “Rain?”")).to_be_visible()
-    expect(cy.get_by_text("Saved 1 forecast.")).to_be_visible()
+    expect(said(cy, "late")).to_contain_text("Rain?")
+    expect(said(cy, "saved")).to_contain_text("1")
     resolve(host, f"{questions}/2/resolve/", "No")
     resolve(host, f"{questions}/3/resolve/", "Yes")
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 from rich.console import Console
 from rich.progress import Progress
 
-import scoring
+from scoring.engine import score_or_stand_in
 
 from ...errors import Refusal
 from ...files import TournamentFiles
@@ -74,9 +74,6 @@ def _notes(tournament: Tournament, files: TournamentFiles, started: datetime) ->
         notes.append(f"Closed at once: {counted(closed, 'question')} that would have taken more forecasts.")
     if has_misses(sheet := files.sheet()):
         options = tournament.installed_options
-        try:
-            scores = scoring.score_sheet(sheet, tournament.mechanism, device="cpu", **options)
-        except scoring.Refused:  # Then the site ranks by the standard rule.
-            scores = scoring.score_sheet(sheet, "standard", device="cpu", **options)
+        scores = score_or_stand_in(sheet, tournament.mechanism, options)
         notes += missed_rule_notes(sheet, scores, files.labels, options)
     return notes

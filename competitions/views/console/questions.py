@@ -44,7 +44,7 @@ def new_question(request: HttpRequest, access: Access) -> HttpResponse:
     if form.is_valid():
         with refusals_into(form):
             question = create_question(access.tournament, host=request.user, **form.question_fields())
-            messages.success(request, f"Added “{question.title}”.")
+            messages.success(request, f"Added “{question.title}”.", "saved")
             return redirect(request.path) if "another" in request.POST else _back(access)
     return show(request, access, "console/question", form=form)
 

@@ -38,9 +38,8 @@ def resolve(request: HttpRequest, access: Access, number: int) -> HttpResponse:
                 doubts = refusal.faults
             else:
                 done = f"Resolved “{question.title}”: {question.resolution}."
-                messages.success(
-                    request, done if question.resolution else KEPT_FOR_THE_CLOSE.format(question.title)
-                )
+                told = done if question.resolution else KEPT_FOR_THE_CLOSE.format(question.title)
+                messages.success(request, told, "saved")
                 return redirect("competitions:console", access.tournament.slug)
     return show(
         request,

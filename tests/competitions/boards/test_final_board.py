@@ -39,12 +39,12 @@ def test_the_crowd_covers_every_question_that_the_reader_has_seen_resolve():
 def test_the_final_boards_arrows_are_the_results_and_say_what_they_mean(client):
     cup = upset()
     before = soup_of(client_for(host_of(cup)).get("/t/cup/leaderboard/?board=private"))
-    assert "the last update" in before.caption.text
+    assert before.select_one("[data-says=since-update]")
     publishing.publish(cup)
     for _ in range(2):
         board = soup_of(client.get("/t/cup/leaderboard/"))
         assert arrows(board) == arrows(soup_of(client.get("/t/cup/result/")).select_one("#places"))
-        assert "the public board" in board.caption.text
+        assert board.select_one("[data-says=since-public]")
         rows = client.get("/api/v1/tournaments/cup/leaderboard/").json()["results"]
         assert [row["movement"] for row in rows] == [3, 1, -2, -2]
         if cup.stage == "published":

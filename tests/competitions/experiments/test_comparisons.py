@@ -2,6 +2,8 @@ import pytest
 
 from competitions.models import Run, Tournament
 from competitions.tournaments.demo import create_demo
+from scoring.lab.strategies import STRATEGIES
+from scoring.lab.worlds import MECHANISMS
 from tests.factories import (
     client_for,
     forecast,
@@ -55,8 +57,11 @@ def test_an_impossible_comparison_is_refused_at_once(body, code):
 
 def test_the_planner_simulates_a_bounded_size():
     client = client_for(make_user(may_host=True))
-    page = text_of(client.get("/planner/", {"entrants": 20, "questions": 10, "herding": 0.3}))
-    assert "simulated tournaments" in page and "Oracle" in page and "Copy the crowd's median" in page
+    page = client.get("/planner/", {"entrants": 20, "questions": 10, "herding": 0.3})
+    shown = [*page.context["plan"].selection.picks, *page.context["gains"].gains]
+    assert {each.mechanism for each in shown} == set(MECHANISMS)
+    assert all(each.title in text_of(page) for each in shown)
+    assert all(strategy.title in text_of(page) for strategy in STRATEGIES.values())
     assert "plan" not in client.get("/planner/", {"entrants": 10**6, "questions": 10, "herding": 0.3}).context
 
 

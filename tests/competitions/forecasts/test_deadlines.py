@@ -28,7 +28,7 @@ from tests.factories import (
     make_user,
     resolve,
 )
-from tests.pages import faults, form_values, previewed, submit, text_of
+from tests.pages import faults, form_values, previewed, says, submit, text_of
 from tests.servers import wait_for
 
 TICK = timedelta(microseconds=1)
@@ -36,12 +36,12 @@ TICK = timedelta(microseconds=1)
 
 def by_form(client, percent):
     filled = form_values(client.get("/t/cup/forecast/")) | {"forecast-1-0": str(percent)}
-    return lambda: "Saved 1 forecast" in text_of(client.post("/t/cup/forecast/", filled, follow=True))
+    return lambda: "saved" in says(client.post("/t/cup/forecast/", filled, follow=True))
 
 
 def by_upload(client, percent):
     preview = previewed(client, "/t/cup/forecast/upload/", f"question,probability\nq1,{percent}%\n")
-    return lambda: "Saved 1 forecast" in text_of(client.post(preview.redirect_chain[-1][0], follow=True))
+    return lambda: "saved" in says(client.post(preview.redirect_chain[-1][0], follow=True))
 
 
 def by_api(client, percent):

@@ -5,6 +5,7 @@ from django.conf import settings
 
 from competitions.models import Run
 from competitions.people.names import rename_entry
+from tests.browser import said
 from tests.factories import client_for, host_of, played_tournament, resolve_all, work
 from tests.publishing import publish, with_test_beacon
 from tests.results.test_chain import sign
@@ -25,7 +26,7 @@ def test_from_the_last_resolution_to_published_winners(live_server, new_page, se
 
     def press(page, name, then):
         page.get_by_role("button", name=name, exact=True).click()
-        page.get_by_text(then).wait_for()
+        said(page, then).wait_for()
 
     def download(page, name):
         with page.expect_download() as saved:
@@ -42,11 +43,11 @@ def test_from_the_last_resolution_to_published_winners(live_server, new_page, se
         host.get_by_role("link", name="q4").click()
         host.get_by_label("Yes", exact=True).check()
         host.get_by_label("It has just become known").check()
-        press(host, "Resolve", then="Resolved “")
+        press(host, "Resolve", then="saved")
         host.get_by_role("link", name="Publish", exact=True).click()
-        press(host, "Start the review", then="Comparing forecasts")
+        press(host, "Start the review", then="reviewing")
         work(Run.Kind.SCORING, Run.Kind.REVIEW)
-        press(host, "Seal the tournament", then="Sealing…")
+        press(host, "Seal the tournament", then="sealing")
         with with_test_beacon():
             work(Run.Kind.SEAL)
 
@@ -54,16 +55,16 @@ def test_from_the_last_resolution_to_published_winners(live_server, new_page, se
         receipt = download(entrant, "Download your receipt")
         sealed = tournament.seals.get()
         if sealed.round:
-            host.get_by_text("Waiting for the beacon").wait_for()
+            said(host, "awaiting-beacon").wait_for()
             set_clock(sealed.round_at)
             host.get_by_label(f"Signature of round {sealed.round}").fill(sign(sealed.round))
-        press(host, "Publish the result", then="Deciding the winners")
+        press(host, "Publish the result", then="deciding")
         work(Run.Kind.PUBLISH)
         host.get_by_role("link", name="See the winners").click()
 
-        said = verified(tmp_path, download(host, "Download the bundle"), receipt)
-        [winner] = [each for each in entrants if f"First: entrant {each.number}." in said]
-        assert f"recomputed under {mechanism}" in said
+        report = verified(tmp_path, download(host, "Download the bundle"), receipt)
+        [winner] = [each for each in entrants if f"First: entrant {each.number}." in report]
+        assert f"recomputed under {mechanism}" in report
         assert host.locator(".step-1").inner_text().split() == [winner.name, "50", "USD", "1st"]
         if mechanism == "ftrl":  # its poll is slow, so only once
             entrant.get_by_role("heading", name=f"{winner.name} wins").wait_for()

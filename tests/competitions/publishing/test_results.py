@@ -27,7 +27,7 @@ from tests.factories import (
     resolve_all,
     work,
 )
-from tests.pages import figures, says, soup_of, text_of
+from tests.pages import figures, says, soup_of
 from tests.publishing import publish, reopen, seal
 
 from .worlds import attempt, bundle_of, ended, winners
@@ -59,13 +59,13 @@ def test_the_page_shows_prizes_to_the_cent_movement_and_the_other_mechanisms():
     assert "womac" not in contenders  # one question is too few for it
     # Ben's loss is 0.01, and the others' are 0.09, 0.09 and 0.81.
     assert contenders["elf"]["leaders"][0] == {"number": 2, "chance": pytest.approx((1 - 0.01 + 0.33) / 4)}
-    assert "ELF Ben 33%" in text_of(page) and "Ben would have won" in text_of(page)
+    assert "Ben 33%" in says(page)["under-elf"] and "Ben" in says(page)["under-peer_log"]
 
 
 def test_womac_with_too_little_to_go_on_says_that_the_standard_rule_decided():
     tournament, _, _ = ended(mechanism="womac", final_scope="private")
     assert publish(tournament).mechanism == "standard"
-    assert "too few entrants or questions" in text_of(client_for().get("/t/cup/result/"))
+    assert "stand-in" in says(client_for().get("/t/cup/result/"))
 
 
 @pytest.mark.parametrize("mechanism", ["womac", "elf"])
@@ -92,8 +92,8 @@ def test_a_large_tie_is_counted_and_not_listed_on_the_podium(django_assert_max_n
     resolve(question, 1)
     assert [cents for _, _, cents in publish(tournament).places] == [9] * 4 + [8] * 8
     with django_assert_max_num_queries(15):
-        page = text_of(client_for().get("/t/cup/result/"))
-    assert "12 share first place" in page and "and 4 more" in page
+        page = client_for().get("/t/cup/result/")
+    assert (figures(page, "many-winners"), figures(page, "unnamed")) == ({"12"}, {"4"})
 
 
 def test_a_published_result_stands_through_a_correction_and_then_beside_it(monkeypatch):

@@ -129,7 +129,7 @@ def test_a_backdated_resolution_shows_what_it_cuts_off_before_it_does(set_clock)
     client.post(path, form_values(asked))
     assert board_rows(tournament)[-1] == ("Di", 4, 0.64)
     assert "Forecasts cut off: 1" in text_of(client.get(CONSOLE + "audit/"))
-    assert "After the cutoff" in text_of(client_for(entrants[3].user).get("/t/cup/questions/1/"))
+    assert "after-the-cutoff" in says(client_for(entrants[3].user).get("/t/cup/questions/1/"))
 
 
 def test_annulling_and_undoing():

@@ -119,7 +119,7 @@ def test_the_template_fills_in_previews_and_confirms_once(client):
     assert "The rain 70% 70%" in text_of(preview)
     assert saved() == []
     address = preview.redirect_chain[-1][0]
-    assert "That preview is gone" in text_of(
+    assert "gone" in says(
         client_for(make_entrant(preview.context["tournament"]).user).post(address, follow=True)
     )
     client.post(address)

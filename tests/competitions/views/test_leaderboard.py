@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import pytest
 
@@ -23,7 +24,7 @@ from tests.factories import (
     resolve_all,
     work,
 )
-from tests.pages import figures, says, soup_of, text_of
+from tests.pages import figures, says, soup_of
 
 pytestmark = pytest.mark.django_db
 
@@ -142,7 +143,7 @@ def test_an_entrants_record_has_their_ranks_calibration_and_calls():
     resolve_all(questions[:1], [0])
     resolve_all(questions[1:], [0, 1, 1])
     page = client.get("/t/cup/me/")
-    assert "first 1, best 1, now 4" in text_of(page)
+    assert re.findall(r"\d+", says(page)["chart"])[:3] == ["1", "1", "4"]
     assert [(each.said, each.happened) for each in page.context["bins"]] == [(0.2, 0), (0.3, 1), (0.8, 0)]
     assert [call.question.number for call in page.context["best"] + page.context["worst"]] == [1, 2, 3]
 

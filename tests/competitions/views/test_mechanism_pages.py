@@ -6,14 +6,14 @@ import pytest
 from competitions.experiments.examples import (
     MOST_QUESTIONS,
     NAMES,
-    PLAYED,
     Example,
     ExampleQuestion,
     chances_beforehand,
 )
 from scoring import registry
 from scoring.lab.enumeration import exact_chance
-from tests.pages import says, soup_of, text_of
+from scoring.lab.worlds import PLAYED
+from tests.pages import figures, says, soup_of, text_of
 
 pytestmark = pytest.mark.django_db
 
@@ -69,7 +69,7 @@ def test_the_playground_opens_on_the_coin_where_honesty_loses(client):
     chances = rows_of(page, "beforehand")
     assert [chances[name][0] for name in ("Ada", "Ben", "Cy")] == ["0.0%", "50.0%", "50.0%"]
     assert chances["Ada"][1:3] == ["–", f"{(1 + 0.75 - 0.59) / 3:.1%}"]
-    assert "WOMAC needs at least 3 ranked entrants and 2 resolved questions" in text_of(page)
+    assert figures(page, "refusal") == {"3", "2", "1"}
 
     bold = rows_of(client.get(PLAYGROUND, typed_in(page) | {"Ada1": 100}), "beforehand")["Ada"]
     assert bold[0] == "50.0%" and float(bold[2][:-1]) < float(chances["Ada"][2][:-1])
@@ -97,7 +97,7 @@ def test_the_playground_stops_growing_at_its_limits(client):
 def test_a_bad_number_is_named_and_the_rest_are_kept(client, wrong):
     fields = typed_in(client.get(PLAYGROUND)) | {"Ben1": wrong, "Cy1": "77", "change": "Add a question"}
     page = client.get(PLAYGROUND, fields)
-    assert "Question 1, Ben: Give a whole percentage" in text_of(page)
+    assert [each["id"] for each in soup_of(page).select("[role=alert] p")] == ["id_Ben1_error"]
     assert soup_of(page).select_one("[name=Cy1]")["value"] == "77"
 
 
