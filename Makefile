@@ -38,6 +38,6 @@ bench: install .venv/installed-bench
 
 # The WOMAC authors' package is only what the benchmark compares with. It declares Python 3.12 but runs on 3.11.
 .venv/installed-bench: .venv/installed-dev
-	$(BIN)/pip install --disable-pip-version-check --quiet pandas omegaconf tqdm
+	$(BIN)/pip install --disable-pip-version-check --quiet omegaconf tqdm
 	$(BIN)/pip install --disable-pip-version-check --quiet --ignore-requires-python --no-deps womac==0.1.1
 	touch $@

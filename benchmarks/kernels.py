@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import scoring  # before torch, as in the product, so that its threads wait in the same way
 
@@ -23,6 +24,7 @@ import torch
 from numpy.typing import NDArray
 
 from scoring.kernels.devices import pick_device
+from scoring.sheet import sheet_from_matrix
 
 from .timing import Row, best_time, best_times, format_bytes, format_time, measure_memory, print_table
 
@@ -125,6 +127,22 @@ def auto_k(name: str, contest: Contest | None, device: str) -> Row:
     return Row(work, measured, target, auto <= 15 * fixed)
 
 
+def all_mechanisms(name: str, contest: Contest | None, device: str) -> Row:
+    work, target = f"Every mechanism on {name}, against all but `blend`", "at most 1.5 times as long"
+    if contest is None:
+        return Row(work, NO_DATA, target, None)
+    run = partial(scoring.score_all, sheet_from_matrix(*contest), {}, device=device)
+    others = {name: each for name, each in scoring.registry.mechanisms().items() if name != "blend"}
+
+    def without_blend() -> None:
+        with patch.object(scoring.registry, "mechanisms", lambda: others):
+            run()
+
+    every, fewer = best_times(run, without_blend, repeats=15)
+    measured = f"{every / fewer:.2f} times ({format_time(every)} against {format_time(fewer)})"
+    return Row(work, measured, target, every <= 1.5 * fewer)
+
+
 def prepare_regression(acx: Contest, learner: str) -> Callable[[], object]:
     return partial(scoring.score, *acx, learner=learner, device="cpu")
 
@@ -157,6 +175,9 @@ def rows(device: str) -> Iterator[Row]:
     yield from growth(device)
     yield auto_k("ACX complete", acx, device)
     yield auto_k("200 × 10,000 (simulated)", simulated(200, 10_000), device)
+    yield all_mechanisms("ACX complete", acx, device)
+    yield all_mechanisms("200 × 10,000 (simulated)", simulated(200, 10_000), device)
+    yield all_mechanisms("200 × 100,000 (simulated)", simulated(200, 100_000), device)
     yield regression(acx, "linear")
     yield regression(acx, "logistic")
     yield logit_agreement(device)

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import registry
+from . import frames, registry
 from .errors import CRASHED, BadOption, Refused
 from .mechanism import Mechanism, Tally
 from .options import Options
@@ -29,8 +30,16 @@ logger = logging.getLogger(__name__)
 def score(
     forecasts: Any, outcomes: Any, mechanism: str = "womac", *, device: str = "auto", **options: Any
 ) -> Scores:
-    """Score an array or tensor of questions × entrants, in which NaN is a missed question."""
-    return score_sheet(sheet_from_matrix(forecasts, outcomes), mechanism, device=device, **options)
+    """Score an array, tensor or data frame of questions × entrants, in which NaN is a missed question.
+
+    A data frame may also be long. Its outcomes are matched to it by label.
+    """
+    if not frames.is_frame(forecasts):
+        return score_sheet(sheet_from_matrix(forecasts, outcomes), mechanism, device=device, **options)
+    sheet, questions, entrants = frames.read(forecasts, outcomes)
+    scores = score_sheet(sheet, mechanism, device=device, **options)
+    workings = scores.workings and replace(scores.workings, labels=list(map(str, questions)))
+    return replace(scores, entrants=entrants, workings=workings)
 
 
 def score_sheet(sheet: Sheet, mechanism: str = "womac", *, device: str = "auto", **options: Any) -> Scores:
@@ -69,7 +78,9 @@ def score_all(sheet: Sheet, options: Options, *, device: str = "auto") -> dict[s
         return Refused(CRASHED) if on_cpu is loaded else attempt(on_cpu, mechanism)
 
     def attempt_all(loaded: LoadedSheet) -> dict[str, Scores | Refused]:
-        return {name: attempt(loaded, mechanism) for name, mechanism in registry.mechanisms().items()}
+        # Last first: a mechanism is listed after any that it builds on, and its pass serves both.
+        found = [(name, attempt(loaded, each)) for name, each in reversed(registry.mechanisms().items())]
+        return dict(reversed(found))
 
     return _run(sheet, cleaned, device, attempt_all)
 
@@ -111,6 +122,9 @@ def _score(loaded: LoadedSheet, mechanism: Mechanism, options: Options) -> Score
     ranks = np.zeros(len(scored), np.int32)
     contenders = tally.totals[loaded.field]
     ranks[loaded.field] = rank_lowest_first(-contenders if tally.highest_total_wins else contenders)
+    if tally.remainders is not None:
+        finer = ranks.astype(np.int64) * (tally.remainders.max() + 1) + tally.remainders
+        ranks[loaded.field] = rank_lowest_first(finer[loaded.field])
     return Scores(
         mechanism=mechanism.name,
         scores=np.where(scored, tally.scores, np.nan),

@@ -22,6 +22,8 @@ class Line:
     contribution: float
     panel_size: int | None = None  # None where the reference is the outcome
     chance: float | None = None  # of this question's point, under ELF
+    outcome_loss: float | None = None  # these two are what a blended loss mixes
+    reference_loss: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

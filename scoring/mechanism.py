@@ -26,6 +26,7 @@ class Tally:
     highest_total_wins: bool = False
     details: dict[str, NDArray[Any]] = field(default_factory=dict)  # stored for `explain`
     chosen: Options = field(default_factory=dict)  # what was settled from the data, such as k
+    remainders: NDArray[np.int64] | None = None  # parts of one, which order equal totals
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ class Mechanism:
     scores_guests: bool = False
     format_score: Callable[[float], str] = four_decimals
     explain: Callable[[Facts, int, Forecasts], list[Line]] | None = None
+    # What it settled from this board's data, and why, in a sentence or two.
+    account: Callable[[Facts], str] | None = None
     # Raises BadOption for question kinds that it cannot serve under these options.
     check_kinds: Callable[[Options, Set[str]], None] | None = None
     # (questions, entrants), as charged.

@@ -8,16 +8,18 @@ from typing import Any
 
 from .errors import BadOption
 from .mechanism import Mechanism
-from .mechanisms import elf, ftrl, peer_log, standard, womac
+from .mechanisms import blend, elf, ftrl, peer_log, standard, womac
 from .options import MIN_COVERAGE, MISSED_RULE, Option, Options
 
 BUILT_IN = (
     standard.MECHANISM,
     womac.MECHANISM,
+    blend.MECHANISM,
     elf.MECHANISM,
     ftrl.MECHANISM,
     peer_log.MECHANISM,
 )
+RECOMMENDED = blend.MECHANISM.name
 ENTRY_POINTS = "brierpatch.mechanisms"
 
 

@@ -93,7 +93,7 @@ def sheet_from_matrix(forecasts: Any, outcomes: Any) -> Sheet:
 
     An outcome of 0 or 1 makes a binary question, and any other a numeric one whose range is 0 to 1.
     """
-    matrix, results = _as_floats(forecasts, "forecasts"), _as_floats(outcomes, "outcomes")
+    matrix, results = as_floats(forecasts, "forecasts"), as_floats(outcomes, "outcomes")
     if matrix.ndim != 2 or results.shape != matrix.shape[:1]:
         raise ValueError(
             "Give forecasts as questions × entrants, and one outcome a question. "
@@ -102,13 +102,13 @@ def sheet_from_matrix(forecasts: Any, outcomes: Any) -> Sheet:
     wrong = np.flatnonzero(~((results >= 0) & (results <= 1)))
     if len(wrong):
         raise ValueError(f"outcomes[{wrong[0]}] is {results[wrong[0]]}. An outcome lies from 0 to 1.")
-    units = _to_units(results[None])[0]
+    units = to_units(results[None])[0]
     binary, numeric = SheetQuestion("binary"), SheetQuestion("numeric")
     questions = tuple(binary if outcome in (0, SCALE) else numeric for outcome in units.tolist())
-    return Sheet(questions, _to_units(matrix), units)
+    return Sheet(questions, to_units(matrix), units)
 
 
-def _as_floats(values: Any, name: str) -> NDArray[Any]:
+def as_floats(values: Any, name: str) -> NDArray[Any]:
     if hasattr(values, "detach"):  # a tensor, known without importing torch
         values = values.detach().cpu()
         values = values.float() if values.element_size() < 4 else values  # numpy has no bfloat16
@@ -122,7 +122,7 @@ def _as_floats(values: Any, name: str) -> NDArray[Any]:
         raise ValueError(f"The {name} must be numbers, in rows of equal length.") from None
 
 
-def _to_units(matrix: NDArray[Any]) -> NDArray[np.int32]:
+def to_units(matrix: NDArray[Any]) -> NDArray[np.int32]:
     units = np.empty(matrix.shape, np.int32)
     columns = max(1, min(matrix.shape[1], CHUNK_CELLS))
     rows = CHUNK_CELLS // columns

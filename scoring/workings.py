@@ -2,19 +2,39 @@
 
 import io
 import json
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from . import registry
+from . import frames, registry
+from .grid import MISSED
 from .kinds import KINDS
 from .lines import Facts, Forecasts
 from .lines import Line as Line
+from .sheet import as_floats, to_units
 
 
+@dataclass(frozen=True, eq=False)
 class Workings(Facts):
-    def explain(self, column: int, forecasts: Forecasts) -> list[Line]:
-        """One line a question, given this column's standing forecasts (None where missed)."""
+    labels: Sequence[str] = ()  # of the questions, where a data frame gave them
+
+    def account(self) -> str:
+        """What the mechanism settled from this board's data, if anything, and why."""
+        account = registry.get(self.mechanism).account
+        return account(self) if account else ""
+
+    def explain(
+        self, column: int, forecasts: Forecasts | None = None, *, probabilities: Any = None
+    ) -> list[Line]:
+        """One line a question, given this column's standing forecasts in grid units (None where missed).
+
+        Or give `probabilities`: for each question a number from 0 to 1, or one an option, or NaN.
+        """
+        if (forecasts is None) == (probabilities is None):
+            raise ValueError("Give either forecasts, in millionths, or probabilities.")
+        forecasts = self._on_grid(probabilities) if forecasts is None else forecasts
         explain = registry.get(self.mechanism).explain
         if explain is None:
             raise ValueError(f"The {self.mechanism} mechanism gives no explanations.")
@@ -29,6 +49,13 @@ class Workings(Facts):
             self, column, [None if units is None else tuple(map(int, units)) for units in forecasts]
         )
 
+    def _on_grid(self, probabilities: Any) -> Forecasts:
+        if self.labels and frames.has_labels(probabilities):
+            probabilities = frames.in_order(self.labels, probabilities)
+        given = (as_floats(np.nan if frames.is_missing(p) else p, "probabilities") for p in probabilities)
+        rows = (to_units(each.reshape(1, -1)) for each in given)
+        return [None if (row == MISSED).all() else tuple(row[0].tolist()) for row in rows]
+
     def to_bytes(self) -> bytes:
         arrays: dict[str, Any] = {f"details.{name}": array for name, array in self.details.items()}
         header = json.dumps([self.mechanism, self.options, len(self.field)])
@@ -36,6 +63,7 @@ class Workings(Facts):
             header=header, widths=self.widths, outcomes=self.outcomes, field=np.packbits(self.field)
         )
         arrays["kinds"] = np.array([each.kind for each in self.kinds], str)
+        arrays |= {"labels": np.array(self.labels, str)} if self.labels else {}
         buffer = io.BytesIO()
         np.savez_compressed(buffer, **arrays)
         return buffer.getvalue()
@@ -49,5 +77,8 @@ class Workings(Facts):
         field = np.unpackbits(arrays.pop("field"), count=entrants).astype(bool)
         # 0.1.0 stored no kinds. Its numeric questions had the arithmetic of binary ones.
         kinds = arrays.pop("kinds", np.where(widths == 1, "binary", "choice"))
+        labels = arrays.pop("labels", np.array([])).tolist()
         details = {name.removeprefix("details."): array for name, array in arrays.items()}
-        return cls(mechanism, options, [KINDS[kind] for kind in kinds], widths, outcomes, field, details)
+        return cls(
+            mechanism, options, [KINDS[kind] for kind in kinds], widths, outcomes, field, details, labels
+        )

@@ -92,7 +92,10 @@ def board_rows(tournament, scope="public", mechanism="standard"):
 
 def played_tournament(slug="cup", **settings):
     """Four entrants, best first, have answered three public questions and a private one. None is resolved."""
-    tournament = make_tournament(slug, **settings)
+    return play(make_tournament(slug, **settings))
+
+
+def play(tournament):
     questions = [make_question(tournament, private=number == 4) for number in range(1, 5)]
     beliefs = {
         "Ada": (0.9, 0.1, 0.8, 0.7),

@@ -8,10 +8,15 @@ import numpy as np
 import pytest
 
 import scoring
+from benchmarks.evidence import DATA_SETS, evaluated
 from competitions.files import read_tournament
 from tests.shared import shared
 
-CASES = ["acx2023", "acx2023_complete", "gaps", "gjp2011", "groceries", "mixed_kinds", "small", "ties"]
+FOLDERS = {
+    "expected": "acx2023 acx2023_complete gaps gjp2011 groceries mixed_kinds small ties",
+    "blend": "acx2023_complete gaps groceries mixed_kinds science_quiz ties",
+}
+CASES = [f"{folder}/{name}" for folder, names in FOLDERS.items() for name in names.split()]
 
 
 @cache
@@ -21,15 +26,20 @@ def read(forecasts, questions):
 
 
 def test_no_case_is_left_out():
-    assert sorted(path.stem for path in shared("cases/expected").glob("*.json")) == CASES
+    found = [
+        f"{path.parent.name}/{path.stem}" for each in FOLDERS for path in shared(f"cases/{each}").iterdir()
+    ]
+    assert sorted(found) == sorted(CASES)
 
 
 @pytest.mark.parametrize("name", CASES)
 def test_every_run_matches(name):
-    case = json.loads(shared(f"cases/expected/{name}.json").read_text())
+    case = json.loads(shared(f"cases/{name}.json").read_text())
     sheet, forecasters = read(case["forecasts"], case["questions"])
     for run in case["runs"]:
-        scores = scoring.score_sheet(sheet, run["mechanism"], **run["options"]).scores
+        result = scoring.score_sheet(sheet, run["mechanism"], **run["options"])
+        scores = result.scores
+        assert result.options.items() >= run.get("chosen", {}).items()
         found = {
             who: score for who, score in zip(forecasters, scores.tolist(), strict=True) if not np.isnan(score)
         }
@@ -44,3 +54,10 @@ def test_peer_log_reproduces_the_published_acx_result():
     published = [float(row["score"]) for row in rows]
     assert (forecasters[scores.argmax()], round(scores.max(), 3)) == ("f0536", 0.275)
     assert sorted(scores, reverse=True)[:1000] == pytest.approx(published[:1000], abs=0.001)
+
+
+@pytest.mark.parametrize("name", ["`ACX`, complete", "`QUIZ`"])
+def test_blend_comes_close_to_the_better_of_its_parts(name):
+    [data] = [each for each in DATA_SETS if each.name == name]
+    standard, womac, blend = (result.spearman for result in evaluated(data, shared(".")).results)
+    assert abs(standard - womac) > 0.05 and blend >= max(standard, womac) - 0.02

@@ -33,6 +33,8 @@ class StepSerializer(serializers.Serializer):
     )
     panel_size = serializers.IntegerField(allow_null=True, help_text="Null where that is the outcome.")
     loss = serializers.FloatField(help_text="The squared error. It has no part in a peer log score.")
+    outcome_loss = serializers.FloatField(allow_null=True, help_text="Under blend, one part of `loss`.")
+    reference_loss = serializers.FloatField(allow_null=True, help_text="The other.")
     share = serializers.FloatField(help_text="Of the entrant's total loss.")
     contribution = serializers.FloatField(help_text="These add up to `total`.")
     chance = serializers.FloatField(allow_null=True, help_text="Of this question's point, under ELF.")
@@ -54,6 +56,8 @@ class ExplanationSerializer(PageSerializer):
         help_text="Of every question's contribution. It is the score, except under FTRL, "
         "whose chances are in proportion to exp(total).",
     )
+    options = serializers.DictField(help_text="As used: with the `k` or `outcome_weight` that `auto` chose.")
+    account = serializers.CharField(help_text="Under blend, how much outcomes counted and why, in words.")
     results = StepSerializer(many=True)
 
 
@@ -73,6 +77,8 @@ class Explanation(Endpoint):
             "unranked_because": explained.unranked_because,
             "score": explained.score,
             "total": explained.total,
+            "options": explained.options,
+            "account": explained.account,
         }
 
 
@@ -85,6 +91,8 @@ def _shown(step: Step) -> dict[str, Any]:
         "reference": _numbers(shape, line.reference),
         "panel_size": line.panel_size,
         "loss": line.loss,
+        "outcome_loss": line.outcome_loss,
+        "reference_loss": line.reference_loss,
         "share": step.share,
         "contribution": line.contribution,
         "chance": line.chance,

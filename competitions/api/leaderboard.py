@@ -42,7 +42,7 @@ class BoardSerializer(serializers.Serializer):
         child=serializers.IntegerField(),
         help_text="Numbers of those disqualified since a lottery was sealed.",
     )
-    provisional = serializers.BooleanField(help_text="A standard or WOMAC board of under five questions.")
+    provisional = serializers.BooleanField(help_text="It has rank intervals, but under five questions.")
     analysing = serializers.BooleanField(help_text="Its rank intervals, or ELF's chances, are on their way.")
     too_close_to_call = serializers.BooleanField(allow_null=True, help_text="Null without rank intervals.")
     method = serializers.CharField(allow_null=True, help_text="How the intervals or chances were found.")
@@ -63,7 +63,9 @@ class EntrySerializer(serializers.Serializer):
     )
     # Each is null for a guest, and while the board is `analysing`.
     best_rank = serializers.IntegerField(
-        required=False, allow_null=True, help_text="Standard and WOMAC: the 90% rank interval starts here."
+        required=False,
+        allow_null=True,
+        help_text="Standard, WOMAC and blend: the 90% rank interval starts here.",
     )
     worst_rank = serializers.IntegerField(required=False, allow_null=True, help_text="It ends here.")
     share_led = serializers.FloatField(required=False, allow_null=True, help_text="Of the resamples.")

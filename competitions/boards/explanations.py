@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 from uuid import UUID
 
 from django.http import Http404
@@ -54,6 +55,8 @@ class Explanation:
     score: float | None  # None for a guest whom this mechanism does not score
     unranked_because: str | None
     missed_rule: str
+    options: dict[str, Any]  # as used, with what was settled from the data
+    account: str
     steps: list[Step]  # empty with no score, or if the mechanism keeps no workings
 
     @property
@@ -71,7 +74,7 @@ def explain_entry(access: Access, scope: str, wanted: str, number: int) -> Expla
         raise Http404("Nobody with that number has a score on this board.")
     name = board.shown_mechanism(wanted)
     ranking, terms = board.rankings[name], stored_terms(Board.objects.get(pk=board.id))
-    position = ranking.position_of(number)
+    position, workings = ranking.position_of(number), _workings(board.id, name)
     return Explanation(
         board=board,
         mechanism=registry.get(name),
@@ -80,6 +83,8 @@ def explain_entry(access: Access, scope: str, wanted: str, number: int) -> Expla
         score=None if position is None else float(ranking.scores[position]),
         unranked_because=None if entrant.rank else _why_unranked(entrant, terms),
         missed_rule=str(terms.rules.options["missed"]),
+        options=workings.options if workings else {},
+        account=workings.account() if workings else "",
         steps=[] if position is None else _steps(board, name, tournament.entrants.get(number=number), terms),
     )
 

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from scoring import registry
 from scoring.lab.evaluation import evaluate, sizes
 from scoring.learners import LEARNERS
+from scoring.mechanisms import womac
 from scoring.results import Terms
 
 from ..boards.terms import current_sheet, current_terms
@@ -106,7 +107,7 @@ def _cost(terms: Terms, columns: int, questions: int, mechanism: str) -> float:
     """Roughly, in forecasts scored plainly. The factors come from timing simulated boards."""
     width = sum(question.width for question in terms.deciding_questions) / len(terms.deciding_questions)
     cells = questions * width * columns
-    if mechanism != "womac":
+    if womac.LEARNER not in registry.get(mechanism).options:
         return cells
     options = registry.clean_options(terms.rules.options)
     share = options["k"]

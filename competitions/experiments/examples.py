@@ -59,6 +59,7 @@ class Worked:
     mechanism: Mechanism
     placings: list[Placing]
     refusal: str = ""
+    account: str = ""
 
 
 ONE_COIN = Example((ExampleQuestion((50, 10, 90), True),))
@@ -83,7 +84,8 @@ def work_out(example: Example, name: str) -> Worked:
     shown = map(mechanism.format_score, scores.scores.tolist())
     chances = chances_after(*example.arrays(), name).tolist()
     columns = (example.names, scores.ranks.tolist(), shown, chances, lines)
-    return Worked(mechanism, [Placing(mechanism, *fields) for fields in zip(*columns, strict=True)])
+    placings = [Placing(mechanism, *fields) for fields in zip(*columns, strict=True)]
+    return Worked(mechanism, placings, account=scores.workings.account() if scores.workings else "")
 
 
 def chances_beforehand(example: Example, name: str) -> list[float]:

@@ -1,6 +1,5 @@
 """The experiments' results as text. It is plain ASCII, which any terminal or pipe can take."""
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -9,6 +8,7 @@ from scoring.lab.evaluation import Evaluation, Gap, Result
 from scoring.lab.selection import TARGET, Need, Selection
 from scoring.lab.statistics import Estimate
 from scoring.lab.strategies import Gains
+from scoring.lab.verdicts import of_selection
 from scoring.lab.worlds import NEARLY, World
 
 from .reporting import Table
@@ -59,10 +59,8 @@ def _gap(gap: Gap | None) -> str:
 
 
 def _chance(chance: Estimate) -> str:
-    """A percentage, with decimals enough to show its error: a lottery's chances can be tiny."""
-    places = min(max(1, -math.floor(math.log10(100 * (chance.error or chance.value / 10) or 1))), 4)
-    value = f"{100 * chance.value:.{places}f}%"
-    return f"{value} ({100 * chance.error:.{places}f})" if chance.error else value
+    value, error = chance.percentages()
+    return f"{value} ({error.removesuffix('%')})" if error else value
 
 
 def _world(world: World) -> str:
@@ -74,6 +72,7 @@ def _world(world: World) -> str:
 
 def picks(found: Selection) -> Table:
     return Table(
+        f"{of_selection(found).sentence}\n\n"
         f"Who wins {found.trials:,} simulated tournaments\n{_world(found.world)}",
         ("Mechanism", "The best", f"Nearly best (top {found.nearly_best:,})", "Winner's median true rank"),
         [(p.title, _chance(p.best), _chance(p.nearly_best), f"{p.median_rank:,}") for p in found.picks],

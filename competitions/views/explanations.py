@@ -62,12 +62,14 @@ def _costliest_first(steps: list[Step], mechanism: Mechanism) -> list[Step]:
 def _columns(steps: list[Step], has_losses: bool) -> dict[str, Any]:
     has_panels = any(step.line.panel_size for step in steps)
     has_chances = any(step.line.chance is not None for step in steps)
+    has_parts = any(step.line.outcome_loss is not None for step in steps)
     largest = max((abs(step.line.contribution) for step in steps), default=0) or 1
     return {
         "has_panels": has_panels,
         "has_chances": has_chances,
         "has_losses": has_losses,
-        "columns": 5 + has_losses + 2 * has_panels + has_chances,
+        "has_parts": has_parts,
+        "columns": 5 + has_losses + 2 * has_panels + has_parts + has_chances,
         "digits": max(4, 3 - math.floor(math.log10(largest))),  # a part of a long board's score is tiny
     }
 

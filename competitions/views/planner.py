@@ -5,6 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from scoring.lab.verdicts import FEWEST_SAMPLES
+
 from ..errors import Forbidden
 from ..experiments import planning
 from .forms.experiments import PlannerForm
@@ -22,10 +24,9 @@ def planner(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {"form": form}
     if form.is_valid():
         plan = planning.plan(**form.cleaned_data)
+        context |= {"plan": plan, "rows": zip(plan.selection.picks, plan.needs, strict=True)}
         gains = planning.plan_strategies(**form.cleaned_data)
-        by_strategy = [
-            (title, list(row)) for title, row in groupby(gains.gains, lambda gain: gain.strategy_title)
-        ]
-        rows = zip(plan.selection.picks, plan.needs, strict=True)
-        context |= {"plan": plan, "rows": rows, "gains": gains, "by_strategy": by_strategy}
+        if gains.trials >= FEWEST_SAMPLES:
+            by_strategy = groupby(gains.gains, lambda gain: gain.strategy_title)
+            context |= {"gains": gains, "by_strategy": [(title, list(row)) for title, row in by_strategy]}
     return render(request, "competitions/planner.html", context)

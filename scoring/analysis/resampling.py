@@ -36,7 +36,7 @@ def bootstrap(
 ) -> Uncertainty:
     """Rank the field again on questions drawn with replacement, holding references fixed.
 
-    For `standard` and `womac`. Raises `scoring.Refused` where scoring does.
+    For a mechanism that has `question_losses`. Raises `scoring.Refused` where scoring does.
     """
     ranks = scoring.score_sheet(sheet, mechanism, device=device, **options).ranks
     field = np.flatnonzero(ranks)

@@ -54,6 +54,7 @@ class LoadedSheet:
         self.outside = self.to_device(np.flatnonzero(~self.field))  # guests and empty columns
         self.answerers = self._count_answerers()
         self._outcome_losses: dict[str, OutcomeLosses] = {}
+        self.shared: dict[str, Any] = {}  # work that one mechanism has done and another needs
 
     def on_cpu(self) -> "LoadedSheet":
         return self if self.device == CPU else LoadedSheet(self.sheet, self._options, CPU)
@@ -70,11 +71,13 @@ class LoadedSheet:
     def row_ledger(self) -> Ledger:
         return Ledger(self._rows)
 
+    def charge(self, block: Block, missed: str) -> tuple[Tensor, Tensor | None]:
+        """A block's losses against its outcomes, and under missed=field its charges for a miss."""
+        losses = block.losses(block.outcomes)
+        return block.charge_field_mean(losses, self.field_mask) if missed == "field" else (losses, None)
+
     def charge_outcomes(self, missed: str) -> Iterator[tuple[Tensor, Tensor | None]]:
-        """Each block's losses against its outcomes, and under missed=field its charges for a miss."""
-        for block in self.blocks:
-            losses = block.losses(block.outcomes)
-            yield block.charge_field_mean(losses, self.field_mask) if missed == "field" else (losses, None)
+        return (self.charge(block, missed) for block in self.blocks)
 
     def outcome_losses(self, missed: str) -> OutcomeLosses:
         """Sums of the losses against outcomes, found once however many mechanisms ask."""

@@ -1,7 +1,7 @@
 """Losses against WOMAC's references."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from torch import Tensor
 
 from ..learners import LEARNERS
 from ..options import Options
+from .blocks import Block
 from .fitting import refit
 from .loaded import LoadedSheet
 from .panels import Panels, seat_panels
@@ -59,13 +60,17 @@ def _overwrite(losses: Tensor, columns: Tensor, corrected: Tensor) -> None:
 
 
 def tally_references(
-    loaded: LoadedSheet, options: Options
+    loaded: LoadedSheet, options: Options, watch: Callable[[Block, Tensor], None] | None = None
 ) -> tuple[NDArray[np.int64], dict[str, NDArray[Any]]]:
-    """Each entrant's total loss, and the details that a board stores."""
+    """Each entrant's total loss, and the details that a board stores. `watch` gets each block's losses."""
+    if not watch and "references" in loaded.shared:
+        return loaded.shared["references"]
     totals, fitted = loaded.zero_totals(), []
     ledgers = defaultdict(loaded.question_ledger, {name: loaded.row_ledger() for name in ROW_DETAILS})
-    for losses, details in charge_references(loaded, options):
+    for block, (losses, details) in zip(loaded.blocks, charge_references(loaded, options), strict=True):
         totals += losses.sum(0)
+        if watch:
+            watch(block, losses)
         if "fitted" in details:
             fitted.append(details.pop("fitted").numpy())
         for name, part in details.items():
@@ -73,7 +78,7 @@ def tally_references(
     stored = {name: ledger.read() for name, ledger in ledgers.items()} | {"topics": loaded.topics}
     if fitted:
         stored["fitted"] = np.concatenate(fitted, axis=1)
-    return totals.cpu().numpy(), stored
+    return loaded.shared.setdefault("references", (totals.cpu().numpy(), stored))
 
 
 def _list_insiders(loaded: LoadedSheet, panels: Panels, references: References) -> Tensor:

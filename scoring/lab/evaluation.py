@@ -18,6 +18,7 @@ from ..threads import one_thread
 from .running import Progress, check_between, no_progress
 from .splits import FEWEST_ENTRANTS, Measures, Split, answered_losses
 from .statistics import known, mean_of_known
+from .verdicts import Verdict, of_splits
 
 FEWEST_TRAINING = 2
 MOST_SPLITS = 10_000
@@ -62,6 +63,7 @@ class Evaluation:
     splits: int
     seed: int
     results: list[Result]  # by field size, then training size, with standard first
+    verdict: Verdict  # from the largest of each
 
 
 class _Contender(NamedTuple):
@@ -124,7 +126,13 @@ def evaluate(
         raise ValueError(
             f"No split had {FEWEST_ENTRANTS} ranked entrants who also answered a held-out question."
         )
-    return Evaluation(len(losses), losses.shape[1], test, splits, seed, results)
+    spearman = {
+        contender.label: measures[-1, :, -1, c, Measures._fields.index("spearman")]
+        for c, contender in enumerate(contenders)
+        if not registry.get(contender.mechanism).lottery
+    }
+    verdict = of_splits(spearman, train[-1], test)
+    return Evaluation(len(losses), losses.shape[1], test, splits, seed, results, verdict)
 
 
 def _field(sheet: Sheet, field_sizes: Sequence[int]) -> tuple[Sheet, list[int]]:
@@ -186,7 +194,7 @@ def _result(contender: _Contender, entrants: int, train: int, own: Floats, stand
 
 def _gap(differences: Floats) -> Gap | None:
     kept = known(differences)
-    return Gap(float(kept.mean()), float(kept.std()), float((kept > 0).mean())) if len(kept) else None
+    return Gap(float(kept.mean()), float(kept.std()), float((kept > 0).mean())) if len(kept) > 1 else None
 
 
 def _percentiles(values: Floats) -> dict[str, float] | None:

@@ -9,15 +9,16 @@ from .running import check_between
 from .selection import TARGET, Need, Selection, chance_of_best, questions_needed, select, work_of_trial
 from .statistics import Estimate
 from .strategies import STRATEGIES, Gains, strategy_gains
+from .verdicts import FEWEST_SAMPLES, Verdict, of_selection
 from .worlds import MECHANISMS, World
 
 ENTRANTS = (3, 2_000)
 QUESTIONS = (2, 500)
 
 # In the steps of `work_of_trial`, of which one core takes about 150 million a second.
-SELECTION_WORK = 1.5e8
-LADDER_WORK = 6e6  # for each trial
-STRATEGY_WORK = 3e8
+SELECTION_WORK = 2e8
+LADDER_WORK = 8e6  # for each trial
+STRATEGY_WORK = 4e8
 LOTTERY_WORK = 3e7
 LADDER_TRIALS = 30
 
@@ -27,6 +28,7 @@ class Plan:
     selection: Selection
     target: float  # the chance of a nearly best winner that `needs` aims for
     needs: list[Need]
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
@@ -44,12 +46,10 @@ def plan(
 ) -> Plan:
     """Who wins under each mechanism, and the questions that each would need."""
     world, options = _world(entrants, questions, herding), {"eta": eta}
-    trials = _trials(SELECTION_WORK, world, MECHANISMS)
-    return Plan(
-        select(world, options=options, trials=trials, seed=seed),
-        TARGET,
-        questions_needed(world, options=options, trials=LADDER_TRIALS, seed=seed, work=LADDER_WORK),
-    )
+    trials = max(_trials(SELECTION_WORK, world, MECHANISMS), FEWEST_SAMPLES)
+    selection = select(world, options=options, trials=trials, seed=seed)
+    needs = questions_needed(world, options=options, trials=LADDER_TRIALS, seed=seed, work=LADDER_WORK)
+    return Plan(selection, TARGET, needs, of_selection(selection))
 
 
 def plan_strategies(
@@ -58,7 +58,7 @@ def plan_strategies(
     """What each strategy gains under each mechanism."""
     world = _world(entrants, questions, herding)
     trials = _trials(STRATEGY_WORK / len(STRATEGIES), world, MECHANISMS)
-    return strategy_gains(world, options={"eta": eta}, trials=trials, seed=seed)
+    return strategy_gains(world, options={"eta": eta}, trials=max(trials, 2), seed=seed)
 
 
 @one_thread()

@@ -17,7 +17,8 @@ from .worlds import MECHANISMS, MOST_CELLS, Simulated, World, title
 
 TARGET = 0.8  # the chance of a nearly best winner that counts as enough
 LADDER = (5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)
-CALL_WORK = {"womac": 230_000, "elf": 230_000}  # measured, where it is above the usual
+CALL_WORK = {"womac": 230_000, "blend": 330_000, "elf": 230_000}  # measured, where it is above the usual
+CELL_WORK = {"womac": 3, "blend": 5}
 LADDER_WORK = 2e7  # for each trial
 
 
@@ -127,7 +128,7 @@ def work_of_trial(world: World, mechanisms: Sequence[str]) -> int:
     """A stand-in for time, in steps of about one cell's simplest scoring, so that no clock is needed."""
     cells = (world.entrants + 20) * world.questions
     calls = sum(CALL_WORK.get(name, 100_000) for name in mechanisms)
-    return calls + cells * (4 + sum(3 if name == "womac" else 1 for name in mechanisms))
+    return calls + cells * (4 + sum(CELL_WORK.get(name, 1) for name in mechanisms))
 
 
 @one_thread()

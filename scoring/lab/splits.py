@@ -16,6 +16,7 @@ from .statistics import midranks, pearson
 from .winners import win_chances
 
 FEWEST_ENTRANTS = 3
+FEWEST_TO_CORRELATE = 10  # among fewer entrants, a correlation is mostly noise
 
 
 class Measures(NamedTuple):
@@ -78,9 +79,12 @@ class Split:
         wins = (
             win_chances(training, scores, self.rng)[compared] if mechanism.lottery else ranks == ranks.min()
         )
-        return Measures(
+        correlations = (
             pearson(scores.scores[compared] * (-1 if mechanism.higher_wins else 1), loss),
             pearson(midranks(ranks), midranks(self.loss_order[compared])),
+        )
+        return Measures(
+            *(correlations if len(loss) >= FEWEST_TO_CORRELATE else (math.nan, math.nan)),
             (wins * loss).sum() / wins.sum() if wins.any() else math.nan,
             loss.mean(),
             scores.options.get("k", math.nan),

@@ -14,6 +14,13 @@ class Estimate:
     value: float
     error: float  # one standard error of sampling; 0 when the value is exact
 
+    def percentages(self) -> tuple[str, str]:
+        """The value and its error, down to the error's first digit, since later ones are noise."""
+        places = min(
+            max(0, -math.floor(math.log10(100 * (self.error or min(self.value / 10, 0.001)) or 0.1))), 4
+        )
+        return f"{self.value:.{places}%}", f"{self.error:.{places}%}" if self.error else ""
+
 
 def estimate(samples: Floats) -> Estimate:
     if samples.min() == samples.max():  # adding them up would only bring in rounding error

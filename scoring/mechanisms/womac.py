@@ -87,7 +87,7 @@ def check_kinds(options: Options, kinds: Set[str]) -> None:
         )
 
 
-def _settle(loaded: LoadedSheet, options: Options) -> Options:
+def settle(loaded: LoadedSheet, options: Options) -> Options:
     """The options with a number for k, once the sheet is known to be large enough."""
     from ..kernels.auto_k import choose_k
 
@@ -97,13 +97,15 @@ def _settle(loaded: LoadedSheet, options: Options) -> Options:
             f"WOMAC needs at least {MIN_ENTRANTS} ranked entrants and {MIN_QUESTIONS} resolved questions, "
             f"and this board has {entrants} and {loaded.questions}."
         )
-    return {**options, "k": choose_k(loaded, options)} if options["k"] == "auto" else options
+    if options["k"] == "auto" and "k" not in loaded.shared:
+        loaded.shared["k"] = choose_k(loaded, options)
+    return {**options, "k": loaded.shared.get("k", options["k"])}
 
 
 def compute(loaded: LoadedSheet, options: Options) -> Tally:
     from ..kernels.womac import tally_references
 
-    options = _settle(loaded, options)
+    options = settle(loaded, options)
     totals, details = tally_references(loaded, options)
     return Tally(
         totals, totals / (loaded.questions * LOSS_SCALE), details=details, chosen={"k": options["k"]}
@@ -113,7 +115,7 @@ def compute(loaded: LoadedSheet, options: Options) -> Tally:
 def question_losses(loaded: LoadedSheet, options: Options) -> NDArray[np.int64]:
     from ..kernels.womac import charge_references
 
-    return loaded.collect_losses(charge_references(loaded, _settle(loaded, options)))
+    return loaded.collect_losses(charge_references(loaded, settle(loaded, options)))
 
 
 def explain(workings: Facts, column: int, forecasts: Forecasts) -> list[Line]:

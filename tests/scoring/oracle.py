@@ -149,6 +149,27 @@ class Oracle:
     def womac(self):
         return self.mean_losses(self.losses(self.references()))
 
+    def outcome_weight(self):
+        if (given := self.options.get("outcome_weight", "auto")) != "auto":
+            return Fraction(str(given))
+        b, d = (
+            np.array([[Fraction(row[j] * SCALE // LOSS_SCALE) for j in self.field] for row in losses])
+            for losses in (self.losses(), self.losses(self.references()))
+        )
+        b, d = (each - each.sum(1, keepdims=True) / len(self.field) for each in (b, d))
+        least = Fraction(str(self.options.get("least_weight", 0.25)))
+        best, highest = least, 0
+        for v in (Fraction(step, 20) for step in range(int(20 * least), 21)):
+            mixed = v * b + (1 - v) * d
+            x = mixed.sum(0) - mixed
+            if (along := (x * b).sum()) > 0 and along**2 / (x * x).sum() > highest:
+                best, highest = v, along**2 / (x * x).sum()
+        return Fraction(half_up(100 * (least + (best - least) * b.size / (b.size + 1000))), 100)
+
+    def blend(self):
+        w, standard, womac = self.outcome_weight(), self.standard(), self.womac()
+        return {j: w * standard[j] + (1 - w) * womac[j] for j in self.entrants}
+
     def elf(self):
         n, points = len(self.field), dict.fromkeys(self.field, Fraction(0))
         for row in self.losses():

@@ -16,7 +16,7 @@ def assert_matches(result, expected, field):
     assert np.flatnonzero(result.ranks).tolist() == field
 
 
-@pytest.mark.parametrize("name", ["standard", "womac", "elf", "ftrl", "peer_log"])
+@pytest.mark.parametrize("name", ["standard", "womac", "blend", "elf", "ftrl", "peer_log"])
 def test_scores_and_ranks(name):
     sign = -1 if scoring.registry.get(name).higher_wins else 1
     for seed in range(60):

@@ -8,6 +8,7 @@ from scoring.kernels import devices, loaded
 from . import pretend_gpu
 from .pretend_gpu import PretendGpu
 from .sheets import assert_same, random_case, random_sheet
+from .test_blend import contest
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 
@@ -130,6 +131,15 @@ def test_cuda_gives_the_same_integers(learner, k):
         on_gpu = scoring.score_all(sheet, options | {"k": k}, device="cuda")
         assert {result.device for result in on_gpu.values()} == {"cuda"}
         assert_all_same(scoring.score_all(sheet, options | {"k": k}, device="cpu"), on_gpu)
+
+
+@needs_gpu
+def test_cuda_chooses_the_same_weight():
+    for seed in range(5):
+        sheet = contest(seed, luck=False, entrants=20_000)
+        on_gpu, on_cpu = (scoring.score_sheet(sheet, "blend", device=each) for each in ("cuda", "cpu"))
+        assert on_gpu.device == "cuda" and on_gpu.options["outcome_weight"] > 0.25
+        assert_same(on_cpu, on_gpu)
 
 
 @needs_gpu

@@ -24,7 +24,7 @@ DEFAULTS = {
 
 
 def test_the_built_in_mechanisms_and_their_defaults():
-    assert list(registry.mechanisms())[:5] == ["standard", "womac", "elf", "ftrl", "peer_log"]
+    assert list(registry.mechanisms())[:6] == ["standard", "womac", "blend", "elf", "ftrl", "peer_log"]
     assert [mechanism.name for mechanism in registry.BUILT_IN if not mechanism.can_be_official] == [
         "peer_log"
     ]

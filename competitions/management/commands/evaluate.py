@@ -87,6 +87,7 @@ class Command(BaseCommand):
             rows = ([flat.get(name) for name in CSV_FIELDS] for flat in map(dict, map(_flat, found.results)))
             self.stdout.write("".join(write_csv(CSV_FIELDS, rows)).removeprefix(BYTE_ORDER_MARK))
         else:
+            self.stdout.write(f"{found.verdict.sentence}\n\n")
             tables = experiment_tables.evaluation(found)
             reporting.print_tables(tables, self.stdout, no_color=options["no_color"])
 

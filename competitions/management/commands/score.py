@@ -2,11 +2,11 @@
 
 import io
 import json
-import math
 import os
 import sys
 from argparse import ArgumentParser
-from typing import IO, Any, NamedTuple, cast
+from dataclasses import replace
+from typing import IO, Any, cast
 
 from django.core.management import BaseCommand, CommandError
 from rich import box
@@ -23,16 +23,10 @@ from competitions.management.misses import missed_rule_notes
 from scoring import registry
 from scoring.grid import MISSED
 from scoring.mechanism import Mechanism
+from scoring.scores import Entry
 from scoring.sheet import Sheet
 
 ROWS_ON_A_TERMINAL = 50  # More would scroll the winner out of sight.
-
-
-class Entry(NamedTuple):
-    forecaster: str
-    rank: int | None  # None for a guest
-    score: float | None  # None for a guest whom the mechanism does not score
-    answered: int
 
 
 class Command(BaseCommand):
@@ -61,7 +55,7 @@ class Command(BaseCommand):
             kind = f"{options['only']} " if options["only"] else ""
             raise CommandError(f"There is nothing to score: no {kind}question has an outcome.")
         scores = _score(sheet, mechanism, options["device"], given)
-        entries = _entries(files.labels, scores, mechanism)
+        entries = replace(scores, entrants=files.labels).entries()
         unresolved = sum(spec.outcome is None and private in (None, spec.private) for spec in files.questions)
         for note in _notes(scores, given, unresolved) + missed_rule_notes(sheet, scores, files.labels, given):
             self.stderr.write(note)
@@ -100,27 +94,15 @@ def _score(sheet: Sheet, mechanism: Mechanism, device: str, options: dict[str, A
         raise CommandError(str(error)) from None
 
 
-def _entries(labels: list[str], scores: scoring.Scores, mechanism: Mechanism) -> list[Entry]:
-    """Best first, then the guests. Ties keep the file's order."""
-    columns = zip(
-        labels, scores.ranks.tolist(), scores.scores.tolist(), scores.answered.tolist(), strict=True
-    )
-    entries = [
-        Entry(label, rank or None, None if math.isnan(score) else score, answered)
-        for label, rank, score, answered in columns
-        if answered
-    ]
-    sign = -1 if mechanism.higher_wins else 1
-    return sorted(entries, key=lambda entry: (entry.rank or math.inf, sign * (entry.score or 0)))
-
-
 def _notes(scores: scoring.Scores, given: dict[str, Any], unresolved: int) -> list[str]:
     notes = [
         f"{reading.flag(name)} has no effect on {scores.mechanism}."
         for name in given
         if name not in scores.options
     ]
-    if given.get("k") == "auto" and "k" in scores.options:
+    if account := scores.workings and scores.workings.account():
+        notes.append(account)
+    if given.get("k") == "auto" and scores.options.get("k", "auto") != "auto":
         notes.append(f"--k auto chose {scores.options['k']}.")
     if unresolved:
         notes.append(f"Not scored: {counted(unresolved, 'question')}, unresolved or annulled.")

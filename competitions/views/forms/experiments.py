@@ -12,7 +12,7 @@ class ExperimentForm(forms.Form):
             (name, each.title) for name, each in registry.mechanisms().items() if name != "standard"
         ],
         widget=forms.CheckboxSelectMultiple,
-        initial=["womac"],
+        initial=["womac", registry.RECOMMENDED],
     )
     train = forms.RegexField(
         r"^\d{1,4}([ ,]+\d{1,4})*$",

@@ -21,7 +21,9 @@ USUAL_FORECASTING_TIME = timedelta(days=14)
 
 
 def official_mechanisms() -> list[Any]:
-    return [mechanism for mechanism in registry.mechanisms().values() if mechanism.can_be_official]
+    """The recommended one first."""
+    official = (mechanism for mechanism in registry.mechanisms().values() if mechanism.can_be_official)
+    return sorted(official, key=lambda mechanism: mechanism.name != registry.RECOMMENDED)
 
 
 class TournamentForm(forms.Form):

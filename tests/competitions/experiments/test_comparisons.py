@@ -17,7 +17,7 @@ from tests.factories import (
     resolve_all,
     work,
 )
-from tests.pages import faults, figures, figures_in, form_values, says, submit, text_of
+from tests.pages import faults, figures, figures_in, form_values, says, soup_of, submit, text_of
 
 pytestmark = pytest.mark.django_db
 
@@ -27,11 +27,14 @@ COMPARE = "/t/demo/host/compare/"
 def test_a_host_compares_mechanisms_in_the_background():
     create_demo()
     client = client_for(make_user(is_superuser=True))
-    assert figures(submit(client, COMPARE, {"train": "5, 8", "splits": "10"}), "comparing") == {"0%"}
+    assert figures(
+        submit(client, COMPARE, {"train": "5, 8", "splits": "10", "mechanisms": ["womac"]}), "comparing"
+    ) == {"0%"}
     assert faults(submit(client, COMPARE, {})) == {"__all__": ["already_running"]}
     work(Run.Kind.EXPERIMENT)
     page = client.get(COMPARE)
     assert figures(page, "comparison") >= {"10", "14", "4", "40"}
+    assert figures(page, "no-choice") == {"20", "10"}
     run = client.get(f"/api/v1/tournaments/demo/experiments/{page.context['run'].pk}/").json()
     spearman = {(each["mechanism"], each["train"]): each["spearman"] for each in run["result"]["results"]}
     assert list(spearman) == [("standard", 5), ("womac", 5), ("standard", 8), ("womac", 8)]
@@ -58,6 +61,7 @@ def test_an_impossible_comparison_is_refused_at_once(body, code):
 def test_the_planner_simulates_a_bounded_size():
     client = client_for(make_user(may_host=True))
     page = client.get("/planner/", {"entrants": 20, "questions": 10, "herding": 0.3})
+    assert page.context["plan"].verdict.sentence in says(page).values()
     shown = [*page.context["plan"].selection.picks, *page.context["gains"].gains]
     assert {each.mechanism for each in shown} == set(MECHANISMS)
     assert all(each.title in text_of(page) for each in shown)
@@ -104,3 +108,14 @@ def test_the_crowd_on_private_questions_is_for_hosts():
     assert "Question 4" in text_of(client_for(host_of(tournament)).get("/t/cup/crowd/"))
     assert "Question 4" not in text_of(client_for(entrants[0].user).get("/t/cup/crowd/"))
     assert client_for(entrants[0].user).get("/api/v1/tournaments/cup/crowd/?board=private").status_code == 404
+
+
+def test_a_comparison_of_four_entrants_shows_no_correlation():
+    tournament, questions, _ = played_tournament()
+    resolve_all(questions)
+    client = client_for(host_of(tournament))
+    submit(client, "/t/cup/host/compare/", {"splits": "20"})
+    work(Run.Kind.EXPERIMENT)
+    page = client.get("/t/cup/host/compare/")
+    assert "no-choice" in says(page) and len(page.context["charts"]) == 1
+    assert len(soup_of(page).select("#experiment thead th")) == 4

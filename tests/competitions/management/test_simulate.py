@@ -43,7 +43,7 @@ def test_json_follows_the_flags():
 
     assert slow.keys() == {"simulated", "strategies"}
     assert (slow["strategies"]["world"]["herding"], slow["strategies"]["trials"]) == (0, 4)
-    honest_ftrl = [found["strategies"]["gains"][4]["chance"]["value"] for found in (slow, fast)]
+    honest_ftrl = [found["strategies"]["gains"][5]["chance"]["value"] for found in (slow, fast)]
     assert 0.2 < honest_ftrl[0] < honest_ftrl[1]
 
 

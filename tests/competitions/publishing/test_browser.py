@@ -3,10 +3,10 @@
 import pytest
 from django.conf import settings
 
-from competitions.models import Run
+from competitions.models import Run, Tournament
 from competitions.people.names import rename_entry
 from tests.browser import said
-from tests.factories import client_for, host_of, played_tournament, resolve_all, work
+from tests.factories import client_for, host_of, make_user, play, played_tournament, resolve_all, work
 from tests.publishing import publish, with_test_beacon
 from tests.results.test_chain import sign
 
@@ -33,8 +33,22 @@ def test_from_the_last_resolution_to_published_winners(live_server, new_page, se
             page.get_by_role("link", name=name).click()
         return saved.value.path().read_bytes()
 
-    for mechanism in "womac", "elf", "ftrl":
-        tournament, questions, entrants = played_tournament(mechanism, mechanism=mechanism, prizes=[5000])
+    def create_as_recommended(slug):
+        sign_in(host, make_user(may_host=True))
+        host.goto(f"{live_server.url}/new/")
+        for name, text in {"title": "Cup", "slug": slug, "prizes": "50"}.items():
+            host.fill(f"[name={name}]", text)
+        said(host, "recommended").click()
+        host.get_by_role("button", name="Create the tournament").click()
+        host.wait_for_url(f"**/t/{slug}/host/")
+        return play(Tournament.objects.get(slug=slug))
+
+    for mechanism in "blend", "elf", "ftrl":
+        tournament, questions, entrants = (
+            create_as_recommended(mechanism)
+            if mechanism == "blend"
+            else played_tournament(mechanism, mechanism=mechanism, prizes=[5000])
+        )
         resolve_all(questions[:3])
         sign_in(host, host_of(tournament))
         entrant = new_page(reduced_motion="reduce")  # the last one may be about to reload itself
@@ -66,6 +80,12 @@ def test_from_the_last_resolution_to_published_winners(live_server, new_page, se
         [winner] = [each for each in entrants if f"First: entrant {each.number}." in report]
         assert f"recomputed under {mechanism}" in report
         assert host.locator(".step-1").inner_text().split() == [winner.name, "50", "USD", "1st"]
+        if mechanism == "blend":
+            entrant.goto(f"{live_server.url}/t/blend/leaderboard/{entrants[0].number}/")
+            adds = list(map(float, entrant.locator(".steps tbody .score").all_inner_texts()))
+            score = float(said(entrant, "score").inner_text())
+            assert len(adds) == 4 and sum(adds) == pytest.approx(score, abs=1e-4)
+            assert "%" in said(entrant, "account").inner_text()
         if mechanism == "ftrl":  # its poll is slow, so only once
             entrant.get_by_role("heading", name=f"{winner.name} wins").wait_for()
 

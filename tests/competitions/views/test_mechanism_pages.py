@@ -43,11 +43,12 @@ def test_the_comparison_links_to_a_page_of_its_own_words_for_every_mechanism(cli
 
 
 def test_the_worked_examples_match_sums_done_by_hand_and_the_words_around_them(client):
-    standard, womac, elf, ftrl = (
+    standard, womac, blend, elf, ftrl = (
         rows_of(client.get(f"/mechanisms/{name}/"), "example-scores") for name in PLAYED
     )
     assert standard["Ada"][0] == f"{(0.3**2 + 0.3**2 + 0.4**2) / 3:.4f}"
     assert womac["Ada"][0] == f"{(0.175**2 + 0.2**2 + 0.175**2) / 3:.4f}"  # her panel is Cy and Di
+    assert float(blend["Ada"][0]) == pytest.approx(0.26 * 0.34 / 3 + 0.74 * 0.10125 / 3, abs=5e-5)
     assert (standard["Di"][1], womac["Cy"][1]) == ("1st", "1st")
     assert max(elf, key=lambda name: elf[name][1]) == "Di" and float(elf["Di"][1][:-1]) < 50
     assert all(abs(float(chance[:-1]) - 25) < 1 for chance, _ in ftrl.values())
@@ -68,11 +69,11 @@ def test_the_playground_opens_on_the_coin_where_honesty_loses(client):
     page = client.get(PLAYGROUND)
     chances = rows_of(page, "beforehand")
     assert [chances[name][0] for name in ("Ada", "Ben", "Cy")] == ["0.0%", "50.0%", "50.0%"]
-    assert chances["Ada"][1:3] == ["–", f"{(1 + 0.75 - 0.59) / 3:.1%}"]
+    assert chances["Ada"][1:4] == ["–", "0.0%", f"{(1 + 0.75 - 0.59) / 3:.1%}"]
     assert figures(page, "refusal") == {"3", "2", "1"}
 
     bold = rows_of(client.get(PLAYGROUND, typed_in(page) | {"Ada1": 100}), "beforehand")["Ada"]
-    assert bold[0] == "50.0%" and float(bold[2][:-1]) < float(chances["Ada"][2][:-1])
+    assert bold[0] == "50.0%" and float(bold[3][:-1]) < float(chances["Ada"][3][:-1])
 
 
 def test_one_click_adds_the_question_that_womac_needs(client):
