@@ -23,9 +23,10 @@ INVITEES_A_DAY = 2_000  # by one host
 KEY_LENGTH = 200
 NAME_LENGTH = 100
 TOPIC_LENGTH = 100
+UNIT_LENGTH = 30
 OPTION_LENGTH = 200
 TITLE_LENGTH = 500
 NOTE_LENGTH = 2_000  # also a reason or a source
-TEXT_LENGTH = 20_000  # a description
+TEXT_LENGTH = 20_000  # a description, or a forecast's reasoning
 
 RANGE_DIGITS = 15  # a numeric question's bounds: significant digits, and the largest power of ten

@@ -1,29 +1,43 @@
 """A tournament may grow only as far as it can still be published."""
 
+from scoring.kinds import KINDS
 from scoring.results import limits as bundle_limits
 
 from .errors import Conflict
 from .models import Tournament
 
+DISTRIBUTION_CELLS = 1_000  # its points can take as much of a bundle as this many numbers
+
 
 def require_room(tournament: Tournament) -> None:
-    """Call in the transaction that has just stored entrants, questions or options, holding the row's lock."""
-    if is_overgrown(tournament):
+    """Call in the transaction that has just made it larger, holding the row's lock."""
+    too_long = _most_rows(tournament) > bundle_limits.ROWS and _rows(tournament) > bundle_limits.ROWS
+    if too_long or is_overgrown(tournament):
         raise Conflict(
             "full",
-            "That would make this tournament too large to publish. Its entrants times its questions, "
-            f"counting each option of a choice, can be at most {bundle_limits.CELLS:,}.",
+            "That would make this tournament too large to publish. Its questions times its checkpoints, "
+            f"counting each option of a choice and a distribution as {DISTRIBUTION_CELLS:,}, can be at most "
+            f"{bundle_limits.ROWS:,}. Times its entrants, they can be at most {bundle_limits.CELLS:,}.",
         )
 
 
 def most_entrants(tournament: Tournament) -> int:
-    """A bundle has a number for each entrant on each question, or on each option of a choice."""
-    rows = sum(len(options) or 1 for options in tournament.questions.values_list("options", flat=True))
-    return bundle_limits.CELLS // max(rows, 1)
+    return bundle_limits.CELLS // max(_rows(tournament), 1)
 
 
 def is_overgrown(tournament: Tournament) -> bool:
     """Whether a bundle is too small for everyone who ever entered."""
     entrants = tournament.last_entrant_number
-    widest = tournament.last_question_number * bundle_limits.OPTIONS  # spares most tournaments the query
-    return entrants * widest > bundle_limits.CELLS and entrants > most_entrants(tournament)
+    return entrants * _most_rows(tournament) > bundle_limits.CELLS and entrants > most_entrants(tournament)
+
+
+def _rows(tournament: Tournament) -> int:
+    """The numbers that a bundle has for each entrant."""
+    shapes = tournament.questions.values_list("kind", "options")
+    widths = (DISTRIBUTION_CELLS if KINDS[kind].has_points else len(options) or 1 for kind, options in shapes)
+    return sum(widths) * tournament.checkpoints
+
+
+def _most_rows(tournament: Tournament) -> int:
+    """It spares most tournaments a query."""
+    return tournament.last_question_number * DISTRIBUTION_CELLS * tournament.checkpoints

@@ -2,13 +2,76 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from typing import Any, cast
 
-from scoring.kinds import Shape
-from scoring.kinds.text import BadValue, folded
+from scoring.kinds import KINDS, Distribution, Shape
+from scoring.kinds.shape import Axis
+from scoring.kinds.text import BadValue, folded, is_date, read_date, read_decimal
 
 from . import limits
 
+AXES = ("linear", "log")
+SHAPE_FIELDS = ("kind", "options", "lower", "upper", "axis", "unit")
 ANNULLED = "annulled"  # what a file gives as the outcome of an annulled question
+
+
+class BadShape(BadValue):
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+def shape_of(kind: str, options: Sequence[str], lower: str, upper: str, axis: str, unit: str) -> Shape:
+    """From a question's columns, as `shape_columns` gives them. Bounds that are dates make a date axis."""
+    read, along = (read_date, "dates") if is_date(lower) else (Decimal, axis)
+    return KINDS[kind](tuple(options), read(lower or "0"), read(upper or "1"), cast(Axis, along), unit)
+
+
+def shape_columns(shape: Shape) -> dict[str, Any]:
+    lower, upper = map(shape.value_text, (shape.lower, shape.upper)) if shape.has_range else ("", "")
+    given = (
+        shape.kind,
+        list(shape.options),
+        lower,
+        upper,
+        "log" if shape.axis == "log" else "linear",
+        shape.unit,
+    )
+    return dict(zip(SHAPE_FIELDS, given, strict=True))
+
+
+def read_shape(
+    kind: str = "",
+    options: Sequence[str] = (),
+    lower: str = "",
+    upper: str = "",
+    axis: str = "",
+    unit: str = "",
+) -> Shape:
+    """From what a host gave, at any door. Without a kind, options or bounds imply one."""
+    bounds, axis = {"lower": lower, "upper": upper}, axis or "linear"
+    kind = kind or ("choice" if options else "numeric" if lower or upper else "binary")
+    if kind not in KINDS:
+        raise BadShape("kind", f"“{kind[:40]}” is not a kind of question. Use {', '.join(KINDS)}.")
+    if axis not in AXES:
+        raise BadShape("axis", f"“{axis[:40]}” is not an axis. Use linear or log.")
+    takes = KINDS[kind]
+    if options and not takes.has_options:
+        raise BadShape("options", "Only a choice question has options.")
+    for name, given in (bounds | {"unit": unit}).items():
+        if given and not takes.has_range:
+            raise BadShape(name, "Only a numeric or distribution question has bounds and a unit.")
+    dated = is_date(lower) or is_date(upper)
+    if (dated or axis == "log") and not takes.has_points:
+        raise BadShape("kind", "Only a question of the kind distribution can have dates or a log axis.")
+    if dated and axis == "log":
+        raise BadShape("axis", "Dates go on a linear axis.")
+    for name, text in bounds.items() if takes.has_range else ():
+        try:
+            (read_date if dated else read_decimal)(text)
+        except BadValue as error:
+            raise BadShape(name, str(error) if text else f"A {kind} question needs both bounds.") from None
+    return shape_of(kind, options, lower, upper, axis, unit)
 
 
 def check_shape(shape: Shape) -> None:
@@ -20,6 +83,10 @@ def check_shape(shape: Shape) -> None:
         _check_bound(shape.upper)
         if shape.lower >= shape.upper:
             raise BadValue("The lower bound must be less than the upper bound.")
+    if isinstance(shape, Distribution):
+        shape.check_range()
+    if len(shape.unit) > limits.UNIT_LENGTH:
+        raise BadValue(f"A unit can have at most {limits.UNIT_LENGTH} characters.")
 
 
 def _check_options(options: Sequence[str]) -> None:

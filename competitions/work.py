@@ -6,6 +6,7 @@ from collections.abc import Callable
 from django.db import connection
 
 from .boards.analysis_runs import analyse_board
+from .boards.live_crowd import move_crowds, queue_due_crowds
 from .boards.scoring_runs import score_tournament
 from .clock import note_every_close
 from .errors import Conflict, Refusal
@@ -45,6 +46,7 @@ WORK: dict[str, Callable[[Run], None]] = {
     Run.Kind.BEACON: fetch_signature,
     Run.Kind.PUBLISH: publish_result,
     Run.Kind.MAIL: send_mail,
+    Run.Kind.CROWD: move_crowds,
 }
 
 
@@ -90,6 +92,7 @@ def sweep() -> None:
     discard_stale_uploads()
     discard_expired_letters()
     queue_due_notices()
+    queue_due_crowds()
 
 
 def _do_waiting_work() -> None:

@@ -1,8 +1,73 @@
 """The one rule for which forecasts count, in files, on a site and in a receipt."""
 
-from datetime import datetime
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .grid import MISSED
+
+T = TypeVar("T")
+MICROSECOND = timedelta(microseconds=1)
+NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 def counts(made_at: datetime | None, cutoff: datetime | None) -> bool:
     """If it was made strictly before the cutoff. One with no time counts under any cutoff."""
     return made_at is None or cutoff is None or made_at < cutoff
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """When a question's standing forecasts are scored. With one checkpoint, that is at its cutoff."""
+
+    checkpoints: int = 1
+    opens_at: datetime | None = None
+    closes_at: datetime | None = None
+
+    def times(self) -> list[datetime]:
+        """Every checkpoint, live or not, if there are several."""
+        return list(self._times())
+
+    def first(self) -> datetime | None:
+        return next(self._times(), None)
+
+    def after(self, moment: datetime) -> datetime | None:
+        return next((time for time in self._times() if time > moment), None)
+
+    def _times(self) -> Iterator[datetime]:
+        if self.checkpoints > 1 and self.opens_at and self.closes_at:
+            opening = self.opens_at.astimezone(UTC)
+            span = (self.closes_at - opening) // MICROSECOND
+            for step in range(1, self.checkpoints + 1):
+                yield opening + step * span // self.checkpoints * MICROSECOND
+
+    def live(self, cutoff: datetime | None) -> list[datetime]:
+        if self.checkpoints == 1:
+            return [cutoff or NEVER]
+        times = self.times()
+        return times[: bisect_right(times, cutoff or NEVER)]
+
+
+def standing_places(
+    columns: Sequence[int], made_at: Sequence[datetime | None], moments: Sequence[datetime], entrants: int
+) -> NDArray[np.int64]:
+    """(moments, entrants): the place of each standing forecast in a history, or MISSED.
+
+    The history has each entrant's forecasts oldest first, as their column and their time.
+    """
+    places = np.full((len(moments) + 1, entrants), MISSED)
+    first_moments = [bisect_right(moments, at) if at else 0 for at in made_at]
+    cells = np.array(first_moments, np.intp), np.array(columns, np.intp)
+    np.maximum.at(places, cells, np.arange(len(columns)))
+    return np.maximum.accumulate(places[:-1])
+
+
+def standing_at(history: Sequence[tuple[T, datetime | None]], moments: Sequence[datetime]) -> list[T | None]:
+    """What stands at each moment, from one entrant's forecasts and their times, oldest first."""
+    places = standing_places([0] * len(history), [at for _, at in history], moments, 1)
+    return [None if place == MISSED else history[place][0] for place in places[:, 0].tolist()]

@@ -44,7 +44,7 @@ def score(
 
 def score_sheet(sheet: Sheet, mechanism: str = "womac", *, device: str = "auto", **options: Any) -> Scores:
     """Score under one mechanism. Every option is checked, and those of other mechanisms go unused."""
-    chosen, cleaned = registry.get(mechanism), registry.clean_options(options)
+    chosen, cleaned = registry.get(mechanism), _clean(sheet, options)
     return _run(sheet, cleaned, device, lambda loaded: _score(loaded, chosen, cleaned))
 
 
@@ -61,7 +61,7 @@ def score_all(sheet: Sheet, options: Options, *, device: str = "auto") -> dict[s
 
     A plugin that crashes is logged and counted as refusing, so that it costs only its own ranking.
     """
-    cleaned = registry.clean_options(options)
+    cleaned = _clean(sheet, options)
 
     def attempt(loaded: LoadedSheet, mechanism: Mechanism) -> Scores | Refused:
         try:
@@ -88,12 +88,21 @@ def score_all(sheet: Sheet, options: Options, *, device: str = "auto") -> dict[s
 def question_losses(
     sheet: Sheet, mechanism: str, *, device: str = "auto", **options: Any
 ) -> NDArray[np.int64]:
-    """(questions, entrants): each loss as charged, in LOSS_SCALE units."""
-    chosen, cleaned = registry.get(mechanism), registry.clean_options(options)
+    """(questions, entrants): each loss as charged, in LOSS_SCALE units, summed over live checkpoints."""
+    chosen, cleaned = registry.get(mechanism), _clean(sheet, options)
     losses = chosen.question_losses
     if losses is None:
         raise BadOption("mechanism", f"{chosen.title} does not charge a loss on each question.")
     return _run(sheet, cleaned, device, lambda loaded: losses(_admit(loaded, chosen, cleaned), cleaned))
+
+
+def _clean(sheet: Sheet, options: Options) -> Options:
+    """A sheet is built for its checkpoints, so that option can only agree with it."""
+    cleaned = registry.clean_options(options)
+    if cleaned["checkpoints"] not in (1, sheet.checkpoints):
+        message = "Checkpoints take forecasts with times, and these were not gathered at that many."
+        raise BadOption("checkpoints", message)
+    return cleaned | {"checkpoints": sheet.checkpoints}
 
 
 def _run(sheet: Sheet, options: Options, device: str, work: Callable[[LoadedSheet], T]) -> T:
@@ -105,11 +114,10 @@ def _run(sheet: Sheet, options: Options, device: str, work: Callable[[LoadedShee
 
 def _admit(loaded: LoadedSheet, mechanism: Mechanism, options: Options) -> LoadedSheet:
     """The sheet, where this mechanism can work on it."""
-    if mechanism.check_kinds:
-        try:
-            mechanism.check_kinds(options, {question.kind for question in loaded.sheet.questions})
-        except BadOption as problem:
-            raise Refused(str(problem)) from None
+    try:
+        registry.check_kinds(mechanism, options, {question.kind for question in loaded.sheet.questions})
+    except BadOption as problem:
+        raise Refused(str(problem)) from None
     return loaded.on_cpu() if mechanism.needs_cpu(options) else loaded
 
 
@@ -117,6 +125,7 @@ def _score(loaded: LoadedSheet, mechanism: Mechanism, options: Options) -> Score
     loaded = _admit(loaded, mechanism, options)
     tally = mechanism.compute(loaded, options)
     used = {option.name: options[option.name] for option in mechanism.options} | dict(tally.chosen)
+    used |= {"checkpoints": options["checkpoints"]} if options["checkpoints"] > 1 else {}
     guests = (loaded.answered > 0) & ~loaded.field
     scored = loaded.field | guests if mechanism.scores_guests else loaded.field
     ranks = np.zeros(len(scored), np.int32)
@@ -141,7 +150,14 @@ def _score(loaded: LoadedSheet, mechanism: Mechanism, options: Options) -> Score
 def _workings(loaded: LoadedSheet, mechanism: Mechanism, used: Options, tally: Tally) -> Workings | None:
     if mechanism.explain is None:
         return None
-    kinds = [question.maths for question in loaded.sheet.questions]
+    kinds = [question.maths for question in loaded.sheet.questions for _ in range(question.live)]
     return Workings(
-        mechanism.name, dict(used), kinds, loaded.widths, loaded.sheet.outcomes, loaded.field, tally.details
+        mechanism.name,
+        dict(used),
+        kinds,
+        loaded.widths,
+        loaded.sheet.outcomes,
+        loaded.field,
+        tally.details,
+        loaded.live,
     )

@@ -1,13 +1,16 @@
 """The integer grid that forecasts, outcomes and references live on."""
 
 from fractions import Fraction
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-Kind = Literal["binary", "choice", "numeric"]
+Kind = Literal["binary", "choice", "numeric", "distribution"]
 Units = tuple[int, ...]  # a forecast, outcome or reference: grid units, one a row of its question
+Kept = tuple[
+    Any, ...
+]  # a forecast as it is stored: its `Units`, or a distribution's levels and values in turn
 Floats = NDArray[np.float64]
 
 SCALE = 1_000_000  # grid units in a probability of 1, or in a numeric question's whole range

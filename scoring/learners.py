@@ -11,7 +11,7 @@ class Learner:
 
 
 LEARNERS = {
-    "mean": Learner(("binary", "choice", "numeric")),
+    "mean": Learner(("binary", "choice", "numeric", "distribution")),
     "logit": Learner(("binary",), in_log_odds=True),
     "linear": Learner(("binary", "numeric"), fitted=True),
     "logistic": Learner(("binary",), in_log_odds=True, fitted=True),

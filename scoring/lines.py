@@ -24,17 +24,27 @@ class Line:
     chance: float | None = None  # of this question's point, under ELF
     outcome_loss: float | None = None  # these two are what a blended loss mixes
     reference_loss: float | None = None
+    checkpoints: tuple[
+        "Line", ...
+    ] = ()  # the live ones, if there are several; the reference is the last one's
 
 
 @dataclass(frozen=True, eq=False)
 class Facts:
+    """A mechanism explains each *turn*, or live checkpoint, as if it were the whole of its question."""
+
     mechanism: str
     options: dict[str, Any]
-    kinds: Sequence[type[Shape]]  # (questions,)
-    widths: NDArray[np.int64]  # (questions,)
+    kinds: Sequence[type[Shape]]  # (turns,)
+    widths: NDArray[np.int64]  # (turns,)
     outcomes: NDArray[np.int32]  # (rows,)
     field: NDArray[np.bool_]  # (entrants,)
     details: dict[str, NDArray[Any]]  # the mechanism's own
+    live: NDArray[np.int64]  # (questions,): the turns of each
+
+    @property
+    def questions(self) -> int:
+        return len(self.live)
 
     def by_question(self, rows: NDArray[Any]) -> list[Units]:
         values, ends = rows.tolist(), self.widths.cumsum().tolist()

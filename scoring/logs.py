@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import portable
 from .grid import SCALE
 
-FLOOR = SCALE // 1000  # a probability counts as at least 0.001 inside a logarithm
+FLOOR = SCALE // 1000  # a probability counts as at least 0.001 inside log-odds
 LOG_SCALE = 2**36  # units in a logarithm of 1; int64 holds 19 million of the largest
 
 
@@ -17,7 +17,7 @@ def _log_units(values: ArrayLike) -> NDArray[np.int64]:
 
 
 def log_chance(units: ArrayLike) -> NDArray[np.int64]:
-    return _log_units(np.maximum(units, FLOOR) / SCALE)
+    return _log_units(np.maximum(units, 1) / SCALE)
 
 
 def log_odds(units: ArrayLike) -> NDArray[np.int64]:

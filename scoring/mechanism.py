@@ -62,8 +62,12 @@ class Mechanism:
     lottery: bool = False
     can_be_official: bool = True
     scores_guests: bool = False
+    takes_checkpoints: bool = False  # its losses are then in `loaded.loss_scale` units
+    copying_pays: bool = True  # so entrants cannot be shown the crowd on an open question
     format_score: Callable[[float], str] = four_decimals
     explain: Callable[[Facts, int, Forecasts], list[Line]] | None = None
+    # The line of a question on which nobody loses anything, as a checkpoint that is not live.
+    idle_line: Callable[[Facts, int], Line] = lambda workings, column: Line((), 0.0, 0.0)
     # What it settled from this board's data, and why, in a sentence or two.
     account: Callable[[Facts], str] | None = None
     # Raises BadOption for question kinds that it cannot serve under these options.

@@ -7,6 +7,7 @@ from typing import Any
 
 Options = Mapping[str, Any]
 
+MOST_CHECKPOINTS = 100
 SHARE_SCALE = 10**12  # a share keeps twelve decimals, which a float carries through JSON unchanged
 
 
@@ -52,6 +53,11 @@ def parse_share(raw: Any, wanted: str = "a share from 0 to 1, such as 0.5 or 50%
     return abs(float(share.quantize(Decimal(1) / SHARE_SCALE, ROUND_DOWN)))
 
 
+def parse_whole(raw: Any, most: int) -> int:
+    wanted = f"a whole number from 1 to {most:,}"
+    return int(parse_number(raw, wanted, lambda number: 1 <= number <= most and number == int(number)))
+
+
 def share_units(share: float) -> int:
     return round(share * SHARE_SCALE)
 
@@ -82,4 +88,12 @@ MIN_COVERAGE = Option(
     "The share of a board's questions that an entrant must answer to be ranked.",
     0.0,
     parse_share,
+)
+CHECKPOINTS = Option(
+    "checkpoints",
+    "Checkpoints",
+    "With 1, the last forecast counts. With more, being right early counts: the forecast that stands is "
+    "scored that many times, evenly spaced from a question's opening to its close.",
+    1,
+    lambda raw: parse_whole(raw, MOST_CHECKPOINTS),
 )

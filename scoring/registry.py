@@ -9,7 +9,7 @@ from typing import Any
 from .errors import BadOption
 from .mechanism import Mechanism
 from .mechanisms import blend, elf, ftrl, peer_log, standard, womac
-from .options import MIN_COVERAGE, MISSED_RULE, Option, Options
+from .options import CHECKPOINTS, MIN_COVERAGE, MISSED_RULE, Option, Options
 
 BUILT_IN = (
     standard.MECHANISM,
@@ -27,7 +27,7 @@ ENTRY_POINTS = "brierpatch.mechanisms"
 def _load() -> tuple[dict[str, Mechanism], dict[str, Option]]:
     installed = sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name)
     by_name: dict[str, Mechanism] = {}
-    options = {option.name: option for option in (MISSED_RULE, MIN_COVERAGE)}
+    options = {option.name: option for option in (MISSED_RULE, MIN_COVERAGE, CHECKPOINTS)}
     for mechanism in (*BUILT_IN, *(entry.load() for entry in installed)):
         if by_name.setdefault(mechanism.name, mechanism) is not mechanism:
             raise RuntimeError(f"Two installed mechanisms are named {mechanism.name}.")
@@ -79,6 +79,8 @@ def _clean(option: Option, raw: Any) -> Any:
 
 def check_kinds(mechanism: str | Mechanism, options: Options, kinds: Iterable[str]) -> None:
     """Raise BadOption unless the mechanism, with these options, can score questions of these kinds."""
-    check = (get(mechanism) if isinstance(mechanism, str) else mechanism).check_kinds
-    if check:
-        check(clean_options(options), set(kinds))
+    chosen, cleaned = get(mechanism) if isinstance(mechanism, str) else mechanism, clean_options(options)
+    if cleaned["checkpoints"] > 1 and not chosen.takes_checkpoints:
+        raise BadOption("checkpoints", f"{chosen.title} cannot score checkpoints.")
+    if chosen.check_kinds:
+        chosen.check_kinds(cleaned, set(kinds))

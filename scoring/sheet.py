@@ -1,13 +1,13 @@
 """Everything that a board is computed from."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .grid import MISSED, SCALE, Kind
+from .grid import MISSED, SCALE, Kept, Kind
 from .kinds import KINDS, Shape
 
 CHUNK_CELLS = 2**15  # converted at a time, so that the scratch stays in the cache
@@ -17,8 +17,9 @@ HALF_UP = 0.5 + 2**-30  # the excess lifts a written half, such as 0.0000005, wh
 @dataclass(frozen=True)
 class SheetQuestion:
     kind: Kind = "binary"
-    width: int = 1  # rows that it takes: one an option for a choice question, otherwise one
+    width: int = 1  # rows of one forecast: one an option or a distribution's mark, otherwise one
     topic: str = ""
+    live: int = 1  # checkpoints, each with rows of its own
 
     @property
     def maths(self) -> type[Shape]:
@@ -36,23 +37,46 @@ class Sheet:
     forecasts: NDArray[np.int32]  # (rows, entrants); MISSED on every row of a missed question
     outcomes: NDArray[np.int32]  # (rows,); a choice question has SCALE on its outcome's row
     barred: NDArray[np.bool_] | None = None  # (entrants,): guests whatever their coverage
+    checkpoints: int = 1  # of each question, live or not
 
     def take(self, questions: ArrayLike | None = None, entrants: ArrayLike | None = None) -> "Sheet":
         """The sheet of these questions and entrants, by index and in this order. None keeps all."""
         kept, forecasts, outcomes, barred = self.questions, self.forecasts, self.outcomes, self.barred
         if questions is not None:
             picked = _indices(questions, len(kept))
-            rows = rows_of(picked, self.widths())
+            rows = rows_of(picked, self.widths() * self.live())
             kept = tuple(kept[index] for index in picked.tolist())
             forecasts, outcomes = forecasts[rows], outcomes[rows]
         if entrants is not None:
             columns = _indices(entrants, forecasts.shape[1])
             forecasts = forecasts.take(columns, axis=1)
             barred = None if barred is None else barred[columns]
-        return Sheet(kept, forecasts, outcomes, barred)
+        return Sheet(kept, forecasts, outcomes, barred, self.checkpoints)
 
     def widths(self) -> NDArray[np.int64]:
         return np.array([question.width for question in self.questions], np.int64)
+
+    def live(self) -> NDArray[np.int64]:
+        return np.array([question.live for question in self.questions], np.int64)
+
+    def averaged(self) -> "Sheet":
+        """One forecast a question: each entrant's mean over the checkpoints at which they have one."""
+        if self.checkpoints == 1:
+            return self
+        entrants, ends = self.forecasts.shape[1], (self.widths() * self.live()).cumsum()
+        forecasts = np.empty((self.widths().sum(), entrants), np.int32)
+        outcomes, top = np.zeros(len(forecasts), np.int32), 0
+        for question, end in zip(self.questions, ends.tolist(), strict=True):
+            live, width = question.live, question.width
+            rows = self.forecasts[end - live * width : end].reshape(live, width, entrants)
+            given = (rows != MISSED).sum(0)
+            sums = rows.sum(0, np.int64) + (live - given)
+            forecasts[top : top + width] = np.where(given, (sums + given // 2) // given.clip(1), MISSED)
+            outcomes[top : top + width] = self.outcomes[end - width : end] if live else 0
+            top += width
+        return Sheet(
+            tuple(replace(each, live=1) for each in self.questions), forecasts, outcomes, self.barred
+        )
 
 
 def _indices(picked: ArrayLike, count: int) -> NDArray[np.int64]:
@@ -66,26 +90,37 @@ def rows_of(questions: NDArray[np.int64], widths: NDArray[np.int64]) -> NDArray[
     return np.repeat(widths.cumsum()[questions] - kept.cumsum(), kept) + np.arange(kept.sum())
 
 
+def rows_at_places(shape: Shape, forecast: Callable[[int], Kept], places: NDArray[Any]) -> NDArray[np.int32]:
+    """A question's rows, from the place of each forecast that stands, as (moments, entrants)."""
+    used, inverse = np.unique(places, return_inverse=True)
+    rows = np.empty((len(used), shape.width), np.int32)
+    for index, place in enumerate(used.tolist()):
+        rows[index] = MISSED if place == MISSED else shape.rows(forecast(place))
+    by_moment = rows[inverse.reshape(places.shape)].transpose(0, 2, 1)
+    return by_moment.reshape(len(places) * shape.width, places.shape[1])
+
+
 def build_sheet(
-    questions: Sequence[tuple[Shape, str, str]],
+    questions: Sequence[tuple[Shape, str, str, int]],
     forecasts: Iterable[NDArray[np.int32]],
     entrants: NDArray[np.int64],
     *,
+    checkpoints: int = 1,
     excluded: Sequence[int] = (),
     barred: Sequence[int] = (),
 ) -> Sheet:
-    """From each question's (shape, topic, outcome) and its standing forecasts, for files, sites and bundles.
+    """From each question's (shape, topic, outcome, live checkpoints) and rows, for files, sites and bundles.
 
     A question's rows may stop short of the last entrants. The excluded are left with no forecasts.
     """
-    sheet = np.full((sum(shape.width for shape, _, _ in questions), len(entrants)), MISSED, np.int32)
+    listed = tuple(SheetQuestion(shape.kind, shape.width, topic, live) for shape, topic, _, live in questions)
+    sheet = np.full((sum(each.width * each.live for each in listed), len(entrants)), MISSED, np.int32)
     outcomes: list[int] = []
-    for (shape, _, outcome), rows in zip(questions, forecasts, strict=True):
-        sheet[len(outcomes) : len(outcomes) + shape.width, : rows.shape[1]] = rows[:, : len(entrants)]
-        outcomes += shape.outcome_units(outcome)
+    for (shape, _, outcome, live), rows in zip(questions, forecasts, strict=True):
+        sheet[len(outcomes) : len(outcomes) + shape.width * live, : rows.shape[1]] = rows[:, : len(entrants)]
+        outcomes += shape.outcome_units(outcome) * live
     sheet[:, np.isin(entrants, excluded)] = MISSED
-    listed = tuple(SheetQuestion(shape.kind, shape.width, topic) for shape, topic, _ in questions)
-    return Sheet(listed, sheet, np.array(outcomes, np.int32), np.isin(entrants, barred))
+    return Sheet(listed, sheet, np.array(outcomes, np.int32), np.isin(entrants, barred), checkpoints)
 
 
 def sheet_from_matrix(forecasts: Any, outcomes: Any) -> Sheet:

@@ -2,8 +2,10 @@
 
 import io
 import json
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,8 @@ from .kinds import KINDS
 from .lines import Facts, Forecasts
 from .lines import Line as Line
 from .sheet import as_floats, to_units
+
+FIGURES = ("loss", "contribution", "chance", "outcome_loss", "reference_loss")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,7 @@ class Workings(Facts):
         """One line a question, given this column's standing forecasts in grid units (None where missed).
 
         Or give `probabilities`: for each question a number from 0 to 1, or one an option, or NaN.
+        Under checkpoints, give a forecast for each live one.
         """
         if (forecasts is None) == (probabilities is None):
             raise ValueError("Give either forecasts, in millionths, or probabilities.")
@@ -45,9 +50,15 @@ class Workings(Facts):
             for forecast, width in zip(forecasts, self.widths, strict=True)
         ):
             raise ValueError("The forecasts do not match this board's questions.")
-        return explain(
+        lines = explain(
             self, column, [None if units is None else tuple(map(int, units)) for units in forecasts]
         )
+        if (checkpoints := self.options.get("checkpoints", 1)) == 1:
+            return lines
+        idle, turns = registry.get(self.mechanism).idle_line(self, column), iter(lines)
+        return [
+            _over_checkpoints(list(islice(turns, live)), idle, checkpoints) for live in self.live.tolist()
+        ]
 
     def _on_grid(self, probabilities: Any) -> Forecasts:
         if self.labels and frames.has_labels(probabilities):
@@ -62,6 +73,7 @@ class Workings(Facts):
         arrays.update(
             header=header, widths=self.widths, outcomes=self.outcomes, field=np.packbits(self.field)
         )
+        arrays["live"] = self.live
         arrays["kinds"] = np.array([each.kind for each in self.kinds], str)
         arrays |= {"labels": np.array(self.labels, str)} if self.labels else {}
         buffer = io.BytesIO()
@@ -77,8 +89,20 @@ class Workings(Facts):
         field = np.unpackbits(arrays.pop("field"), count=entrants).astype(bool)
         # 0.1.0 stored no kinds. Its numeric questions had the arithmetic of binary ones.
         kinds = arrays.pop("kinds", np.where(widths == 1, "binary", "choice"))
+        live = arrays.pop("live", np.ones_like(widths))
         labels = arrays.pop("labels", np.array([])).tolist()
         details = {name.removeprefix("details."): array for name, array in arrays.items()}
-        return cls(
-            mechanism, options, [KINDS[kind] for kind in kinds], widths, outcomes, field, details, labels
-        )
+        maths = [KINDS[kind] for kind in kinds]
+        return cls(mechanism, options, maths, widths, outcomes, field, details, live, labels)
+
+
+def _over_checkpoints(turns: list[Line], idle: Line, checkpoints: int) -> Line:
+    """A question's figures are the means over all of its checkpoints, live or not."""
+    last, every = (turns or [idle])[-1], [*turns, *[idle] * (checkpoints - len(turns))]
+    means: dict[str, Any] = {
+        name: math.fsum(getattr(line, name) or 0 for line in every) / checkpoints
+        for name in FIGURES
+        if getattr(last, name) is not None
+    }
+    parts = tuple(replace(line, contribution=line.contribution / checkpoints) for line in turns)
+    return replace(last, **means, checkpoints=parts)

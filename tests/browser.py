@@ -1,7 +1,9 @@
 from contextlib import contextmanager
 
+from django.conf import settings
 from playwright.sync_api import sync_playwright
 
+from .factories import client_for
 from .servers import program
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -30,3 +32,10 @@ def chromium():
 def said(page, code):
     """What a page states under this `data-says` code."""
     return page.locator(f"[data-says={code}]")
+
+
+def sign_in(page, user, live_server):
+    name = settings.SESSION_COOKIE_NAME
+    page.context.add_cookies(
+        [{"name": name, "value": client_for(user).cookies[name].value, "url": live_server.url}]
+    )

@@ -15,15 +15,17 @@ from competitions.boards.rows import rows_at
 from competitions.errors import Refusal
 from competitions.forecasts.taking import Answer, submit_forecasts
 from competitions.models import Profile, Run, Tournament
-from competitions.people.entry import join_tournament
+from competitions.people.entry import join_tournament, take_role
+from competitions.people.invitations import create_invitation
 from competitions.questions.resolutions import resolve_question
 from competitions.questions.writing import create_question
 from competitions.tournaments.settings import create_tournament
 from competitions.work import perform_run
-from scoring.kinds import Choice, Numeric
+from scoring.kinds import Choice, Distribution, Numeric
 
 CHOICE = Choice(("Red", "Green", "Blue"))
 NUMERIC = Numeric(lower=Decimal(-50), upper=Decimal(150))
+SPREAD = Distribution(lower=Decimal(0), upper=Decimal(100), unit="mm")
 PASSWORD = "a long test password"
 
 _serial = itertools.count(1)
@@ -60,9 +62,15 @@ def make_entrant(tournament, name="Someone", **options):
     return join_tournament(tournament, make_user(name), **options)
 
 
-def forecast(entrant, question, *numbers, note=""):
-    answer = Answer.to(question, [Decimal(str(number)) for number in numbers], note)
+def forecast(entrant, question, *numbers, note="", reasoning=""):
+    answer = Answer.to(question, [Decimal(str(number)) for number in numbers], note, reasoning)
     return submit_forecasts(question.tournament, entrant, [answer])
+
+
+def make_observer(tournament, user=None):
+    user = user or make_user("Observer")
+    take_role(create_invitation(tournament, host=host_of(tournament), role="observer"), user)
+    return user
 
 
 def resolve(question, outcome, **details):

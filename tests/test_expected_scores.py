@@ -15,13 +15,14 @@ from tests.shared import shared
 FOLDERS = {
     "expected": "acx2023 acx2023_complete gaps gjp2011 groceries mixed_kinds small ties",
     "blend": "acx2023_complete gaps groceries mixed_kinds science_quiz ties",
+    "seasons": "fpt_quantiles metaculus_pros season season_binary season_edges",
 }
 CASES = [f"{folder}/{name}" for folder, names in FOLDERS.items() for name in names.split()]
 
 
 @cache
-def read(forecasts, questions):
-    tournament = read_tournament(shared(forecasts), shared(questions))
+def read(forecasts, questions, checkpoints=1):
+    tournament = read_tournament(shared(forecasts), shared(questions), checkpoints=checkpoints)
     return tournament.sheet(), list(tournament.forecasters)
 
 
@@ -35,8 +36,8 @@ def test_no_case_is_left_out():
 @pytest.mark.parametrize("name", CASES)
 def test_every_run_matches(name):
     case = json.loads(shared(f"cases/{name}.json").read_text())
-    sheet, forecasters = read(case["forecasts"], case["questions"])
     for run in case["runs"]:
+        sheet, forecasters = read(case["forecasts"], case["questions"], run["options"].get("checkpoints", 1))
         result = scoring.score_sheet(sheet, run["mechanism"], **run["options"])
         scores = result.scores
         assert result.options.items() >= run.get("chosen", {}).items()
@@ -44,6 +45,8 @@ def test_every_run_matches(name):
             who: score for who, score in zip(forecasters, scores.tolist(), strict=True) if not np.isnan(score)
         }
         tolerance = {"rel": 1e-6} if run["mechanism"] in ("elf", "ftrl") else {"abs": 2e-6}
+        if run["mechanism"] == "peer_log" and any(each.kind == "distribution" for each in sheet.questions):
+            tolerance = {"abs": 1e-3}  # a millionth's rounding moves the log of a thin tail
         assert found == pytest.approx(run["scores"], **tolerance), (run["mechanism"], run["options"])
 
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from scoring.grid import Units
 from scoring.kinds import KINDS, Shape
-from scoring.kinds.text import BadValue
+from scoring.kinds.distribution import MOST_POINTS
+from scoring.kinds.text import BadValue, read_date, read_decimal
 
 from .. import limits
 from ..errors import Fault, Invalid
@@ -14,7 +14,8 @@ from ..forecasts.taking import Answer
 from ..models import Question
 from .fields import read_number, read_text
 
-FIELDS = ("question", *(kind.field for kind in KINDS.values()), "note")
+LONGEST = {"note": limits.NOTE_LENGTH, "reasoning": limits.TEXT_LENGTH}
+FIELDS = ("question", *(kind.field for kind in KINDS.values()), *LONGEST)
 
 
 def keys_of(forecasts: Mapping[str, Any]) -> list[str]:
@@ -37,9 +38,20 @@ def read_answers(forecasts: Mapping[str, Any], questions: Mapping[str, Question]
     return answers
 
 
-def forecast_json(key: str, shape: Shape, units: Units, note: str, made_at: str | None) -> dict[str, Any]:
-    numbers = [float(number) for number in shape.numbers(units)]
-    return {"question": key, **shape.as_json(numbers), "note": note, "made_at": made_at}
+def forecast_json(answer: Answer, made_at: str | None) -> dict[str, Any]:
+    forecast = answer.shape.as_json(answer.units, float)
+    return {
+        "question": answer.key,
+        **forecast,
+        "note": answer.note,
+        "reasoning": answer.reasoning,
+        "made_at": made_at,
+    }
+
+
+def rows_json(shape: Shape, rows: Sequence[int]) -> list[float]:
+    """A reference or a crowd: one number, one an option, or a distribution's curve at each mark."""
+    return [float(number) for number in shape.row_numbers(rows)]
 
 
 def _key(path: str, forecast: Any) -> str:
@@ -60,11 +72,34 @@ def _answer(key: str, question: Question | None, forecast: Mapping[str, Any]) ->
     if question is None:
         raise Invalid("unknown_question", f"This tournament has no question “{key}”.", item=key or "question")
     field = question.shape.field
-    if forecast.keys() - {"question", "note"} != {field}:
+    if forecast.keys() - {"question", *LONGEST} != {field}:
         raise BadValue(f"This is a {question.kind} question: give “{field}”, and no other forecast.")
-    given = forecast[field]
-    numbers = _by_option(question.shape, given) if question.options else [read_number(given)]
-    return Answer.to(question, numbers, _note(key, forecast.get("note", "")))
+    numbers = READERS.get(question.kind, _one_number)(question.shape, forecast[field])
+    note, reasoning = (_text(key, name, forecast.get(name, "")) for name in LONGEST)
+    return Answer.to(question, numbers, note, reasoning.strip())
+
+
+def _one_number(shape: Shape, given: Any) -> Sequence[Decimal]:
+    return [read_number(given)]
+
+
+def _by_level(shape: Shape, given: Any) -> Sequence[Decimal]:
+    if not isinstance(given, Mapping):
+        raise BadValue('Give an object with a value for each quantile, such as {"0.1": 2, "0.9": 7}.')
+    points = [
+        (level, value) for level, each in given.items() for value in (each if type(each) is list else [each])
+    ]
+    if len(points) > MOST_POINTS:
+        raise BadValue(f"A distribution takes 2 to {MOST_POINTS} points, not {len(points):,}.")
+    dated = shape.axis == "dates"
+    return [
+        number
+        for level, value in points
+        for number in (
+            read_decimal(read_text(level, limits.KEY_LENGTH)),
+            read_date(read_text(value, limits.KEY_LENGTH)) if dated else read_number(value),
+        )
+    ]
 
 
 def _by_option(shape: Shape, given: Any) -> Sequence[Decimal]:
@@ -81,8 +116,11 @@ def _by_option(shape: Shape, given: Any) -> Sequence[Decimal]:
     return [numbers[index] for index in range(shape.width)]
 
 
-def _note(key: str, note: Any) -> str:
+READERS = {"choice": _by_option, "distribution": _by_level}
+
+
+def _text(key: str, name: str, given: Any) -> str:
     try:
-        return read_text(note, limits.NOTE_LENGTH)
+        return read_text(given, LONGEST[name])
     except BadValue as error:
-        raise Invalid("bad_note", f"The note cannot be stored. {error}", item=key) from None
+        raise Invalid(f"bad_{name}", f"The {name} cannot be stored. {error}", item=key) from None

@@ -13,7 +13,7 @@ from ..models import Invitation
 from ..people.access import Access, access_to_join
 from ..people.claims import entrant_to_claim
 from ..people.entrants import entry_as_told
-from ..people.entry import become_host, claim_entry, join_tournament
+from ..people.entry import claim_entry, join_tournament, take_role
 from ..people.invitations import invitation_for
 from ..people.names import rename_entry
 from .base import Endpoint, Who, operation
@@ -100,10 +100,10 @@ class Acceptance(Endpoint):
         "accept_invitation", Who.ACCOUNT, body=NewEntrantSerializer(), returns=TournamentDetailSerializer
     )
     def post(self, request: Request, token: str, body: dict[str, Any]) -> Any:
-        """Become an entrant or a co-host, as the invitation says. The fields are for an entrant."""
+        """Become an entrant, a co-host or an observer, as it says. The fields are for an entrant."""
         invitation = invitation_for(token)
-        if invitation.role == Invitation.Role.HOST:
-            become_host(invitation, request.user)
+        if invitation.role != Invitation.Role.ENTRANT:
+            take_role(invitation, request.user)
         else:
             join_tournament(invitation.tournament, request.user, invitation=invitation, **body)
         return tournament_detail(Access(invitation.tournament, request.user))

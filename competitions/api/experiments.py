@@ -5,13 +5,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from .. import limits
-from ..boards.crowd import CrowdRow, crowd_rows
 from ..experiments.comparisons import MOST_SIZES, cancel_experiment, start_experiment
-from ..models import Run, Scope
+from ..models import Run
 from ..people.access import Access
 from .base import Endpoint, Who, operation
-from .fields import Body, Choice, Several, Text, Whole
-from .paging import Paged, page_of, paged
+from .fields import Body, Several, Text, Whole
 from .runs import RunSerializer
 
 
@@ -28,21 +26,6 @@ class ExperimentSerializer(RunSerializer):
     result = serializers.DictField(
         allow_null=True, help_text="What `evaluate --format json` prints, once done."
     )
-
-
-class CrowdFilter(Paged):
-    board = Choice(Scope.values, default=Scope.PUBLIC.value)
-
-
-class CrowdForecastSerializer(serializers.Serializer):
-    question = serializers.CharField()
-    forecast = serializers.ListField(
-        child=serializers.FloatField(),
-        allow_null=True,
-        help_text="The probability of yes, the value, or each option's probability. Null if unanswered.",
-    )
-    regret = serializers.FloatField(help_text="The crowd's total loss so far, less the best entrant's.")
-    equal_weights_regret = serializers.FloatField()
 
 
 class Experiments(Endpoint):
@@ -69,24 +52,3 @@ class Cancellation(Endpoint):
         """Stop it. One that has already ended stays as it is."""
         run = get_object_or_404(access.tournament.runs, pk=run_id, kind=Run.Kind.EXPERIMENT)
         return ExperimentSerializer(cancel_experiment(access.tournament, run, host=request.user)).data
-
-
-class Crowd(Endpoint):
-    @operation(
-        "list_crowd_forecasts", Who.ANYONE, query=CrowdFilter(), returns=page_of(CrowdForecastSerializer)
-    )
-    def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
-        """The skill-weighted crowd forecast on each of a board's questions, in order of resolution."""
-        return paged(
-            request, crowd_rows(access, query["board"]), lambda rows: list(map(_crowd_forecast, rows))
-        )
-
-
-def _crowd_forecast(row: CrowdRow) -> dict[str, Any]:
-    question = row.question
-    return {
-        "question": question.key,
-        "forecast": row.units and list(map(float, question.shape.numbers(row.units))),
-        "regret": row.regret.regret,
-        "equal_weights_regret": row.regret.equal_weights,
-    }

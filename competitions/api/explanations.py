@@ -3,16 +3,17 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from scoring.grid import Units
+from scoring.grid import Kept
 from scoring.kinds import Shape
 
 from ..boards.explanations import Step, explain_entry
 from ..boards.reading import default_scope
 from ..models import Scope
 from ..people.access import Access
+from .answers import rows_json
 from .base import Endpoint, Who, operation
-from .fields import Choice
-from .leaderboard import BoardQuery
+from .fields import Choice, Moment
+from .leaderboard import MOMENT, BoardQuery
 from .paging import Paged, PageSerializer, paged
 
 
@@ -20,12 +21,19 @@ class ExplanationQuery(BoardQuery, Paged):
     pass
 
 
+class CheckpointSerializer(serializers.Serializer):
+    at = Moment()
+    forecast = serializers.ListField(child=serializers.FloatField(), allow_null=True)
+    loss = serializers.FloatField()
+    contribution = serializers.FloatField()
+
+
 class StepSerializer(serializers.Serializer):
     question = serializers.CharField(help_text="Its key.")
     forecast = serializers.ListField(
         child=serializers.FloatField(),
         allow_null=True,
-        help_text="A probability, a value, or a probability for each option. Null where it was missed.",
+        help_text="A probability, a value, one for each option, or a curve at 200 marks. Null if missed.",
     )
     outcome = serializers.CharField()
     reference = serializers.ListField(
@@ -40,6 +48,10 @@ class StepSerializer(serializers.Serializer):
     chance = serializers.FloatField(allow_null=True, help_text="Of this question's point, under ELF.")
     luck = serializers.FloatField(
         allow_null=True, help_text="Loss saved because the outcome fell on their side of WOMAC's reference."
+    )
+    checkpoints = CheckpointSerializer(
+        many=True,
+        help_text="The live ones, if being right early counts. The forecast above is the last one's.",
     )
 
 
@@ -86,9 +98,9 @@ def _shown(step: Step) -> dict[str, Any]:
     shape, line = step.question.shape, step.line
     return {
         "question": step.question.key,
-        "forecast": None if step.forecast is None else _numbers(shape, step.forecast),
+        "forecast": _forecast(shape, step.forecast),
         "outcome": step.question.outcome,
-        "reference": _numbers(shape, line.reference),
+        "reference": rows_json(shape, line.reference),
         "panel_size": line.panel_size,
         "loss": line.loss,
         "outcome_loss": line.outcome_loss,
@@ -97,8 +109,17 @@ def _shown(step: Step) -> dict[str, Any]:
         "contribution": line.contribution,
         "chance": line.chance,
         "luck": step.luck,
+        "checkpoints": [
+            {
+                "at": MOMENT.to_representation(at),
+                "forecast": _forecast(shape, forecast),
+                "loss": turn.loss,
+                "contribution": turn.contribution,
+            }
+            for at, forecast, turn in step.checkpoints
+        ],
     }
 
 
-def _numbers(shape: Shape, units: Units) -> list[float]:
-    return [float(number) for number in shape.numbers(units)]
+def _forecast(shape: Shape, forecast: Kept | None) -> list[float] | None:
+    return rows_json(shape, shape.rows(forecast)) if forecast else None

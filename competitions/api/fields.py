@@ -10,7 +10,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import ISO_8601, serializers
 from rest_framework.exceptions import ErrorDetail, ValidationError
 
-from scoring.kinds.text import BadValue, plain, read_decimal
+from scoring.kinds.text import BadValue, is_date, plain, read_decimal
 
 from .. import limits
 
@@ -93,8 +93,23 @@ class Number(serializers.Field):
         except BadValue as error:
             raise ValidationError(str(error)) from None
 
-    def to_representation(self, value: Decimal | str) -> float | None:
-        return None if value == "" else float(value)
+    def to_representation(self, value: Decimal | int | str) -> float | None:
+        return None if value == "" else value if type(value) is int else float(value)
+
+
+@extend_schema_field({"oneOf": [{"type": "number"}, {"type": "string"}]})
+class Bound(Number):
+    """A number or a date, as the text that is stored."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        return (
+            data
+            if type(data) is str and is_date(data) and data.isprintable()
+            else plain(super().to_internal_value(data))
+        )
+
+    def to_representation(self, value: Any) -> Any:
+        return value if is_date(value) else super().to_representation(value)
 
 
 @extend_schema_field({"oneOf": [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]})

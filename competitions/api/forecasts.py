@@ -11,7 +11,7 @@ from .. import limits
 from ..arrival import arrival_of
 from ..errors import Invalid
 from ..forecasts.standing import forecast_history
-from ..forecasts.taking import take_forecasts
+from ..forecasts.taking import Answer, take_forecasts
 from ..models import Entrant, Forecast
 from ..people.access import Access
 from .answers import forecast_json, keys_of, read_answers
@@ -46,7 +46,15 @@ class ForecastFields(serializers.Serializer):
         required=False,
         help_text="For a choice: one for every option, adding up to 1.",
     )
+    quantiles = serializers.DictField(
+        required=False,
+        help_text='For a distribution: 2 to 201 points, such as {"0.1": 2, "0.5": 3.5, "0.9": 7}. On a date '
+        "axis the values are dates. A quantile with several values takes a list.",
+    )
     note = Text(limits.NOTE_LENGTH, required=False, help_text="Only you see it.")
+    reasoning = Text(
+        limits.TEXT_LENGTH, required=False, help_text="Markdown, for whoever may see the forecast."
+    )
 
 
 class NewForecastSerializer(ForecastFields, Body):
@@ -89,7 +97,7 @@ class Forecasts(Endpoint):
         parameters=IDEMPOTENCY,
     )
     def post(self, request: Request, access: Access, body: Any) -> Response:
-        """Give `probability`, `value` or `probabilities`, by the question's kind. Send again to update."""
+        """Give `probability`, `value`, `probabilities` or `quantiles`, by its kind. Send again to update."""
         stored, headers = _submit(request, access, {"": body})
         return Response(stored[0], 201, headers=headers)
 
@@ -125,13 +133,13 @@ def _submit(
         idempotency_key=key,
     )
     made_at = MOMENT.to_representation(accepted.made_at)
-    stored = [
-        forecast_json(each.key, each.shape, each.units, each.note, made_at) for each in accepted.answers
-    ]
+    stored = [forecast_json(answer, made_at) for answer in accepted.answers]
     return stored, {REPLAYED_HEADER: "true"} if accepted.replayed else {}
 
 
 def _stored_json(forecast: Forecast) -> dict[str, Any]:
     question = forecast.question
     made_at = MOMENT.to_representation(forecast.made_at) if forecast.made_at else None
-    return forecast_json(question.key, question.shape, forecast.units, forecast.note, made_at)
+    return forecast_json(
+        Answer(question.key, question.shape, forecast.units, forecast.note, forecast.reasoning_text), made_at
+    )

@@ -14,7 +14,9 @@ from ..people.invitations import (
     LONGEST_DAYS,
     addresses_in,
     create_invitation,
+    observers_of,
     remove_host,
+    remove_observer,
     revoke_invitation,
     usable_invitations,
 )
@@ -25,7 +27,7 @@ from .paging import Paged, page_of, paged
 
 
 class NewInvitationSerializer(Body):
-    role = Choice(Invitation.Role.values, required=False, help_text="A co-host's link works once.")
+    role = Choice(Invitation.Role.values, required=False, help_text="Only an entrants' link is reusable.")
     days = Whole(
         min_value=1, max_value=LONGEST_DAYS, required=False, help_text="How long it lasts. 14 by default."
     )
@@ -69,7 +71,7 @@ class Invitations(Endpoint):
         status=201,
     )
     def post(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
-        """For any number of entrants, who then need no approval, or for one co-host."""
+        """For any number of entrants, who then need no approval, or for one co-host or observer."""
         return _shown(request, create_invitation(access.tournament, host=request.user, **body))
 
 
@@ -103,6 +105,21 @@ class OneHost(Endpoint):
     def delete(self, request: Request, access: Access, host_id: int) -> None:
         """They have seen forecasts, so they can never enter. The last host cannot leave."""
         remove_host(get_object_or_404(access.tournament.hosts, pk=host_id, active=True), host=request.user)
+
+
+class Observers(Endpoint):
+    @operation("list_observers", Who.HOST, query=Paged(), returns=page_of(HostSerializer))
+    def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
+        """They see the live crowd while it is hidden. Add one with an invitation for the role `observer`."""
+        observers = observers_of(access.tournament)
+        return paged(request, observers, lambda page: [_host(request, observer) for observer in page])
+
+
+class OneObserver(Endpoint):
+    @operation("remove_observer", Who.HOST, status=204)
+    def delete(self, request: Request, access: Access, observer_id: int) -> None:
+        """They have seen the crowd, so they can never enter."""
+        remove_observer(get_object_or_404(observers_of(access.tournament), pk=observer_id), host=request.user)
 
 
 def _shown(request: Request, invitation: Invitation) -> Any:

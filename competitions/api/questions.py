@@ -1,10 +1,8 @@
-from decimal import Decimal
 from typing import Any
 
+from django.db.models import prefetch_related_objects
 from rest_framework import serializers
 from rest_framework.request import Request
-
-from scoring.kinds import KINDS
 
 from .. import limits
 from ..errors import Invalid
@@ -19,12 +17,13 @@ from ..questions.writing import (
     reopen_questions,
     update_question,
 )
+from ..shapes import AXES, SHAPE_FIELDS, BadShape, read_shape
+from ..tournaments.clarifications import clarify_question
 from .base import Endpoint, Who, operation
-from .fields import Body, Choice, Flag, Moment, Number, Several, Text
+from .fields import Body, Bound, Choice, Flag, Moment, Several, Text
 from .paging import Paged, page_of, paged
 
 STATUSES = [status.value for status in Status]
-SHAPE_FIELDS = ("kind", "options", "lower", "upper")
 
 
 class ListedQuestionSerializer(Body):
@@ -32,10 +31,12 @@ class ListedQuestionSerializer(Body):
     title = Text(limits.TITLE_LENGTH)
     description = Text(limits.TEXT_LENGTH, required=False, help_text="How it resolves, in Markdown.")
     topic = Text(limits.TOPIC_LENGTH, required=False)
-    kind = Choice(Question.Kinds.values, required=False, help_text="By default, what the next three imply.")
+    kind = Choice(Question.Kinds.values, required=False, help_text="Needed only for a distribution.")
     options = Several(Text(limits.OPTION_LENGTH), limits.OPTIONS, required=False, help_text="For a choice.")
-    lower = Number(required=False, allow_null=True, help_text="For a numeric question.")
-    upper = Number(required=False, allow_null=True, help_text="For a numeric question.")
+    lower = Bound(required=False, allow_null=True, help_text="For a numeric question or a distribution.")
+    upper = Bound(required=False, allow_null=True, help_text="A distribution's bounds may both be dates.")
+    axis = Choice(AXES, required=False, help_text="For a distribution. Linear by default.")
+    unit = Text(limits.UNIT_LENGTH, required=False, help_text="Shown after each number.")
     private = Flag(required=False, help_text="Its outcome stays hidden until the result is published.")
     opens_at = Moment(required=False, allow_null=True)
     closes_at = Moment(required=False, allow_null=True, help_text="Null follows the tournament's deadline.")
@@ -64,6 +65,11 @@ class ResolutionSerializer(serializers.Serializer):
     resolved_at = Moment()
 
 
+class ClarificationSerializer(Body):
+    text = Text(limits.TEXT_LENGTH, help_text="Markdown.")
+    at = Moment(read_only=True)
+
+
 class QuestionSerializer(serializers.Serializer):
     number = serializers.IntegerField(help_text="Its name in addresses.")
     key = serializers.CharField(help_text="Its name in files and forecasts.")
@@ -72,12 +78,16 @@ class QuestionSerializer(serializers.Serializer):
     topic = serializers.CharField()
     kind = Choice(Question.Kinds.values)
     options = serializers.ListField(child=serializers.CharField())
-    lower = Number(allow_null=True)
-    upper = Number(allow_null=True)
+    lower = Bound(allow_null=True)
+    upper = Bound(allow_null=True)
+    axis = Choice(AXES)
+    unit = serializers.CharField()
     private = serializers.BooleanField()
     draft = serializers.BooleanField()
     opens_at = Moment(allow_null=True)
     closes_at = Moment(allow_null=True)
+    next_checkpoint = Moment(allow_null=True, help_text="While it is open, if being right early counts.")
+    clarifications = ClarificationSerializer(many=True)
     status = Choice(STATUSES)
     resolution = ResolutionSerializer(allow_null=True)
     hosts_only_outcome = serializers.CharField(
@@ -85,7 +95,8 @@ class QuestionSerializer(serializers.Serializer):
     )
 
     def to_representation(self, seen: SeenQuestion) -> Any:
-        return super().to_representation(vars(seen.question) | vars(seen))
+        more = {"next_checkpoint": seen.next_checkpoint, "clarifications": seen.question.clarifications.all()}
+        return super().to_representation(vars(seen.question) | vars(seen) | more)
 
 
 class QuestionsSerializer(serializers.Serializer):
@@ -158,11 +169,26 @@ class OneQuestion(Endpoint):
         delete_question(seen_question(access, number=number).question, host=request.user)
 
 
+class Clarifications(Endpoint):
+    @operation(
+        "clarify_question",
+        Who.HOST,
+        body=ClarificationSerializer(),
+        returns=ClarificationSerializer,
+        status=201,
+    )
+    def post(self, request: Request, access: Access, number: int, body: dict[str, Any]) -> Any:
+        """Pin a dated clarification to it. Those who have answered are told, on the page and by mail."""
+        question = seen_question(access, number=number).question
+        return ClarificationSerializer(clarify_question(question, body["text"], host=request.user)).data
+
+
 def questions_keyed(access: Access, keys: list[str]) -> dict[str, Any]:
     return {"questions": _shown(access, list(visible_questions(access).filter(key__in=keys)))}
 
 
 def _shown(access: Access, questions: list[Question]) -> Any:
+    prefetch_related_objects(questions, "clarifications")
     return QuestionSerializer([see(access, question) for question in questions], many=True).data
 
 
@@ -176,21 +202,13 @@ def _spec(fields: dict[str, Any]) -> QuestionSpec:
 def _kept_shape(question: Question, changes: dict[str, Any]) -> dict[str, Any]:
     if changes.get("kind", question.kind) != question.kind:
         return {}
-    bounds = {name: Decimal(bound) for name in ("lower", "upper") if (bound := getattr(question, name))}
-    return {"kind": question.kind, "options": question.options, **bounds}
+    return {name: getattr(question, name) for name in SHAPE_FIELDS}
 
 
 def _with_shape(fields: dict[str, Any]) -> dict[str, Any]:
-    """Services take the four fields of a shape as one."""
-    options = tuple(fields.get("options", ()))
-    bounds = {name: fields[name] for name in ("lower", "upper") if fields.get(name) is not None}
-    kind = KINDS[fields.get("kind") or ("choice" if options else "numeric" if bounds else "binary")]
-    if options and not kind.has_options:
-        raise Invalid("bad_shape", "Only a choice question has options.", item="options")
-    if bounds and not kind.has_range:
-        raise Invalid("bad_shape", "Only a numeric question has bounds.", item=next(iter(bounds)))
-    if kind.has_range and len(bounds) < 2:
-        missing = "upper" if "lower" in bounds else "lower"
-        raise Invalid("bad_shape", "A numeric question needs both bounds.", item=missing)
-    rest = {name: value for name, value in fields.items() if name not in SHAPE_FIELDS}
-    return rest | {"shape": kind(options, **bounds)}
+    """Features take the fields of a shape as one."""
+    try:
+        shape = read_shape(**{name: fields[name] for name in SHAPE_FIELDS if fields.get(name)})
+    except BadShape as error:
+        raise Invalid("bad_shape", str(error), item=error.field) from None
+    return {name: value for name, value in fields.items() if name not in SHAPE_FIELDS} | {"shape": shape}

@@ -13,7 +13,7 @@ from ..publishing.downloads import bundle_download
 from ..publishing.publication import request_publication
 from ..publishing.seals import own_entry
 from .base import Endpoint, Who, operation
-from .fields import Moment
+from .fields import Moment, Number
 from .paging import Paged, each, page_of, paged
 from .runs import RunSerializer
 from .seals import SealSerializer
@@ -62,7 +62,10 @@ class ResultSerializer(VersionSerializer):
 class SealedForecastSerializer(serializers.Serializer):
     question = serializers.CharField(source="question.key")
     units = serializers.ListField(
-        source="sealed", child=serializers.IntegerField(), allow_null=True, help_text="In millionths."
+        source="sealed",
+        child=Number(),
+        allow_null=True,
+        help_text="The last that was scored: millionths, or a distribution's quantiles and values in turn.",
     )
     matches = serializers.BooleanField(help_text="Your receipt says the same.")
 

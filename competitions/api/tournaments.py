@@ -37,6 +37,7 @@ class SettingsSerializer(Body):
         child=Scalar(), required=False, help_text="Scoring options by name. Those left out keep their value."
     )
     final_scope = Choice(Tournament.FinalScope.values, required=False, help_text="The deciding questions.")
+    crowd = Choice(Tournament.Crowd.values, required=False, help_text="When entrants see a question's crowd.")
     bots_can_win = Flag(required=False)
     prizes = Several(
         Whole(min_value=0, max_value=LARGEST_PRIZE), MOST_PRIZES, required=False, help_text="Cents, by place."
@@ -60,6 +61,7 @@ class TournamentSerializer(serializers.Serializer):
     mechanism = serializers.CharField()
     options = serializers.DictField()
     final_scope = Choice(Tournament.FinalScope.values)
+    crowd = Choice(Tournament.Crowd.values)
     bots_can_win = serializers.BooleanField()
     prizes = serializers.ListField(child=serializers.IntegerField(), help_text="Cents, by place.")
     currency = serializers.CharField()
@@ -90,6 +92,7 @@ class RuleSerializer(serializers.Serializer):
 class TournamentDetailSerializer(TournamentSerializer):
     rules = RuleSerializer(many=True, help_text="What joining agrees to, in words.")
     is_host = serializers.BooleanField(help_text="Whether you host it.")
+    is_observer = serializers.BooleanField()
     entrant = EntrantSerializer(allow_null=True, help_text="Your entry, if you have one.")
 
 
@@ -102,7 +105,12 @@ class TournamentFilter(Paged):
 def tournament_detail(access: Access) -> Any:
     tournament = with_counts(Tournament.objects.filter(pk=access.tournament.pk)).get()
     rules = [{"heading": heading, "text": text} for heading, text in rule_lines(tournament)]
-    own = {"rules": rules, "is_host": access.is_host, "entrant": access.entrant}
+    own = {
+        "rules": rules,
+        "is_host": access.is_host,
+        "is_observer": access.is_observer,
+        "entrant": access.entrant,
+    }
     return TournamentDetailSerializer(vars(tournament) | own).data
 
 
@@ -145,7 +153,7 @@ class OneTournament(Endpoint):
         returns=TournamentDetailSerializer,
     )
     def patch(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
-        """The scoring rules lock at the first cutoff. Entrants see changes to the rules as amendments."""
+        """The scoring rules lock at the first cutoff or checkpoint. Entrants see each change to them."""
         update_tournament(access.tournament, host=request.user, **body)
         return tournament_detail(access)
 

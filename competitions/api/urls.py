@@ -1,6 +1,7 @@
 from django.urls import path, re_path
 
 from . import (
+    crowd,
     entry,
     experiments,
     explanations,
@@ -44,6 +45,10 @@ ROUTES = [
     (Q, questions.OneQuestion, "question"),
     (f"{Q}resolution/", resolutions.Resolution, "resolution"),
     (f"{Q}cutoff/", resolutions.CutOff, "cutoff"),
+    (f"{Q}clarifications/", questions.Clarifications, "clarifications"),
+    (f"{Q}crowd/", crowd.LiveCrowd, "live_crowd"),
+    (f"{Q}reasoning/", crowd.Reasonings, "reasoning"),
+    (f"{Q}reasoning/<int:entrant>/", crowd.Hiding, "hide_reasoning"),
     (f"{T}resolutions/", resolutions.ResolutionBatch, "resolution_batch"),
     (f"{T}forecasts/", forecasts.Forecasts, "forecasts"),
     (f"{T}forecasts/batch/", forecasts.ForecastBatch, "forecast_batch"),
@@ -55,7 +60,7 @@ ROUTES = [
     (f"{T}experiments/", experiments.Experiments, "experiments"),
     (f"{T}experiments/<int:run_id>/", experiments.OneExperiment, "experiment"),
     (f"{T}experiments/<int:run_id>/cancel/", experiments.Cancellation, "cancel_experiment"),
-    (f"{T}crowd/", experiments.Crowd, "crowd"),
+    (f"{T}crowd/", crowd.Crowd, "crowd"),
     (f"{T}entrants/", roster.Roster, "roster"),
     (E, roster.OneEntrant, "entrant"),
     (f"{E}status/", roster.Decision, "entrant_status"),
@@ -66,6 +71,8 @@ ROUTES = [
     (f"{T}invitations/<int:invitation_id>/mail/", invitations.Mailing, "mailing"),
     (f"{T}hosts/", invitations.Hosts, "hosts"),
     (f"{T}hosts/<int:host_id>/", invitations.OneHost, "host"),
+    (f"{T}observers/", invitations.Observers, "observers"),
+    (f"{T}observers/<int:observer_id>/", invitations.OneObserver, "observer"),
     (f"{T}amendments/", logs.Amendments, "amendments"),
     (f"{T}audit-log/", logs.AuditLog, "audit_log"),
     (f"{T}export/questions.csv", exports.QuestionsExport, "export_questions"),

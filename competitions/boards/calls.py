@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.grid import MISSED, SCALE, Units
+from scoring.grid import MISSED, SCALE, Kept, Units
 from scoring.kinds import Numeric
 
 from ..forecasts.standing import standing_forecasts, standing_rows
@@ -22,7 +22,7 @@ NEAR_MISS = Numeric.loss((SCALE // 10,), (0,))  # a tenth of a question's range
 class Call:
     question: Question
     resolution: Resolution
-    units: Units
+    units: Kept
 
     @property
     def outcome_units(self) -> Units:
@@ -30,7 +30,7 @@ class Call:
 
     @property
     def loss(self) -> int:
-        return self.question.shape.loss(self.units, self.outcome_units)
+        return self.question.shape.loss(self.question.shape.rows(self.units), self.outcome_units)
 
     @property
     def par(self) -> int:
@@ -53,12 +53,12 @@ def calls_of(access: Access, entrant: Entrant) -> list[Call]:
         if seen.resolution and seen.status == Status.RESOLVED
     ]
     standing = standing_forecasts(
-        entrant, {question.number: resolution.cutoff for question, resolution in resolved}
+        entrant, {question.number: [resolution.cutoff] for question, resolution in resolved}
     )
     calls = [
-        Call(question, resolution, standing[question.number].units)
+        Call(question, resolution, last)
         for question, resolution in resolved
-        if question.number in standing
+        if (last := standing[question.number][0])
     ]
     return sorted(calls, key=lambda call: call.loss)
 

@@ -43,7 +43,7 @@ def crowd_so_far(access: Access, question: Question) -> Units | None:
     if not access.is_host:
         return None
     tournament, now = access.tournament, timezone.now()
-    terms, cutoff = current_terms(tournament), min(now, question.closes_at or now)
+    terms, cutoff = current_terms(tournament).at_cutoffs(), min(now, question.closes_at or now)
     sheet = current_sheet(tournament, terms)
     columns = sheet.forecasts.shape[1]
     rows = standing_rows(question, cutoff)[0][:, :columns]
@@ -56,7 +56,7 @@ def crowd_so_far(access: Access, question: Question) -> Units | None:
 @lru_cache(maxsize=16)
 def _crowd_rows(*board_ids: UUID) -> list[CrowdRow]:
     boards = list(Board.objects.filter(pk__in=board_ids).order_by("created_at"))
-    each, newest = [stored_terms(board) for board in boards], boards[-1]
+    each, newest = [stored_terms(board).at_cutoffs() for board in boards], boards[-1]
     by_number = {question.number: question for terms in each for question in terms.questions}
     terms = replace(each[-1], questions=tuple(by_number[number] for number in sorted(by_number)))
     resolutions = Resolution.objects.filter(

@@ -2,14 +2,15 @@
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from datetime import datetime
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.http import Http404
 
 from scoring import registry
-from scoring.grid import LOSS_SCALE, SCALE, Units
+from scoring.grid import LOSS_SCALE, SCALE, Kept
 from scoring.mechanism import Mechanism
 from scoring.options import answers_needed
 from scoring.results import Question, Terms
@@ -23,27 +24,33 @@ from .rows import Row, row_of
 from .terms import stored_terms
 
 
+class Checkpoint(NamedTuple):
+    at: datetime
+    forecast: Kept | None
+    line: Line
+
+
 @dataclass(frozen=True)
 class Step:
     question: Question
-    forecast: Units | None  # None where it was missed
+    forecast: Kept | None  # the last that was scored; None where it was missed
     line: Line
     share: float  # of the entrant's total loss
     luck: float | None  # None where the board has no WOMAC scores
+    checkpoints: list[Checkpoint]  # the live ones, if there are several
 
     @property
     def given_to_outcome(self) -> float | None:
         """The chance that the forecast gave to what happened, which is what a log score reads."""
-        question = self.question
-        if self.forecast is None or question.shape.has_range:
+        shape = self.question.shape
+        if self.forecast is None or not shape.least_chance:
             return None
-        return question.shape.chance(self.forecast, question.outcome_units) / SCALE
+        return shape.chance(shape.rows(self.forecast), self.question.outcome_units) / SCALE
 
     @property
-    def rough_reference(self) -> Units:
-        """To a tenth of a percentage point, for reading."""
-        reference = self.line.reference
-        return reference if self.question.shape.has_range else tuple(round(units, -3) for units in reference)
+    def rest(self) -> float:
+        """What the checkpoints that were not live add, which is the same for everyone."""
+        return self.line.contribution - math.fsum(each.line.contribution for each in self.checkpoints)
 
 
 @dataclass(frozen=True)
@@ -92,7 +99,7 @@ def explain_entry(access: Access, scope: str, wanted: str, number: int) -> Expla
 def _why_unranked(entrant: Row, terms: Terms) -> str:
     if entrant.number in terms.barred:
         return "This entrant is a bot, and the rules do not let bots be ranked or win."
-    questions = len(terms.questions)
+    questions = sum(map(bool, terms.live.values()))
     needed = answers_needed(float(terms.rules.options["min_coverage"] or 0), questions)
     return (
         f"This entrant answered {entrant.answered:,} of this board's {questions:,} questions, "
@@ -101,10 +108,11 @@ def _why_unranked(entrant: Row, terms: Terms) -> str:
 
 
 def _steps(board: LoadedBoard, mechanism: str, entrant: Entrant, terms: Terms) -> list[Step]:
-    standing = standing_forecasts(
-        entrant, {each.number: each.cutoff for each in terms.questions if each.cutoff}
-    )
-    forecasts = [standing[each.number].units if each.number in standing else None for each in terms.questions]
+    moments = {each.number: terms.moments(each) for each in terms.questions}
+    standing, forecasts = standing_forecasts(entrant, moments), []
+    for question in terms.questions:
+        rows = {kept: question.shape.rows(kept) for kept in set(standing[question.number]) if kept}
+        forecasts += [kept and rows[kept] for kept in standing[question.number]]
     lines = {
         name: workings.explain(entrant.number, forecasts)
         for name in {mechanism, "standard", "womac"}
@@ -112,25 +120,28 @@ def _steps(board: LoadedBoard, mechanism: str, entrant: Entrant, terms: Terms) -
     }
     if mechanism not in lines:
         return []
-    luck: list[float | None] = [None] * len(forecasts)
+    luck: list[float | None] = [None] * len(terms.questions)
     if "womac" in lines and "standard" in lines:
-        luck = list(map(_luck, terms.questions, lines["standard"], lines["womac"]))
-    whole = math.fsum(line.loss for line in lines[mechanism]) or 1
-    return [
-        Step(question, forecast, line, line.loss / whole, lucky)
-        for question, forecast, line, lucky in zip(
-            terms.questions, forecasts, lines[mechanism], luck, strict=True
+        luck = list(map(partial(_luck, terms), terms.questions, lines["standard"], lines["womac"]))
+    whole, steps = math.fsum(line.loss for line in lines[mechanism]) or 1, []
+    for question, line, lucky in zip(terms.questions, lines[mechanism], luck, strict=True):
+        stood = standing[question.number]
+        checkpoints = list(map(Checkpoint, moments[question.number], stood, line.checkpoints))
+        steps.append(
+            Step(question, stood[-1] if stood else None, line, line.loss / whole, lucky, checkpoints)
         )
-    ]
+    return steps
 
 
-def _luck(question: Question, standard: Line, womac: Line) -> float:
+def _luck(terms: Terms, question: Question, standard: Line, womac: Line) -> float:
     """The loss saved because the outcome fell on the forecast's side of the reference.
 
     It averages zero if the reference is the true chance. For a binary question it is 2(f − r)(y − r).
     """
-    unavoidable = question.shape.loss(womac.reference, standard.reference) / LOSS_SCALE
-    return round(womac.loss + unavoidable - standard.loss, 12)
+    checkpoints, shape = terms.rules.checkpoints, question.shape
+    turns = womac.checkpoints if checkpoints > 1 else [womac]
+    unavoidable = sum(shape.loss(turn.reference, question.outcome_units) for turn in turns)
+    return round(womac.loss + unavoidable / (checkpoints * LOSS_SCALE) - standard.loss, 12)
 
 
 @lru_cache(maxsize=32)

@@ -33,7 +33,9 @@ def current_terms(tournament: Tournament, scope: str = "all") -> Terms:
             currency=tournament.currency,
         ),
         questions=tuple(
-            _ended(question, None if ending.annulled else ending.outcome, ending.cutoff)
+            _ended(
+                question, None if ending.annulled else ending.outcome, ending.cutoff, tournament.checkpoints
+            )
             for question in tournament.questions.select_related("resolution")
             if (ending := question.resolution)
         ),
@@ -71,13 +73,19 @@ def terms_as_stored(terms: Terms) -> dict[str, Any]:
 def stored_terms(board: Board) -> Terms:
     """Those that a board was computed from, whatever has changed since."""
     tournament = board.tournament
+    rules = Rules(mechanism=tournament.mechanism, options=board.options)
     questions = {question.number: question for question in tournament.questions.all()}
     return Terms(
         slug=tournament.slug,
         title=tournament.title,
-        rules=Rules(mechanism=tournament.mechanism, options=board.options),
+        rules=rules,
         questions=tuple(
-            _ended(questions[row["number"]], row["outcome"], datetime.fromisoformat(row["cutoff"]))
+            _ended(
+                questions[row["number"]],
+                row["outcome"],
+                datetime.fromisoformat(row["cutoff"]),
+                rules.checkpoints,
+            )
             for row in board.questions
         ),
         exclusions=tuple(Exclusion(number, "removed") for number in board.excluded),  # it keeps no reasons
@@ -100,13 +108,13 @@ def _sheet(tournament: Tournament, terms: Terms, columns: int, still_working: Ca
 
     def rows_of(ended: results.Question) -> NDArray[np.int32]:
         assert ended.cutoff
-        return _frozen_rows(questions[ended.number], ended.cutoff, still_working)
+        return _frozen_rows(questions[ended.number], ended.cutoff, terms.rules.checkpoints, still_working)
 
     return terms.sheet(rows_of, np.arange(columns))
 
 
-def _ended(question: Question, outcome: str | None, cutoff: datetime) -> results.Question:
-    shape = question.shape
+def _ended(question: Question, outcome: str | None, cutoff: datetime, checkpoints: int) -> results.Question:
+    shape, schedule = question.shape, question.schedule(checkpoints)
     return results.Question(
         number=question.number,
         key=question.key,
@@ -115,6 +123,10 @@ def _ended(question: Question, outcome: str | None, cutoff: datetime) -> results
         options=shape.options,
         lower=shape.lower,
         upper=shape.upper,
+        axis=shape.axis,
+        unit=shape.unit,
+        opens_at=schedule.opens_at,
+        closes_at=schedule.closes_at,
         topic=question.topic,
         private=question.private,
         cutoff=cutoff,
@@ -133,17 +145,19 @@ def _outside_the_draw(tournament: Tournament, terms: Terms) -> tuple[Exclusion, 
 
 
 def _frozen_rows(
-    question: Question, cutoff: datetime, still_working: Callable[[], None]
+    question: Question, cutoff: datetime, checkpoints: int, still_working: Callable[[], None]
 ) -> NDArray[np.int32]:
     """The rows are gathered only once, unless a forecast from before the cutoff is stored after them."""
     tournament = Tournament.objects.filter(pk=question.tournament_id).values_list("revision")
     before = tournament.get()
-    rows, stored = standing_rows(question, cutoff)
+    rows, stored = standing_rows(question, cutoff, checkpoints)
     if not stored:
         with transaction.atomic():
             # Such a forecast takes this lock, and moves the revision.
             if tournament.select_for_update(no_key=True).get() == before:
-                frozen = StandingForecasts(question=question, cutoff=cutoff, data=rows.tobytes())
+                frozen = StandingForecasts(
+                    question=question, cutoff=cutoff, checkpoints=checkpoints, data=rows.tobytes()
+                )
                 StandingForecasts.objects.bulk_create([frozen], ignore_conflicts=True)
         still_working()
     return rows

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from dataclasses import asdict
+from statistics import mean
 
 from scoring import registry
 from scoring.lab.evaluation import evaluate, sizes
@@ -105,7 +106,7 @@ def _checked_sizes(
 
 def _cost(terms: Terms, columns: int, questions: int, mechanism: str) -> float:
     """Roughly, in forecasts scored plainly. The factors come from timing simulated boards."""
-    width = sum(question.width for question in terms.deciding_questions) / len(terms.deciding_questions)
+    width = mean(each.shape.width * max(terms.live[each.number], 1) for each in terms.deciding_questions)
     cells = questions * width * columns
     if womac.LEARNER not in registry.get(mechanism).options:
         return cells

@@ -6,6 +6,7 @@ once; a cell is five small integers.
 
 from array import array
 from collections.abc import Collection
+from decimal import Decimal
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -31,6 +32,7 @@ class Target(NamedTuple):
     question: int
     option: int
     column: str
+    level: Decimal | None = None  # of a distribution's point
 
 
 class Codes(dict[T, int], Generic[T]):
@@ -54,6 +56,7 @@ class Cells:
         self.time_column = ""
         self.skipped = 0  # rows with no forecast
         self.flat = array("i")
+        self.reasoning: dict[int, str] = {}  # by line
 
     def find_time(self, used: Collection[int | None]) -> int | None:
         """The time column. The others that are not `used` are noted as ignored."""

@@ -14,12 +14,26 @@ QUESTION_COLUMNS = (
     "options",
     "lower",
     "upper",
+    "kind",
+    "axis",
+    "unit",
     "private",
     "topic",
     "description",
     *TIME_COLUMNS,
 )
-FORECAST_COLUMNS = ("forecaster", "name", "email", "question", "option", "probability", "value", "made_at")
+FORECAST_COLUMNS = (
+    "forecaster",
+    "name",
+    "email",
+    "question",
+    "option",
+    "probability",
+    "quantile",
+    "value",
+    "made_at",
+    "reasoning",
+)
 SAVED_COLUMN = "saved_so_far"  # in the template, for the entrant to read
 IGNORE = "ignore"
 NAMES = tuple(dict.fromkeys((*FORECAST_COLUMNS, *QUESTION_COLUMNS, "source", IGNORE)))

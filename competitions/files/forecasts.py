@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.grid import Units
+from competitions import limits
+from scoring.grid import Kept
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue
 
@@ -24,7 +25,7 @@ LINE, TARGET, NUMBER = 3, 4, 5
 class ForecastRow(NamedTuple):
     entrant_index: int
     question_index: int
-    units: Units
+    units: Kept
     made_at: datetime | None
 
 
@@ -37,11 +38,11 @@ class Assembler:
         self._values = values
         self._allow_repeats = allow_repeats
         self._targets = list(cells.targets)
-        shapes: dict[Shape, dict[int, Units]] = {}
+        shapes: dict[Shape, dict[int, Kept]] = {}
         # Most files use few distinct numbers, so questions of one shape share what has been worked out.
         self._known = [shapes.setdefault(question.shape, {}) for question in cells.questions]
         self._singles = [
-            None if cells.questions[target.question].shape.options else self._known[target.question]
+            None if cells.questions[target.question].shape.width > 1 else self._known[target.question]
             for target in self._targets
         ]
 
@@ -63,7 +64,19 @@ class Assembler:
     def refuse(self, cell: Cell, cause: str | ValueError) -> None:
         self._cells.table.report.add(cell[LINE], self._targets[cell[TARGET]].column, cause)
 
+    def reasoning(self, group: list[Cell]) -> str:
+        """It may be on one of a forecast's rows, or on each."""
+        texts = dict.fromkeys(filter(None, (self._cells.reasoning.get(cell[LINE]) for cell in group)))
+        if len(text := "\n\n".join(texts)) > limits.TEXT_LENGTH:
+            cause = f"This has {len(text):,} characters, and the limit is {limits.TEXT_LENGTH:,}."
+            self._cells.table.report.add(group[0][LINE], "reasoning", cause)
+        return text
+
     def as_written(self, question: int, group: list[Cell]) -> str:
+        if self._cells.questions[question].shape.has_points:
+            return "; ".join(
+                f"{self._targets[cell[TARGET]].level}: {self._values.texts[cell[NUMBER]]}" for cell in group
+            )
         options = self._cells.questions[question].shape.options
         texts = {self._targets[cell[TARGET]].option: self._values.texts[cell[NUMBER]] for cell in group}
         return "; ".join(f"{options[at]}: {text}" if options else text for at, text in sorted(texts.items()))
@@ -77,17 +90,36 @@ class Assembler:
             *(part[order].data for part in (entrant, question, rank, line, target, number)), strict=True
         )
 
-    def _units(self, question: int, group: list[Cell]) -> Units | None:
+    def _units(self, question: int, group: list[Cell]) -> Kept | None:
+        shape = self._cells.questions[question].shape
+        if shape.has_points:
+            return self._points(shape, group)
         numbers = self._numbers(question, group)
         if numbers is None:
             return None
-        shape = self._cells.questions[question].shape
         try:
             # Options left out are zero, which passes only if the others add up by themselves.
             return shape.forecast_units([numbers.get(at, Decimal(0)) for at in range(shape.width)])
         except BadValue as error:
             absent = [option for at, option in enumerate(shape.options) if at not in numbers]
             self.refuse(group[0], f"{error} Nothing is given for {listed(absent)}." if absent else error)
+            return None
+
+    def _points(self, shape: Shape, group: list[Cell]) -> Kept | None:
+        numbers: list[Decimal] = []
+        for cell in group:
+            try:
+                numbers += (
+                    self._targets[cell[TARGET]].level or Decimal(0),
+                    self._values.read(cell[TARGET], cell[NUMBER]),
+                )
+            except (BadValue, Unclear) as error:
+                self.refuse(cell, error)
+        try:
+            return shape.forecast_units(numbers) if len(numbers) == 2 * len(group) else None
+        except BadValue as error:
+            hint = " The rows of one forecast need the same time." * (len(group) == 1 and group[0][2] > 0)
+            self.refuse(group[0], f"{error}{hint}")
             return None
 
     def _numbers(self, question: int, group: list[Cell]) -> dict[int, Decimal] | None:

@@ -21,36 +21,42 @@ INSTANT = timedelta(microseconds=1)
 
 
 def read_history(
-    cells: Cells, cutoffs: Sequence[datetime | None], options: ReadOptions, *, kept: bool
-) -> list[ForecastRow]:
-    """Times that are `kept` must be right even if no score depends on them yet: a cutoff can be set later."""
+    cells: Cells, cutoffs: Sequence[datetime | None], options: ReadOptions, *, kept: bool, checkpoints: int
+) -> tuple[list[ForecastRow], dict[int, str]]:
+    """The forecasts, and their reasoning by their place.
+
+    Times that are `kept` must be right even if no score depends on them yet: a cutoff can be set later.
+    """
     report = cells.table.report
     values = Values(cells, options)
     assembler = Assembler(cells, values, allow_repeats=True)
     forecasts: list[ForecastRow] = []
+    reasoning: dict[int, str] = {}
     untimed, untimed_line = None, 0
-    for forecast, group in assembler.forecasts(_times(cells, cutoffs, options, kept)):
+    for forecast, group in assembler.forecasts(_times(cells, cutoffs, options, kept, checkpoints > 1)):
         if forecast.made_at is None:
             untimed, untimed_line = forecast, group[0][LINE]
         elif untimed and untimed[:2] == forecast[:2] and untimed.units != forecast.units:
             cause = f"This entrant has a different forecast on line {untimed_line}, which has no time."
             assembler.refuse(group[0], cause)
+        if cells.reasoning and (text := assembler.reasoning(group)):
+            reasoning[len(forecasts)] = text
         forecasts.append(forecast)
     report.raise_problems()
     if values.scale == "percent" and not options.scale:
         report.note("Probabilities were read as percentages.")
     if assembler.repeats:
         report.note(f"Skipped {counted(assembler.repeats, 'exact repeat')}.")
-    return forecasts
+    return forecasts, reasoning
 
 
 def _times(
-    cells: Cells, cutoffs: Sequence[datetime | None], options: ReadOptions, kept: bool
+    cells: Cells, cutoffs: Sequence[datetime | None], options: ReadOptions, kept: bool, all_matter: bool
 ) -> list[datetime | None]:
     """One for each of `cells.times`. Cells whose time is refused are reported, and dropped."""
     readings = _readings(cells, options)
     unclear = [text for text, read in zip(cells.times, readings, strict=True) if isinstance(read, Unclear)]
-    if unclear and not kept:
+    if unclear and not kept and not all_matter:
         orders = [order for order in ("mdy", "dmy", "ymd") if order in Times(cells.times, options).orders]
         each = [_readings(cells, replace(options, date_order=order)) for order in orders]
         if each and all(_score_alike(cells, cutoffs, each[0], other) for other in each):
@@ -61,9 +67,8 @@ def _times(
                 "date_order",
             )
     if not options.date_alone and any(cutoffs) and not all(":" in text for text in cells.times if text):
-        readings = _ask_about_days(
-            cells, cutoffs, readings, _readings(cells, replace(options, date_alone="end"))
-        )
+        ends = _readings(cells, replace(options, date_alone="end"))
+        readings = _ask_about_days(cells, cutoffs, readings, ends, all_matter)
     matrix = cells.matrix()
     refused = np.array([isinstance(read, ValueError) for read in readings], dtype=bool)[matrix[:, Cells.TIME]]
     for line, time in dict(matrix[refused][:, [Cells.LINE, Cells.TIME]].tolist()).items():
@@ -91,14 +96,20 @@ def _readings(cells: Cells, options: ReadOptions) -> list[Reading]:
 
 
 def _ask_about_days(
-    cells: Cells, cutoffs: Sequence[datetime | None], starts: list[Reading], ends: list[Reading]
+    cells: Cells,
+    cutoffs: Sequence[datetime | None],
+    starts: list[Reading],
+    ends: list[Reading],
+    all_matter: bool,
 ) -> list[Reading]:
-    """`starts`, but unclear for a forecast that has only a date, on a day that its cutoff divides."""
+    """`starts`, but unclear for a forecast that has only a date, on a day that a cutoff may divide."""
     readings, texts = list(starts), list(cells.times)
     questions = [target.question for target in cells.targets]
     for target, time in np.unique(cells.matrix()[:, [Cells.TARGET, Cells.TIME]], axis=0).tolist():
         start, end, cutoff = starts[time], ends[time], cutoffs[questions[target]]
-        if isinstance(start, datetime) and isinstance(end, datetime) and cutoff and start < cutoff <= end:
+        if not isinstance(start, datetime) or not isinstance(end, datetime):
+            continue
+        if start < end if all_matter else cutoff and start < cutoff <= end:
             readings[time] = which_end(texts[time])
     return readings
 

@@ -1,17 +1,20 @@
 """The long form: one row a number."""
 
+from decimal import Decimal
+
 from scoring.kinds.text import BadValue
 
 from .cells import Cells, Target, option_index
 from .columns import SAVED_COLUMN, column_name
 from .entrants import Entrants
-from .lookup import QuestionLookup
+from .lookup import Asked, QuestionLookup
+from .numerals import read_probability
 from .problems import quoted
 from .table import NO_VALUE, SPLIT_NUMBER, Table, requiring
 
 QUESTION_NAMES = ("question", "id")
 NUMBER_NAMES = ("probability", "value", "pred")
-COMMENT_NAMES = ("comment", "comments", "notes", "rationale", "reason")
+COMMENT_NAMES = ("comment", "comments", "notes", "rationale", "reason", "reasoning")
 lacks_long = requiring(QUESTION_NAMES, NUMBER_NAMES)
 
 
@@ -23,7 +26,8 @@ def long_cells(cells: Cells, lookup: QuestionLookup, entrants: Entrants | None, 
     """Fills `cells`. Without `entrants`, the rows are all one person's."""
     table = cells.table
     targets = RowTargets(table, lookup)
-    used = {*targets.columns, *(entrants.columns if entrants else ())}
+    reasoning_at = table.find("reasoning")
+    used = {*targets.columns, reasoning_at, *(entrants.columns if entrants else ())}
     time_at = cells.find_time(used) if timed else None
     if not timed:
         table.note_ignored({*used, table.find(SAVED_COLUMN)})
@@ -37,6 +41,8 @@ def long_cells(cells: Cells, lookup: QuestionLookup, entrants: Entrants | None, 
         except BadCell as error:
             table.report.add(line, *error.args)
             continue
+        if reasoning_at is not None and row[reasoning_at] not in NO_VALUE:
+            cells.reasoning[line] = row[reasoning_at]
         entrant = entrants.index(line, row) if entrants else 0
         if entrant is not None:
             time = cells.times["" if time_at is None else row[time_at]]
@@ -50,11 +56,11 @@ class RowTargets:
         self._header, self._lookup = table.header, lookup
         self._question_at, self._option_at = table.find(*QUESTION_NAMES) or 0, table.find("option")
         self.numbers_at = [at for name in NUMBER_NAMES if (at := table.find(name)) is not None]
-        self._title_at = table.find("title")
-        self.columns = [self._question_at, self._title_at, self._option_at, *self.numbers_at]
+        self._title_at, self._level_at = table.find("title"), table.find("quantile")
+        self.columns = [self._question_at, self._title_at, self._option_at, self._level_at, *self.numbers_at]
         comments = (at for at, heading in enumerate(table.header) if column_name(heading) in COMMENT_NAMES)
         self._before_comment = {at - 1 for at in comments if table.delimiter == ","}
-        self._known: dict[tuple[str, str, str, int], Target] = {}
+        self._known: dict[tuple[str, str, str, str, int], Target] = {}
 
     def read(self, row: list[str], filled: list[int]) -> Target:
         if len(filled) > 1:
@@ -65,12 +71,13 @@ class RowTargets:
             cause = f"If {quoted(both)} is one number, put it in double quotes. If not, reword the comment."
             raise BadCell(self._header[at], cause)
         title = "" if self._title_at is None else row[self._title_at]
-        key = row[self._question_at], title, "" if self._option_at is None else row[self._option_at], at
+        option = "" if self._option_at is None else row[self._option_at]
+        key = row[self._question_at], title, option, "" if self._level_at is None else row[self._level_at], at
         if key not in self._known:
             self._known[key] = self._target(*key)
         return self._known[key]
 
-    def _target(self, named: str, title: str, option: str, number_at: int) -> Target:
+    def _target(self, named: str, title: str, option: str, level: str, number_at: int) -> Target:
         try:
             question = self._lookup.index_beside(named, title)
         except BadValue as error:
@@ -80,6 +87,26 @@ class RowTargets:
         if column_name(column) not in (right, "pred"):
             raise BadCell(column, f"Question {quoted(asked.key)} takes its forecast in a “{right}” column.")
         try:
-            return Target(question, option_index(self._lookup, question, option), column)
+            target = Target(question, option_index(self._lookup, question, option), column)
         except BadValue as error:
             raise BadCell("option", error) from None
+        try:
+            return target._replace(level=_level(asked, level))
+        except BadValue as error:
+            raise BadCell("quantile", error) from None
+
+
+def _level(asked: Asked, text: str) -> Decimal | None:
+    if (text in NO_VALUE) == asked.shape.has_points:
+        needs = (
+            "is a distribution, so it needs a “quantile” beside each value"
+            if asked.shape.has_points
+            else "takes no quantile"
+        )
+        raise BadValue(f"Question {quoted(asked.key)} {needs}.")
+    if not asked.shape.has_points:
+        return None
+    number, has_sign = read_probability(text)
+    if not 0 <= number <= (100 if has_sign else 1):
+        raise BadValue(f"{quoted(text)} is not a quantile. Write one as 0.9 or 90%.")
+    return number.scaleb(-2) if has_sign else number

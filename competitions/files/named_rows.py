@@ -3,20 +3,19 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
-from decimal import Decimal
 from typing import TypeVar
 
 from competitions import limits
 from competitions.shapes import ANNULLED
 from scoring.kinds import Binary, Shape
-from scoring.kinds.text import NO_WORDS, YES_WORDS, BadValue, plain
+from scoring.kinds.text import NO_WORDS, YES_WORDS, BadValue, date_text, plain
 
 from .columns import QUESTION_COLUMNS, TIME_COLUMNS, column_name
 from .numerals import Quantities, readings
 from .problems import Unclear, quoted
 from .source import ReadOptions
 from .table import NO_VALUE, Table
-from .times import Times, which_end
+from .times import Dates, Times, which_end
 from .unread_times import refuse_unread_times
 
 T = TypeVar("T")
@@ -43,8 +42,12 @@ class NamedRow:
             self.refuse(column, f"This has {len(text):,} characters, and the limit is {longest:,}.")
         return text
 
-    def number(self, column: str, shape: Shape | None = None) -> Decimal | None:
-        return self._read(column, lambda text: self._file.quantities.read(text, shape))
+    def value(self, column: str, shape: Shape | None = None, *, dated: bool = False) -> str | None:
+        """A number or a date, as it is stored."""
+        if dated:
+            return self._read(column, lambda text: date_text(self._file.dates.read(text)))
+        number = self._read(column, lambda text: self._file.quantities.read(text, shape))
+        return None if number is None else plain(number)
 
     def time(self, column: str) -> datetime | None:
         """One that can be a cutoff, so a date alone is refused unless the options say which end it means."""
@@ -75,8 +78,8 @@ class NamedRow:
         if text in shape.options:  # An option may be called N/A.
             return text, False
         if shape.has_range:
-            number = self.number("outcome", shape)
-            return None if number is None else plain(number), False
+            value = self.value("outcome", shape, dated=shape.axis == "dates")
+            return value and self._read("outcome", lambda _: shape.read_outcome(value)), False
         if shape.has_options:
             return self._read("outcome", shape.read_outcome), False
         return self._read("outcome", self._yes_or_no), False
@@ -114,6 +117,7 @@ class NamedRows:
         ]
         no_choices = [row for row in self.rows if row.cells.get("options", "") in NO_VALUE]
         self.quantities = Quantities(_written(no_choices, NUMBER_COLUMNS), table, options.decimal)
+        self.dates = Dates((text for _, text in _written(no_choices, NUMBER_COLUMNS)), options)
         self.times = Times((text for _, text in _written(self.rows, TIME_COLUMNS)), options)
 
 

@@ -68,7 +68,7 @@ class Quantities:
         if mark := self._likely(text):
             # Few people would write 1.25 as 1.250, so a hint is not enough where 1250 is possible.
             thousands = max(found.values(), key=abs)
-            possible = shape is None or shape.lower <= thousands <= shape.upper
+            possible = shape is None or shape.has_points or shape.lower <= thousands <= shape.upper
             if found[mark] == thousands or not (possible and _bare(text).endswith("0")):
                 return found[mark]
         raise Unclear(

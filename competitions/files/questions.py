@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from competitions import limits
-from competitions.shapes import check_shape
-from scoring.kinds import Binary, Choice, Numeric, Shape
+from competitions.shapes import check_shape, read_shape
+from scoring.cutoffs import Schedule
+from scoring.kinds import Binary, Shape
 from scoring.kinds.text import BadValue
 
 from .columns import QUESTION_COLUMNS, column_name
@@ -15,7 +16,7 @@ from .named_rows import NamedRow, NamedRows
 from .problems import Report, quoted
 from .source import DEFAULTS, Readable, ReadOptions
 from .table import read_table, requiring
-from .times import which_end
+from .times import looks_like_a_date, which_end
 
 CUTOFF_COLUMNS = ("closes_at", "known_at", "resolved_at")
 
@@ -40,6 +41,9 @@ class QuestionSpec:
     def cutoff(self) -> datetime | None:
         """Forecasts count if made strictly before this. An outcome is known by the time it is entered."""
         return min(filter(None, (self.closes_at, self.known_at, self.resolved_at)), default=None)
+
+    def moments(self, checkpoints: int) -> list[datetime]:
+        return Schedule(checkpoints, self.opens_at, self.closes_at).live(self.cutoff)
 
 
 @dataclass(frozen=True)
@@ -76,11 +80,11 @@ def read_questions(source: Readable, options: ReadOptions = DEFAULTS) -> Questio
     return file
 
 
-def read_past_questions(source: Readable, options: ReadOptions) -> QuestionsFile:
+def read_past_questions(source: Readable, options: ReadOptions, checkpoints: int = 1) -> QuestionsFile:
     """The caller, who has the forecasts, refuses those of `open_days` that matter."""
     table = read_table(source, _lacks, options, QUESTION_COLUMNS)
     report = table.report
-    read = [_question(row) for row in NamedRows(table, QUESTION_COLUMNS, options).rows]
+    read = [_question(row, checkpoints) for row in NamedRows(table, QUESTION_COLUMNS, options).rows]
     questions = [question for question, _ in read]
     lines: dict[str, int] = {}
     for question in questions:
@@ -104,7 +108,7 @@ def _lacks(row: list[str]) -> list[str]:
     return requiring(("question",))(row)
 
 
-def _question(row: NamedRow) -> tuple[QuestionSpec, OpenDay | None]:
+def _question(row: NamedRow, checkpoints: int) -> tuple[QuestionSpec, OpenDay | None]:
     key = row.text("question", limits.KEY_LENGTH)
     if not key:
         row.refuse("question", "The question's key is missing.")
@@ -132,6 +136,14 @@ def _question(row: NamedRow) -> tuple[QuestionSpec, OpenDay | None]:
         line=row.line,
     )
     days = [OpenDay(row, column, start, end) for column, (start, end) in spans.items() if start and end]
+    if checkpoints > 1 and not annulled:
+        for column in "opens_at", "closes_at":
+            if not row.has(column):
+                row.refuse(column, "Checkpoints run from a question's opening to its close, so give both.")
+        for day in days:
+            if day.start < day.end:
+                day.refuse()
+        return spec, None
     if not days:
         return spec, None
     first = replace(min(days, key=lambda day: day.start), end=min(day.end for day in days))
@@ -141,24 +153,22 @@ def _question(row: NamedRow) -> tuple[QuestionSpec, OpenDay | None]:
 def _shape(row: NamedRow) -> Shape | None:
     """None if the row's options or range were refused."""
     bounds = [column for column in ("lower", "upper") if row.has(column)]
+    kind, axis, unit = (row.cells[column] if row.has(column) else "" for column in ("kind", "axis", "unit"))
     try:
         if row.has("options") and bounds:
             raise BadValue("A question has options or a range, not both.")
         if row.has("options") and "|" not in row.cells["options"]:
             raise BadValue("Give at least two options, with | between them, as in Red|Blue.")
-        if row.has("options"):
-            shape: Shape = Choice(tuple(option.strip() for option in row.cells["options"].split("|")))
-        elif len(bounds) == 1:
+        if len(bounds) == 1:
             raise BadValue("A numeric question needs both “lower” and “upper”.")
-        elif bounds:
-            lower, upper = row.number("lower"), row.number("upper")
-            if lower is None or upper is None:
-                return None
-            shape = Numeric(lower=lower, upper=upper)
-        else:
-            shape = Binary()
+        options = [option.strip() for option in row.cells["options"].split("|")] if row.has("options") else []
+        dated = any(looks_like_a_date(row.cells[column]) for column in bounds)
+        lower, upper = (row.value(column, dated=dated) if bounds else "" for column in ("lower", "upper"))
+        if lower is None or upper is None:
+            return None
+        shape = read_shape(kind.casefold(), options, lower, upper, axis.casefold(), unit)
         check_shape(shape)
     except BadValue as error:
-        row.refuse(bounds[0] if bounds else "options", error)
+        row.refuse(getattr(error, "field", bounds[0] if bounds else "options"), error)
         return None
     return shape

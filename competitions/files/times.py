@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from decimal import Decimal
 from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
-from scoring.kinds.text import BadValue
+from scoring.kinds.text import BadValue, read_date
 
 from .problems import Unclear, quoted
 from .source import ReadOptions
@@ -147,3 +149,17 @@ class Times:
         if name in ZONE_HOURS:
             return timezone(timedelta(hours=ZONE_HOURS[name]))
         raise BadValue(f"The time zone {quoted(name)} is unclear. Write an offset instead, such as +02:00.")
+
+
+class Dates:
+    """Reads one file's values on date axes. They are in no zone, so a date is the same for everyone."""
+
+    def __init__(self, texts: Iterable[str], options: ReadOptions) -> None:
+        self._times = Times(texts, replace(options, timezone="UTC"))
+
+    def read(self, text: str) -> Decimal:
+        return read_date(self._times.read(text).isoformat())
+
+
+def looks_like_a_date(text: str) -> bool:
+    return bool(YEAR_FIRST.fullmatch(text) or YEAR_LAST.fullmatch(text) or MONTH_WORD.search(text))

@@ -1,15 +1,14 @@
 """A whole tournament from a file of forecasts and a file of questions."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, field
 from datetime import datetime
-from decimal import Decimal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from scoring.cutoffs import counts
-from scoring.grid import MISSED
-from scoring.kinds.text import plain
-from scoring.sheet import Sheet, build_sheet
+from scoring.cutoffs import counts, standing_places
+from scoring.sheet import Sheet, build_sheet, rows_at_places
 
 from .cells import Cells
 from .columns import FORECAST_COLUMNS, column_name
@@ -33,6 +32,8 @@ class TournamentFiles:
     labels: list[str]  # as the file has them, so possibly addresses: for the host's eyes only
     forecasts: list[ForecastRow]  # by entrant, question and time; late ones too
     notes: list[str]
+    reasoning: dict[int, str] = field(default_factory=dict)  # by a forecast's place
+    checkpoints: int = 1
 
     def sheet(self, *, private: bool | None = None) -> Sheet:
         """The standing forecasts on resolved questions, one column for each of `forecasters`.
@@ -44,14 +45,25 @@ class TournamentFiles:
             for at, spec in enumerate(self.questions)
             if spec.outcome is not None and private in (None, spec.private)
         }
-        entrants, cutoffs = len(self.forecasters), [spec.cutoff for spec in self.questions]
-        rows = {at: np.full((spec.shape.width, entrants), MISSED, np.int32) for at, spec in resolved.items()}
-        for entrant, question, units, made_at in self.forecasts:
-            if question in rows and counts(made_at, cutoffs[question]):
-                for row, unit in enumerate(units):
-                    rows[question][row, entrant] = unit
-        questions = [(spec.shape, spec.topic, spec.outcome or "") for spec in resolved.values()]
-        return build_sheet(questions, rows.values(), np.arange(entrants))
+        histories: dict[int, list[ForecastRow]] = defaultdict(list)
+        for forecast in self.forecasts:
+            histories[forecast.question_index].append(forecast)
+        entrants, checkpoints = len(self.forecasters), self.checkpoints
+
+        def rows_of(spec: QuestionSpec, made: list[ForecastRow]) -> NDArray[np.int32]:
+            columns, times = [each.entrant_index for each in made], [each.made_at for each in made]
+            places = standing_places(columns, times, spec.moments(checkpoints), entrants)
+            return rows_at_places(spec.shape, lambda place: made[place].units, places)
+
+        return build_sheet(
+            [
+                (each.shape, each.topic, each.outcome or "", len(each.moments(checkpoints)))
+                for each in resolved.values()
+            ],
+            (rows_of(spec, histories[at]) for at, spec in resolved.items()),
+            np.arange(entrants),
+            checkpoints=checkpoints,
+        )
 
 
 def read_tournament(
@@ -60,9 +72,10 @@ def read_tournament(
     options: ReadOptions = DEFAULTS,
     *,
     more_from: datetime | None = None,
+    checkpoints: int = 1,
 ) -> TournamentFiles:
     """`more_from` is when the tournament goes on a site, if it does, and can take more forecasts."""
-    asked = read_past_questions(questions, options)
+    asked = read_past_questions(questions, options, checkpoints)
     specs = asked.questions
     lookup = QuestionLookup([(spec.key, spec.title, spec.shape) for spec in specs])
     table = read_table(forecasts, lacks_long_or_wide(lookup), options, FORECAST_COLUMNS)
@@ -75,7 +88,9 @@ def read_tournament(
     else:
         entrants = Entrants(table)
         long_cells(cells, lookup, entrants, timed=True)
-    history = read_history(cells, cutoffs, options, kept=more_from is not None)
+    history, reasoning = read_history(
+        cells, cutoffs, options, kept=more_from is not None, checkpoints=checkpoints
+    )
     if not history:
         raise report.fatal(table.line, "There are no forecasts under this header.")
     _refuse_open_days(asked, history, more_from)
@@ -85,9 +100,13 @@ def read_tournament(
     entrants.note_doubts()
     table.note_summaries(entrants.labels(), "an entrant")
     _note_coverage(report, specs, history)
+    if idle := [spec.key for spec in specs if spec.outcome and not spec.moments(checkpoints)]:
+        asked.report.note(f"Nobody gains or loses on {listed(idle)}, which ended before a first checkpoint.")
     emails = [entrant.email for entrant in entrants.found]
     notes = asked.notes + report.notes
-    return TournamentFiles(specs, entrants.public_names(), emails, entrants.labels(), history, notes)
+    return TournamentFiles(
+        specs, entrants.public_names(), emails, entrants.labels(), history, notes, reasoning, checkpoints
+    )
 
 
 def _check_column_choices(report: Report, options: ReadOptions, headings: list[str]) -> None:
@@ -109,12 +128,12 @@ def _refuse_open_days(asked: QuestionsFile, history: list[ForecastRow], more_fro
 
 def _note_clipped_outcomes(asked: QuestionsFile) -> None:
     for spec in asked.questions:
-        lower, upper = spec.shape.lower, spec.shape.upper
-        if spec.outcome and spec.shape.clips(spec.outcome):
-            bound = lower if Decimal(spec.outcome) < lower else upper
+        shape = spec.shape
+        if spec.outcome and shape.clips(spec.outcome):
+            bound = shape.lower if shape.read_value(spec.outcome) < shape.lower else shape.upper
             asked.report.note(
                 f"The outcome of {quoted(spec.key)} on line {spec.line}, {spec.outcome}, is outside its "
-                f"range of {plain(lower)} to {plain(upper)}. It is scored as {plain(bound)}."
+                f"range of {shape.summary}. It is scored as {shape.value_text(bound)}."
             )
 
 

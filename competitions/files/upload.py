@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from competitions import limits
-from scoring.grid import SCALE, Units
+from scoring.grid import SCALE, Kept
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue, read_decimal
 
@@ -30,9 +30,10 @@ SAVED_PREFIX = "Saved: "  # keeps a spreadsheet from taking the cell for a numbe
 @dataclass(frozen=True)
 class UploadedForecast:
     key: str
-    units: Units
+    units: Kept
     line: int
     as_written: str
+    reasoning: str = ""
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def read_upload(
     source: Readable,
     questions: Sequence[tuple[str, str, Shape]],
     options: ReadOptions = DEFAULTS,
-    saved: Mapping[str, Units] | None = None,
+    saved: Mapping[str, Kept] | None = None,
 ) -> UploadFile:
     """`saved` has the entrant's latest forecasts, by key. Those that the file only repeats are left out."""
     saved = saved or {}
@@ -66,7 +67,13 @@ def read_upload(
     values = Values(cells, options)
     assembler = Assembler(cells, values, allow_repeats=False)
     forecasts = [
-        UploadedForecast(questions[at][0], units, group[0][LINE], assembler.as_written(at, group))
+        UploadedForecast(
+            questions[at][0],
+            units,
+            group[0][LINE],
+            assembler.as_written(at, group),
+            assembler.reasoning(group),
+        )
         for (_, at, units, _), group in assembler.forecasts([None])
     ]
     for forecast in forecasts if prefilled and values.scale == "percent" else ():
@@ -74,8 +81,10 @@ def read_upload(
             cause = "“1” could be 1%, or the 100% that an older template came with. Write 1% or 100%."
             report.add(forecast.line, "probability", Unclear(cause, "scale"))
     report.raise_problems()
-    same += [forecast.key for forecast in forecasts if forecast.units == saved.get(forecast.key)]
-    changed = [forecast for forecast in forecasts if forecast.units != saved.get(forecast.key)]
+    repeats = {
+        each.key: None for each in forecasts if each.units == saved.get(each.key) and not each.reasoning
+    }
+    same, changed = [*same, *repeats], [each for each in forecasts if each.key not in repeats]
     if same:
         report.note(f"Already saved, so not sent again: {counted(len(same), 'forecast')}, on {listed(same)}.")
     elif not changed:
@@ -92,7 +101,7 @@ def _refuse_typing_over_saved(table: Table) -> None:
             table.report.add(line, table.header[at], cause)
 
 
-def _drop_untouched(cells: Cells, saved: Mapping[str, Units]) -> list[str]:
+def _drop_untouched(cells: Cells, saved: Mapping[str, Kept]) -> list[str]:
     """Older templates came filled in with fractions. Beside a typed 70, their 1 would be read as 1%."""
     targets, texts = list(cells.targets), list(cells.numbers)
     written: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)

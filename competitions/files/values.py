@@ -13,6 +13,7 @@ from .columns import column_name
 from .numerals import Quantities, read_probability
 from .problems import Unclear, quoted
 from .source import ReadOptions
+from .times import Dates
 
 
 class Values:
@@ -21,6 +22,7 @@ class Values:
     def __init__(self, cells: Cells, options: ReadOptions) -> None:
         self.texts = list(cells.numbers)
         self._quantities = Quantities(self._written(cells), cells.table, options.decimal)
+        self._dates = Dates(self.texts, options)
         self._shapes = [cells.questions[target.question].shape for target in cells.targets]
         self._numeric = [shape.has_range for shape in self._shapes]
         self._kaggle = [column_name(target.column) == "pred" for target in cells.targets]
@@ -30,6 +32,8 @@ class Values:
 
     def read(self, target: int, number: int) -> Decimal:
         text = self.texts[number]
+        if self._shapes[target].axis == "dates":
+            return self._dates.read(text)
         if self._numeric[target]:
             return self._quantities.read(text, self._shapes[target])
         value, has_sign = self._probabilities[number] or read_probability(text)

@@ -100,6 +100,8 @@ def _wide_targets(table: Table, lookup: QuestionLookup) -> dict[int, Target]:
             continue
         try:
             question = lookup.index(named[0])
+            if lookup.questions[question].shape.has_points:
+                raise BadValue("A distribution needs a row a point, with “quantile” and “value”.")
             if lookup.questions[question].shape.options and not named[1]:
                 example = f"{heading[:30]} [{lookup.questions[question].shape.options[0]}]"
                 raise BadValue(f"This question needs a column for each option, headed like “{example}”.")

@@ -6,7 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from decimal import Decimal
+from typing import Any
 
+from scoring.grid import Kept
+from scoring.kinds import Shape
 from scoring.kinds.text import plain
 
 BYTE_ORDER_MARK = "\ufeff"  # Without it Excel does not take the file for UTF-8.
@@ -41,6 +44,17 @@ def neutralise(text: str) -> str:
 def restore(text: str) -> str:
     """The inverse of `neutralise` and `as_text`."""
     return TEXT_MARK.sub("", GUARD.sub("", text)) if "'" in text else text
+
+
+def forecast_cells(shape: Shape, forecast: Kept) -> list[dict[str, Any]]:
+    """A forecast's rows in the long form, by column."""
+    numbers = shape.numbers(forecast)
+    if shape.has_points:
+        pairs = zip(numbers[::2], numbers[1::2], strict=True)
+        return [{"quantile": level, "value": shape.as_data(value)} for level, value in pairs]
+    column = "value" if shape.has_range else "probability"
+    options = map(as_text, shape.options or [""])
+    return [{"option": option, column: number} for option, number in zip(options, numbers, strict=True)]
 
 
 def write_csv(header: Iterable[object], rows: Iterable[Iterable[object]]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """An entrant's forecasts, and which of them stand at a cutoff."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
 
@@ -8,8 +9,10 @@ from django.db.models import F, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from numpy.typing import NDArray
 
-from scoring.cutoffs import counts
-from scoring.grid import MISSED
+from scoring.cutoffs import standing_at, standing_places
+from scoring.grid import MISSED, Kept
+from scoring.kinds.text import EPOCH, unpack
+from scoring.sheet import rows_at_places
 
 from ..models import Entrant, Forecast, Question, StandingForecasts
 from ..models.boards import INTEGERS
@@ -27,21 +30,27 @@ def own_forecasts(entrant: Entrant) -> QuerySet[Forecast]:
 
 def latest_forecasts(entrant: Entrant) -> dict[int, Forecast]:
     """By question id. No cutoff is applied, because a private question's is secret."""
-    return {forecast.question_id: forecast for forecast in own_forecasts(entrant)}
+    return {forecast.question_id: forecast for forecast in own_forecasts(entrant).select_related("reasoning")}
 
 
-def standing_forecasts(entrant: Entrant, cutoffs: Mapping[int, datetime]) -> dict[int, Forecast]:
-    """By question number, as the cutoffs are."""
+def standing_forecasts(
+    entrant: Entrant, moments: Mapping[int, list[datetime]]
+) -> dict[int, list[Kept | None]]:
+    """What stands at each of a question's moments. Both are by question number."""
+    histories = defaultdict(list)
+    for number, packed, made_at in own_forecasts(entrant).values_list(
+        "question__number", "packed", "made_at"
+    ):
+        histories[number].append((packed, made_at))
     return {
-        forecast.number: forecast
-        for forecast in own_forecasts(entrant).annotate(number=F("question__number"))
-        if forecast.number in cutoffs and counts(forecast.made_at, cutoffs[forecast.number])
+        number: [unpack(packed) if packed else None for packed in standing_at(histories[number], times)]
+        for number, times in moments.items()
     }
 
 
 def forecast_history(entrant: Entrant, *, key: str | None, latest: bool) -> QuerySet[Forecast]:
     """Oldest first. No cutoff is applied, because a private question's is secret."""
-    forecasts = own_forecasts(entrant).select_related("question").defer("question__description")
+    forecasts = own_forecasts(entrant).select_related("question", "reasoning").defer("question__description")
     if key is not None:
         forecasts = forecasts.filter(question__key=key)
     if latest:
@@ -53,19 +62,28 @@ def forecast_history(entrant: Entrant, *, key: str | None, latest: bool) -> Quer
     return forecasts
 
 
-def standing_rows(question: Question, cutoff: datetime) -> tuple[NDArray[np.int32], bool]:
-    """Everyone's standing forecast as (width, entrants), and whether it was already stored that way."""
-    stored = StandingForecasts.objects.filter(question=question, cutoff=cutoff).values_list("data", flat=True)
-    for data in stored:
-        return np.frombuffer(data, INTEGERS).reshape(question.shape.width, -1), True
-    return _gather(question, cutoff), False
+def standing_rows(
+    question: Question, cutoff: datetime, checkpoints: int = 1
+) -> tuple[NDArray[np.int32], bool]:
+    """The question's rows of a sheet, by entrant number, and whether they were already stored that way."""
+    shape, moments = question.shape, question.schedule(checkpoints).live(cutoff)
+    if not moments:
+        return np.empty((0, 0), INTEGERS), True
+    stored = StandingForecasts.objects.filter(question=question, cutoff=cutoff, checkpoints=checkpoints)
+    for data in stored.values_list("data", flat=True):
+        return np.frombuffer(data, INTEGERS).reshape(shape.width * len(moments), -1), True
+    distinct, numbers = standing_packed(question, moments)
+    return rows_at_places(shape, lambda number: unpack(distinct[number]), numbers), False
 
 
-def _gather(question: Question, cutoff: datetime) -> NDArray[np.int32]:
-    history = question.forecasts.filter(made_before(cutoff)).order_by(*OLDEST_FIRST)
-    latest = dict(history.values_list("entrant__number", "packed"))
-    rows = np.full((question.shape.width, max(latest, default=0) + 1), MISSED, dtype=INTEGERS)
-    if latest:
-        units = np.array(",".join(latest.values()).split(","), dtype=INTEGERS)
-        rows[:, list(latest)] = units.reshape(len(latest), -1).T
-    return rows
+def standing_packed(question: Question, moments: list[datetime]) -> tuple[list[str], NDArray[np.int64]]:
+    """The question's different forecasts, and (moments, entrants by number) of which of them stands."""
+    history = question.forecasts.filter(made_before(max(moments, default=EPOCH))).order_by(*OLDEST_FIRST)
+    fields = ["entrant__number", "packed", "made_at"][: 2 + (len(moments) > 1)]  # times are slow to read
+    columns, packed, *times = list(zip(*history.values_list(*fields), strict=True)) or [(), ()]
+    places = standing_places(
+        columns, times[0] if times else [None] * len(columns), moments, max(columns, default=0) + 1
+    )
+    distinct = sorted(set(packed))
+    number_of = {text: number for number, text in enumerate(distinct)}
+    return distinct, np.array([*map(number_of.__getitem__, packed), MISSED])[places]

@@ -10,9 +10,9 @@ from functools import partial
 from django.db import connection, transaction
 from django.utils import timezone
 
-from scoring.grid import Units
+from scoring.grid import Kept
 from scoring.kinds import Shape
-from scoring.kinds.text import BadValue
+from scoring.kinds.text import BadValue, pack
 
 from .. import limits, signals
 from ..clock import TICK, note_closes
@@ -21,6 +21,7 @@ from ..locks import lock_row, share_lock
 from ..models import Entrant, Forecast, Question, Resolution, StandingForecasts, Submission, Tournament
 from ..questions.status import UNOPENED, forecasting_status, in_time
 from ..runs.lifecycle import queue_scoring
+from .reasoning import attach_reasoning
 
 READ_UNDER_LOCK = 20  # more are read first, at the cost of a query, so that other writers never wait for that
 
@@ -33,14 +34,17 @@ class Answer:
 
     key: str
     shape: Shape
-    units: Units
+    units: Kept
     note: str = ""
+    reasoning: str = ""
 
     @classmethod
-    def to(cls, question: Question, numbers: Sequence[Decimal], note: str = "") -> "Answer":
+    def to(
+        cls, question: Question, numbers: Sequence[Decimal], note: str = "", reasoning: str = ""
+    ) -> "Answer":
         shape = question.shape
         try:
-            return cls(question.key, shape, shape.forecast_units(numbers), note)
+            return cls(question.key, shape, shape.forecast_units(numbers), note, reasoning)
         except BadValue as error:
             raise Invalid("bad_value", str(error), item=question.key) from None
 
@@ -100,8 +104,16 @@ def take_forecasts(
         taken = [answer for answer in answers if answer.key not in late] if skip_late or not late else []
         if taken:
             insert_forecasts(
-                (entrant.pk, questions[answer.key].pk, Forecast.pack(answer.units), made_at, answer.note)
+                (entrant.pk, questions[answer.key].pk, pack(answer.units), made_at, answer.note)
                 for answer in taken
+            )
+            attach_reasoning(
+                {
+                    (entrant.pk, questions[each.key].pk, made_at): each.reasoning
+                    for each in taken
+                    if each.reasoning
+                },
+                among=entrant.forecasts.filter(made_at=made_at),
             )
             _score_again_if_overtaken(tournament, [questions[answer.key] for answer in taken], made_at)
             signals.send_on_commit(signals.forecast_accepted, tournament, entrant=entrant, forecasts=taken)
@@ -157,6 +169,10 @@ def _check_batch(answers: Sequence[Answer], idempotency_key: str) -> None:
             raise Invalid(
                 "too_long", f"A note takes at most {limits.NOTE_LENGTH:,} characters.", item=answer.key
             )
+        if len(answer.reasoning) > limits.TEXT_LENGTH:
+            raise Invalid(
+                "too_long", f"Reasoning takes at most {limits.TEXT_LENGTH:,} characters.", item=answer.key
+            )
         seen.add(answer.key)
 
 
@@ -196,7 +212,7 @@ def _score_again_if_overtaken(tournament: Tournament, questions: list[Question],
 
 def _remember(entrant: Entrant, key: str, answers: Sequence[Answer], now: datetime) -> datetime | None:
     """When this request was first stored, or None if that is now."""
-    content = repr([(answer.key, answer.units, answer.note) for answer in answers])
+    content = repr([(each.key, each.units, each.note, *filter(None, [each.reasoning])) for each in answers])
     fingerprint = hashlib.sha256(content.encode()).hexdigest()
     first, created = Submission.objects.get_or_create(
         entrant=entrant, key=key, defaults={"fingerprint": fingerprint, "made_at": now}

@@ -54,8 +54,8 @@ def _check_invitation(invitation: Invitation, count: int, host: User) -> None:
     invitation.refresh_from_db()
     if not is_usable(invitation):
         raise Conflict("bad_invitation", "This invitation has expired or was withdrawn.")
-    if invitation.role == Invitation.Role.HOST and count > 1:
-        raise Invalid("bad_count", "A co-host link works once, so give one address.", item="addresses")
+    if invitation.role != Invitation.Role.ENTRANT and count > 1:
+        raise Invalid("bad_count", "This link works once, so give one address.", item="addresses")
     today = AuditEntry.objects.filter(host=host, action=INVITING, at__gt=timezone.now() - timedelta(days=1))
     if count + sum(entry.details["addresses"] for entry in today) > limits.INVITEES_A_DAY:
         raise Conflict(

@@ -20,7 +20,9 @@ LISTED = 20  # questions named in one letter
 
 def notice_letters(notice: Notice, entrants: Sequence[Entrant]) -> list[Letter]:
     readers = [entrant for entrant in entrants if entrant.user and _reachable(entrant.user)]
-    write = {"closing": _closing, "resolved": _resolved, "result": _result}[notice.kind]
+    write = {"closing": _closing, "resolved": _resolved, "result": _result, "clarified": _clarified}[
+        notice.kind
+    ]
     return list(write(notice, readers))
 
 
@@ -60,6 +62,14 @@ def _resolved(notice: Notice, readers: Sequence[Entrant]) -> Iterator[Letter]:
 
 def _result(notice: Notice, readers: Sequence[Entrant]) -> Iterator[Letter]:
     return (_to_entrant(notice, entrant, version=notice.version) for entrant in readers)
+
+
+def _clarified(notice: Notice, readers: Sequence[Entrant]) -> Iterator[Letter]:
+    clarification = notice.clarification
+    assert clarification
+    forecasts = clarification.question.forecasts.filter(entrant__in=readers)
+    answered = set(forecasts.values_list("entrant", flat=True))
+    return (_to_entrant(notice, each, clarification=clarification) for each in readers if each.pk in answered)
 
 
 def _to_entrant(notice: Notice, entrant: Entrant, **context: Any) -> Letter:

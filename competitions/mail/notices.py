@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from ..conf import setting
 from ..locks import lock_row
-from ..models import Notice, Run, Tournament
+from ..models import Clarification, Notice, Run, Tournament
 from ..runs.lifecycle import finishing, keep_lease, postpone, record_failure
 from .due import NEWS_FOR, REMIND_BEFORE, due_notices, next_readers
 from .letters import notice_letters
@@ -49,6 +49,11 @@ def announce_result(tournament: Tournament, version: int) -> None:
         lock_row(tournament)
         if not tournament.notices.filter(version=version).exists():
             _announce(tournament, Notice.Kind.RESULT, version=version)
+
+
+def announce_clarification(tournament: Tournament, clarification: Clarification) -> None:
+    if setting("SEND_MAIL"):
+        _announce(tournament, Notice.Kind.CLARIFIED, clarification=clarification)
 
 
 def send_mail(run: Run) -> None:

@@ -58,8 +58,11 @@ def read_from_arguments(
 ) -> TournamentFiles:
     chosen = {name: options[name] for name in ("timezone", "encoding", *CHOICES)}
     reading = ReadOptions(**chosen, columns=tuple(options["column"]))
+    checkpoints = scoring_options(options).get("checkpoints", 1)
     try:
-        files = read_tournament(options["forecasts"], options["questions"], reading, more_from=more_from)
+        files = read_tournament(
+            options["forecasts"], options["questions"], reading, more_from=more_from, checkpoints=checkpoints
+        )
     except FileError as error:
         hints = [f"To say which, add {WAYS_TO_SAY[name]}." for name in sorted(error.needs)]
         raise CommandError("\n".join([f"{counted(error.total, 'problem')}:", str(error), *hints])) from None

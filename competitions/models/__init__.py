@@ -2,11 +2,11 @@
 
 from .analyses import Analysis
 from .boards import Board, Ranking, Scope
-from .forecasts import Forecast, StandingForecasts, Submission, Upload
+from .forecasts import CrowdPoint, Forecast, Reasoning, StandingForecasts, Submission, Upload
 from .logs import Amendment, AuditEntry
 from .mail import Letter, Notice, OptOut
 from .people import Entrant, FormerEntrant, Host, Invitation, Profile, User
-from .questions import Question, Resolution
+from .questions import Clarification, Question, Resolution
 from .results import Archive, ArchivePiece, Correction, Randomness, Result, Seal
 from .reviews import KeptGroup, Review
 from .runs import Run
@@ -22,7 +22,9 @@ __all__ = [
     "ArchivePiece",
     "AuditEntry",
     "Board",
+    "Clarification",
     "Correction",
+    "CrowdPoint",
     "Entrant",
     "Forecast",
     "FormerEntrant",
@@ -36,6 +38,7 @@ __all__ = [
     "Question",
     "Randomness",
     "Ranking",
+    "Reasoning",
     "Resolution",
     "Result",
     "Review",

@@ -5,7 +5,8 @@ from django.db import models
 from django.db.models import F
 from django.utils import timezone
 
-from scoring.grid import Units
+from scoring.grid import Kept
+from scoring.kinds.text import unpack
 
 from .. import limits
 from .people import Entrant
@@ -20,7 +21,7 @@ class Forecast(models.Model):
 
     entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="forecasts", db_index=False)
     question = models.ForeignKey(Question, models.CASCADE, related_name="forecasts", db_index=False)
-    packed = models.TextField()  # grid units, joined by commas
+    packed = models.TextField()  # grid units or a distribution's points, joined by commas
     made_at = models.DateTimeField(null=True)  # None if imported with no time: before any cutoff
     note = models.TextField(max_length=limits.NOTE_LENGTH, blank=True)
 
@@ -35,16 +36,42 @@ class Forecast(models.Model):
         return self.packed
 
     @property
-    def units(self) -> Units:
-        return self.unpack(self.packed)
+    def units(self) -> Kept:
+        return unpack(self.packed)
 
-    @staticmethod
-    def pack(units: Units) -> str:
-        return ",".join(map(str, units))
+    @property
+    def reasoning_text(self) -> str:
+        """Select `reasoning` with it."""
+        return self.reasoning.text if hasattr(self, "reasoning") else ""
 
-    @staticmethod
-    def unpack(packed: str) -> Units:
-        return tuple(map(int, packed.split(",")))
+
+class Reasoning(models.Model):
+    """Why an entrant made a forecast. It is no part of any digest."""
+
+    # It goes with its question, so that forecasts can still be deleted in one statement.
+    forecast = models.OneToOneField(Forecast, models.DO_NOTHING, primary_key=True, related_name="reasoning")
+    question = models.ForeignKey(Question, models.CASCADE, related_name="+")
+    text = models.TextField()
+    hidden = models.BooleanField(default=False)  # by a host
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class CrowdPoint(models.Model):
+    """One move of a question's live crowd."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="crowd_points")
+    through = models.PositiveBigIntegerField()  # it covers the forecasts with ids up to this one
+    at = models.DateTimeField()
+    owners = models.PositiveIntegerField()
+    rows = models.JSONField()  # the median, in grid units
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Crowd at {self.at}"
 
 
 class StandingForecasts(models.Model):
@@ -52,10 +79,13 @@ class StandingForecasts(models.Model):
 
     question = models.ForeignKey(Question, models.CASCADE, related_name="+", db_index=False)
     cutoff = models.DateTimeField()
-    data = models.BinaryField()  # int32 (the question's width, entrants by number)
+    checkpoints = models.PositiveSmallIntegerField(default=1)
+    data = models.BinaryField()  # int32 (the question's width at each live checkpoint, entrants by number)
 
     class Meta:
-        constraints = [models.UniqueConstraint(name="standing_once", fields=["question", "cutoff"])]
+        constraints = [
+            models.UniqueConstraint(name="standing_once", fields=["question", "cutoff", "checkpoints"])
+        ]
 
     def __str__(self) -> str:
         return f"Standing forecasts at {self.cutoff}"

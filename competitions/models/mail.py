@@ -28,12 +28,14 @@ class Notice(models.Model):
         CLOSING = "closing"
         RESOLVED = "resolved"
         RESULT = "result"
+        CLARIFIED = "clarified"
 
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="notices", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)
     since = models.DateTimeField(null=True)  # it covers the closes, or resolutions, after this moment
     through = models.DateTimeField(null=True)  # and up to this one
     version = models.PositiveIntegerField(null=True)  # of the result
+    clarification = models.ForeignKey("Clarification", models.CASCADE, null=True, related_name="+")
     reached = models.PositiveIntegerField(default=0)  # entrants up to this number have been written to
     created_at = models.DateTimeField()
 

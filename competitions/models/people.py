@@ -25,11 +25,12 @@ class Profile(models.Model):
 
 
 class Host(models.Model):
-    """A former host's row stays: they have seen forecasts, so they can never enter."""
+    """A former host's row stays, as an observer's does: they have seen too much ever to enter."""
 
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="hosts")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="brierpatch_hosting")
     active = models.BooleanField(default=True)
+    observes = models.BooleanField(default=False)  # sees the live crowd, and is not active
 
     class Meta:
         constraints = [models.UniqueConstraint(name="host_once", fields=["tournament", "user"])]
@@ -96,6 +97,7 @@ class Invitation(models.Model):
     class Role(models.TextChoices):
         ENTRANT = "entrant", "Entrants: any number can use it"
         HOST = "host", "A co-host: it works once"
+        OBSERVER = "observer", "An observer, who sees the live crowd and is never ranked: it works once"
 
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="invitations")
     token = models.CharField(max_length=32, unique=True, default=new_token)

@@ -1,13 +1,14 @@
-from decimal import Decimal
-
 from django.conf import settings
 from django.core.validators import MaxLengthValidator
 from django.db import models
 from django.db.models import F, Q
+from django.utils import timezone
 
-from scoring.kinds import KINDS, Shape
+from scoring.cutoffs import Schedule
+from scoring.kinds import Shape
 
 from .. import limits
+from ..shapes import AXES, shape_of
 from .tournaments import Tournament
 
 
@@ -16,6 +17,7 @@ class Question(models.Model):
         BINARY = "binary", "Yes or no"
         CHOICE = "choice", "One of several options"
         NUMERIC = "numeric", "A number"
+        DISTRIBUTION = "distribution", "A number or a date, given as a low, a middle and a high value"
 
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="questions")
     number = models.PositiveIntegerField()  # fixed: its id in addresses, seals and draws
@@ -24,14 +26,18 @@ class Question(models.Model):
     description = models.TextField(validators=[MaxLengthValidator(limits.TEXT_LENGTH)], blank=True)
     topic = models.CharField(max_length=limits.TOPIC_LENGTH, blank=True)
 
-    kind = models.CharField(max_length=10, choices=Kinds, default=Kinds.BINARY)
+    kind = models.CharField(max_length=12, choices=Kinds, default=Kinds.BINARY)
     options = models.JSONField(default=list, blank=True)
     lower = models.CharField(max_length=50, blank=True)  # text, because SQLite keeps decimals as floats
     upper = models.CharField(max_length=50, blank=True)
 
+    axis = models.CharField(max_length=6, choices=[(axis, axis) for axis in AXES], default="linear")
+    unit = models.CharField(max_length=limits.UNIT_LENGTH, blank=True)
+
     draft = models.BooleanField(default=False)
     private = models.BooleanField(default=False)
     opens_at = models.DateTimeField(null=True, blank=True)
+    shown_at = models.DateTimeField(default=timezone.now)  # its opening, if none was set
     closes_at = models.DateTimeField(null=True, blank=True, db_index=True)
     has_own_close = models.BooleanField(default=False)  # otherwise `closes_at` follows the tournament's
 
@@ -68,7 +74,25 @@ class Question(models.Model):
 
     @property
     def shape(self) -> Shape:
-        return KINDS[self.kind](tuple(self.options), Decimal(self.lower or 0), Decimal(self.upper or 1))
+        return shape_of(self.kind, self.options, self.lower, self.upper, self.axis, self.unit)
+
+    def schedule(self, checkpoints: int) -> Schedule:
+        opening = self.opens_at or self.shown_at
+        if checkpoints == 1 or self.draft or not self.closes_at or self.closes_at <= opening:
+            return Schedule(checkpoints)
+        return Schedule(checkpoints, opening, self.closes_at)
+
+
+class Clarification(models.Model):
+    question = models.ForeignKey(Question, models.CASCADE, related_name="clarifications")
+    text = models.TextField()
+    at = models.DateTimeField()
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class Resolution(models.Model):

@@ -16,6 +16,7 @@ class Run(models.Model):
         PUBLISH = "publish"
         EXPERIMENT = "experiment"
         MAIL = "mail"
+        CROWD = "crowd"
 
     class State(models.TextChoices):
         PENDING = "pending"

@@ -25,6 +25,12 @@ class Tournament(models.Model):
         ALL = "all", "All questions"
         PRIVATE = "private", "Private questions alone"
 
+    class Crowd(models.TextChoices):
+        RESOLVED = "resolved", "Once a question has resolved"
+        CLOSED = "closed", "Once it has closed"
+        ANSWERED = "answered", "Once they have answered it, or it has closed"
+        ALWAYS = "always", "Always"
+
     class Stage(models.TextChoices):
         RUNNING = "running"
         SEALED = "sealed"
@@ -44,6 +50,7 @@ class Tournament(models.Model):
     mechanism = models.CharField(max_length=50)
     options = models.JSONField(default=dict, blank=True)  # every one, so that a new default changes no board
     final_scope = models.CharField(max_length=10, choices=FinalScope, default=FinalScope.ALL)
+    crowd = models.CharField(max_length=10, choices=Crowd, default=Crowd.RESOLVED)  # when entrants see it
     bots_can_win = models.BooleanField(default=False)
     prizes = models.JSONField(default=list, blank=True)  # cents, by place
     currency = models.CharField(max_length=10, default="USD", blank=True)
@@ -58,6 +65,8 @@ class Tournament(models.Model):
     # Two counters, because one that moved with private resolutions would give their timing away.
     revision = models.PositiveIntegerField(default=0)
     public_revision = models.PositiveIntegerField(default=0)
+    crowd_through = models.PositiveBigIntegerField(default=0)  # the live crowd's last forecast id
+    crowd_checked_at = models.DateTimeField(null=True, blank=True)
     public_board = models.ForeignKey("Board", models.SET_NULL, null=True, blank=True, related_name="+")
     private_board = models.ForeignKey("Board", models.SET_NULL, null=True, blank=True, related_name="+")
 
@@ -78,3 +87,11 @@ class Tournament(models.Model):
     @property
     def installed_options(self) -> dict[str, Any]:
         return registry.installed_options(self.options)
+
+    @property
+    def checkpoints(self) -> int:
+        return self.options.get("checkpoints", 1)
+
+    @property
+    def shows_open_crowd(self) -> bool:
+        return self.crowd in (self.Crowd.ANSWERED, self.Crowd.ALWAYS)

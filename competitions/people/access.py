@@ -52,6 +52,11 @@ class Access:
         return is_administrator(self.user) or (not self.can_forecast and is_host(self.tournament, self.user))
 
     @cached_property
+    def is_observer(self) -> bool:
+        observers = self.tournament.hosts.filter(observes=True)
+        return bool(self.user.pk) and self.entrant is None and observers.filter(user=self.user.pk).exists()
+
+    @cached_property
     def entrant(self) -> Entrant | None:
         """Their entry, whatever its status."""
         return next(iter(self.tournament.entrants.filter(user=self.user.pk)), None) if self.user.pk else None
@@ -66,7 +71,8 @@ class Access:
 
     @property
     def sees_tournament(self) -> bool:
-        return self.tournament.visibility != Tournament.Visibility.MEMBERS or self.is_member or self.is_host
+        hidden = self.tournament.visibility == Tournament.Visibility.MEMBERS
+        return not hidden or self.is_member or self.is_host or self.is_observer
 
     @property
     def sees_private(self) -> bool:

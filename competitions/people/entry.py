@@ -7,7 +7,7 @@ from ..errors import Conflict, Forbidden
 from ..locks import lock_row
 from ..models import AuditEntry, Entrant, Invitation, Profile, Tournament, User
 from ..room import require_room
-from .access import is_administrator, needs_invitation, profile_of
+from .access import is_administrator, is_host, needs_invitation, profile_of
 from .invitations import is_usable
 from .names import clean_name, free_name, rename_entry
 
@@ -65,16 +65,22 @@ def claim_entry(entrant: Entrant, user: User) -> None:
 
 
 @transaction.atomic
-def become_host(invitation: Invitation, user: User) -> None:
-    tournament = invitation.tournament
+def take_role(invitation: Invitation, user: User) -> None:
+    """Become a co-host or an observer, as the invitation says."""
+    tournament, observes = invitation.tournament, invitation.role == Invitation.Role.OBSERVER
     lock_row(tournament)
-    _admits(invitation, tournament, Invitation.Role.HOST)
+    _admits(invitation, tournament, Invitation.Role.OBSERVER if observes else Invitation.Role.HOST)
     if _has_entered(tournament, user):
-        raise Conflict("is_entrant", "You have entered this tournament, so you cannot host it.")
-    tournament.hosts.update_or_create(user=user, defaults={"active": True})
+        raise Conflict("is_entrant", "You have entered this tournament, so you cannot host or observe it.")
+    if observes and is_host(tournament, user):
+        raise Conflict("is_host", "You host this tournament, so you already see all that an observer does.")
+    if not observes and tournament.hosts.filter(user=user, observes=True).exists():
+        raise Conflict("is_observer", "An observer cannot host. Ask a host to remove you as one first.")
+    tournament.hosts.update_or_create(user=user, defaults={"active": not observes, "observes": observes})
     invitation.revoked = True
     invitation.save(update_fields=["revoked"])
-    AuditEntry.objects.create(tournament=tournament, host=user, action="become host", subject=str(invitation))
+    action = f"become {invitation.role}"
+    AuditEntry.objects.create(tournament=tournament, host=user, action=action, subject=str(invitation))
 
 
 def _admits(invitation: Invitation, tournament: Tournament, role: str) -> bool:
@@ -86,7 +92,7 @@ def _admits(invitation: Invitation, tournament: Tournament, role: str) -> bool:
 
 def _require_newcomer(tournament: Tournament, user: User) -> None:
     if is_administrator(user) or tournament.hosts.filter(user=user).exists():
-        raise Forbidden("is_host", "Hosts and site administrators can read forecasts, so they cannot enter.")
+        raise Forbidden("is_host", "Hosts, observers and site administrators see too much to enter.")
     if _has_entered(tournament, user):
         raise Conflict("already_entered", "You have already entered this tournament.")
 

@@ -65,5 +65,18 @@ def remove_host(leaving: Host, *, host: User) -> None:
             raise Conflict("last_host", "Add another host first.")
         leaving.active = False
         leaving.save(update_fields=["active"])
-        # They could have copied any unused co-host link, and let themselves back in with it.
-        tournament.invitations.filter(role=Invitation.Role.HOST).update(revoked=True)
+        # They could have copied any unused co-host or observer link, and let themselves back in with it.
+        tournament.invitations.exclude(role=Invitation.Role.ENTRANT).update(revoked=True)
+
+
+def observers_of(tournament: Tournament) -> QuerySet[Host]:
+    return tournament.hosts.filter(observes=True).select_related("user__brierpatch_profile").order_by("id")
+
+
+def remove_observer(leaving: Host, *, host: User) -> None:
+    """Their row stays, so they can never enter."""
+    with host_action(
+        leaving.tournament, by=host, action="remove observer", subject=str(leaving), stages=ANY_STAGE
+    ):
+        leaving.observes = False
+        leaving.save(update_fields=["observes"])

@@ -18,6 +18,7 @@ from ..models import (
     FormerEntrant,
     Host,
     Profile,
+    Reasoning,
     Submission,
     Tournament,
     Upload,
@@ -33,7 +34,7 @@ from .names import free_name
 def own_data(user: User) -> dict[str, Any]:
     """It says nothing of outcomes or cutoffs, because a private question's are secret."""
     profile = profile_of(user)
-    forecasts = Forecast.objects.select_related("question").defer("question__description")
+    forecasts = Forecast.objects.select_related("question", "reasoning").defer("question__description")
     entries = own_entries(user).prefetch_related(Prefetch("forecasts", forecasts.order_by(*OLDEST_FIRST)))
     return {
         "profile": {
@@ -89,11 +90,12 @@ def erase_traces(user: User) -> None:
     _lock_tournaments_of(user)
     for entrant in Entrant.objects.filter(user=user):
         entrant.forecasts.exclude(note="").update(note="")
+        Reasoning.objects.filter(forecast__entrant=entrant).delete()
         Submission.objects.filter(entrant=entrant).delete()
         entrant.user, entrant.email, entrant.reason = None, "", ""
         entrant.name = free_name(entrant, f"Anonymous {entrant.number}")
         entrant.save()
-    Host.objects.filter(user=user).update(active=False)  # the rows stay: a former host can never enter
+    Host.objects.filter(user=user).update(active=False, observes=False)  # the rows stay, to bar entry
     letters_to(user).delete()
     for model in (ApiToken, Upload, Profile):
         model.objects.filter(user=user).delete()
@@ -117,14 +119,14 @@ def _entry(entrant: Entrant) -> dict[str, Any]:
 
 def _forecast(forecast: Forecast) -> dict[str, Any]:
     question = forecast.question
-    numbers = [plain(number) for number in question.shape.numbers(forecast.units)]
     made_at = forecast.made_at and forecast.made_at.isoformat()
     return {
         "question": question.key,
         "title": question.title,
-        **question.shape.as_json(numbers),
+        **question.shape.as_json(forecast.units, plain),
         "made_at": made_at,
         "note": forecast.note,
+        "reasoning": forecast.reasoning_text,
     }
 
 

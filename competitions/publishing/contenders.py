@@ -66,6 +66,6 @@ def _odds(mechanism: Mechanism, ranking: LoadedRanking, seal: Seal, bundle: resu
         chances[_ranked(ranking)] = mechanism.chances(ranking.scores[: ranking.ranked])
         return Odds(chances, errors, 0)
     options = registry.installed_options(seal.board.options)
-    found = odds(results.deciding_sheet(inputs), mechanism.name, device="cpu", **options)
+    found = odds(inputs.sheet(), mechanism.name, device="cpu", **options)
     chances[inputs.entrants], errors[inputs.entrants] = found.chances, found.errors
     return Odds(chances, errors, found.trials)

@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from scoring import results
-from scoring.grid import Units
+from scoring.grid import Kept
 
 from ..boards.reading import load_board
 from ..models import Entrant, Result, Tournament
@@ -45,12 +45,16 @@ class Step:
 @dataclass(frozen=True)
 class OwnLine:
     question: results.Question
-    sealed: Units | None  # as the bundle has it
-    expected: Units | None  # as the receipt has it
+    standing: list[Kept | None]  # at each moment, as the bundle has it
+    expected: list[Kept | None]  # as the receipt has it
+
+    @property
+    def sealed(self) -> Kept | None:
+        return self.standing[-1] if self.standing else None
 
     @property
     def matches(self) -> bool:
-        return self.sealed == self.expected
+        return self.standing == self.expected
 
 
 def results_of(tournament: Tournament) -> QuerySet[Result]:
@@ -108,9 +112,11 @@ def own_lines(result: Result, entrant: Entrant) -> list[OwnLine]:
     inputs = results.read_entrant(open_archive(result.bundle_id), entrant.number)
     if inputs.leaves_out(entrant.number):
         raise Http404("You were excluded, and the bundle had no room for your forecasts.")
-    questions, sealed = inputs.terms.questions, inputs.forecasts_of(entrant.number)
-    expected = receipt_of(result.seal, entrant).expected({q.number: q.cutoff for q in questions})
-    return [OwnLine(q, sealed.get(q.number), expected.get(q.number)) for q in questions]
+    sealed, expected = (
+        inputs.standing_of(entrant.number),
+        receipt_of(result.seal, entrant).expected(inputs.terms),
+    )
+    return [OwnLine(q, sealed.get(q.number, []), expected.get(q.number, [])) for q in inputs.terms.questions]
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from django.db.models import Exists, OuterRef
@@ -12,7 +13,7 @@ from scoring.grid import MISSED
 
 from ..boards.reading import load_board
 from ..boards.terms import current_terms
-from ..forecasts.standing import standing_rows
+from ..forecasts.standing import standing_packed, standing_rows
 from ..models import Board, Forecast, Tournament
 from ..room import is_overgrown, most_entrants
 
@@ -31,20 +32,28 @@ def terms_to_seal(tournament: Tournament, board: Board) -> results.Terms:
 
 def standing_table(
     tournament: Tournament, terms: results.Terms, still_working: Callable[[], None]
-) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-    """Entrant numbers and their forecasts."""
-    entrants = sealed_entrants(tournament)
+) -> tuple[NDArray[np.int64], NDArray[np.int32], dict[int, dict[int, str]]]:
+    """Entrant numbers, their forecasts, and the points of distributions, as `results.Inputs` holds them."""
+    entrants, points = sealed_entrants(tournament), {}
     forecasts = np.full((terms.rows, len(entrants)), MISSED, np.int32)
     questions, top = {question.number: question for question in tournament.questions.all()}, 0
     for sealed in terms.questions:
         assert sealed.cutoff
-        rows, stored = standing_rows(questions[sealed.number], sealed.cutoff)
-        known = entrants[entrants < rows.shape[1]]
-        forecasts[top : top + sealed.width, : len(known)] = rows[:, known]
-        top += sealed.width
+        question, stored = questions[sealed.number], False
+        rows: NDArray[Any]
+        if sealed.shape.has_points:
+            packed, rows = standing_packed(question, terms.moments(sealed))
+        else:
+            rows, stored = standing_rows(question, sealed.cutoff, terms.rules.checkpoints)
+        own, known = forecasts[top : top + len(rows)], entrants[entrants < rows.shape[1]]
+        own[:, : len(known)], top = rows[:, known], top + len(rows)
+        if sealed.shape.has_points:
+            used = np.unique(own[own != MISSED])  # a forecast that never stood must leave no trace
+            own[own != MISSED] = np.searchsorted(used, own[own != MISSED])
+            points[sealed.number] = dict(enumerate(packed[number] for number in used))
         if not stored:
             still_working()
-    return entrants, forecasts
+    return entrants, forecasts, points
 
 
 def board_agrees(board: Board, mechanism: str, recomputed: NDArray[np.int64]) -> bool:

@@ -77,10 +77,10 @@ def _read(tournament: Tournament, run: Run) -> tuple[Board, results.Terms]:
 
 
 def _seal(tournament: Tournament, run: Run, board: Board, terms: results.Terms) -> results.Seal:
-    entrants, forecasts = standing_table(tournament, terms, lambda: keep_lease(run))
+    table = standing_table(tournament, terms, lambda: keep_lease(run))
     keep_lease(run, 0.3)
     rules = replace(terms.rules, source=_source(tournament, run))
-    inputs = results.Inputs(replace(terms, rules=rules), entrants, forecasts)
+    inputs = results.Inputs(replace(terms, rules=rules), *table)
     if not board_agrees(board, rules.mechanism, results.score_inputs(inputs)):
         with host_action(
             tournament, by=None, action="score again", reason="The board differs from the seal."

@@ -4,10 +4,11 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from scoring import results
+from scoring.kinds.text import unpack
 
 from ..conf import setting
 from ..forecasts.standing import own_forecasts
-from ..models import Entrant, Forecast, Randomness, Seal, Tournament
+from ..models import Entrant, Randomness, Seal, Tournament
 from ..people.access import Access
 
 
@@ -57,5 +58,5 @@ def own_entry(access: Access) -> Entrant:
 def receipt_of(seal: Seal, entrant: Entrant) -> results.Receipt:
     """The same whenever it is asked for, because the first seal ended all forecasting."""
     history = own_forecasts(entrant).values_list("question__number", "packed", "made_at")
-    made = (results.Forecast(number, Forecast.unpack(packed), at) for number, packed, at in history)
+    made = (results.Forecast(number, unpack(packed), at) for number, packed, at in history)
     return public_part_of(seal).receipt(entrant.number, made)

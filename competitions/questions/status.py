@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from ..models import Question, Resolution, Tournament
 from ..people.access import Access
+from .checkpoints import next_checkpoint
 
 
 class Status(StrEnum):
@@ -31,6 +32,12 @@ class SeenQuestion:
     status: Status
     resolution: Resolution | None
     hosts_only_outcome: str = ""
+
+    @property
+    def next_checkpoint(self) -> datetime | None:
+        return (
+            next_checkpoint(self.question, self.question.tournament) if self.status == Status.OPEN else None
+        )
 
 
 def forecasting_status(question: Question, tournament: Tournament, now: datetime) -> Status:
@@ -93,7 +100,13 @@ def seen_question(access: Access, **lookup: object) -> SeenQuestion:
 def reopenable_questions(tournament: Tournament) -> QuerySet[Question]:
     """For hosts alone: a private question's resolution shows in it."""
     closed = Q(close_passed=True) | Q(draft=False, closes_at__lte=timezone.now())
-    return tournament.questions.filter(closed, revealed=False, resolution=None, tournament__sealed_at=None)
+    questions = tournament.questions.filter(
+        closed, revealed=False, resolution=None, tournament__sealed_at=None
+    )
+    if tournament.checkpoints > 1:
+        return questions.none()
+    # Under any other rule, entrants have been shown a closed public question's crowd.
+    return questions if tournament.crowd == Tournament.Crowd.RESOLVED else questions.filter(private=True)
 
 
 def next_close(questions: Iterable[Question]) -> datetime | None:

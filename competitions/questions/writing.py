@@ -9,7 +9,7 @@ from django.utils import timezone
 import scoring
 from scoring import registry
 from scoring.kinds import Shape
-from scoring.kinds.text import BadValue, folded, plain
+from scoring.kinds.text import BadValue, folded
 
 from .. import limits
 from ..errors import Conflict, Invalid, Refusal
@@ -17,12 +17,13 @@ from ..files import QuestionSpec
 from ..models import Question, Tournament, User
 from ..people.hosting import RUNNING, host_action
 from ..room import require_room
-from ..shapes import check_shape
+from ..shapes import SHAPE_FIELDS, check_shape, shape_columns
 from .amendments import apply_changes, check_fields, record_amendment
+from .checkpoints import SCHEDULE_FIELDS, has_begun, require_schedule
 from .status import UNOPENED, forecasting_status, reopenable_questions
 
 FIELDS = {"key", "title", "description", "topic", "shape", "draft", "private", "opens_at", "closes_at"}
-FIXED_BY_FORECASTS = {"key", "kind", "options", "lower", "upper", "draft", "opens_at"}
+FIXED_BY_FORECASTS = {"key", *SHAPE_FIELDS, "draft", "opens_at"}
 FIXED_BY_CUTOFF = {"private", "topic"}  # both can move a score
 SHOWN_AS_AMENDED = {"title", "description", "topic", "private", "closes_at"}
 
@@ -65,17 +66,22 @@ def update_question(question: Question, *, host: User, **fields: Any) -> None:
         question.refresh_from_db()
         question.tournament = tournament
         was_shown = forecasting_status(question, tournament, timezone.now()) not in UNOPENED
-        columns = _columns(tournament, fields)
+        columns, begun = _columns(tournament, fields), has_begun(question, tournament)
         has_closed = question.revealed or question.close_passed
         if has_closed and not question.has_own_close and not columns.get("has_own_close"):
             columns.pop("closes_at", None)  # it stopped following the deadline when it closed
         changes = entry.details = apply_changes(question, columns)
+        if begun and (moved := sorted(changes.keys() & SCHEDULE_FIELDS)):
+            message = "This question's first checkpoint has passed, so its opening and close are fixed."
+            raise Conflict("schedule_fixed", message, item=moved[0])
+        if changes.keys() & {"draft", "opens_at"}:
+            question.shown_at = timezone.now()
         _check_changes(question, changes)
         check_fields(question)
         _check_keys(tournament, [question])
         check_kinds(tournament, {question.kind})
         question.save()
-        if "options" in changes and len(changes["options"][1]) > len(changes["options"][0]):
+        if "kind" in changes or ("options" in changes and len(question.options) > len(changes["options"][0])):
             require_room(tournament)
         # Any question that entrants could read is versioned: asking whether it has forecasts would tell them.
         if was_shown and (
@@ -92,7 +98,10 @@ def reopen_questions(
         questions = reopenable_questions(tournament).filter(key__in=keys)
         old_closes = {question: question.closes_at for question in questions}
         if barred := sorted(set(keys) - {question.key for question in old_closes}):
-            message = "“{}” cannot reopen: it is not closed, is resolved, or entrants have seen how it ended."
+            message = (
+                "“{}” cannot reopen: it is not closed, is resolved, has had checkpoints, or entrants could "
+                "have seen its crowd or how it ended."
+            )
             raise Refusal.together(
                 [Conflict("cannot_reopen", message.format(key), item=key) for key in barred]
             )
@@ -121,7 +130,9 @@ def spec_fields(spec: QuestionSpec) -> dict[str, Any]:
 def new_question(tournament: Tournament, fields: Mapping[str, Any]) -> Question:
     """Numbered and checked, but not stored. Call inside a host action."""
     tournament.last_question_number += 1
-    question = Question(tournament=tournament, number=tournament.last_question_number)
+    question = Question(
+        tournament=tournament, number=tournament.last_question_number, shown_at=timezone.now()
+    )
     apply_changes(question, _columns(tournament, {"closes_at": None, **fields}))
     question.key = question.key or _free_key(question)
     check_fields(question)
@@ -174,8 +185,7 @@ def _shape_columns(shape: Shape) -> dict[str, Any]:
         check_shape(shape)
     except BadValue as error:
         raise Invalid("bad_shape", str(error), item="options" if shape.has_options else "upper") from None
-    lower, upper = (plain(shape.lower), plain(shape.upper)) if shape.has_range else ("", "")
-    return {"kind": shape.kind, "options": list(shape.options), "lower": lower, "upper": upper}
+    return shape_columns(shape)
 
 
 def _in_use(question: Question) -> bool:
@@ -206,6 +216,7 @@ def _check_schedule(question: Question) -> None:
         require_future(question.closes_at)
     if question.opens_at and question.closes_at and question.opens_at >= question.closes_at:
         raise Invalid("closes_before_opening", "A question must open before it closes.", item="opens_at")
+    require_schedule(question, question.tournament)
 
 
 def _check_keys(tournament: Tournament, questions: Sequence[Question]) -> None:

@@ -62,6 +62,7 @@ def tournament_tabs(context: template.Context, access: Access) -> SafeString:
         ("Overview", "tournament", True),
         ("Forecast", "forecast", access.can_forecast and not sealed),
         ("Leaderboard", "leaderboard", True),
+        ("Crowd", "crowd", access.tournament.crowd != "resolved" or access.is_observer),
         ("Result", "result", sealed),
         ("My record", "own_record", access.is_member),
         ("Rules", "rules", True),
@@ -97,8 +98,7 @@ def outcome_on(outcome: str, question: Question) -> str:
 
 @register.filter
 def roughly_on(units: Sequence[int], question: Question) -> str:
-    """To a thousandth of the range, for an average, whose further digits mean nothing."""
-    return question.shape.forecast_text([round(unit, -3) for unit in units])
+    return question.shape.rows_text(units)
 
 
 @register.filter

@@ -12,16 +12,20 @@ from uuid import UUID
 from django.db.models import Q
 
 from scoring import registry
+from scoring.kinds.text import unpack
 
 from ..files import as_text
-from ..models import Board, Entrant, Forecast, Question, Tournament
+from ..files.writing import forecast_cells
+from ..models import Board, Entrant, Question, Reasoning, Tournament
 from ..models.forecasts import OLDEST_FIRST
 from ..shapes import ANNULLED
+from .clarifications import full_description
 
 Table = tuple[list[str], Iterator[list[Any]]]
 
 QUESTION_COLUMNS = ["question", "title", "outcome", "options", "lower", "upper", "opens_at", "closes_at"]
 QUESTION_COLUMNS += ["known_at", "resolved_at", "private", "topic", "description"]
+SHAPE_COLUMNS = ["kind", "axis", "unit"]  # only where a question needs them
 FORECAST_COLUMNS = ["forecaster", "question", "option", "probability", "value", "made_at"]
 
 CHECKOUT = Path(__file__).parents[2]  # unless the app is installed as a package
@@ -31,8 +35,11 @@ LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def question_table(tournament: Tournament) -> Table:
-    questions = tournament.questions.filter(draft=False).select_related("resolution")
-    return QUESTION_COLUMNS, map(_question_row, questions)
+    questions = tournament.questions.filter(draft=False)
+    more = SHAPE_COLUMNS * questions.filter(Q(kind=Question.Kinds.DISTRIBUTION) | ~Q(unit="")).exists()
+    questions = questions.select_related("resolution").prefetch_related("clarifications")
+    rows = ([*_question_row(each, tournament), *(getattr(each, name) for name in more)] for each in questions)
+    return QUESTION_COLUMNS + more, rows
 
 
 def forecast_table(tournament: Tournament, *, left_out: bool = False) -> Table:
@@ -43,7 +50,10 @@ def forecast_table(tournament: Tournament, *, left_out: bool = False) -> Table:
     entrants = tournament.entrants.filter(~ranked if left_out else ranked).values_list("pk", "name")
     names = {pk: as_text(name) for pk, name in entrants}
     questions = tournament.questions.filter(draft=False)
-    return FORECAST_COLUMNS, (row for question in questions for row in _forecast_rows(question, names))
+    header = FORECAST_COLUMNS + ["quantile"] * questions.filter(kind=Question.Kinds.DISTRIBUTION).exists()
+    header += ["reasoning"] * Reasoning.objects.filter(question__tournament=tournament, hidden=False).exists()
+    rows = (row for question in questions for row in _forecast_rows(question, names))
+    return header, (list(map(row.get, header)) for row in rows)
 
 
 def score_commands(tournament: Tournament) -> list[tuple[str, str]]:
@@ -91,35 +101,40 @@ def program() -> list[str]:
     return [".venv/bin/python" if (CHECKOUT / ".venv/bin/python").exists() else "python", "manage.py"]
 
 
-def _question_row(question: Question) -> list[Any]:
+def _question_row(question: Question, tournament: Tournament) -> list[Any]:
+    shape = question.shape
     outcome: str | Decimal = ""
     known_at = resolved_at = None
     if resolution := question.resolution:
         outcome = ANNULLED if resolution.annulled else as_text(resolution.outcome)
-        if question.shape.has_range and not resolution.annulled:
-            outcome = Decimal(resolution.outcome)
+        if shape.has_range and not resolution.annulled:
+            outcome = shape.as_data(shape.read_value(resolution.outcome))
         # A reader takes the earliest of the three times, which must come to the cutoff that was used.
         known_at = resolution.known_at if resolution.cutoff == question.closes_at else resolution.cutoff
         resolved_at = max(resolution.resolved_at, known_at)
-    bounds = [Decimal(bound) if bound else None for bound in (question.lower, question.upper)]
-    times = [question.opens_at, question.closes_at, known_at, resolved_at]
+    bounds = [shape.as_data(bound) if shape.has_range else None for bound in (shape.lower, shape.upper)]
+    opening = question.schedule(tournament.checkpoints).opens_at or question.opens_at
+    times = [opening, question.closes_at, known_at, resolved_at]
     start = [as_text(question.key), as_text(question.title), outcome, "|".join(question.options)]
-    return [*start, *bounds, *times, question.private, as_text(question.topic), question.description]
+    return [*start, *bounds, *times, question.private, as_text(question.topic), full_description(question)]
 
 
-def _forecast_rows(question: Question, names: dict[int, str]) -> Iterator[list[Any]]:
+def _forecast_rows(question: Question, names: dict[int, str]) -> Iterator[dict[str, Any]]:
     shape, key = question.shape, as_text(question.key)
-    options = [as_text(option) for option in shape.options] or [""]
-    numbers_of = lru_cache(maxsize=4096)(lambda packed: shape.numbers(Forecast.unpack(packed)))
-    history = list(question.forecasts.order_by(*OLDEST_FIRST).values_list("entrant", "packed", "made_at"))
-    timed = {entrant for entrant, _, made_at in history if made_at}
+    cells_of = lru_cache(maxsize=4096)(lambda packed: forecast_cells(shape, unpack(packed)))
+    history = list(
+        question.forecasts.order_by(*OLDEST_FIRST).values_list("entrant", "made_at", "packed", "pk")
+    )
+    reasoning = dict(Reasoning.objects.filter(question=question, hidden=False).values_list("pk", "text"))
+    timed = {entrant for entrant, made_at, _, _ in history if made_at}
     # Of two forecasts in one microsecond the later stands, and a file has no way to say which that is.
-    for (entrant, made_at), packed in {(entrant, at): packed for entrant, packed, at in history}.items():
-        if entrant not in names:
-            continue
-        start, at = [names[entrant], key], made_at or (LONG_AGO if entrant in timed else None)
-        if shape.has_range:
-            yield [*start, "", None, numbers_of(packed)[0], at]
-        else:
-            for option, probability in zip(options, numbers_of(packed), strict=True):
-                yield [*start, option, probability, None, at]
+    for entrant, made_at, packed, pk in {row[:2]: row for row in history}.values():
+        if entrant in names:
+            at = made_at or (LONG_AGO if entrant in timed else None)
+            for cells in cells_of(packed):
+                yield {
+                    "forecaster": names[entrant],
+                    "question": key,
+                    "made_at": at,
+                    "reasoning": reasoning.pop(pk, None),
+                } | cells

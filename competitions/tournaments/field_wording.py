@@ -16,6 +16,7 @@ from ..wording import moment_text, money_texts
 LABELS = {
     "bots_can_win": "Bots can be ranked and win",
     "closes_at": "Close",
+    "crowd": "Entrants see the crowd",
     "distance": "Distance between their forecasts",
     "entry": "Who can enter",
     "final_scope": "Deciding questions",
@@ -30,12 +31,26 @@ LABELS = {
     "visibility": "Who can see it",
 }
 CHOICES = {
+    "crowd": dict(Tournament.Crowd.choices),
     "entry": dict(Tournament.Entry.choices),
     "final_scope": dict(Tournament.FinalScope.choices),
     "kind": dict(Question.Kinds.choices),
     "visibility": dict(Tournament.Visibility.choices),
 }
-TYPED_FIELDS = {"description", "key", "options", "outcome", "questions", "title", "topic", "value"}
+TYPED_FIELDS = {
+    "clarification",
+    "description",
+    "lower",
+    "upper",
+    "unit",
+    "key",
+    "options",
+    "outcome",
+    "questions",
+    "title",
+    "topic",
+    "value",
+}
 MOMENT = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)")
 
 

@@ -7,9 +7,12 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from scoring.kinds.text import pack
+
 from .. import limits
 from ..errors import Invalid
 from ..files import QuestionSpec, TournamentFiles
+from ..forecasts.reasoning import attach_reasoning
 from ..forecasts.taking import insert_forecasts
 from ..models import Entrant, Forecast, Question, Resolution, Tournament, User
 from ..people.hosting import host_action
@@ -37,7 +40,7 @@ def import_tournament(
     now = timezone.now()
     _check(files, now)
     settings = {"title": slug, "mechanism": "womac"} | UNASKED | settings
-    settings["options"] = LOOKING_BACK | settings.get("options", {})
+    settings["options"] = LOOKING_BACK | settings.get("options", {}) | {"checkpoints": files.checkpoints}
     tournament = create_tournament(host=host, slug=slug, **settings)
     with host_action(tournament, by=host, action="import") as entry:
         questions = _store_questions(tournament, files.questions, now)
@@ -45,10 +48,18 @@ def import_tournament(
         for start in range(0, len(files.forecasts), BATCH):
             batch = files.forecasts[start : start + BATCH]
             insert_forecasts(
-                (entrants[entrant].pk, questions[question].pk, Forecast.pack(units), made_at, "")
+                (entrants[entrant].pk, questions[question].pk, pack(units), made_at, "")
                 for entrant, question, units, made_at in batch
             )
             on_stored(len(batch))
+        reasoned = ((files.forecasts[place], text) for place, text in files.reasoning.items())
+        attach_reasoning(
+            {
+                (entrants[entrant].pk, questions[question].pk, at): text
+                for (entrant, question, _, at), text in reasoned
+            },
+            among=Forecast.objects.filter(question__tournament=tournament),
+        )
         entry.details = {
             "questions": len(questions),
             "entrants": len(entrants),
@@ -75,7 +86,8 @@ def _store_questions(tournament: Tournament, specs: Sequence[QuestionSpec], now:
     questions = [new_question(tournament, spec_fields(spec)) for spec in specs]
     for question, spec in zip(questions, specs, strict=True):
         if _must_close(question, spec, now):
-            question.closes_at = now
+            # Checkpoints stay where the file has them. A close that is marked as passed takes no forecasts.
+            question.closes_at = (tournament.checkpoints > 1 and question.closes_at) or now
             question.has_own_close = question.close_passed = question.had_cutoff = True
     store_questions(tournament, questions)
     ended = [

@@ -31,7 +31,7 @@ def with_counts(tournaments: QuerySet[Tournament]) -> QuerySet[Tournament]:
 def _is_own(user: User) -> Q:
     if not user.is_authenticated:
         return Q(pk__in=[])
-    hosted = Host.objects.filter(user=user, active=True)
+    hosted = Host.objects.filter(Q(active=True) | Q(observes=True), user=user)
     entered = Entrant.objects.filter(user=user, status__in=MEMBER_STATUSES)
     return Q(pk__in=hosted.values("tournament")) | Q(pk__in=entered.values("tournament"))
 

@@ -20,19 +20,23 @@ ACTIONS = {
     "annul": "Annulled a question",
     "approve entrant": "Approved an entrant",
     "become host": "Became a co-host",
+    "become observer": "Became an observer",
     "cancel comparison": "Cancelled a comparison of mechanisms",
     "change question": "Changed a question",
     "change settings": "Changed the settings",
+    "clarify question": "Clarified a question",
     "compare mechanisms": "Started a comparison of mechanisms",
     "create tournament": "Created the tournament",
     "delete question": "Deleted a question",
     "disqualify entrant": "Disqualified an entrant",
     "disqualify look-alikes": "Disqualified look-alike entrants",
     "export": "Downloaded a table",
+    "hide reasoning": "Hid an entrant's reasoning",
     "hold outcome": "Recorded an outcome to take effect at the close",
     "import": "Imported from files",
     "invite entrant": "Made an invitation link for entrants",
     "invite host": "Made an invitation link for a co-host",
+    "invite observer": "Made an invitation link for an observer",
     "issue claim links": "Made claim links",
     "keep look-alikes": "Kept look-alike entrants",
     "label as bot": "Labelled an entrant as a bot",
@@ -43,6 +47,7 @@ ACTIONS = {
     "reinstate entrant": "Reinstated an entrant",
     "remove entrant": "Removed an entrant",
     "remove host": "Removed a host",
+    "remove observer": "Removed an observer",
     "reopen": "Reopened questions",
     "request publication": "Asked for the result to be published",
     "request seal": "Asked for the tournament to be sealed",
@@ -52,11 +57,13 @@ ACTIONS = {
     "score again": "Queued the boards to be scored again",
     "seal": "Sealed the tournament",
     "send invitations": "Mailed an invitation link",
+    "show reasoning": "Showed an entrant's reasoning again",
     "start review": "Started the review",
     "undo resolution": "Undid a resolution",
     "withdraw correction": "Withdrew a correction",
 }
 ABOUT_A_QUESTION = re.compile("question|resol|annul|outcome|reopen")  # the subject is a key: any text
+LINKS = {"entrant": "entrants’", "host": "co-host", "observer": "observer’s"}
 NAMED = 20  # of a group of entrants
 
 
@@ -165,8 +172,7 @@ class LogReader:
     @cached_property
     def _invitations(self) -> dict[str, str]:
         return {
-            str(each): f"The {'co-host' if each.role == each.Role.HOST else 'entrants’'} link "
-            f"that lasts until {moment_text(each.expires_at)}"
+            str(each): f"The {LINKS[each.role]} link that lasts until {moment_text(each.expires_at)}"
             for each in self.tournament.invitations.all()
         }
 

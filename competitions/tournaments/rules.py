@@ -15,27 +15,26 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
     lines = [
         ("Winner", _winner(tournament)),
         ("Deciding board", _deciding_board(tournament)),
-        (
-            "Updates",
-            "Change a forecast as often as you like. Your last one before the question's cutoff counts. "
-            "The cutoff is its close, or the moment that the outcome became known if that is earlier.",
-        ),
+        ("Updates", _updates(tournament)),
         ("Skipped questions", missed_rule(tournament)),
         ("To be ranked", _coverage(tournament)),
         (
             "Bots",
             f"Bots are labelled, and {'can win' if tournament.bots_can_win else 'are not ranked'}.",
         ),
+        ("The crowd", _crowd(tournament)),
         ("Prizes", _prizes(tournament)),
         (
             "Privacy",
             "Other entrants never see your forecast on a question that can still take forecasts. "
             "Forecasts become public, under your name: on a public question when it resolves, and the rest "
-            "with the result. Hosts can see your forecasts and your e-mail address, but not your notes.",
+            "with the result. So does any reasoning that you attach to one that counts. Hosts can see your "
+            "forecasts, your reasoning and your e-mail address, but not your notes.",
         ),
         (
             "Fair play",
-            "One entry a person. Hosts are never ranked, and the scoring rules lock at the first cutoff.",
+            "One entry a person. Hosts and observers are never ranked, and the scoring rules lock at the "
+            "first cutoff or checkpoint.",
         ),
     ]
     if registry.get(tournament.mechanism).lottery:
@@ -44,9 +43,36 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
 
 
 def missed_rule(tournament: Tournament) -> str:
+    if not registry.get(tournament.mechanism).rests_on_losses:
+        return "A skipped question adds nothing to your score."
     if tournament.options["missed"] == "field":
         return "A skipped question costs you the average loss of those who answered it."
-    return "A skipped question counts as 50%, as equal shares of its options, or as the middle of its range."
+    return (
+        "A skipped question counts as 50%, as equal shares of its options, or as the middle of its range. "
+        "A skipped distribution is spread evenly over its range."
+    )
+
+
+def _updates(tournament: Tournament) -> str:
+    cutoff = "A question's cutoff is its close, or when the outcome became known if that is earlier."
+    if tournament.checkpoints == 1:
+        return f"Change a forecast as often as you like. Your last one before the cutoff counts. {cutoff}"
+    return (
+        f"Being right early counts. Each question has {tournament.checkpoints} checkpoints, evenly spaced "
+        "from its opening to its close, and your latest forecast is scored at each. One that passes before "
+        f"your first forecast counts as skipped. {cutoff} Checkpoints after it count for nobody, so "
+        "give your chance supposing that the question is still open at the next one."
+    )
+
+
+def _crowd(tournament: Tournament) -> str:
+    when = Tournament.Crowd(tournament.crowd).label.lower()
+    return (
+        f"Entrants see the crowd's forecast: {when}. On a private question they see it only with the result. "
+        "Hosts and any observers can see it sooner. The live crowd is a median of at least five entrants, "
+        "and moves only after five have changed. That makes it hard to work out one person's forecast, but "
+        "not impossible."
+    )
 
 
 def _winner(tournament: Tournament) -> str:

@@ -1,10 +1,11 @@
 """Creating a tournament, and changing its settings and rules."""
 
 import logging
+from copy import copy
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 import scoring
@@ -12,16 +13,19 @@ from scoring import registry
 
 from ..clock import time_zones
 from ..errors import Conflict, Forbidden, Invalid
-from ..models import AuditEntry, Forecast, Tournament, User
+from ..models import AuditEntry, CrowdPoint, Forecast, Question, Tournament, User
 from ..people.access import may_create_tournaments
 from ..people.hosting import ANY_STAGE, host_action
 from ..questions.amendments import apply_changes, check_fields, record_amendment
+from ..questions.checkpoints import any_has_begun, has_begun, require_schedule
 from ..questions.writing import check_kinds, require_future
+from ..room import require_room
 
 SCORING_RULES = {
     "mechanism",
     "options",
     "final_scope",
+    "crowd",
     "bots_can_win",
     "prizes",
     "currency",
@@ -70,14 +74,23 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
             # An option that is newer than the tournament has had its default all along.
             tournament.options = clean_options(tournament.installed_options)
             settings["options"] = clean_options(tournament.options | settings["options"])
+        before = copy(tournament)
         changes = entry.details = apply_changes(tournament, settings)
-        if (locked := sorted(changes.keys() & SCORING_RULES)) and rules_locked(tournament):
-            raise Conflict("rules_locked", "The scoring rules locked at the first cutoff.", item=locked[0])
+        if (locked := sorted(changes.keys() & SCORING_RULES)) and rules_locked(before):
+            message = "The scoring rules locked at the first cutoff or checkpoint."
+            raise Conflict("rules_locked", message, item=locked[0])
+        if before.shows_open_crowd and not tournament.shows_open_crowd and _has_crowd(tournament):
+            message = "Entrants may have seen the crowd on open questions, so it must stay shown."
+            raise Conflict("crowd_shown", message, item="crowd")
         _check(tournament)
         if "options" in changes or "mechanism" in changes:
             check_kinds(tournament, set(tournament.questions.values_list("kind", flat=True)))
         if "closes_at" in changes:
-            _move_deadline(tournament)
+            _move_deadline(tournament, before)
+        if tournament.checkpoints != before.checkpoints:
+            for question in tournament.questions.defer("description"):
+                require_schedule(question, tournament, item="checkpoints")
+            require_room(tournament)
         tournament.save(update_fields=list(changes))
         shown = {name: change for name, change in changes.items() if name in SHOWN_AS_RULES}
         if shown and tournament.entrants.exists():
@@ -114,11 +127,19 @@ def clean_options(options: dict[str, Any]) -> dict[str, Any]:
 def rules_locked(tournament: Tournament) -> bool:
     """For hosts alone, for the same reason."""
     passed = Q(had_cutoff=True) | Q(close_passed=True) | Q(draft=False, closes_at__lte=timezone.now())
-    return tournament.sealed_at is not None or tournament.questions.filter(passed).exists()
+    return (
+        bool(tournament.sealed_at)
+        or tournament.questions.filter(passed).exists()
+        or any_has_begun(tournament)
+    )
 
 
 def has_forecasts(**lookup: object) -> bool:
     return Forecast.objects.filter(**lookup).exists()
+
+
+def _has_crowd(tournament: Tournament) -> bool:
+    return CrowdPoint.objects.filter(question__tournament=tournament).exists()
 
 
 def _check(tournament: Tournament) -> None:
@@ -127,6 +148,18 @@ def _check(tournament: Tournament) -> None:
         names = ", ".join(name for name, known in registry.mechanisms().items() if known.can_be_official)
         raise Invalid("bad_mechanism", f"Choose the official mechanism: one of {names}.", item="mechanism")
     check_fields(tournament)
+    if tournament.shows_open_crowd and mechanism.copying_pays:
+        safe = " or ".join(each.title for each in registry.mechanisms().values() if not each.copying_pays)
+        raise Invalid(
+            "crowd_can_be_copied",
+            f"Under {mechanism.title}, copying the crowd raises an entrant's chance of winning, so it "
+            f"cannot be shown on open questions. Show it later, or choose {safe}.",
+            item="crowd",
+        )
+    try:
+        registry.check_kinds(mechanism, tournament.installed_options, ())
+    except scoring.BadOption as error:
+        raise Invalid("bad_option", str(error), item=error.option) from None
     if tournament.timezone not in time_zones():
         raise Invalid("bad_timezone", "Give a time zone such as Europe/Paris or UTC.", item="timezone")
     prizes = tournament.prizes
@@ -138,7 +171,7 @@ def _check(tournament: Tournament) -> None:
         )
 
 
-def _move_deadline(tournament: Tournament) -> None:
+def _move_deadline(tournament: Tournament, before: Tournament) -> None:
     if tournament.sealed_at:
         raise Conflict("wrong_stage", "Forecasting ended when the tournament was sealed.", item="closes_at")
     require_future(tournament.closes_at)
@@ -146,4 +179,17 @@ def _move_deadline(tournament: Tournament) -> None:
     following = tournament.questions.filter(has_own_close=False, revealed=False, close_passed=False)
     if tournament.closes_at and (late := following.filter(opens_at__gte=tournament.closes_at).first()):
         raise Invalid("closes_before_opening", f"“{late.title}” opens after that.", item="closes_at")
+    if tournament.checkpoints == before.checkpoints > 1:
+        _keep_schedules(tournament, following)
     following.update(closes_at=tournament.closes_at)
+
+
+def _keep_schedules(tournament: Tournament, following: QuerySet[Question]) -> None:
+    """A question whose first checkpoint has passed stops following the deadline."""
+    questions = list(following.defer("description"))
+    begun = {question.pk for question in questions if has_begun(question, tournament)}
+    following.filter(pk__in=begun).update(has_own_close=True)
+    for question in questions:
+        if question.pk not in begun:
+            question.closes_at = tournament.closes_at
+            require_schedule(question, tournament)

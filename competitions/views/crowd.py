@@ -4,8 +4,10 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from ..boards.crowd import CrowdRow, crowd_rows
+from ..boards.live_crowd import latest_crowds
 from ..models import Scope
 from ..people.access import Access
+from ..questions.status import seen_questions
 from .charts import Axis, Series, chart
 from .guards import tournament_page
 from .responses import paged, show
@@ -16,8 +18,18 @@ from .responses import paged, show
 def crowd(request: HttpRequest, access: Access) -> HttpResponse:
     # The private board may cover the private questions alone.
     rows = crowd_rows(access, *(Scope if access.sees_private else [Scope.PUBLIC]))
+    unresolved = [seen for seen in seen_questions(access) if not seen.resolution]
+    crowds = latest_crowds(access, unresolved)
+    live = [(seen, crowds[seen.question.pk]) for seen in unresolved if seen.question.pk in crowds]
+    page = paged(request, [*live, *rows])
     return show(
-        request, access, "crowd", page=paged(request, rows), chart=_regret_chart(rows) if rows else None
+        request,
+        access,
+        "crowd",
+        page=page,
+        live=[each for each in page if not isinstance(each, CrowdRow)],
+        resolved=[each for each in page if isinstance(each, CrowdRow)],
+        chart=_regret_chart(rows) if rows else None,
     )
 
 

@@ -11,7 +11,7 @@ from ..errors import Conflict
 from ..models import Entrant, Invitation, Tournament
 from ..people.access import Access, access_to_join, profile_of, why_outside
 from ..people.claims import entrant_to_claim
-from ..people.entry import become_host, claim_entry, join_tournament
+from ..people.entry import claim_entry, join_tournament, take_role
 from ..people.invitations import invitation_for
 from ..people.names import rename_entry
 from .forms.entry import EntryNameForm, JoinForm
@@ -58,11 +58,14 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
         access = Access(tournament, request.user)
         decided = access.entrant and access.entrant.status != Entrant.Status.PENDING
         return redirect(tournament) if decided else _join(request, access, invitation)
-    form = forms.Form(posted(request))
+    form, observes = forms.Form(posted(request)), invitation.role == Invitation.Role.OBSERVER
     if request.user.is_authenticated and form.is_valid():
         with refusals_into(form):
-            become_host(invitation, request.user)
-            return redirect("competitions:console", tournament.slug)
+            take_role(invitation, request.user)
+            return redirect("competitions:crowd" if observes else "competitions:console", tournament.slug)
+    if observes:
+        lead = "You are invited to observe. You will see the hidden crowd, so you can never enter."
+        return _offer(request, tournament, form, lead=lead, action="Become an observer")
     lead = "You are invited to co-host. Hosts can read every forecast, so you will never be able to enter."
     return _offer(request, tournament, form, lead=lead, action="Become a co-host")
 

@@ -20,6 +20,7 @@ from .responses import paged, show
 
 MOST_BARS = 100
 NAMED_SWINGS = 3
+CHECKPOINTS_A_PAGE = 500
 
 
 @require_safe
@@ -31,6 +32,8 @@ def explanation(request: HttpRequest, access: Access, number: int) -> HttpRespon
     ranking, uncertainty = board.rankings[mechanism.name], uncertainty_of(board, mechanism.name)
     order = "cost" if request.GET.get("order") == "cost" else "question"
     has_losses = mechanism.rests_on_losses
+    checkpoints = explained.options.get("checkpoints", 1)
+    size = min(PAGE_SIZE, CHECKPOINTS_A_PAGE // checkpoints)
     ranks = {name: each.rank_of(number) for name, each in board.rankings.items()}
     return show(
         request,
@@ -49,7 +52,8 @@ def explanation(request: HttpRequest, access: Access, number: int) -> HttpRespon
         uncertainty=uncertainty,
         figures=figure_texts(uncertainty.of(number, explained.rank)),
         order=order,
-        page=paged(request, _costliest_first(steps, mechanism) if order == "cost" else steps),
+        page=paged(request, _costliest_first(steps, mechanism) if order == "cost" else steps, size),
+        checkpoints=checkpoints,
         luck=_luck([(step.luck, step) for step in steps if has_losses and step.luck is not None]),
         **_columns(steps, has_losses),
     )
@@ -64,13 +68,15 @@ def _columns(steps: list[Step], has_losses: bool) -> dict[str, Any]:
     has_chances = any(step.line.chance is not None for step in steps)
     has_parts = any(step.line.outcome_loss is not None for step in steps)
     largest = max((abs(step.line.contribution) for step in steps), default=0) or 1
+    digits = max(4, 3 - math.floor(math.log10(largest)))  # a part of a long board's score is tiny
     return {
         "has_panels": has_panels,
         "has_chances": has_chances,
         "has_losses": has_losses,
         "has_parts": has_parts,
         "columns": 5 + has_losses + 2 * has_panels + has_parts + has_chances,
-        "digits": max(4, 3 - math.floor(math.log10(largest))),  # a part of a long board's score is tiny
+        "digits": digits,
+        "fine_digits": digits + 1,
     }
 
 

@@ -1,11 +1,15 @@
 import math
+from bisect import bisect
 from collections.abc import Mapping
 from datetime import datetime
+from itertools import accumulate
 from typing import Any
+from urllib.parse import quote_plus
 
 from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
+from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
@@ -13,16 +17,19 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from ..arrival import arrival_of
+from ..boards.live_crowd import latest_crowds
 from ..clock import note_closes
 from ..errors import Forbidden, Refusal
 from ..forecasts.standing import latest_forecasts
 from ..forecasts.taking import submit_forecasts
 from ..models import Entrant, Forecast, Question
 from ..people.access import Access
-from ..questions.status import Status, in_time, next_close, seen_questions
+from ..questions.status import Status, in_time, next_close, see, seen_questions
 from ..search import matches
+from ..tournaments.clarifications import clarified_since_answering
 from ..tournaments.rules import missed_rule
 from .forms.answers import FormItem, shown_numbers
+from .forms.inputs import inputs_for
 from .guards import entrant_page
 from .kept_values import take_values
 from .responses import paged, searched, show
@@ -45,8 +52,11 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponse:
     saved = latest_forecasts(entrant)
     open_questions = [each.question for each in seen if each.status == Status.OPEN]
     by_number = {str(each.question.number): each.question for each in seen}
-    page = _page(request, _wanted(request, open_questions, saved, by_number), _page_size(open_questions))
+    page = _page(
+        request, _wanted(request, open_questions, saved, by_number), _page_size(open_questions, saved)
+    )
 
+    prefetch_related_objects([each.question for each in seen], "clarifications")
     if request.method == "POST":
         arrived_at = arrival_of(request)
         items = _posted_items(request, request.POST, by_number, saved)
@@ -60,6 +70,7 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponse:
     else:
         items = [FormItem.fresh(question, saved.get(question.pk)) for question in page]
 
+    _add_news(access, entrant, items)
     answered = sum(question.pk in saved for question in open_questions)
     return show(
         request,
@@ -77,11 +88,22 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponse:
     )
 
 
-def _page_size(questions: list[Question]) -> int:
-    """Django refuses a form with too many fields. A question adds two to its inputs, and the form four."""
-    most = settings.DATA_UPLOAD_MAX_NUMBER_FIELDS
-    widest = max((len(question.options) or 1 for question in questions), default=1)
-    return QUESTIONS_A_PAGE if most is None else max(1, min(QUESTIONS_A_PAGE, (most - 4) // (widest + 2)))
+def _add_news(access: Access, entrant: Entrant, items: list[FormItem]) -> None:
+    shown = [see(access, item.question) for item in items]
+    crowds = latest_crowds(access, shown) if access.tournament.shows_open_crowd else {}
+    clarified = set(clarified_since_answering(entrant).values_list("pk", flat=True))
+    for item in items:
+        item.crowd, item.clarified = crowds.get(item.question.pk), item.question.pk in clarified
+
+
+def _page_size(questions: list[Question], saved: dict[int, Forecast]) -> int:
+    """Django refuses too large a form. A question adds three fields to its boxes, and the form four."""
+    fields, size = settings.DATA_UPLOAD_MAX_NUMBER_FIELDS, settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    widest = max((len(inputs_for(question.shape).labels) for question in questions), default=1)
+    lengths = sorted((len(quote_plus(forecast.reasoning_text)) for forecast in saved.values()), reverse=True)
+    # Half of the size is left for what is typed now.
+    fitting = bisect(list(accumulate(lengths + [0] * QUESTIONS_A_PAGE)), (size or math.inf) / 2)
+    return max(1, min(QUESTIONS_A_PAGE, fitting, (fields - 4) // (widest + 3) if fields else fitting))
 
 
 def _wanted(

@@ -13,6 +13,7 @@ from ..models import Scope
 from ..people.access import Access, may_create_tournaments
 from ..people.entrants import active_entrant_count
 from ..questions.status import Status, next_close, seen_questions
+from ..tournaments.clarifications import clarified_since_answering
 from ..tournaments.listing import findable_tournaments, own_tournaments, with_counts
 from .guards import page, tournament_page
 from .responses import paged, show
@@ -46,6 +47,9 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
         "next_close": next_close(open_questions),
         "unanswered": sum(question.pk not in answered for question in open_questions),
     }
+    if access.entrant and access.can_forecast:
+        clarified = set(clarified_since_answering(access.entrant).values_list("pk", flat=True))
+        context["clarified"] = [question for question in open_questions if question.pk in clarified]
     if board := current_board(access, Scope.PUBLIC):
         name = board.shown_mechanism(tournament.mechanism)
         ranking = board.rankings[name]

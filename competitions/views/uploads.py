@@ -1,6 +1,7 @@
 """An entrant's forecasts from a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -8,8 +9,12 @@ from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
+from scoring.kinds import Distribution
+from scoring.kinds.distribution import USUAL_LEVELS
+
 from ..arrival import arrival_of
 from ..files import ReadOptions, Source, as_text, read_upload
+from ..files.columns import SAVED_COLUMN
 from ..files.upload import SAVED_PREFIX, TEMPLATE_COLUMNS
 from ..forecasts.standing import latest_forecasts
 from ..forecasts.taking import Answer, submit_forecasts
@@ -36,7 +41,9 @@ def upload(request: HttpRequest, access: Access) -> HttpResponse:
         }
         asked = [(key, seen[key].question.title, shapes[key]) for key in seen]
         file = read_upload(source, asked, options, saved=units)
-        answers = [Answer(row.key, shapes[row.key], row.units) for row in file.forecasts]
+        answers = [
+            Answer(row.key, shapes[row.key], row.units, reasoning=row.reasoning) for row in file.forecasts
+        ]
         rows = [
             (
                 row.line,
@@ -74,14 +81,25 @@ def template(request: HttpRequest, access: Access) -> HttpResponseBase:
     """The open questions, with the entrant's forecasts so far."""
     saved = latest_forecasts(active_entrant(access))
     questions = [seen.question for seen in seen_questions(access) if seen.status == Status.OPEN]
+    header = TEMPLATE_COLUMNS.copy()
+    if any(question.shape.has_points for question in questions):
+        header.insert(header.index("value"), "quantile")
     rows = (row for question in questions for row in _template_rows(question, saved.get(question.pk)))
-    return csv_download(f"{access.tournament.slug}-template.csv", TEMPLATE_COLUMNS, rows)
+    return csv_download(
+        f"{access.tournament.slug}-template.csv", header, (list(map(row.get, header)) for row in rows)
+    )
 
 
-def _template_rows(question: Question, saved: Forecast | None) -> Iterator[list[Any]]:
+def _template_rows(question: Question, saved: Forecast | None) -> Iterator[dict[str, Any]]:
     """The cells to fill in start empty, so a row that is left alone can never undo a later forecast."""
-    shape = question.shape
-    numbers = shape.numbers(saved.units) if saved else [None] * shape.width
-    for option, number in zip(shape.options or [""], numbers, strict=True):
-        shown = "" if number is None else SAVED_PREFIX + shape.number_text(number)
-        yield [as_text(question.key), as_text(question.title), as_text(option), None, None, shown]
+    shape, start = question.shape, {"question": as_text(question.key), "title": as_text(question.title)}
+    rows: list[dict[str, Any]] = [{"option": as_text(option)} for option in shape.options or [""]]
+    numbers: Sequence[Decimal] = shape.numbers(saved.units) if saved else ()
+    if isinstance(shape, Distribution):
+        rows, numbers = (
+            [{"quantile": level} for level in USUAL_LEVELS],
+            shape.usual_values(saved.units) if saved else (),
+        )
+    for row, number in zip(rows, numbers, strict=False):
+        row[SAVED_COLUMN] = SAVED_PREFIX + shape.number_text(number)
+    return (start | row for row in rows)

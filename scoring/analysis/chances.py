@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from .. import registry
 from ..engine import question_losses, score_sheet
 from ..errors import BadOption
+from ..grid import LOSS_SCALE
 from ..lottery.draws import Pool
 from ..mechanism import Odds
 from ..scores import Scores
@@ -52,4 +53,5 @@ def pool_of(
         scores.scores[field],
         questions,
         lambda: (row[field] for row in question_losses(sheet, "standard", device=scores.device, **options)),
+        scale=LOSS_SCALE * sheet.checkpoints,
     )

@@ -58,7 +58,7 @@ class Likeness:
     def exactly(self, one: int, other: int) -> tuple[float, int]:
         """One pair's distance and shared questions."""
         ours, theirs = self.forecasts[:, one].astype(np.int64), self.forecasts[:, other]
-        loss = int((self.weights * (ours - theirs) ** 2)[(ours != MISSED) & (theirs != MISSED)].sum())
+        loss = float((self.weights * (ours - theirs) ** 2)[(ours != MISSED) & (theirs != MISSED)].sum())
         both = self.answered[one] & self.answered[other] & ~(self.neutral[one] & self.neutral[other])
         shared = int(both.sum())
         return (loss / LOSS_SCALE / shared) ** 0.5, shared

@@ -47,6 +47,7 @@ def lookalikes(sheet: Sheet) -> list[Group]:
 def compare_entrants(sheet: Sheet) -> Comparison:
     if not sheet.questions:
         return Comparison([], MIN_SHARED, 0)
+    sheet = sheet.averaged()  # or copies could pass by parting at the last moment
     likeness, rng = Likeness(sheet), np.random.default_rng(0)
     answers = likeness.answered.sum(1)
     entrants = np.flatnonzero(answers)

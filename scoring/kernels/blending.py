@@ -6,7 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..grid import LOSS_SCALE, SCALE
+from ..grid import SCALE
 from .blocks import Block
 from .loaded import LoadedSheet
 
@@ -30,12 +30,13 @@ class Moments:
         self._totals = loaded.zero_totals().double().repeat(2, 1)
         self._sums, self._products = loaded.question_ledger(), loaded.question_ledger()
         # CUDA divides by a tensor exactly, but by a plain number through its reciprocal.
-        self._unit = torch.full_like(self._totals[0], LOSS_SCALE // SCALE)
+        self._unit = torch.full_like(self._totals[0], loaded.loss_scale // SCALE)
         self._unit.masked_fill_(~loaded.field_mask, torch.inf)  # so that guests add nothing
 
     def add(self, block: Block, against_references: Tensor) -> None:
-        cells = self._unit.new_empty(len(against_references), 2, len(self._unit))
-        cells[:, 0], cells[:, 1] = self._loaded.charge(block, self._missed)[0], against_references
+        cells = self._unit.new_empty(len(against_references) // block.live, 2, len(self._unit))
+        cells[:, 0] = block.by_question(self._loaded.charge(block, self._missed)[0])
+        cells[:, 1] = block.by_question(against_references)
         cells.div_(self._unit).floor_()
         self._totals += cells.sum(0)
         self._sums.add(cells.sum(2).long())

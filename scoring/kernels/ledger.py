@@ -20,7 +20,7 @@ class Ledger:
 
     def add(self, part: Tensor) -> None:
         if self._entries is None:
-            self._entries = part.new_empty(len(self._order), *part.shape[1:])
+            self._entries = part.new_zeros(len(self._order), *part.shape[1:])
         start, self._filled = self._filled, self._filled + part.shape[0]
         self._entries[start : self._filled] = part
 

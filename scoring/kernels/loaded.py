@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ..grid import MISSED, SCALE
+from ..grid import LOSS_SCALE, MISSED, SCALE
 from ..options import Options, answers_needed
 from ..sheet import Sheet, rows_of
 from .blocks import Block
@@ -18,35 +18,39 @@ from .devices import CPU
 from .ledger import Ledger
 
 BLOCK_CELLS = {"cpu": 2**19, "cuda": 2**25}
+THIN = 5  # a checkpoint with fewer forecasts, and fewer than half of the field's, is thin
 MOST_TERMS = 4_000_000  # losses that an int64 can add up, along a row or a column
 
 
 @dataclass(frozen=True)
 class OutcomeLosses:
     totals: NDArray[np.int64]  # (entrants,)
-    field_sums: NDArray[np.int64]  # (questions,)
-    charges: NDArray[np.int64]  # (questions,): the cost of a miss under missed=field, else empty
+    field_sums: NDArray[np.int64]  # (turns,)
+    charges: NDArray[np.int64]  # (turns,): the cost of a miss under missed=field, else empty
 
 
 class LoadedSheet:
     """What a mechanism computes from. Its numpy arrays are in the sheet's own order.
 
-    Blocks are in a working order that puts questions of one topic, kind and width side by side.
+    A *turn* is one live checkpoint of a question, or the question itself if the last forecast counts.
+    Blocks are in a working order that puts questions of one topic, kind and size side by side.
     """
 
     def __init__(self, sheet: Sheet, options: Options, device: torch.device) -> None:
         self.sheet, self.device, self._options = sheet, device, options
-        self.questions = len(sheet.questions)
-        self.widths = sheet.widths()
+        self.questions, self.loss_scale = len(sheet.questions), LOSS_SCALE * sheet.checkpoints
+        widths, self.live = sheet.widths(), sheet.live()
+        self.widths = widths.repeat(self.live)  # these and the next two have an entry a turn
         _check_shapes(sheet, self.widths)
-        self.topics = _number_topics(sheet) if options["by_topic"] else np.zeros(self.questions, np.int64)
+        topics = _number_topics(sheet) if options["by_topic"] else np.zeros(self.questions, np.int64)
         kinds = np.array([question.kind for question in sheet.questions], str)
-        self.order = np.lexsort((self.widths, kinds, self.topics))
+        self._questions = np.lexsort((self.live, widths, kinds, topics, self.live == 0))
+        self.topics, self.order = topics.repeat(self.live), rows_of(self._questions, self.live)
         self._rows = rows_of(self.order, self.widths)
-        in_order = (self.order == np.arange(self.questions)).all()
+        in_order = (self.order == np.arange(len(self.order))).all()
         forecasts = self.to_device(sheet.forecasts if in_order else sheet.forecasts[self._rows], np.int32)
-        self._answerers = torch.zeros(self.questions, 1, dtype=torch.int64, device=device)
-        self.blocks = list(self._cut(forecasts, _has_gaps(forecasts)))
+        self._answerers = torch.zeros(len(self.order), 1, dtype=torch.int64, device=device)
+        self.blocks = list(self._cut(forecasts, topics, _has_gaps(forecasts)))
         self.answered = self._count_answered()
         self.field = self._find_field()
         self.field_mask = self.to_device(self.field)
@@ -66,6 +70,9 @@ class LoadedSheet:
         return torch.zeros(self.sheet.forecasts.shape[1], dtype=torch.int64, device=self.device)
 
     def question_ledger(self) -> Ledger:
+        return Ledger(self._questions)
+
+    def turn_ledger(self) -> Ledger:
         return Ledger(self.order)
 
     def row_ledger(self) -> Ledger:
@@ -82,7 +89,7 @@ class LoadedSheet:
     def outcome_losses(self, missed: str) -> OutcomeLosses:
         """Sums of the losses against outcomes, found once however many mechanisms ask."""
         if missed not in self._outcome_losses:
-            totals, sums, charges = self.zero_totals(), self.question_ledger(), self.question_ledger()
+            totals, sums, charges = self.zero_totals(), self.turn_ledger(), self.turn_ledger()
             for losses, charge in self.charge_outcomes(missed):
                 totals += losses.sum(0)
                 sums.add((losses.mul_(self._field_ones) if len(self.outside) else losses).sum(1))
@@ -92,21 +99,23 @@ class LoadedSheet:
         return self._outcome_losses[missed]
 
     def collect_losses(self, charged: Iterable[tuple[Tensor, object]]) -> NDArray[np.int64]:
-        """The (questions, entrants) matrix of every block's losses."""
+        """The (questions, entrants) matrix of every block's losses, summed over each question's turns."""
         ledger = self.question_ledger()
-        for losses, _ in charged:
-            ledger.add(losses)
-        return ledger.read().reshape(self.questions, len(self.field))  # even with no questions
+        ledger.add(self.zero_totals()[None][:0])  # its shape, even with no blocks
+        for block, (losses, _) in zip(self.blocks, charged, strict=True):
+            ledger.add(block.by_question(losses))
+        return ledger.read()
 
-    def _cut(self, forecasts: Tensor, has_gaps: bool) -> Iterator[Block]:
+    def _cut(self, forecasts: Tensor, topics: NDArray[np.int64], has_gaps: bool) -> Iterator[Block]:
         outcomes = self.to_device(self.sheet.outcomes[self._rows], np.int32)
         entrants, start, top = forecasts.shape[1], 0, 0
-        shapes = [
-            (self.topics[at], self.sheet.questions[at].maths, int(self.widths[at])) for at in self.order
-        ]
-        for (_, kind, width), run in groupby(shapes):
-            stop = start + len(list(run))
-            step = max(1, BLOCK_CELLS[self.device.type] // max(1, width * entrants))
+        asked = [(topics[at], self.sheet.questions[at]) for at in self._questions]
+        shapes = [(topic, each.maths, each.width, each.live) for topic, each in asked if each.live]
+        neutrals = {(kind, width): kind.neutral(width) for _, kind, width, _ in set(shapes)}
+        neutral = {shape: self.to_device(rows) for shape, rows in neutrals.items()}
+        for (_, kind, width, live), run in groupby(shapes):
+            stop = start + live * len(list(run))
+            step = live * max(1, BLOCK_CELLS[self.device.type] // max(1, live * width * entrants))
             while start < stop:
                 count = min(step, stop - start)
                 span, rows = slice(start, start + count), slice(top, top + count * width)
@@ -115,20 +124,26 @@ class LoadedSheet:
                     span,
                     forecasts[rows].view(count, width, entrants),
                     outcomes[rows].view(count, width, 1),
+                    neutral[kind, width],
                     self._answerers[span],
                     has_gaps,
+                    live,
                 )
                 start, top = span.stop, rows.stop
 
     def _count_answered(self) -> NDArray[np.int32]:
-        answered = torch.full_like(self.zero_totals(), self.questions, dtype=torch.int32)
+        answered = torch.full_like(self.zero_totals(), int(np.count_nonzero(self.live)), dtype=torch.int32)
         for block in self.blocks:
             if block.has_gaps:
-                answered += (block.forecasts[:, 0] >> 31).sum(0, dtype=torch.int32)  # −1 a miss
+                misses = block.forecasts[:, 0] >> 31  # −1 a miss
+                misses = misses if block.live == 1 else misses.unflatten(0, (-1, block.live)).amax(1)
+                answered += misses.sum(0, dtype=torch.int32)
         return answered.cpu().numpy()
 
     def _find_field(self) -> NDArray[np.bool_]:
-        field = self.answered >= answers_needed(self._options["min_coverage"], self.questions)
+        field = self.answered >= answers_needed(
+            self._options["min_coverage"], int(np.count_nonzero(self.live))
+        )
         return field if self.sheet.barred is None else field & ~np.asarray(self.sheet.barred, bool)
 
     def _count_answerers(self) -> NDArray[np.int64]:
@@ -138,6 +153,8 @@ class LoadedSheet:
             if block.has_gaps:
                 misses = (block.forecasts[:, 0] >> 31).mul_(field)
                 block.answerers.add_(misses.sum(1, keepdim=True, dtype=torch.int32))
+        if self.sheet.checkpoints > 1:
+            self._answerers.masked_fill_(self._answerers < min(THIN, (int(self.field.sum()) + 1) // 2), 0)
         return self._answerers.cpu().numpy()[np.argsort(self.order), 0]
 
 
@@ -152,6 +169,8 @@ def _check_shapes(sheet: Sheet, widths: NDArray[np.int64]) -> None:
     rows, shape = int(widths.sum()), sheet.forecasts.shape
     if len(shape) != 2 or shape[0] != rows or sheet.outcomes.shape != (rows,):
         raise ValueError(f"These questions take {rows} rows of forecasts and of outcomes.")
+    if any(not (sheet.checkpoints == 1) <= each.live <= sheet.checkpoints for each in sheet.questions):
+        raise ValueError("A question has more live checkpoints than the sheet has, or lacks its only one.")
     if sheet.barred is not None and len(sheet.barred) != shape[1]:
         raise ValueError("A sheet's barred flags must be one an entrant.")
     if max(shape) > MOST_TERMS:

@@ -69,7 +69,8 @@ def find_records(loaded: LoadedSheet, columns: Tensor) -> Iterator[tuple[Block, 
         totals = totals[columns]
         for block in blocks:
             cut = block.only(columns)
-            records = totals - cut.losses(cut.outcomes)  # an outcome must not pick its question's panel
+            # An outcome must not pick its own question's panel.
+            records = cut.by_turn(totals - cut.by_question(cut.losses(cut.outcomes)))
             yield block, cut, records.masked_fill_(~cut.answered(), NO_RECORD) if cut.has_gaps else records
 
 
@@ -84,7 +85,7 @@ def _find_candidates(
         return field
     totals = loaded.outcome_losses("neutral").totals[field]
     largest_loss = max(2, min(int(loaded.widths.max()), 3)) * SCALE**2  # a choice's rounding can pass 1
-    return field[totals <= np.partition(totals, enough - 1)[enough - 1] + largest_loss]
+    return field[totals <= np.partition(totals, enough - 1)[enough - 1] + largest_loss * loaded.live.max()]
 
 
 def _nth_lowest(records: Tensor, places: Tensor, first: int, last: int) -> Tensor:

@@ -11,13 +11,15 @@ from .loaded import LoadedSheet
 def peer_points(
     loaded: LoadedSheet, others: NDArray[np.int64]
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Each entrant's points, and the field's sum of logs on each question, in LOG_SCALE units."""
+    """Each entrant's points, and the field's sum of logs on each turn, in LOG_SCALE units."""
     table, all_others = loaded.to_device(log_chance_table()), loaded.to_device(others[loaded.order, None])
-    totals, all_sums = loaded.zero_totals(), loaded.question_ledger()
+    totals, all_sums = loaded.zero_totals(), loaded.turn_ledger()
     for block in loaded.blocks:
         peers = all_others[block.span]
         counted = block.answered() & loaded.field_mask & (peers > 0)
-        given = block.kind.chances(block.forecasts, block.outcomes).clamp_(0, SCALE)
+        given = block.kind.chances(block.forecasts, block.outcomes).clamp_(
+            block.kind.least_chance or 1, SCALE
+        )
         logs = table.index_select(0, given.flatten()).view(given.shape).mul_(counted)
         sums, peers = logs.sum(1, keepdim=True), peers.clamp(min=1)
         # own − (sum − own) / peers, rounded in two parts so that equal logs earn alike on any question.

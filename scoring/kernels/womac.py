@@ -66,7 +66,7 @@ def tally_references(
     if not watch and "references" in loaded.shared:
         return loaded.shared["references"]
     totals, fitted = loaded.zero_totals(), []
-    ledgers = defaultdict(loaded.question_ledger, {name: loaded.row_ledger() for name in ROW_DETAILS})
+    ledgers = defaultdict(loaded.turn_ledger, {name: loaded.row_ledger() for name in ROW_DETAILS})
     for block, (losses, details) in zip(loaded.blocks, charge_references(loaded, options), strict=True):
         totals += losses.sum(0)
         if watch:

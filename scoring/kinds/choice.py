@@ -1,9 +1,9 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from ..grid import SCALE, Units, to_grid
+from ..grid import SCALE, Kept, Units, to_grid
 from .shape import Array, Shape
 from .text import BadValue, plain
 
@@ -23,10 +23,6 @@ class Choice(Shape):
         return len(self.options)
 
     @classmethod
-    def neutral(cls, width: int) -> int:
-        return to_grid(Fraction(1, width))
-
-    @classmethod
     def losses(cls, errors: Array) -> Array:
         errors *= errors
         return errors.sum(-2)
@@ -39,12 +35,18 @@ class Choice(Shape):
     def possible(cls, forecasts: Array) -> Array:
         return super().possible(forecasts) & (abs(forecasts.sum(0) - SCALE) <= len(forecasts))
 
+    def median(self, forecasts: Array) -> Units:
+        """Each option's, scaled to add up. Where most give each option nothing, the mean stands in."""
+        rows = super().median(forecasts)
+        rows = rows if any(rows) else tuple(forecasts.sum(0).tolist())
+        return tuple(to_grid(Fraction(row, sum(rows))) for row in rows)
+
     def forecast_text(self, units: Sequence[int]) -> str:
         pairs = zip(self.options, self.numbers(units), strict=True)
         return " · ".join(f"{option} {self.number_text(number)}" for option, number in pairs)
 
-    def as_json(self, numbers: Sequence[Any]) -> dict[str, Any]:
-        return {self.field: dict(zip(self.options, numbers, strict=True))}
+    def as_json(self, forecast: Kept, number: Callable[[Decimal], Any]) -> dict[str, Any]:
+        return {self.field: dict(zip(self.options, map(number, self.numbers(forecast)), strict=True))}
 
     def read_outcome(self, text: str) -> str:
         return self.options[self.option_index(text.strip())]

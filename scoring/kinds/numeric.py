@@ -1,18 +1,20 @@
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from typing import ClassVar
 
-from ..grid import SCALE, Units, to_grid
+from ..grid import SCALE, Kind, Units, to_grid
 from .shape import Array, Shape
-from .text import BadValue, plain, read_decimal
+from .text import BadValue
 
 
 class Numeric(Shape):
     """A number in a range. Its one row is the share of that range."""
 
-    kind = "numeric"
+    kind: ClassVar[Kind] = "numeric"
     has_range = True
     field = "value"
+    least_chance: ClassVar[int | None] = None
 
     @classmethod
     def chances(cls, forecasts: Array, outcomes: Array) -> Array:
@@ -23,10 +25,10 @@ class Numeric(Shape):
         return tuple(map(self._shortest, units))
 
     def number_text(self, number: Decimal) -> str:
-        return plain(number)
+        return f"{self.value_text(number)} {self.unit}".strip()
 
     def read_outcome(self, text: str) -> str:
-        return plain(read_decimal(text.strip()))
+        return self.value_text(self.read_value(text.strip()))
 
     def outcome_units(self, outcome: str) -> Units:
         return (to_grid(self._share(min(max(Decimal(outcome), self.lower), self.upper))),)
@@ -36,7 +38,7 @@ class Numeric(Shape):
 
     @property
     def summary(self) -> str:
-        return f"{plain(self.lower)} to {plain(self.upper)}"
+        return f"{self.value_text(self.lower)} to {self.number_text(self.upper)}"
 
     def _shares(self, numbers: Sequence[Decimal]) -> list[Fraction]:
         if not self.lower <= numbers[0] <= self.upper:

@@ -1,15 +1,17 @@
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..grid import SCALE, Kind, Units, to_grid
-from .text import BadValue, folded, plain
+from ..grid import SCALE, Kept, Kind, Units, to_grid
+from .text import BadValue, folded, plain, read_decimal
 
+Axis = Literal["linear", "log", "dates"]
 Array = Any  # NumPy's or torch's, of grid units, as (..., a question's rows, entrants)
 
 
@@ -24,12 +26,16 @@ class Shape(ABC):
     options: tuple[str, ...] = ()
     lower: Decimal = Decimal(0)
     upper: Decimal = Decimal(1)
+    axis: Axis = "linear"
+    unit: str = ""
 
     kind: ClassVar[Kind]
     has_options: ClassVar[bool] = False
     has_range: ClassVar[bool] = False  # its numbers are then values in that range, and not probabilities
+    has_points: ClassVar[bool] = False  # a forecast is then kept as points, and its rows are derived
     field: ClassVar[str] = "probability"  # what its forecast is called in JSON
-    loss_weight: ClassVar[int] = 2  # loss units in one squared grid unit
+    loss_weight: ClassVar[float] = 2  # loss units in one squared grid unit
+    least_chance: ClassVar[int | None] = SCALE // 1000  # inside a logarithm; None if it gives no chances
 
     @property
     def width(self) -> int:
@@ -37,23 +43,23 @@ class Shape(ABC):
         return 1
 
     @classmethod
-    def neutral(cls, width: int) -> int:
-        """Each row of the forecast that says nothing."""
-        return SCALE // 2
+    def neutral(cls, width: int) -> NDArray[np.int32]:
+        """(width, 1): the forecast that says nothing."""
+        return np.full((width, 1), to_grid(Fraction(1, max(width, 2))), np.int32)
 
     @classmethod
     def losses(cls, errors: Array) -> Array:
         """In loss units, one an entrant, from int64 errors, which it overwrites."""
         errors *= errors
         squares = errors[..., 0, :]
-        squares *= cls.loss_weight
+        squares *= 2
         return squares
 
     @classmethod
     def loss(cls, forecast: Units | None, reference: Units) -> int:
         """Of one forecast, which is the neutral one if it was missed."""
-        errors = np.subtract(forecast or cls.neutral(len(reference)), reference, dtype=np.int64)
-        return int(cls.losses(errors[:, None])[0])
+        given = np.array(forecast)[:, None] if forecast else cls.neutral(len(reference))
+        return int(cls.losses(given - np.array(reference, np.int64)[:, None])[0])
 
     @classmethod
     @abstractmethod
@@ -78,7 +84,7 @@ class Shape(ABC):
                 return index
         raise BadValue(f"“{label[:80]}” is not one of the options: {', '.join(self.options)}.")
 
-    def forecast_units(self, numbers: Sequence[Decimal]) -> Units:
+    def forecast_units(self, numbers: Sequence[Decimal]) -> Kept:
         """Put a forecast on the grid: probabilities as fractions of 1, or a value in the range."""
         if len(numbers) != self.width:
             raise BadValue(f"This question takes {self.width} number(s), not {len(numbers)}.")
@@ -88,14 +94,41 @@ class Shape(ABC):
         """The inverse of `forecast_units`: the shortest numbers that stand for these grid points."""
         return tuple(Decimal(unit) / SCALE for unit in units)
 
+    def rows(self, forecast: Kept) -> Units:
+        """What a forecast puts on a sheet."""
+        return forecast
+
+    def median(self, forecasts: Array) -> Units:
+        """From the rows of several forecasts, one to a line."""
+        return tuple(np.floor(np.median(forecasts, 0) + 0.5).astype(int).tolist())
+
+    def row_numbers(self, rows: Sequence[int]) -> tuple[Decimal, ...]:
+        """Of a reference or an average."""
+        return self.numbers(rows)
+
+    def rows_text(self, rows: Sequence[int]) -> str:
+        """To a thousandth of the range: an average's further digits mean nothing."""
+        return self.forecast_text([round(row, -3) for row in rows])
+
+    def read_value(self, text: str) -> Decimal:
+        """A bound, an outcome or a forecast value, from the text that `value_text` gives."""
+        return read_decimal(text)
+
+    def value_text(self, value: Decimal) -> str:
+        return plain(value)
+
+    def as_data(self, number: Decimal) -> Decimal | str:
+        """For a file or JSON."""
+        return number
+
     def number_text(self, number: Decimal) -> str:
         return f"{plain(number * 100)}%"
 
     def forecast_text(self, units: Sequence[int]) -> str:
         return self.number_text(self.numbers(units)[0])
 
-    def as_json(self, numbers: Sequence[Any]) -> dict[str, Any]:
-        return {self.field: numbers[0]}
+    def as_json(self, forecast: Kept, number: Callable[[Decimal], Any]) -> dict[str, Any]:
+        return {self.field: number(self.numbers(forecast)[0])}
 
     @abstractmethod
     def read_outcome(self, text: str) -> str:

@@ -159,7 +159,7 @@ def _contenders(
         own = [option.name for option in mechanism.options]
         swept = [[(name, value) for value in sweeps[name]] for name in own if sweeps.get(name)]
         for chosen in product(*swept):
-            cleaned = registry.clean_options({**options, **dict(chosen)})
+            cleaned = registry.clean_options({**options, **dict(chosen), "checkpoints": sheet.checkpoints})
             registry.check_kinds(mechanism, cleaned, {question.kind for question in sheet.questions})
             label = ", ".join([mechanism.title, *(f"{name}={value}" for name, value in chosen)])
             yield _Contender(mechanism.name, label, {name: cleaned[name] for name in own})

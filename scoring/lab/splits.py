@@ -45,9 +45,9 @@ def held_out_losses(losses: Floats) -> Floats:
 
 def answered_losses(sheet: Sheet) -> Floats:
     """(questions, entrants): loss against the outcome, NaN where missed."""
-    widths = sheet.widths()
-    missed = sheet.forecasts[widths.cumsum() - widths] == MISSED
-    return np.where(missed, np.nan, question_losses(sheet, "standard", device="cpu") / LOSS_SCALE)
+    widths, scale = sheet.widths(), LOSS_SCALE * sheet.checkpoints
+    missed = sheet.averaged().forecasts[widths.cumsum() - widths] == MISSED
+    return np.where(missed, np.nan, question_losses(sheet, "standard", device="cpu") / scale)
 
 
 class Split:

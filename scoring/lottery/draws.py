@@ -30,6 +30,7 @@ class Pool:
     losses: Callable[[], Iterable[Integers]]  # against the outcomes, a row a question
     randomness: bytes = b""  # these two are for a draw alone
     places: int = 0  # how much of the order is wanted
+    scale: int = LOSS_SCALE  # what a loss of 1 is, in totals and losses: more under checkpoints
 
     def by_weight(self, weights: ArrayLike) -> list[int]:
         """One race, in which the chance of each place is in proportion to the weight."""
@@ -42,13 +43,18 @@ class Pool:
 
 
 def award_points(
-    randomness: bytes, entrants: Integers, questions: Sequence[int], losses: Iterable[Integers]
+    randomness: bytes,
+    entrants: Integers,
+    questions: Sequence[int],
+    losses: Iterable[Integers],
+    scale: int = LOSS_SCALE,
 ) -> list[int]:
     """Who wins each question's lottery under ELF."""
     tickets, size = Tickets(randomness, entrants), len(entrants)
     winners = []
     for question, row in zip(questions, losses, strict=True):
-        weights = (size - 1) * LOSS_SCALE + row.sum() - size * row
+        exact = row.astype(object) if 2 * size * scale >= 2**63 else row
+        weights = (size - 1) * scale + exact.sum() - size * exact
         winners += _by_weight(tickets.deal(b"point", question), weights, places=1)
     return entrants[winners].tolist()
 
@@ -61,23 +67,33 @@ def order_by_points(randomness: bytes, entrants: Integers, winners: Sequence[int
 
 
 def draw_single(
-    randomness: bytes, entrants: Integers, totals: Integers, questions: int, places: int
+    randomness: bytes,
+    entrants: Integers,
+    totals: Integers,
+    questions: int,
+    places: int,
+    scale: int = LOSS_SCALE,
 ) -> list[int]:
     """ELF's one lottery, on chances averaged over the questions."""
     size, exact = len(entrants), totals.astype(object)  # a whole board's loss overflows int64
-    weights = (size - 1) * questions * LOSS_SCALE + exact.sum() - size * exact
+    weights = (size - 1) * questions * scale + exact.sum() - size * exact
     return entrants[_by_weight(Tickets(randomness, entrants).deal(b"place"), weights, places)].tolist()
 
 
 def draw_ftrl(
-    randomness: bytes, entrants: Integers, totals: Integers, eta: Fraction, places: int
+    randomness: bytes,
+    entrants: Integers,
+    totals: Integers,
+    eta: Fraction,
+    places: int,
+    scale: int = LOSS_SCALE,
 ) -> list[int]:
     """FTRL's lottery. The weights exp(−η · loss) stay logarithms, so none is ever rounded to nothing."""
 
     def strength(column: int) -> int:
-        return -(int(totals[column]) * LOG2_E * eta.numerator // (LOSS_SCALE * eta.denominator))
+        return -(int(totals[column]) * LOG2_E * eta.numerator // (scale * eta.denominator))
 
-    rough = totals * (-float(eta) * LOG2_E / 2**BITS / LOSS_SCALE)
+    rough = totals * (-float(eta) * LOG2_E / 2**BITS / scale)
     return entrants[race(Tickets(randomness, entrants).deal(b"place"), rough, strength, places)].tolist()
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import Refused
-from ..grid import LOSS_SCALE
 from ..lines import Facts, Forecasts, Line
 from ..mechanism import Tally
 from ..options import Option, Options, parse_share
@@ -94,7 +93,7 @@ def compute(loaded: LoadedSheet, options: Options) -> Tally:
     totals, hundredths = _mix(percent, plain.totals, totals)
     return Tally(
         totals,
-        (totals + hundredths / 100) / (loaded.questions * LOSS_SCALE),
+        (totals + hundredths / 100) / (loaded.questions * loaded.loss_scale),
         remainders=hundredths,
         details=references | details,
         chosen={"k": options["k"], "outcome_weight": percent / 100},
@@ -159,7 +158,7 @@ def account(workings: Facts) -> str:
     )
     if best == round(100 * weight):
         return f"{found}."
-    size = f"{len(workings.kinds):,} questions and {workings.field.sum():,} ranked entrants"
+    size = f"{workings.questions:,} questions and {workings.field.sum():,} ranked entrants"
     return f"{found}, but {size} are limited evidence, so it was moved towards {least}%."
 
 

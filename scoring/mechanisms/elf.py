@@ -31,7 +31,7 @@ def compute(loaded: LoadedSheet, options: Options) -> Tally:
     entrants = max(int(loaded.field.sum()), 1)
     # A whole board's loss overflows int64. Its mean does not, and stays exact as a whole and a rest.
     mean, rest = divmod(sum(losses.field_sums.tolist()), entrants)
-    lead = (mean - losses.totals + rest / entrants) / LOSS_SCALE
+    lead = (mean - losses.totals + rest / entrants) / loaded.loss_scale
     points = np.maximum(loaded.questions / entrants + lead / max(entrants - 1, 1), 0)
     details = {"charges": losses.charges, "field_sums": losses.field_sums}
     return Tally(losses.totals, points / _questions_a_point(options, loaded.questions), details=details)
@@ -44,7 +44,7 @@ def _questions_a_point(options: Options, questions: int) -> int:
 def explain(workings: Facts, column: int, forecasts: Forecasts) -> list[Line]:
     outcomes = workings.by_question(workings.outcomes)
     losses, sums = workings.charged(forecasts, outcomes), workings.details["field_sums"].tolist()
-    entrants, share = int(workings.field.sum()), _questions_a_point(workings.options, len(outcomes))
+    entrants, share = int(workings.field.sum()), _questions_a_point(workings.options, workings.questions)
     lines = []
     for outcome, loss, field_sum in zip(outcomes, losses, sums, strict=True):
         lead = (field_sum - entrants * loss) / (max(entrants - 1, 1) * LOSS_SCALE)
@@ -53,11 +53,18 @@ def explain(workings: Facts, column: int, forecasts: Forecasts) -> list[Line]:
     return lines
 
 
+def idle_line(workings: Facts, column: int) -> Line:
+    chance = 1 / int(workings.field.sum()) if workings.field[column] else 0.0
+    return Line((), 0.0, chance / _questions_a_point(workings.options, workings.questions), chance=chance)
+
+
 def draw(pool: Pool) -> Drawn:
     randomness, entrants = pool.randomness, pool.entrants
     if pool.options["lotteries"] == "single":
-        return Drawn(draw_single(randomness, entrants, pool.totals, len(pool.questions), pool.places))
-    winners = award_points(randomness, entrants, pool.questions, pool.losses())
+        return Drawn(
+            draw_single(randomness, entrants, pool.totals, len(pool.questions), pool.places, pool.scale)
+        )
+    winners = award_points(randomness, entrants, pool.questions, pool.losses(), pool.scale)
     points = dict(zip(pool.questions, winners, strict=True))
     return Drawn(order_by_points(randomness, entrants, winners, pool.places), points)
 
@@ -67,7 +74,7 @@ def odds(pool: Pool, rng: np.random.Generator) -> Odds | None:
     questions, entrants = len(pool.questions), len(pool.entrants)
     if entrants < 2 or questions == 1 or not draws_points(pool.options):
         return None
-    lotteries = (_point_chances(np.asarray(row) / LOSS_SCALE) for row in pool.losses())
+    lotteries = (_point_chances(np.asarray(row) / pool.scale) for row in pool.losses())
     return Odds(*play_lotteries(lotteries, questions, entrants, rng))
 
 
@@ -101,6 +108,8 @@ MECHANISM = Mechanism(
     format_score=format_points,
     compute=compute,
     explain=explain,
+    idle_line=idle_line,
+    takes_checkpoints=True,
     draw=draw,
     odds=odds,
     draws_points=draws_points,

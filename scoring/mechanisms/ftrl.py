@@ -38,7 +38,7 @@ def compute(loaded: LoadedSheet, options: Options) -> Tally:
     chances = np.zeros(len(losses.totals))
     if loaded.field.any():
         totals = losses.totals[loaded.field]
-        weights = portable.exp(options["eta"] * ((totals.min() - totals) / LOSS_SCALE))
+        weights = portable.exp(options["eta"] * ((totals.min() - totals) / loaded.loss_scale))
         chances[loaded.field] = weights / math.fsum(weights.tolist())  # fsum is the same in any order
     return Tally(losses.totals, chances, details={"charges": losses.charges})
 
@@ -46,16 +46,20 @@ def compute(loaded: LoadedSheet, options: Options) -> Tally:
 def explain(workings: Facts, column: int, forecasts: Forecasts) -> list[Line]:
     """Contributions add up to the exponent, η · Σ S, since a chance is not a sum."""
     outcomes = workings.by_question(workings.outcomes)
-    eta = workings.options["eta"] if workings.field[column] else 0.0
+    eta = idle_line(workings, column).contribution
     return [
         Line(outcome, loss / LOSS_SCALE, eta * (1 - loss / LOSS_SCALE))
         for outcome, loss in zip(outcomes, workings.charged(forecasts, outcomes), strict=True)
     ]
 
 
+def idle_line(workings: Facts, column: int) -> Line:
+    return Line((), 0.0, workings.options["eta"] if workings.field[column] else 0.0)
+
+
 def draw(pool: Pool) -> Drawn:
     eta = Fraction(str(pool.options["eta"]))
-    return Drawn(draw_ftrl(pool.randomness, pool.entrants, pool.totals, eta, pool.places))
+    return Drawn(draw_ftrl(pool.randomness, pool.entrants, pool.totals, eta, pool.places, pool.scale))
 
 
 def format_chance(chance: float) -> str:
@@ -78,6 +82,8 @@ MECHANISM = Mechanism(
     format_score=format_chance,
     compute=compute,
     explain=explain,
+    idle_line=idle_line,
+    takes_checkpoints=True,
     total_note="The figures under “Adds” sum to an exponent. The chance of winning is e to that power, "
     "as a share of the same for the whole field.",
     score_is_chance=True,

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..errors import BadOption
+from ..errors import Refused
 from ..grid import LOSS_SCALE, SCALE
-from ..kinds import KINDS
 from ..lines import Facts, Forecasts, Line
 from ..logs import LOG_SCALE, log_chance
 from ..mechanism import Mechanism, Tally
@@ -19,47 +17,47 @@ if TYPE_CHECKING:
     from ..kernels.loaded import LoadedSheet
 
 
-def check_kinds(options: Options, kinds: Set[str]) -> None:
-    if kinds and all(KINDS[kind].has_range for kind in kinds):
-        raise BadOption("mechanism", "The peer log score needs binary or choice questions.")
-
-
 def compute(loaded: LoadedSheet, options: Options) -> Tally:
     from ..kernels.peer_points import peer_points
 
-    numeric = np.array([question.maths.has_range for question in loaded.sheet.questions], bool)
-    others = np.where(numeric, 0, np.maximum(loaded.answerers - 1, 0))  # 0 leaves a question out
+    chanced = np.array([bool(question.maths.least_chance) for question in loaded.sheet.questions], bool)
+    if len(chanced) and not chanced.any():
+        raise Refused("The peer log score needs binary or choice questions, or distributions.")
+    others = np.maximum(loaded.answerers - 1, 0) * chanced.repeat(loaded.live)  # 0 leaves a turn out
     totals, sums = peer_points(loaded, others)
-    scores = totals / (max(loaded.questions, 1) * LOG_SCALE)
+    scores = totals / (max(loaded.questions, 1) * loaded.sheet.checkpoints * LOG_SCALE)
     return Tally(totals, scores, highest_total_wins=True, details={"others": others, "sums": sums})
 
 
 def explain(workings: Facts, column: int, forecasts: Forecasts) -> list[Line]:
     outcomes = workings.by_question(workings.outcomes)
     pairs = list(zip(workings.kinds, forecasts, outcomes, strict=True))
-    logs = log_chance([kind.chance(given, outcome) if given else SCALE for kind, given, outcome in pairs])
+    logs = log_chance(
+        [max(kind.chance(given, y), kind.least_chance or 1) if given else SCALE for kind, given, y in pairs]
+    )
     lines = []
     for index, (kind, forecast, outcome) in enumerate(pairs):
         own, others = int(logs[index]), int(workings.details["others"][index])
         counts = forecast is not None and others and workings.field[column]
         points = own + own // others - int(workings.details["sums"][index]) // others if counts else 0
         loss = kind.loss(forecast, outcome) / LOSS_SCALE
-        lines.append(Line(outcome, loss, points / (len(pairs) * LOG_SCALE)))
+        lines.append(Line(outcome, loss, points / (workings.questions * LOG_SCALE)))
     return lines
 
 
 MECHANISM = Mechanism(
     name="peer_log",
     title="Peer log",
-    summary="The log score relative to the others who answered, for comparison with Metaculus and ACX.",
+    summary="The chance that you gave to what happened is set against the others', "
+    "by the log score that Metaculus and ACX use.",
     strength="It adjusts for how hard each question was, so entrants who answered different ones compare.",
-    weakness="One confident miss can outweigh many good forecasts, and numeric questions count for nothing.",
+    weakness="One confident miss can outweigh many good forecasts, and single numbers count for nothing.",
     score_label="Peer score",
     options=(MIN_COVERAGE,),
     higher_wins=True,
-    can_be_official=False,
+    takes_checkpoints=True,
+    copying_pays=False,
     compute=compute,
     explain=explain,
-    check_kinds=check_kinds,
     rests_on_losses=False,
 )

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def compute(loaded: LoadedSheet, options: Options) -> Tally:
     losses = loaded.outcome_losses(options["missed"])
-    scores = losses.totals / (max(loaded.questions, 1) * LOSS_SCALE)
+    scores = losses.totals / (max(loaded.questions, 1) * loaded.loss_scale)
     return Tally(losses.totals, scores, details={"charges": losses.charges})
 
 
@@ -29,7 +29,7 @@ def question_losses(loaded: LoadedSheet, options: Options) -> NDArray[np.int64]:
 def explain(workings: Facts, column: int, forecasts: Forecasts) -> list[Line]:
     outcomes = workings.by_question(workings.outcomes)
     return [
-        Line(outcome, loss / LOSS_SCALE, loss / (len(outcomes) * LOSS_SCALE))
+        Line(outcome, loss / LOSS_SCALE, loss / (workings.questions * LOSS_SCALE))
         for outcome, loss in zip(outcomes, workings.charged(forecasts, outcomes), strict=True)
     ]
 
@@ -44,6 +44,8 @@ MECHANISM = Mechanism(
     score_label="Mean loss",
     options=(MISSED_RULE, MIN_COVERAGE),
     scores_guests=True,
+    takes_checkpoints=True,
+    copying_pays=False,
     compute=compute,
     explain=explain,
     question_losses=question_losses,

@@ -21,9 +21,9 @@ from ..options import (
     Option,
     Options,
     choice_option,
-    parse_number,
     parse_share,
     parse_switch,
+    parse_whole,
 )
 
 if TYPE_CHECKING:
@@ -42,11 +42,6 @@ def parse_k(raw: Any) -> float | str:
     raise ValueError(wanted)
 
 
-def parse_min_panel(raw: Any) -> int:
-    wanted = "a whole number from 1 to 1,000,000"
-    return int(parse_number(raw, wanted, lambda seats: 1 <= seats <= 10**6 and seats == int(seats)))
-
-
 K = Option(
     "k",
     "Panel share (k)",
@@ -60,7 +55,7 @@ MIN_PANEL = Option(
     "Smallest panel",
     "A panel has at least this many seats, or half of the peers if that is fewer.",
     10,
-    parse_min_panel,
+    lambda raw: parse_whole(raw, 10**6),
 )
 LEARNER = choice_option(
     "learner",
@@ -80,6 +75,8 @@ BY_TOPIC = Option(
 
 def check_kinds(options: Options, kinds: Set[str]) -> None:
     learner = options["learner"]
+    if LEARNERS[learner].fitted and options["checkpoints"] > 1:
+        raise BadOption("learner", f"WOMAC's {learner} learner cannot score checkpoints. Choose mean.")
     if unserved := sorted(kinds - set(LEARNERS[learner].kinds)):
         raise BadOption(
             "learner",
@@ -108,7 +105,7 @@ def compute(loaded: LoadedSheet, options: Options) -> Tally:
     options = settle(loaded, options)
     totals, details = tally_references(loaded, options)
     return Tally(
-        totals, totals / (loaded.questions * LOSS_SCALE), details=details, chosen={"k": options["k"]}
+        totals, totals / (loaded.questions * loaded.loss_scale), details=details, chosen={"k": options["k"]}
     )
 
 
@@ -122,7 +119,7 @@ def explain(workings: Facts, column: int, forecasts: Forecasts) -> list[Line]:
     panels = _panels(workings, column, forecasts)
     losses = workings.charged(forecasts, [reference for reference, _ in panels])
     return [
-        Line(reference, loss / LOSS_SCALE, loss / (len(losses) * LOSS_SCALE), panel_size=size or None)
+        Line(reference, loss / LOSS_SCALE, loss / (workings.questions * LOSS_SCALE), panel_size=size or None)
         for (reference, size), loss in zip(panels, losses, strict=True)
     ]
 
@@ -156,10 +153,13 @@ def _fitted_references(insiders: NDArray[np.int32], column: int) -> dict[int, in
 def _records(workings: Facts, forecasts: Forecasts) -> list[int]:
     losses = workings.losses(forecasts, workings.by_question(workings.outcomes))
     topics = workings.details["topics"].tolist()
+    questions = np.arange(workings.questions).repeat(workings.live).tolist()
     totals: Counter[int] = Counter()
-    for topic, loss in zip(topics, losses, strict=True):
+    own: Counter[int] = Counter()
+    for topic, question, loss in zip(topics, questions, losses, strict=True):
         totals[topic] += loss
-    return [totals[topic] - loss for topic, loss in zip(topics, losses, strict=True)]
+        own[question] += loss
+    return [totals[topic] - own[question] for topic, question in zip(topics, questions, strict=True)]
 
 
 def _mean_without(forecast: Units, sums: Units, others: int, in_log_odds: bool) -> Units:
@@ -177,6 +177,7 @@ MECHANISM = Mechanism(
     score_label="Mean loss to references",
     options=(MISSED_RULE, MIN_COVERAGE, K, MIN_PANEL, LEARNER, BY_TOPIC),
     scores_guests=True,
+    takes_checkpoints=True,
     compute=compute,
     explain=explain,
     check_kinds=check_kinds,

@@ -2,7 +2,7 @@
 
 from .beacon import QUICKNET, Beacon, Chain, NamedSource
 from .bundles import Bundle, Superseded, publish
-from .deciding import Result, decide, deciding_sheet, score_inputs
+from .deciding import Result, decide, score_inputs
 from .errors import Invalid
 from .inputs import Exclusion, Inputs, Question, Rules, Terms
 from .prizes import Place
@@ -31,7 +31,6 @@ __all__ = [
     "Terms",
     "Verdict",
     "decide",
-    "deciding_sheet",
     "publish",
     "read_entrant",
     "read_terms",

@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -15,8 +15,8 @@ from .as_json import parse_json, to_json
 from .errors import Invalid, require
 
 MANIFEST = "manifest.json"
-FORMAT = 2
-FORMATS = (1, 2)  # each is read for ever
+FORMAT = 3
+FORMATS = (1, 2, 3)  # each is read for ever
 CHUNK_CELLS = 250_000
 CELL_BYTES = 21  # an int64, its sign and a comma
 MOST_MEMBERS = 100
@@ -24,7 +24,9 @@ MOST_MEMBERS = 100
 Table = tuple[Sequence[str], Sequence[NDArray]]  # the header, and an array for each column
 
 
-def write(manifest: dict[str, Any], tables: dict[str, Table], format: int = FORMAT) -> bytes:
+def write(
+    manifest: dict[str, Any], tables: dict[str, Table], texts: dict[str, Iterable[str]], format: int = FORMAT
+) -> bytes:
     """Members carry no date, so that the same contents give the same file."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -35,6 +37,9 @@ def write(manifest: dict[str, Any], tables: dict[str, Table], format: int = FORM
                 member.write(",".join(header).encode() + b"\n")
                 for part in _chunks(len(columns[0]), len(header)):
                     member.write(_as_csv(np.stack([column[part] for column in columns], 1)))
+        for name, lines in texts.items():
+            with archive.open(name, "w", force_zip64=True) as member:
+                member.writelines(f"{line}\n".encode() for line in lines)
     return buffer.getvalue()
 
 
@@ -86,6 +91,13 @@ class Reader:
                 blocks.append(_from_csv(text, len(header), dtype, name, part.start + 2).T)
             require(not member.read(1), f"{name} has more lines than {MANIFEST} has entrants.")
         return np.concatenate(blocks, 1, out=np.empty((len(header), lines), dtype))
+
+    def lines(self, name: str, most: int, longest: int) -> Iterator[str]:
+        """Of a table whose lines differ in length."""
+        with self._open(name, min(most * longest, limits.TEXT_BYTES)) as member:
+            for number, line in enumerate(iter(lambda: member.readline(longest), b""), 1):
+                require(number <= most and len(line) < longest, f"{name} is too large.")
+                yield line.decode("ascii").rstrip("\r\n")
 
     def line(self, name: str, first: int) -> list[int] | None:
         """The line that starts with this number, for a table that is trusted. No other is parsed."""

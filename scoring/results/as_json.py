@@ -19,6 +19,11 @@ NUMBER_DIGITS = 1_000
 _fields = cache(get_type_hints)
 
 
+def optional(default: Any) -> Any:
+    """A field that is left out at its default, so that files from before it are read and written alike."""
+    return dataclasses.field(default=default, metadata={"optional": True})
+
+
 def to_json(record: object, indent: int | None = None) -> bytes:
     return json.dumps(record, default=plain, indent=indent, ensure_ascii=False).encode()
 
@@ -32,7 +37,8 @@ def plain(value: Any) -> Any:
         return f"{value:f}"
     if isinstance(value, Integral):  # numpy's
         return int(value)
-    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    given = {field: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return {field.name: each for field, each in given.items() if not field.metadata or each != field.default}
 
 
 def parse_json(data: bytes, name: str) -> Any:
@@ -76,7 +82,13 @@ def _load(shape: Any, raw: Any, where: str) -> Any:
             for key, item in raw.items()
         }
     if isinstance(shape, type) and dataclasses.is_dataclass(shape):
-        return shape(**{key: _load(part, raw[key], f"{where}.{key}") for key, part in _fields(shape).items()})
+        return shape(
+            **{
+                key: _load(part, raw[key], f"{where}.{key}")
+                for key, part in _fields(shape).items()
+                if key in raw
+            }
+        )
     return _text(shape, raw, where)
 
 
@@ -85,15 +97,20 @@ def _suits(shape: Any, raw: Any) -> bool:
     if origin is Literal:
         return raw in get_args(shape)
     if isinstance(shape, type) and dataclasses.is_dataclass(shape):
-        return isinstance(raw, dict) and raw.keys() == _fields(shape).keys()
+        return isinstance(raw, dict) and set(_required(shape)) <= raw.keys() <= _fields(shape).keys()
     return type(raw) is {tuple: list, datetime: str, Decimal: str}.get(origin or shape, origin or shape)
+
+
+@cache
+def _required(shape: Any) -> list[str]:
+    return [field.name for field in dataclasses.fields(shape) if not field.metadata]
 
 
 def _describe(shape: Any) -> str:
     if get_origin(shape) is Literal:
         return "one of " + ", ".join(get_args(shape))
     if isinstance(shape, type) and dataclasses.is_dataclass(shape):
-        return "an object with exactly " + ", ".join(_fields(shape))
+        return "an object with exactly " + ", ".join(_required(shape))
     names = {int: "a whole number", bool: "true or false", tuple: "a list", dict: "an object"}
     return names.get(get_origin(shape) or shape, "text")
 

@@ -81,6 +81,12 @@ class Bundle:
             own.drawn_from in (range(1, own.version) if keeps_order else [None]),
             "A lottery's correction, and only that, names an earlier version whose order it keeps.",
         )
+        terms = self.seal.inputs.terms
+        newer = any(each.shape.has_points or each.unit or each.opens_at for each in terms.questions)
+        require(
+            self.format > 2 or not (newer or terms.rules.checkpoints > 1),
+            f"Format {self.format} has no checkpoints, distributions or units.",
+        )
 
     @property
     def drawing_version(self) -> int:
@@ -110,13 +116,13 @@ class Bundle:
         lacking = NOT_IN_FORMAT_1 if self.format == 1 else {}
         publication = {name: value for name, value in plain(self.publication).items() if name not in lacking}
         manifest = {"publication": publication, "seal": self.seal.record()}
-        return archive.write(manifest, {**self.seal.tables(), TABLE: (BOARD, list(self.board))}, self.format)
+        tables = {**self.seal.tables(), TABLE: (BOARD, list(self.board))}
+        return archive.write(manifest, tables, self.seal.texts(), self.format)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Bundle":
         """The bundle as the file claims it. Only `verify` says whether that is true."""
         reader = archive.Reader(data)
-        reader.allow_only(seals.TABLE, TABLE)
         manifest = reader.manifest()
         require(manifest.keys() <= {"format", "publication", "seal"}, "The manifest has an unknown section.")
         raw = manifest.get("publication")
@@ -127,6 +133,7 @@ class Bundle:
             raw |= NOT_IN_FORMAT_1
         publication = load(Publication, raw, "publication")
         sealed = read_seal(reader, manifest.get("seal"))
+        reader.allow_only(seals.TABLE, TABLE, *sealed.texts())
         board = reader.table(TABLE, BOARD, len(sealed.checks), np.int64)
         return cls(sealed, publication, board, manifest["format"])
 

@@ -18,6 +18,7 @@ def require_same_rules(before: Seal, after: Seal) -> None:
     )
     require(
         (terms.rules.mechanism, terms.rules.scope) == (first.mechanism, first.scope)
+        and first.checkpoints == terms.rules.checkpoints
         and first.options.items() <= terms.rules.options.items(),
         "A correction cannot change the mechanism, its options or the questions' scope.",
     )

@@ -46,12 +46,6 @@ class Decision:
     board: NDArray[np.int64]  # a row for each of BOARD, a column an entrant; rank 0 is unranked
 
 
-def deciding_sheet(inputs: Inputs) -> Sheet:
-    """The sheet that the winners come from. Its columns are `inputs.entrants`; the excluded are blank."""
-    rows = {question.number: rows for question, rows in inputs.by_question()}
-    return inputs.terms.sheet(lambda question: rows[question.number], inputs.entrants)
-
-
 def decide(
     inputs: Inputs,
     randomness: bytes | None = None,
@@ -65,7 +59,7 @@ def decide(
     """
     terms, options = inputs.terms, checked_options(inputs.terms)
     require(bool(terms.rules.source) == bool(randomness), "A lottery, and only a lottery, takes randomness.")
-    sheet, count = deciding_sheet(inputs), max(PODIUM, len(terms.rules.prizes))
+    sheet, count = inputs.sheet(), max(PODIUM, len(terms.rules.prizes))
     scores = _score(sheet, terms.rules.mechanism, options)
     board, mechanism = _board(inputs, scores), scores.mechanism if scores else terms.rules.mechanism
     ineligible = terms.ineligible if ineligible is None else ineligible
@@ -85,7 +79,7 @@ def decide(
 def score_inputs(inputs: Inputs) -> NDArray[np.int64]:
     """The board of a `Decision`, which needs no randomness."""
     options = checked_options(inputs.terms)
-    return _board(inputs, _score(deciding_sheet(inputs), inputs.terms.rules.mechanism, options))
+    return _board(inputs, _score(inputs.sheet(), inputs.terms.rules.mechanism, options))
 
 
 def _score(sheet: Sheet, mechanism: str, options: dict[str, Any]) -> Scores | None:

@@ -47,6 +47,14 @@ def _parts(inputs: Inputs) -> Iterator[tuple[str, bytes]]:
         outcome = b"" if question.outcome is None else _fields(question.outcome, *question.outcome_units)
         yield f"outcome of question {question.number}", outcome
         yield f"{FORECASTS} {question.number}", rows.astype(">i4").tobytes()
+        if question.axis != "linear" or question.unit:
+            yield f"axis of question {question.number}", _fields(question.axis, question.unit)
+        if question.opens_at or question.closes_at:
+            times = (plain(each) if each else "" for each in (question.opens_at, question.closes_at))
+            yield f"schedule of question {question.number}", _fields(*times)
+        if points := inputs.points.get(question.number):
+            lines = (f"{number},{packed}" for number, packed in sorted(points.items()))
+            yield f"points on question {question.number}", _fields(*lines)
 
 
 def _terms(terms: Terms) -> Iterator[tuple[str, bytes]]:

@@ -1,20 +1,26 @@
 """Everything that a result is decided from. Entrants appear only as numbers."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from decimal import Decimal
+from functools import cached_property
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..grid import MISSED, Kind
-from ..kinds import KINDS, Shape
-from ..sheet import Sheet, build_sheet
+from ..cutoffs import Schedule
+from ..grid import MISSED, Kept, Kind
+from ..kinds import KINDS, Distribution, Shape
+from ..kinds.shape import Axis
+from ..kinds.text import BadValue
+from ..options import MOST_CHECKPOINTS
+from ..sheet import Sheet, build_sheet, rows_at_places
 from . import limits
-from .as_json import read_number
+from .as_json import optional, read_number
 from .beacon import Beacon, NamedSource
 from .errors import Invalid, require
 
@@ -33,6 +39,10 @@ class Question:
     cutoff: datetime | None  # None if every forecast was in time
     outcome: str | None  # `yes`, `no`, an option or a plain number; None if annulled
     outcome_units: tuple[int, ...]  # empty if annulled
+    axis: Axis = optional("linear")  # on dates, bounds and values are seconds since 1970
+    unit: str = optional("")
+    opens_at: datetime | None = optional(None)  # these two only under checkpoints
+    closes_at: datetime | None = optional(None)
 
     def __post_init__(self) -> None:
         name, options, shape = f"question {self.number}", len(self.options), self.shape
@@ -44,7 +54,15 @@ class Question:
             self.lower < self.upper if shape.has_range else (self.lower, self.upper) == (0, 1),
             f"The range of {name} does not suit its kind.",
         )
-        if self.outcome is not None and shape.has_range:
+        require(self.axis == "linear" or shape.has_points, f"The axis of {name} does not suit its kind.")
+        if self.opens_at and self.closes_at:
+            require(self.opens_at < self.closes_at, f"The opening of {name} is not before its close.")
+        if isinstance(shape, Distribution):
+            with _as_invalid(name):
+                shape.check_range()
+                if self.outcome is not None:
+                    shape.read_outcome(self.outcome)
+        elif self.outcome is not None and shape.has_range:
             read_number(self.outcome)
         elif self.outcome is not None:
             require(self.outcome in shape.outcomes, f"The outcome of {name} is not one that it can have.")
@@ -56,11 +74,12 @@ class Question:
 
     @property
     def shape(self) -> Shape:
-        return KINDS[self.kind](self.options, self.lower, self.upper)
+        return KINDS[self.kind](self.options, self.lower, self.upper, self.axis, self.unit)
 
     @property
     def width(self) -> int:
-        return self.shape.width
+        """The numbers that a bundle's table has for one forecast. A distribution's points are elsewhere."""
+        return 1 if self.shape.has_points else self.shape.width
 
 
 @dataclass(frozen=True)
@@ -81,6 +100,14 @@ class Rules:
     def __post_init__(self) -> None:
         require(len(self.prizes) <= limits.PRIZES, f"There can be at most {limits.PRIZES:,} prizes.")
         require(all(0 <= cents < 2**53 for cents in self.prizes), "A prize is negative or too large.")
+        require(
+            type(self.checkpoints) is int and 1 <= self.checkpoints <= MOST_CHECKPOINTS,
+            f"There must be 1 to {MOST_CHECKPOINTS} checkpoints.",
+        )
+
+    @property
+    def checkpoints(self) -> int:
+        return cast(int, self.options.get("checkpoints", 1))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,9 +131,21 @@ class Terms:
         require_numbers(self.barred, "barred bots")
         require_numbers(self.passed_over, "entrants passed over")
 
+    def moments(self, question: Question) -> list[datetime]:
+        """When its standing forecasts are scored: at its cutoff, or at each live checkpoint."""
+        return Schedule(self.rules.checkpoints, question.opens_at, question.closes_at).live(question.cutoff)
+
+    @cached_property
+    def live(self) -> dict[int, int]:
+        return {question.number: len(self.moments(question)) for question in self.questions}
+
     @property
     def rows(self) -> int:
-        return sum(question.width for question in self.questions)
+        return sum(question.width * self.live[question.number] for question in self.questions)
+
+    def at_cutoffs(self) -> "Terms":
+        """The same, if only the last forecast counted."""
+        return replace(self, rules=replace(self.rules, options=self.rules.options | {"checkpoints": 1}))
 
     @property
     def ineligible(self) -> set[int]:
@@ -131,9 +170,10 @@ class Terms:
         """Of the deciding questions, given each one's standing forecasts in the order of `entrants`."""
         questions = self.deciding_questions
         return build_sheet(
-            [(each.shape, each.topic, each.outcome or "") for each in questions],
+            [(each.shape, each.topic, each.outcome or "", self.live[each.number]) for each in questions],
             map(rows_of, questions),
             entrants,
+            checkpoints=self.rules.checkpoints,
             excluded=[each.entrant for each in self.exclusions],
             barred=self.barred,
         )
@@ -144,6 +184,8 @@ class Inputs:
     terms: Terms
     entrants: NDArray[np.int64]  # numbers, rising
     forecasts: NDArray[np.int32]  # (rows, entrants) of standing forecasts, laid out as in a `Sheet`
+    # But a distribution has one row a checkpoint, of numbers into its question's packed points here.
+    points: dict[int, dict[int, str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         require(
@@ -155,15 +197,34 @@ class Inputs:
         require_size(self.terms, len(self.entrants))
         require_numbers(self.entrants.tolist(), "entrants")
         for question, rows in self.by_question():
-            wrong = self.entrants[~question.shape.possible(rows) & (rows != MISSED).any(0)]
+            shape, live = question.shape, self.terms.live[question.number]
+            turns = rows.reshape(live, question.width, len(self.entrants)).swapaxes(0, 1)
+            known = list(self.points.get(question.number, ()))
+            possible = np.isin(turns[0], known) if shape.has_points else shape.possible(turns)
+            wrong = self.entrants[(~possible & (turns != MISSED).any(0)).any(0)]
             if wrong.size:
                 raise Invalid(f"Entrant {wrong[0]}'s forecast on question {question.number} is impossible.")
+        with_points = {question.number for question in self.terms.questions if question.shape.has_points}
+        require(self.points.keys() <= with_points, "There are points for a question that takes none.")
 
     def by_question(self) -> Iterator[tuple[Question, NDArray[np.int32]]]:
         start = 0
         for question in self.terms.questions:
-            yield question, self.forecasts[start : start + question.width]
-            start += question.width
+            stop = start + question.width * self.terms.live[question.number]
+            yield question, self.forecasts[start:stop]
+            start = stop
+
+    def sheet(self) -> Sheet:
+        """The one that the winners come from. Its columns are `entrants`; the excluded are blank."""
+        stored = {question.number: rows for question, rows in self.by_question()}
+
+        def rows_of(question: Question) -> NDArray[np.int32]:
+            rows = stored[question.number]
+            if not question.shape.has_points:
+                return rows
+            return rows_at_places(question.shape, lambda number: self._points(question, number), rows)
+
+        return self.terms.sheet(rows_of, self.entrants)
 
     def column(self, entrant: int) -> int | None:
         found = np.flatnonzero(self.entrants == entrant)
@@ -173,21 +234,44 @@ class Inputs:
         """Where there is no room for everyone, the excluded have no line."""
         return self.column(entrant) is None and self.terms.exclusion_of(entrant) is not None
 
-    def forecasts_of(self, entrant: int) -> dict[int, tuple[int, ...]]:
-        """An entrant's standing forecasts in grid units, by question number."""
-        column = self.column(entrant)
-        if column is None:
+    def standing_of(self, entrant: int) -> dict[int, list[Kept | None]]:
+        """An entrant's standing forecast at each moment, for each question that they answered."""
+        if (column := self.column(entrant)) is None:
             return {}
-        return {
-            question.number: tuple(rows[:, column].tolist())
-            for question, rows in self.by_question()
-            if rows[0, column] != MISSED
-        }
+        found = {}
+        for question, rows in self.by_question():
+            turns = rows[:, column].reshape(-1, question.width).tolist()
+            if any(turn[0] != MISSED for turn in turns):
+                found[question.number] = [self._kept(question, turn) for turn in turns]
+        return found
+
+    def forecasts_of(self, entrant: int) -> dict[int, Kept | None]:
+        """The last of each."""
+        return {number: standing[-1] for number, standing in self.standing_of(entrant).items()}
+
+    def _kept(self, question: Question, numbers: list[int]) -> Kept | None:
+        if numbers[0] == MISSED:
+            return None
+        return self._points(question, numbers[0]) if question.shape.has_points else tuple(numbers)
+
+    def _points(self, question: Question, number: int) -> Kept:
+        with _as_invalid(f"question {question.number}"):
+            given = [read_number(text) for text in self.points[question.number][number].split(",")]
+            return question.shape.forecast_units(given)
+
+
+@contextmanager
+def _as_invalid(name: str) -> Iterator[None]:
+    try:
+        yield
+    except BadValue as error:
+        raise Invalid(f"In {name}: {str(error)[:200]!r}") from None
 
 
 def require_size(terms: Terms, entrants: int) -> None:
+    rows = sum(question.shape.width * terms.live[question.number] for question in terms.questions)
     require(
-        0 <= entrants <= limits.ENTRANTS and entrants * terms.rows <= limits.CELLS,
+        0 <= entrants <= limits.ENTRANTS and entrants * rows <= limits.CELLS and rows <= limits.ROWS,
         f"A result holds at most {limits.ENTRANTS:,} entrants and {limits.CELLS:,} numbers in its forecasts.",
     )
 

@@ -6,9 +6,11 @@ BUNDLE_BYTES = 1024 * MEGABYTE
 JSON_BYTES = 320 * MEGABYTE  # a manifest or a receipt, unpacked: room for the longest texts that a site takes
 JSON_VALUES = 3_000_000  # parsed, a value costs up to a hundred times its text
 
+TEXT_BYTES = 2048 * MEGABYTE  # the points of distributions, unpacked
 ENTRANTS = 500_000
 QUESTIONS = 5_000
 OPTIONS = 50
 PRIZES = 10_000
-CELLS = 250_000_000  # entrants × columns of forecasts: 1 GB in memory
+ROWS = 1_000_000  # of a sheet: one for each option or mark, at each checkpoint
+CELLS = 250_000_000  # entrants × rows: 1 GB in memory
 NUMBER = 2**31 - 1  # an entrant's or a question's

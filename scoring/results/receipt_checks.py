@@ -60,8 +60,8 @@ def _check_forecasts(bundle: Bundle, receipt: Receipt, receipts_own: Bundle | No
     """`receipts_own` is the receipt's version, where `bundle` corrects it."""
     if _left_out(bundle, receipt.entrant):
         return
-    cutoffs, version = _cutoffs(bundle), bundle.publication.version
-    expected, sealed = receipt.expected(cutoffs), bundle.seal.inputs.forecasts_of(receipt.entrant)
+    inputs, cutoffs, version = bundle.seal.inputs, _cutoffs(bundle), bundle.publication.version
+    expected, sealed = receipt.expected(inputs.terms), inputs.standing_of(receipt.entrant)
     for number in sorted(expected | sealed):
         if expected.get(number) == sealed.get(number):
             continue

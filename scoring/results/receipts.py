@@ -1,18 +1,22 @@
 """What an entrant keeps from sealing, to hold the published result to."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 
-from ..cutoffs import counts
-from .as_json import load, parse_json, to_json
+from ..cutoffs import NEVER, counts, standing_at
+from ..grid import Kept
+from .as_json import load, optional, parse_json, to_json
 from .beacon import Beacon, NamedSource
+from .inputs import Terms
 
 
 @dataclass(frozen=True)
 class Forecast:
     question: int
-    units: tuple[int, ...]
+    units: tuple[int | Decimal, ...]  # as it is kept
     made_at: datetime | None  # None if it counts whatever the cutoff, as an import without times does
 
 
@@ -23,15 +27,21 @@ class Receipt:
     digest: str
     source: Beacon | NamedSource | None
     entrant: int
-    standing: tuple[Forecast, ...]  # on public questions
+    standing: tuple[Forecast, ...]  # on public questions; under checkpoints, all that were in time
     private: tuple[Forecast, ...]  # every forecast on private questions, oldest first
 
-    def expected(self, cutoffs: Mapping[int, datetime | None]) -> dict[int, tuple[int, ...]]:
-        """What a bundle with these cutoffs must hold for this entrant, by question number."""
-        in_time = [
-            forecast for forecast in self.private if counts(forecast.made_at, cutoffs.get(forecast.question))
-        ]
-        return {forecast.question: forecast.units for forecast in (*self.standing, *in_time)}
+    def expected(self, terms: Terms) -> dict[int, list[Kept | None]]:
+        """What a bundle with these terms must hold for this entrant, as `Inputs.standing_of` gives it."""
+        history, timed = defaultdict(list), terms.rules.checkpoints > 1
+        for forecast in self.standing:
+            history[forecast.question].append((forecast.units, forecast.made_at if timed else None))
+        for forecast in self.private:
+            history[forecast.question].append((forecast.units, forecast.made_at))
+        moments = {question.number: terms.moments(question) for question in terms.questions}
+        standing = {
+            number: standing_at(made, moments.get(number, [NEVER])) for number, made in history.items()
+        }
+        return {number: each for number, each in standing.items() if any(each)}
 
     def to_bytes(self) -> bytes:
         return to_json(self, indent=1)
@@ -56,6 +66,7 @@ class PublicSeal:
     digest: str
     source: Beacon | NamedSource | None
     public_questions: tuple[PublicQuestion, ...]
+    checkpoints: int = optional(1)
 
     def receipt(self, entrant: int, history: Iterable[Forecast]) -> Receipt:
         """An entrant's receipt, from every forecast that they made, in time or not, in the order received.
@@ -65,16 +76,15 @@ class PublicSeal:
         """
         cutoffs = {question.number: question.cutoff for question in self.public_questions}
         made = sorted(history, key=lambda forecast: (forecast.made_at is not None, forecast.made_at))
-        standing = {
-            f.question: f for f in made if f.question in cutoffs and counts(f.made_at, cutoffs[f.question])
-        }
+        in_time = [f for f in made if f.question in cutoffs and counts(f.made_at, cutoffs[f.question])]
+        standing = in_time if self.checkpoints > 1 else {f.question: f for f in in_time}.values()
         return Receipt(
             self.tournament,
             self.version,
             self.digest,
             self.source,
             entrant,
-            standing=tuple(standing[number] for number in sorted(standing)),
+            standing=tuple(sorted(standing, key=lambda forecast: forecast.question)),
             private=tuple(forecast for forecast in made if forecast.question not in cutoffs),
         )
 

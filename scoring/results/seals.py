@@ -1,6 +1,10 @@
 """Frozen inputs with their salted digest."""
 
+import re
+from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import IO, Any
 
 import numpy as np
@@ -8,8 +12,8 @@ from numpy.typing import NDArray
 
 from .. import registry
 from ..errors import BadOption
-from ..options import MIN_COVERAGE, MISSED_RULE
-from . import archive
+from ..options import CHECKPOINTS, MIN_COVERAGE, MISSED_RULE
+from . import archive, limits
 from .as_json import load, parse_json, to_json
 from .digest import FORECASTS, digest_parts, digest_whole, line_checks
 from .errors import Invalid, require
@@ -18,6 +22,9 @@ from .receipts import PublicQuestion, PublicSeal
 
 SALT_BYTES = 32
 TABLE = "forecasts.csv"
+POINTS = "points.csv"
+POINTS_HEADER = "question,number,points"
+POINTS_LINE_BYTES = 32_768
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,9 @@ class Seal:
     def public_part(self, version: int = 1) -> PublicSeal:
         terms = self.inputs.terms
         public = tuple(PublicQuestion(q.number, q.cutoff) for q in terms.questions if not q.private)
-        return PublicSeal(terms.slug, version, self.digest, terms.rules.source, public)
+        return PublicSeal(
+            terms.slug, version, self.digest, terms.rules.source, public, terms.rules.checkpoints
+        )
 
     def check(self) -> None:
         """Raise `Invalid`, naming the first part that is not as it was sealed."""
@@ -78,8 +87,16 @@ class Seal:
             TABLE: (_header(self.inputs.terms), [self.inputs.entrants, *self.inputs.forecasts, self.checks])
         }
 
+    def texts(self) -> dict[str, Iterable[str]]:
+        lines = (
+            f"{question},{number},{packed}"
+            for question, points in self.inputs.points.items()
+            for number, packed in points.items()
+        )
+        return {POINTS: chain([POINTS_HEADER], lines)} if _has_points(self.inputs.terms) else {}
+
     def to_bytes(self) -> bytes:
-        return archive.write({"seal": self.record()}, self.tables())
+        return archive.write({"seal": self.record()}, self.tables(), self.texts())
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Seal":
@@ -103,7 +120,7 @@ def seal(inputs: Inputs, salt: bytes, *, first: bool = True) -> Seal:
     terms = load(
         Terms, parse_json(to_json(replace(inputs.terms, rules=rules), indent=1), "The seal"), "terms"
     )
-    frozen = Inputs(terms, inputs.entrants.copy(), inputs.forecasts.copy())
+    frozen = Inputs(terms, inputs.entrants.copy(), inputs.forecasts.copy(), deepcopy(inputs.points))
     parts = digest_parts(frozen, salt)
     return Seal(frozen, salt, digest_whole(parts, salt), parts, line_checks(frozen, salt))
 
@@ -127,7 +144,8 @@ def checked_options(terms: Terms) -> dict[str, Any]:
     require(not lottery or rules.source, "A lottery needs a source of randomness.")
     require(lottery or not rules.source, "Only a lottery takes a source of randomness.")
     require(lottery or not terms.passed_over, "Only a draw can pass over entrants. Exclude them instead.")
-    return {option.name: options[option.name] for option in (MISSED_RULE, MIN_COVERAGE, *mechanism.options)}
+    used = [MISSED_RULE, MIN_COVERAGE, *mechanism.options, *[CHECKPOINTS] * (rules.checkpoints > 1)]
+    return {option.name: options[option.name] for option in used}
 
 
 def read_seal(reader: archive.Reader, raw: object) -> Seal:
@@ -139,7 +157,7 @@ def read_seal(reader: archive.Reader, raw: object) -> Seal:
     )
     require_size(record.terms, record.entrants)
     table = reader.table(TABLE, _header(record.terms), record.entrants, np.int32)
-    inputs = Inputs(record.terms, table[0].astype(np.int64), table[1:-1])
+    inputs = _inputs(reader, record.terms, table, record.entrants)
     return Seal(inputs, bytes.fromhex(record.salt), record.digest, record.parts, table[-1])
 
 
@@ -151,14 +169,42 @@ def read_terms(file: bytes | IO[bytes]) -> Terms:
 def read_entrant(file: bytes | IO[bytes], entrant: int) -> Inputs:
     """One entrant's inputs from a trusted seal or bundle, without the cost of reading everyone's."""
     terms = read_terms(file)
-    line = archive.Reader(file).line(TABLE, entrant)
+    reader = archive.Reader(file)
+    line = reader.line(TABLE, entrant)
     table = np.array([line] if line else [], np.int32).reshape(-1, terms.rows + 2).T
-    return Inputs(terms, table[0].astype(np.int64), table[1:-1])
+    return _inputs(reader, terms, table, limits.ENTRANTS, only=set(line or ()))
+
+
+def _has_points(terms: Terms) -> bool:
+    return any(question.shape.has_points for question in terms.questions)
+
+
+def _inputs(
+    reader: archive.Reader,
+    terms: Terms,
+    table: NDArray[np.int32],
+    entrants: int,
+    only: set[int] | None = None,
+) -> Inputs:
+    points: dict[int, dict[int, str]] = {}
+    if _has_points(terms):
+        turns = sum(terms.live[each.number] for each in terms.questions if each.shape.has_points)
+        lines = reader.lines(POINTS, 1 + entrants * turns, POINTS_LINE_BYTES)
+        require(next(lines, "") == POINTS_HEADER, f"The header of {POINTS} is not {POINTS_HEADER}.")
+        for place, line in enumerate(lines, 2):
+            found = re.fullmatch(r"(\d{1,10}),(\d{1,9}),([-.,\d]+)", line)
+            if not found or int(found[2]) in points.get(int(found[1]), ()):
+                raise Invalid(f"Line {place} of {POINTS} is not a question, a new number and its points.")
+            if only is None or int(found[2]) in only:
+                points.setdefault(int(found[1]), {})[int(found[2])] = found[3]
+    return Inputs(terms, table[0].astype(np.int64), table[1:-1], points)
 
 
 def _header(terms: Terms) -> list[str]:
     names = ["entrant"]
     for question in terms.questions:
-        options = range(1, len(question.options) + 1)
-        names += [f"q{question.number}.{option}" for option in options] or [f"q{question.number}"]
+        options = [f".{option}" for option in range(1, len(question.options) + 1)] or [""]
+        turns = [f"@{turn}" for turn in range(1, terms.live[question.number] + 1)]
+        turns = turns if terms.rules.checkpoints > 1 else [""]
+        names += [f"q{question.number}{option}{turn}" for turn in turns for option in options]
     return [*names, "check"]

@@ -210,7 +210,7 @@ def _check_draw(claimed: Result, result: Result) -> None:
 
 def _first(places: Sequence[Place]) -> str:
     winners = [place.entrant for place in places if place.place == 1]
-    return f"entrant {some(winners)}" if winners else "nobody"
+    return f"entrant{'s' * (len(winners) > 1)} {some(winners)}" if winners else "nobody"
 
 
 def _place(place: Place | None) -> str:

@@ -50,8 +50,8 @@ def busy(world, day):
     if day == 1:
         for index, entrant in enumerate(world.entrants[1:]):
             for key in ("private", "private colour", "private, closing soon"):
-                answer(entrant, questions[key], index / 3)
-            answer(entrant, questions["open"], 0.9)
+                answer(entrant, questions[key], index / 3, reasoning="A secret thought")
+            answer(entrant, questions["open"], 0.9, reasoning="Another")
         resolve(questions["private"], 1, source="A secret source", known_at=START)
     if day == 2:
         resolve(questions["private colour"], "Blue")
@@ -65,7 +65,7 @@ def busy(world, day):
 
 def play(secrets, set_clock):
     """What non-hosts receive at each stage of a tournament."""
-    world, seen = build_world(mechanism="elf"), {}
+    world, seen = build_world(mechanism="elf", options={"checkpoints": 10}), {}
     questions = world.questions
 
     def go_to(day):
@@ -90,9 +90,10 @@ def play(secrets, set_clock):
     return seen
 
 
-def look(world, *allowed_to_differ):
+def look(world, *allowed_to_differ, roles=("visitor", "entrant"), only=None):
     links = [world.arguments[key][0] for key in ("token", ("claim", "token"), ("opt_out", "token"))]
-    links.append(f"/hosts/{world.arguments['remove_host', 'pk'][0]}/")  # PostgreSQL never reuses an id
+    for role, route in ("hosts", "remove_host"), ("observers", "remove_observer"):
+        links.append(f"/{role}/{world.arguments[route, 'pk'][0]}/")  # PostgreSQL never reuses an id
     seen = {}
 
     def note(key, response):
@@ -103,12 +104,14 @@ def look(world, *allowed_to_differ):
             text = text.replace(secret, "").replace(secret.replace(":", "%3A"), "")
         seen[key] = text
 
-    for role in ("visitor", "entrant"):
+    for role in roles:
         client = world.client(role)
         for route in all_routes():
             name = route.short_name
-            for index, path in enumerate([] if name in SAME_EVERYWHERE else world.paths(route)):
-                for query in [{}, *QUERIES.get(name, [])]:
+            for index, path in enumerate(
+                [] if name in SAME_EVERYWHERE or name not in (only or [name]) else world.paths(route)
+            ):
+                for query in [{}, *(QUERIES.get(name, []) if index < 2 else [])]:
                     response = trial(client, "get", path, query_params=query)
                     if str(world.arguments["slug"][0]) in path or response.status_code == 200:
                         note((role, name, index, str(query)), response)

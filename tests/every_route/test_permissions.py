@@ -11,7 +11,7 @@ ADMINISTRATORS = {"administrator"}
 HOSTS = ADMINISTRATORS | {"host"}
 ANY_HOST = HOSTS | {"other host"}
 ENTRANTS = {"entrant"}
-ACCOUNTS = ANY_HOST | ENTRANTS | {"outsider"}
+ACCOUNTS = ANY_HOST | ENTRANTS | {"outsider", "observer"}
 ANYONE = ACCOUNTS | {"visitor"}
 NEWCOMERS = {"outsider", "entrant", "other host"}  # an entrant is told that they have already entered
 
@@ -46,6 +46,7 @@ RULES = {
     **rule("result_version bundle api_result api_places api_bundle", ANYONE),
     **rule("api_seals api_randomness api_corrections api_results", ANYONE, HOSTS),
     **rule("receipt own_sealed_forecasts api_receipt api_sealed_forecasts", ENTRANTS),
+    **rule("api_live_crowd api_reasoning", ANYONE),
     # Entering it. A visitor's post only shows the page again.
     **rule("join invitation claim", ANYONE, ANYONE),
     **rule("api_join api_accept", None, NEWCOMERS),
@@ -71,7 +72,9 @@ RULES = {
     **rule("start_review decide_group seal publish_result open_correction api_group_decision", None, HOSTS),
     **rule("withdraw_correction api_withdrawal", None, HOSTS),
     **rule("api_review", HOSTS, HOSTS),
-    **rule("api_groups", HOSTS),
+    **rule("api_groups api_observers", HOSTS),
+    **rule("clarify api_clarifications hide_reasoning api_hide_reasoning", None, HOSTS),
+    **rule("remove_observer api_observer", None, HOSTS),
 }
 # The test has no working link or token for these, so those who may use them find nothing.
 NOT_FOUND = {"first_host", "account_confirm_email", "revoke_token", "api_unknown"}

@@ -1,6 +1,6 @@
 """A site with something behind every route."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from django.contrib.auth.models import AnonymousUser
@@ -11,14 +11,17 @@ from competitions.people.addresses import opt_out_path
 from competitions.people.claims import claim_path
 from competitions.people.entry import join_tournament
 from competitions.people.invitations import create_invitation
+from competitions.tournaments.clarifications import clarify_question
 from scoring import registry
 from tests import publishing
 from tests.factories import (
     CHOICE,
     NUMERIC,
+    SPREAD,
     client_for,
     forecast,
     in_days,
+    make_observer,
     make_question,
     make_tournament,
     make_user,
@@ -49,7 +52,7 @@ class World:
 
 
 def build_world(text="{}", **settings):
-    """Ada, the entrant, has answered everything, and the others the first three questions. None is resolved.
+    """Ada, the entrant, has answered everything, and the others four questions. None is resolved.
 
     Everything that a person typed passes through `text`.
     """
@@ -75,6 +78,7 @@ def build_world(text="{}", **settings):
         "private": {"private": True},
         "private colour": {"private": True, "shape": choice},
         "private, closing soon": {"private": True, "closes_at": in_days(3)},
+        "spread": {"shape": replace(SPREAD, unit=text.format("mm")[:30])},
     }
     questions = {
         key: make_question(
@@ -87,8 +91,10 @@ def build_world(text="{}", **settings):
     invitation = create_invitation(tournament, host=host, days=300)
     entrants = [join_tournament(tournament, person(name), invitation=invitation) for name in NAMES]
     for index, entrant in enumerate(entrants):
-        for question in list(questions.values())[: 3 if index else None]:
-            answer(entrant, question, 0.8 - index / 5, note=text.format("Note"))
+        for question in list(questions.values())[: 3 if index else -1]:
+            answer(entrant, question, 0.8 - index / 5, note=text.format("Note"), reasoning=text.format("Why"))
+        answer(entrant, questions["spread"], 0.8 - index / 5)
+    clarify_question(questions["open"], text.format("Clearer"), host=host)
 
     tournament.last_entrant_number += 1
     tournament.save(update_fields=["last_entrant_number"])
@@ -103,6 +109,7 @@ def build_world(text="{}", **settings):
         "outsider": person("Outsider"),
         "entrant": entrants[0].user,
         "other host": make_tournament("other", host=person("Other", may_host=True)).hosts.get().user,
+        "observer": make_observer(tournament, person("Observer")),
         "host": host,
         "administrator": person("Administrator", is_superuser=True),
     }
@@ -120,8 +127,11 @@ def build_world(text="{}", **settings):
         ("issue_reset_link", "number"): [people["outsider"].pk],
         "invitation_id": [invitation.pk],
         ("revoke_invitation", "pk"): [invitation.pk],
-        "host_id": [tournament.hosts.get().pk],
-        ("remove_host", "pk"): [tournament.hosts.get().pk],
+        "host_id": [tournament.hosts.get(active=True).pk],
+        ("remove_host", "pk"): [tournament.hosts.get(active=True).pk],
+        "observer_id": [tournament.hosts.get(observes=True).pk],
+        ("remove_observer", "pk"): [tournament.hosts.get(observes=True).pk],
+        "entrant": [entrants[0].number],
         "run_id": [failed.pk],
         ("retry_run", "pk"): [failed.pk],
         ("cancel_experiment", "pk"): [failed.pk],
@@ -137,6 +147,7 @@ def resolve_public(world):
         world.questions.values(), [1, world.questions["colour"].options[0], 60], strict=False
     ):
         resolve(question, outcome, source=question.description)
+    resolve(world.questions["spread"], 55)
     work()
 
 
@@ -153,9 +164,14 @@ def published_world(**settings):
     return world
 
 
-def answer(entrant, question, share, note=""):
-    numbers = {"binary": [share], "choice": [share, 1 - share, 0], "numeric": [100 * share]}[question.kind]
-    forecast(entrant, question, *(round(number, 4) for number in numbers), note=note)
+def answer(entrant, question, share, **texts):
+    numbers = {
+        "binary": [share],
+        "choice": [share, 1 - share, 0],
+        "numeric": [100 * share],
+        "distribution": [0.1, 50 * share, 0.9, 20 + 100 * share],
+    }[question.kind]
+    forecast(entrant, question, *(round(number, 4) for number in numbers), **texts)
 
 
 def trial(client, method, path, **options):

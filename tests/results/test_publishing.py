@@ -221,7 +221,7 @@ def test_nobody_can_roll_again():
         (lambda: publish(seal(example(), SALT), SIGNATURE), "Only a lottery"),
         (lambda: seal(with_terms(example(), passed_over=(1,)), SALT, first=False), "Only a draw"),
         (lambda: with_terms(example(), passed_over=(2, 1)), "passed over must rise"),
-        (lambda: seal(example("peer_log"), SALT), "only for comparison"),
+        (lambda: example(options={"checkpoints": 101}), "1 to 100 checkpoints"),
         (lambda: publish(seal(example(), SALT), corrects=published()), "reason"),
         (
             lambda: Seal.from_bytes(with_cell(seal(example(), SALT).to_bytes(), "forecasts.csv", 3, "q1", 5)),

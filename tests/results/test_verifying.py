@@ -139,10 +139,8 @@ def test_dropping_the_real_winner_is_named_even_with_the_result_redone_to_suit(c
 
 
 def test_a_mechanism_that_is_only_for_comparison_does_not_verify(monkeypatch):
-    allowed = replace(registry.get("peer_log"), can_be_official=True)
-    with monkeypatch.context() as dishonest_host:
-        dishonest_host.setattr(registry, "get", lambda name: allowed)
-        data = published("peer_log").to_bytes()
+    data, barred = published("peer_log").to_bytes(), replace(registry.get("peer_log"), can_be_official=False)
+    monkeypatch.setattr(registry, "get", lambda name: barred)
     assert "only for comparison" in mismatch(data)
 
 

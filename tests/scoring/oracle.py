@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 SCALE = 10**6
+MARKS = 200
 LOSS_SCALE = 2 * SCALE**2
 
 
@@ -15,8 +16,18 @@ def half_up(number):
 
 def loss(forecast, target):
     width = len(target)
+    if width == MARKS:
+        curve = forecast or [(2 * mark + 1) * SCALE // (2 * MARKS) for mark in range(MARKS)]
+        return half_up(Fraction(2 * sum((a - b) ** 2 for a, b in zip(curve, target, strict=True)), MARKS))
     forecast = forecast or [half_up(Fraction(SCALE, max(width, 2)))] * width
     return (2 if width == 1 else 1) * sum((a - b) ** 2 for a, b in zip(forecast, target, strict=True))
+
+
+def chance_given(units, outcome):
+    if len(outcome) == MARKS:
+        first, curve = [*outcome, SCALE].index(SCALE), [0, *units, SCALE]
+        return max((curve[first + 1] - curve[first]) / SCALE, 0.00005)
+    return max((units[outcome.index(SCALE)] if SCALE in outcome else SCALE - units[0]) / SCALE, 0.001)
 
 
 def log_odds(units):
@@ -196,8 +207,7 @@ class Oracle:
             logs = {}
             for j in answerers:
                 units = self.forecasts[i][j]
-                given = units[outcome.index(SCALE)] if SCALE in outcome else SCALE - units[0]
-                logs[j] = math.log(max(given / SCALE, 0.001))
+                logs[j] = math.log(chance_given(units, outcome))
             for j in answerers:
                 points[j] += logs[j] - sum(logs[other] for other in answerers if other != j) / (len(logs) - 1)
         return {j: total / len(self.questions) for j, total in points.items()}

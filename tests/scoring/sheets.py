@@ -6,10 +6,10 @@ from scoring.grid import MISSED, SCALE
 from scoring.learners import LEARNERS
 from scoring.sheet import Sheet, SheetQuestion
 
-KINDS = ("binary", "choice", "numeric")
+KINDS = ("binary", "choice", "numeric", "distribution")
 
 
-def random_sheet(seed, questions=6, entrants=12, kinds=KINDS, gaps=None, steps=None):
+def random_sheet(seed, questions=6, entrants=12, kinds=KINDS[:3], gaps=None, steps=None):
     """The first three entrants answer the first half of the questions at least, so WOMAC has a field."""
     rng = np.random.default_rng(seed)
     gaps = rng.choice([0, 0.15, 0.6]) if gaps is None else gaps
@@ -21,6 +21,9 @@ def random_sheet(seed, questions=6, entrants=12, kinds=KINDS, gaps=None, steps=N
         if kind == "choice":
             rows = rng.multinomial(steps, rng.dirichlet(np.ones(width), entrants)).T * (SCALE // steps)
             outcome = np.eye(width)[rng.integers(width)] * SCALE
+        elif kind == "distribution":
+            width, rows = 200, np.sort(rng.integers(0, steps + 1, (200, entrants)), 0) * (SCALE // steps)
+            outcome = (np.arange(200) >= rng.choice([0, 200, *rng.integers(200, size=4)])) * SCALE
         else:
             rows = rng.integers(0, steps + 1, (1, entrants)) * (SCALE // steps)
             outcome = [rng.integers(2) * SCALE if kind == "binary" else rng.integers(SCALE + 1)]
@@ -54,7 +57,8 @@ def random_options(seed, **fixed):
 
 
 def random_case(seed, learner="mean", **sizes):
-    return random_sheet(seed, kinds=LEARNERS[learner].kinds, **sizes), random_options(seed, learner=learner)
+    kinds = LEARNERS[learner].kinds[: 4 if seed % 5 == 4 else 3]  # the oracle is slow on distributions
+    return random_sheet(seed, kinds=kinds, **sizes), random_options(seed, learner=learner)
 
 
 def assert_same(first, second, columns=slice(None)):

@@ -73,7 +73,7 @@ def test_leaving_out_hopeless_entrants_changes_nothing(gaps):
 @pytest.mark.parametrize(("learner", "cases"), [("mean", 10), ("logit", 6), ("linear", 1), ("logistic", 1)])
 def test_auto_k(learner, cases):
     for seed in range(cases):
-        sheet = random_sheet(seed, questions=4, entrants=9, kinds=LEARNERS[learner].kinds)
+        sheet = random_sheet(seed, questions=4, entrants=9, kinds=LEARNERS[learner].kinds[:3])
         options = random_options(seed, learner=learner, k="auto", min_panel=1 + seed % 2)
         result, k = scoring.score_sheet(sheet, **options), Oracle(sheet, **options).k()
         assert result.options["k"] == k

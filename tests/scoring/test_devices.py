@@ -7,8 +7,9 @@ from scoring.kernels import devices, loaded
 
 from . import pretend_gpu
 from .pretend_gpu import PretendGpu
-from .sheets import assert_same, random_case, random_sheet
+from .sheets import assert_same, random_case, random_options, random_sheet
 from .test_blend import contest
+from .test_checkpoints import season
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
 
@@ -54,6 +55,23 @@ def test_no_kernel_mixes_devices(pretend, learner, extra):
         elsewhere = scoring.score_all(sheet, options | extra)
     assert {result.device for result in elsewhere.values()} == {"meta"}
     assert_all_same(scoring.score_all(sheet, options | extra, device="cpu"), elsewhere)
+
+
+def test_no_kernel_mixes_devices_in_a_season(pretend):
+    sheet, options = season(4, questions=4), {"missed": "field", "k": "auto"}
+    with PretendGpu():
+        elsewhere = scoring.score_all(sheet, options)
+    assert {result.device for result in elsewhere.values()} == {"meta"}
+    assert_all_same(scoring.score_all(sheet, options, device="cpu"), elsewhere)
+
+
+@needs_gpu
+def test_cuda_gives_the_same_integers_in_a_season():
+    for seed in range(5):
+        sheet, options = season(seed, entrants=500), random_options(seed)
+        on_gpu, on_cpu = (scoring.score_all(sheet, options, device=each) for each in ("cuda", "cpu"))
+        assert {result.device for result in on_gpu.values()} == {"cuda"}
+        assert_all_same(on_cpu, on_gpu)
 
 
 def test_regressions_run_on_the_cpu_and_say_so(pretend):

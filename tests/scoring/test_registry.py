@@ -25,9 +25,7 @@ DEFAULTS = {
 
 def test_the_built_in_mechanisms_and_their_defaults():
     assert list(registry.mechanisms())[:6] == ["standard", "womac", "blend", "elf", "ftrl", "peer_log"]
-    assert [mechanism.name for mechanism in registry.BUILT_IN if not mechanism.can_be_official] == [
-        "peer_log"
-    ]
+    assert all(mechanism.can_be_official for mechanism in registry.BUILT_IN)
     assert registry.clean_options({"k": " ", "eta": None}).items() >= DEFAULTS.items()
 
 

@@ -48,7 +48,7 @@ def test_own_forecasts_never_move_own_references(learner):
     for seed in range(12):
         sheet, options = random_case(seed, learner)
         column, before = seed, references(sheet, options, [seed])
-        others = random_sheet(seed, kinds=LEARNERS[learner].kinds).forecasts
+        others = random_case(seed, learner)[0].forecasts
         # The truth puts the entrant on every panel, and a neighbour's forecasts put them in a tie.
         for values in (
             sheet.outcomes,

@@ -95,7 +95,7 @@ class Command(BaseCommand):
 def _unused_flags(given: dict[str, Any], options: dict[str, Any]) -> list[str]:
     swept = [name for name in ("k", "learner") if options[f"{name}s"]]
     compared = list(dict.fromkeys(["standard", *options["mechanism"]]))
-    used = {option.name for name in compared for option in registry.get(name).options}
+    used = {option.name for name in compared for option in registry.get(name).options} | {"checkpoints"}
     return [
         f"{reading.flag(name)} has no effect on {' or '.join(compared)}."
         for name in (*given, *swept)

@@ -34,6 +34,12 @@ class Command(BaseCommand):
             help="Who can see its names and forecasts (default: members).",
         )
         parser.add_argument("--mechanism", default="womac", help="The official mechanism (default: womac).")
+        parser.add_argument(
+            "--crowd",
+            choices=Tournament.Crowd.values,
+            default=Tournament.Crowd.RESOLVED.value,
+            help="When entrants see the crowd on a question (default: resolved).",
+        )
         add_scoring_arguments(parser)
 
     def handle(self, *, slug: str, **options: Any) -> None:
@@ -54,6 +60,7 @@ class Command(BaseCommand):
                     visibility=options["visibility"],
                     timezone=options["timezone"],
                     mechanism=options["mechanism"],
+                    crowd=options["crowd"],
                     options=scoring_options(options),
                 )
         except Refusal as refusal:

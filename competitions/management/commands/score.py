@@ -98,7 +98,7 @@ def _notes(scores: scoring.Scores, given: dict[str, Any], unresolved: int) -> li
     notes = [
         f"{reading.flag(name)} has no effect on {scores.mechanism}."
         for name in given
-        if name not in scores.options
+        if name not in (*scores.options, "checkpoints")
     ]
     if account := scores.workings and scores.workings.account():
         notes.append(account)

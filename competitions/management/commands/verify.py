@@ -1,10 +1,12 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from competitions.files.problems import printable
 from scoring.results import Bundle, Invalid, Receipt, limits, verify
 
 
@@ -84,12 +86,13 @@ def _earlier_bundle(path: Path) -> Bundle:
 
 def _entrant_lines(bundle: Bundle, entrant: int) -> Iterator[str]:
     inputs = bundle.seal.inputs
-    column, forecasts = inputs.column(entrant), inputs.forecasts_of(entrant)
+    column, forecasts = inputs.column(entrant), inputs.standing_of(entrant)
     if column is None:
         raise CommandError(f"The result is verified, but entrant {entrant} is not in it.")
     rank = bundle.board[1, column]
     yield f"Entrant {entrant} is {f'ranked {rank}' if rank else 'unranked'} on the board, and forecast:"
     for question in inputs.terms.questions:
-        texts = map(question.shape.number_text, question.shape.numbers(forecasts.get(question.number, ())))
+        shape, standing = question.shape, groupby(forecasts.get(question.number, [None]))
+        texts = (shape.forecast_text(each) if each else "missed" for each, _ in standing)
         outcome = "annulled" if question.outcome is None else f"outcome {question.outcome!r}"
-        yield f"  {question.number}. {question.title!r} ({outcome}): {', '.join(texts) or 'missed'}"
+        yield printable(f"  {question.number}. {question.title!r} ({outcome}): {', then '.join(texts)}")

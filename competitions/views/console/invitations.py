@@ -8,7 +8,14 @@ from ...conf import setting
 from ...mail.invitations import send_invitations
 from ...mail.trouble import mail_trouble
 from ...people.access import Access
-from ...people.invitations import create_invitation, remove_host, revoke_invitation, usable_invitations
+from ...people.invitations import (
+    create_invitation,
+    observers_of,
+    remove_host,
+    remove_observer,
+    revoke_invitation,
+    usable_invitations,
+)
 from ..forms.entry import InvitationForm
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
 from ..responses import show
@@ -39,6 +46,7 @@ def invitations(request: HttpRequest, access: Access) -> HttpResponse:
         form=form,
         invitations=usable_invitations(tournament),
         hosts=hosts,
+        observers=observers_of(tournament),
         mail_trouble=mail_trouble(tournament),
     )
 
@@ -62,4 +70,12 @@ def dismiss_host(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
         messages.success(request, "Removed that host, and revoked any unused co-host links.")
         if leaving.user == request.user:
             return redirect("competitions:home")
+    return redirect("competitions:invitations", access.tournament.slug)
+
+
+@require_POST
+@host_page
+def dismiss_observer(request: HttpRequest, access: Access, pk: int) -> HttpResponse:
+    remove_observer(get_object_or_404(access.tournament.hosts, pk=pk, active=False), host=request.user)
+    messages.success(request, "Removed that observer.")
     return redirect("competitions:invitations", access.tournament.slug)

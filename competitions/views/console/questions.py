@@ -4,15 +4,18 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from ...forecasts.reasoning import hide_reasoning
 from ...models import Entrant
 from ...people.access import Access
+from ...people.entrants import entrant_numbered
 from ...publishing.checklist import Checklist
 from ...questions.status import reopenable_questions, see, seen_question, visible_questions
 from ...questions.writing import create_question, delete_question, reopen_questions, update_question
 from ...search import matches
+from ...tournaments.clarifications import clarify_question
 from ..forms.questions import QuestionForm, ReopenForm
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
-from ..responses import paged, searched, show
+from ..responses import paged, searched, show, typed
 
 
 @require_safe
@@ -84,6 +87,32 @@ def remove_question(request: HttpRequest, access: Access, number: int) -> HttpRe
         delete_question(question, host=request.user)
         messages.success(request, f"Deleted “{question.title}”.")
     return _back(access)
+
+
+@require_POST
+@host_page
+def clarify(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    with refusals_as_messages(request):
+        text = typed(request, "text").replace("\r\n", "\n")
+        clarify_question(seen_question(access, number=number).question, text, host=request.user)
+        messages.success(request, "Pinned the clarification.", "saved")
+    return redirect("competitions:question", access.tournament.slug, number)
+
+
+@require_POST
+@host_page
+def hide(request: HttpRequest, access: Access, number: int, entrant: int) -> HttpResponse:
+    question, author = (
+        seen_question(access, number=number).question,
+        entrant_numbered(access.tournament, entrant),
+    )
+    with refusals_as_messages(request):
+        hidden = "shown" not in request.POST
+        hide_reasoning(question, author, hidden, host=request.user)
+        messages.success(
+            request, f"{author.name}'s reasoning is {'hidden' if hidden else 'shown again'}.", "saved"
+        )
+    return redirect("competitions:question", access.tournament.slug, number)
 
 
 def _back(access: Access) -> HttpResponse:

@@ -2,17 +2,22 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from decimal import Decimal
+from datetime import datetime
+from functools import cached_property
+from typing import Any
 
-from scoring.kinds import Shape
-from scoring.kinds.text import BadValue, plain
+from scoring.kinds import Distribution
+from scoring.kinds.text import BadValue
 
 from ... import limits
 from ...errors import Invalid
-from ...files.numerals import PLAIN_SIGNS, read_probability, readings
 from ...forecasts.taking import Answer
-from ...models import Forecast, Question
+from ...models import CrowdPoint, Forecast, Question
+from ...questions.checkpoints import next_checkpoint
+from ..question_charts import curve_chart
+from .inputs import Percentages, inputs_for
 
 SHOWN = "shown-"  # a hidden input for each question on the page, followed by its number
 
@@ -23,29 +28,35 @@ class FormItem:
 
     question: Question
     saved: Forecast | None
-    texts: list[str]  # percentages, or the value of a numeric question
+    texts: list[str]  # one for each of its boxes
     note: str
+    reasoning: str
     wording_shown: str
     inputs_shown: str
     asked_about: str = ""  # the texts that they were asked to check
     retyped: bool = False  # the page's script saw them type here, if only what was shown
     error: str = ""
+    crowd: CrowdPoint | None = None  # if they may see it
+    clarified: bool = False  # since their last forecast
 
     @classmethod
     def fresh(cls, question: Question, saved: Forecast | None) -> "FormItem":
-        shape = question.shape
-        numbers = shape.numbers(saved.units) if saved else ()
-        texts = [plain(number * _unit(question)) for number in numbers] or [""] * shape.width
+        boxes = inputs_for(question.shape)
+        texts = boxes.texts(saved.units) if saved else [""] * len(boxes.labels)
         note = " ".join(saved.note.splitlines()).strip() if saved else ""
-        return cls(question, saved, texts, note, _wording(question), _fingerprint(texts, note))
+        reasoning = _tidy(saved.reasoning_text) if saved else ""
+        return cls(
+            question, saved, texts, note, reasoning, _wording(question), _typed(texts, note, reasoning)
+        )
 
     @classmethod
     def posted(cls, question: Question, saved: Forecast | None, data: Mapping[str, str]) -> "FormItem":
         texts = [data.get(name, "").strip() for name in _input_names(question)]
         note = data.get(f"note-{question.number}", "").replace("\0", "").strip()
+        reasoning = _tidy(data.get(f"reasoning-{question.number}", ""))
         wording, inputs, asked, *_ = [*data[f"{SHOWN}{question.number}"].split(), "", "", ""]
         retyped = str(question.number) in data.get("retyped", "").split()
-        return cls(question, saved, texts, note, wording, inputs, asked, retyped and any(texts))
+        return cls(question, saved, texts, note, reasoning, wording, inputs, asked, retyped and any(texts))
 
     @property
     def shown(self) -> str:
@@ -53,13 +64,32 @@ class FormItem:
 
     @property
     def inputs(self) -> list[tuple[str, str, str]]:
-        """(name, option, text)"""
-        return list(zip(_input_names(self.question), self.question.options or [""], self.texts, strict=True))
+        """(name, label, text)"""
+        return list(zip(_input_names(self.question), self.boxes.labels, self.texts, strict=True))
+
+    @cached_property
+    def next_checkpoint(self) -> datetime | None:
+        return next_checkpoint(self.question, self.question.tournament)
+
+    @cached_property
+    def boxes(self) -> Percentages:
+        return inputs_for(self.question.shape)
+
+    @property
+    def chart(self) -> dict[str, Any] | None:
+        """A distribution's curve. The page's script draws it again as the boxes change."""
+        shape, curve = self.question.shape, None
+        if not isinstance(shape, Distribution):
+            return None
+        with suppress(BadValue):
+            saved = self.saved.units if self.saved and not self.touched else None
+            curve = shape.rows(saved or shape.forecast_units(self.boxes.read(self.texts).numbers))
+        return curve_chart(shape, {"Yours": curve or ()})
 
     @property
     def touched(self) -> bool:
         """What is left as it was shown must not undo a newer forecast from another tab or the API."""
-        return self.retyped or self.inputs_shown != _fingerprint(self.texts, self.note)
+        return self.retyped or self.inputs_shown != _typed(self.texts, self.note, self.reasoning)
 
     @property
     def changed_elsewhere(self) -> bool:
@@ -83,17 +113,21 @@ class FormItem:
             raise BadValue(
                 "A saved forecast can be changed, but not withdrawn."
                 if self.saved
-                else "A note needs a forecast."
+                else "A note or reasoning needs a forecast."
             )
         if len(self.note) > limits.NOTE_LENGTH:
             raise BadValue(f"A note takes at most {limits.NOTE_LENGTH:,} characters.")
-        read = _typed_value if self.question.shape.has_range else _typed_percentage
-        numbers, doubts = zip(*(read(text, self.question.shape) for text in self.texts), strict=True)
-        answer = Answer.to(self.question, numbers, self.note)
-        is_new = self.texts != self.fresh(self.question, self.saved).texts
-        if doubts[0] and is_new and self.asked_about != _fingerprint(self.texts):
+        if len(self.reasoning) > limits.TEXT_LENGTH:
+            raise BadValue(f"Reasoning takes at most {limits.TEXT_LENGTH:,} characters.")
+        if self.saved and self.texts == self.fresh(self.question, self.saved).texts:
+            # As it is stored: three boxes cannot show all of a distribution that a file or a bot gave.
+            return Answer(self.question.key, self.question.shape, self.saved.units, self.note, self.reasoning)
+        numbers, doubt, mended = self.boxes.read(self.texts)
+        answer = Answer.to(self.question, numbers, self.note, self.reasoning)
+        if doubt and self.asked_about != _fingerprint(self.texts):
+            self.texts = list(mended) or self.texts
             self.asked_about = _fingerprint(self.texts)
-            raise BadValue(f"{doubts[0]} If it is right, save again.")
+            raise BadValue(f"{doubt} If that is right, save again.")
         return answer
 
 
@@ -101,30 +135,24 @@ def shown_numbers(data: Mapping[str, str]) -> list[str]:
     return [name.removeprefix(SHOWN) for name in data if name.startswith(SHOWN)]
 
 
-def _typed_percentage(text: str, shape: Shape) -> tuple[Decimal, str]:
-    """The probability, and any doubt about it. An empty option has no chance."""
-    percent, has_sign = read_probability(text or "0")
-    doubt = f"That is {plain(percent)}%. For {plain(percent * 100)}%, type {plain(percent * 100)}."
-    return percent / 100, doubt if not shape.options and 0 < percent < 1 and not has_sign else ""
+def _tidy(text: str) -> str:
+    """As a browser sends it back, apart from the style of its line breaks."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip()
 
 
-def _typed_value(text: str, shape: Shape) -> tuple[Decimal, str]:
-    """The value, and any doubt about it: 1,250 and 1.250 each have two readings."""
-    found = list(dict.fromkeys(readings(text.translate(PLAIN_SIGNS)).values()))
-    first, *other = [number for number in found if shape.lower <= number <= shape.upper] or found[:1]
-    return first, f"That was read as {plain(first)}, not {plain(other[0])}." if other else ""
+def _typed(texts: list[str], note: str, reasoning: str) -> str:
+    return _fingerprint(texts, note, *filter(None, [reasoning]))
 
 
 def _wording(question: Question) -> str:
-    return _fingerprint(question.title, question.description, question.shape)
+    return _fingerprint(
+        question.title, question.description, question.shape, len(question.clarifications.all())
+    )
 
 
 def _input_names(question: Question) -> Sequence[str]:
-    return [f"forecast-{question.number}-{index}" for index in range(question.shape.width)]
-
-
-def _unit(question: Question) -> Decimal:
-    return Decimal(1 if question.shape.has_range else 100)
+    boxes = len(inputs_for(question.shape).labels)
+    return [f"forecast-{question.number}-{index}" for index in range(boxes)]
 
 
 def _fingerprint(*parts: object) -> str:

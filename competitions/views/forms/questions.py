@@ -3,15 +3,15 @@ from typing import Any
 from django import forms
 
 from scoring.kinds import KINDS
-from scoring.kinds.text import BadValue, read_decimal
+from scoring.kinds.text import BadValue
 
 from ... import limits
 from ...files.outcomes import HOSTS_ONLY, KNOWN_WORDS, NOW
 from ...models import Question
 from ...questions.status import stays_open
+from ...shapes import SHAPE_FIELDS, BadShape, read_shape
 from .fields import MomentField, TextBox, changed, in_zone, remember_what_was_shown
 
-SHAPE_FIELDS = {"kind", "options", "lower", "upper"}
 FOLLOWS_DEADLINE = "{} Leave it empty to follow the tournament's deadline."
 SINCE = "since"
 
@@ -28,9 +28,22 @@ class QuestionForm(forms.Form):
         label="The answer is", choices=Question.Kinds, widget=forms.RadioSelect, initial="binary"
     )
     options = TextBox(required=False, help_text="For a question with several options: one a line.")
-    lower = forms.CharField(label="Lowest value", required=False, help_text="For a numeric question.")
+    lower = forms.CharField(
+        label="Lowest value",
+        required=False,
+        help_text="Such as 0 or 12.5. For a low, middle and high value it can be a date: 2030-01-31.",
+    )
     upper = forms.CharField(
         label="Highest value", required=False, help_text="Errors are measured against this range."
+    )
+    unit = forms.CharField(required=False, max_length=limits.UNIT_LENGTH, help_text="Such as °C or seats.")
+    axis = forms.ChoiceField(
+        required=False,
+        choices=[
+            ("linear", "Linear"),
+            ("log", "Logarithmic: being out by a factor counts the same anywhere"),
+        ],
+        initial="linear",
     )
     private = forms.BooleanField(
         required=False,
@@ -61,11 +74,14 @@ class QuestionForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
         kind = KINDS[values.get("kind", "binary")]
-        options = (
-            filter(None, map(str.strip, values.get("options", "").splitlines())) if kind.has_options else ()
-        )
-        bounds = [self._bound("lower"), self._bound("upper")] if kind.has_range else []
-        values["shape"] = kind(tuple(options), *bounds)
+        options = [option for line in values.get("options", "").splitlines() if (option := line.strip())]
+        # The fields of other kinds are hidden, but may still hold what was typed in them.
+        used = ["lower", "upper", "unit"] * kind.has_range + ["axis"] * kind.has_points
+        try:
+            given = {name: values.get(name, "") for name in used}
+            values["shape"] = read_shape(kind.kind, options * kind.has_options, **given)
+        except BadShape as error:
+            self.add_error(error.field, str(error))
         return values
 
     def question_fields(self) -> dict[str, Any]:
@@ -73,13 +89,6 @@ class QuestionForm(forms.Form):
         values = changed(self) if self.question else self.cleaned_data
         shape = {"shape": self.cleaned_data["shape"]} if values.keys() & SHAPE_FIELDS else {}
         return {name: value for name, value in values.items() if name not in SHAPE_FIELDS} | shape
-
-    def _bound(self, name: str) -> Any:
-        try:
-            return read_decimal(self.cleaned_data.get(name, ""))
-        except BadValue:
-            self.add_error(name, "A numeric question needs a number here, such as 0, 12.5 or 5000.")
-            return None
 
 
 class ReopenForm(forms.Form):
@@ -126,6 +135,8 @@ class ResolveForm(forms.Form):
         super().__init__(data, initial=initial)
         if choices := [(outcome, self.shape.outcome_text(outcome)) for outcome in self.shape.outcomes]:
             self.fields["outcome"] = forms.ChoiceField(choices=choices, widget=forms.RadioSelect)
+        elif self.shape.has_range:
+            self.fields["outcome"].help_text = f"The question's range is {self.shape.summary}."
         hint = (
             "Leave it empty to keep the earlier moment."
             if keeps_earlier_moment
@@ -142,7 +153,9 @@ class ResolveForm(forms.Form):
         try:
             return self.shape.read_outcome(self.cleaned_data["outcome"])
         except BadValue as error:
-            raise forms.ValidationError(f"{error} Write it like 1200 or 12.5.") from None
+            raise forms.ValidationError(
+                f"{error}{' Write it like 1200 or 12.5.' * (self.shape.axis != 'dates')}"
+            ) from None
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data

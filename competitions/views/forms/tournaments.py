@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from scoring import registry
 from scoring.kinds.text import BadValue, read_decimal
-from scoring.options import Option
+from scoring.options import MOST_CHECKPOINTS, Option
 
 from ... import limits
 from ...clock import time_zones
@@ -17,6 +17,8 @@ from ...tournaments.settings import SCORING_RULES, SETTINGS, SITE_OPTIONS, clean
 from .fields import MomentField, TextBox, changed, remember_what_was_shown, zone_choices
 
 EXPECTED_SIZE = ("expected_entrants", "expected_questions")
+LAST, EARLY = "last", "early"
+USUAL_CHECKPOINTS = 20
 USUAL_FORECASTING_TIME = timedelta(days=14)
 
 
@@ -40,7 +42,7 @@ class TournamentForm(forms.Form):
     closes_at = MomentField(
         label="Forecasting deadline",
         help_text="In the zone above, for each question with no close of its own. Set it well before the "
-        "outcomes are known: only the last forecast counts, so a late close rewards the last login.",
+        "outcomes are known: if only the last forecast counts, a late close rewards the last login.",
     )
     visibility = forms.ChoiceField(
         label="Who can see it", choices=Tournament.Visibility, widget=forms.RadioSelect
@@ -56,6 +58,23 @@ class TournamentForm(forms.Form):
     mechanism = forms.ChoiceField(
         choices=lambda: [(mechanism.name, mechanism.title) for mechanism in official_mechanisms()],
         error_messages={"required": "Choose the mechanism that will pick the winner."},
+    )
+    timing = forms.ChoiceField(
+        label="Which forecasts count?",
+        required=False,
+        widget=forms.RadioSelect,
+        choices=[
+            (LAST, "The last forecast counts"),
+            (EARLY, "Being right early counts: the forecast that stands is scored at each checkpoint"),
+        ],
+    )
+    crowd = forms.ChoiceField(
+        label="When do entrants see the crowd's forecast?",
+        required=False,
+        choices=Tournament.Crowd,
+        widget=forms.RadioSelect,
+        help_text="The last two show it on open questions. Under Blend, WOMAC and the lotteries, copying it "
+        "would raise an entrant's chance of winning, so they need Standard or Peer log.",
     )
     prizes = TextBox(
         rows=3, required=False, max_length=2000, help_text="One amount a line, first place first."
@@ -84,21 +103,32 @@ class TournamentForm(forms.Form):
         initial = {name: getattr(current, name) for name in SETTINGS}
         initial |= registry.clean_options(current.installed_options)  # with any option newer than it
         initial["prizes"] = "\n".join(f"{Decimal(cents) / 100}" for cents in current.prizes)
+        early = current.checkpoints > 1
+        initial |= {
+            "timing": EARLY if early else LAST,
+            "checkpoints": current.checkpoints if early else USUAL_CHECKPOINTS,
+        }
         if tournament is None:
             deadline = (timezone.localtime() + USUAL_FORECASTING_TIME).replace(hour=23, minute=59)
             initial |= {"timezone": timezone.get_current_timezone_name(), "closes_at": deadline}
         super().__init__(data, initial=initial)
         self.fields |= {name: _option_field(option) for name, option in registry.all_options().items()}
+        self.fields["checkpoints"] = forms.IntegerField(
+            min_value=1,
+            max_value=MOST_CHECKPOINTS,
+            required=False,
+            help_text="How many times each question is scored, evenly spaced from its opening to its close.",
+        )
         if tournament:
             del self.fields["slug"]
             remember_what_was_shown(self)
         if locked:
-            for name in (SCORING_RULES | registry.all_options().keys()) & self.fields.keys():
+            for name in (SCORING_RULES | {"timing"} | registry.all_options().keys()) & self.fields.keys():
                 self.fields[name].disabled = True
 
     @property
     def option_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in registry.all_options()]
+        return [self[name] for name in registry.all_options() if name != "checkpoints"]
 
     @property
     def mechanism_shown(self) -> str:
@@ -123,11 +153,16 @@ class TournamentForm(forms.Form):
             raise forms.ValidationError("An amount has at most two decimals. Write a thousand as 1000.")
         return [int(amount * 100) for amount in amounts]
 
+    def clean_crowd(self) -> str:
+        return self.cleaned_data["crowd"] or self.initial["crowd"]
+
     def unseen_odds(self) -> BestEntrantsOdds | None:
         """A host who picks a lottery sees its odds before it is saved. `odds_key` records that they have."""
         values = self.cleaned_data
-        picked = "mechanism" in self.changed_data and registry.get(values["mechanism"]).lottery
-        if not picked or self.data.get("odds_seen") == self.odds_key:
+        mechanism = registry.get(values["mechanism"])
+        picked = "mechanism" in self.changed_data and mechanism.lottery
+        will_be_refused = mechanism.copying_pays and Tournament(crowd=values["crowd"]).shows_open_crowd
+        if not picked or will_be_refused or self.data.get("odds_seen") == self.odds_key:
             return None
         options = clean_options(self._lottery_options())
         sizes = (values[name] or self.fields[name].initial for name in EXPECTED_SIZE)
@@ -148,6 +183,9 @@ class TournamentForm(forms.Form):
         deadline = self.initial["closes_at"]
         if "timezone" in values and deadline and deadline > timezone.now():
             values["closes_at"] = self.cleaned_data["closes_at"]  # the same digits now mean another moment
+        if values.pop("timing", None) is not None or "checkpoints" in values:
+            early = self.cleaned_data["timing"] == EARLY
+            values["checkpoints"] = (self.cleaned_data["checkpoints"] or USUAL_CHECKPOINTS) if early else 1
         options = {name: values.pop(name) for name in registry.all_options() if name in values}
         values = {name: value for name, value in values.items() if name not in EXPECTED_SIZE}
         return values | ({"options": options} if options else {})

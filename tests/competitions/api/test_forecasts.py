@@ -16,7 +16,8 @@ COLOUR = {"question": "colour", "probabilities": {"Red": 0.5, "Green": 0.3, "Blu
 
 
 def test_each_kind_reads_back_as_it_was_sent(ada):
-    sent = [RAIN | {"note": "<b>é</b> 🌧"}, DEGREES | {"note": ""}, COLOUR | {"note": ""}]
+    silent = {"note": "", "reasoning": ""}
+    sent = [RAIN | {"note": "<b>é</b> 🌧", "reasoning": "*Clouds*"}, DEGREES | silent, COLOUR | silent]
     answers = [ada.ok("POST", ONE, forecast) for forecast in sent]
     assert ada.get(ONE)["results"] == answers
     assert [{name: value for name, value in each.items() if name != "made_at"} for each in answers] == sent

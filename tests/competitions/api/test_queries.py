@@ -3,7 +3,7 @@ from django.test.utils import CaptureQueriesContext
 
 from competitions.api.schema import openapi_schema
 from competitions.models import Run
-from competitions.people.entry import become_host
+from competitions.people.entry import take_role
 from competitions.people.invitations import create_invitation
 from competitions.questions.writing import update_question
 from tests.factories import (
@@ -31,7 +31,7 @@ def grow(cup, count):
     for _ in range(count):
         question, co_host = make_question(cup), make_user()
         make_tournament(f"cup{question.number}")
-        become_host(create_invitation(cup, host=host_of(cup), role="host"), co_host)
+        take_role(create_invitation(cup, host=host_of(cup), role="host"), co_host)
         create_invitation(cup, host=co_host)
         update_question(question, host=co_host, title="Reworded")
         for entrant in (cup.entrants.get(name="Ada"), make_entrant(cup)):

@@ -12,7 +12,7 @@ from schemathesis.specs.openapi import checks
 
 from competitions.models import Entrant, Run
 from competitions.people.claims import claim_path
-from competitions.people.entry import become_host
+from competitions.people.entry import take_role
 from competitions.people.invitations import create_invitation
 from competitions.people.tokens import create_token
 from competitions.questions.writing import update_question
@@ -82,7 +82,7 @@ def world(cup):
     update_question(scored, host=host, title="Reworded")
     resolve(scored, "yes")
     work(Run.Kind.SCORING)
-    become_host(create_invitation(cup, host=host, role="host"), make_user())
+    take_role(create_invitation(cup, host=host, role="host"), make_user())
     invitation = create_invitation(cup, host=host)
     users = {"host": host, "entrant": entrants[0].user, "newcomer": make_user()}
     return {role: create_token(user, "fuzzing") for role, user in users.items()}, {

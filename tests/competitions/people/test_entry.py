@@ -2,7 +2,7 @@ import pytest
 from django.http import Http404
 
 from competitions.people.entrants import approve_entrant, remove_entrant
-from competitions.people.entry import become_host, join_tournament
+from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation, invitation_for, remove_host, revoke_invitation
 from competitions.people.names import rename_entry
 from competitions.people.own_data import delete_own_data
@@ -65,15 +65,15 @@ def test_nobody_is_ever_both_a_host_and_an_entrant():
     host, cohost = host_of(tournament), make_user()
     invitation = create_invitation(tournament, host=host, role="host")
     with refused("is_entrant"):
-        become_host(invitation, make_entrant(tournament).user)
-    become_host(invitation, cohost)
+        take_role(invitation, make_entrant(tournament).user)
+    take_role(invitation, cohost)
     with refused("bad_invitation"):
-        become_host(invitation, make_user())
+        take_role(invitation, make_user())
 
     spare = create_invitation(tournament, host=cohost, role="host")
     remove_host(tournament.hosts.get(user=cohost), host=host)
     with refused("bad_invitation"):
-        become_host(spare, cohost)
+        take_role(spare, cohost)
     with refused("last_host"):
         remove_host(tournament.hosts.get(user=host), host=host)
     for reader_of_forecasts in (host, cohost, make_user(is_superuser=True)):
@@ -145,4 +145,4 @@ def test_anonymising_an_entry_gives_no_second_entry_and_no_way_to_host(settings)
     with refused("already_entered"):
         join_tournament(tournament, user, name="Again")
     with refused("is_entrant"):
-        become_host(create_invitation(tournament, host=host_of(tournament), role="host"), user)
+        take_role(create_invitation(tournament, host=host_of(tournament), role="host"), user)

@@ -13,7 +13,7 @@ from competitions.errors import Conflict, Forbidden, Invalid
 from competitions.forecasts.taking import Answer, take_forecasts
 from competitions.mail.invitations import send_invitations
 from competitions.models import ApiToken, Entrant, Forecast, Host, Profile, Submission, Tournament
-from competitions.people.entry import become_host, join_tournament
+from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation
 from competitions.people.names import rename_entry
 from competitions.people.own_data import delete_own_data
@@ -30,7 +30,7 @@ CONFIRMED = {"confirmation": " Delete "}
 
 def add_cohost(cup):
     cohost = make_user()
-    become_host(create_invitation(cup, host=host_of(cup), role="host"), cohost)
+    take_role(create_invitation(cup, host=host_of(cup), role="host"), cohost)
     return cohost
 
 

@@ -9,7 +9,7 @@ from django.core import signing
 from competitions.models import Entrant, Letter, Run
 from competitions.people.claims import issue_claim_link
 from competitions.people.entrants import disqualify_entrant
-from competitions.people.entry import become_host, claim_entry
+from competitions.people.entry import claim_entry, take_role
 from competitions.people.invitations import create_invitation
 from competitions.views.forms.entry import InvitationForm
 from tests import publishing
@@ -167,7 +167,7 @@ def test_the_invitations_page_says_when_mail_is_failing():
 
 def test_removing_a_host_is_confirmed_first():
     cup, cohost = make_tournament(host=make_user("Founder", may_host=True)), make_user()
-    become_host(create_invitation(cup, host=host_of(cup), role="host"), cohost)
+    take_role(create_invitation(cup, host=host_of(cup), role="host"), cohost)
     client, path = client_for(cohost), f"{CONSOLE}invitations/hosts/{cup.hosts.earliest('id').pk}/remove/"
     asked = client.post(path)
     assert "Founder" in text_of(asked) and cup.hosts.filter(active=True).count() == 2

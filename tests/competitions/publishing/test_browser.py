@@ -1,12 +1,11 @@
 """The host's clicks from the last resolution to published winners. Pages must update by themselves."""
 
 import pytest
-from django.conf import settings
 
 from competitions.models import Run, Tournament
 from competitions.people.names import rename_entry
-from tests.browser import said
-from tests.factories import client_for, host_of, make_user, play, played_tournament, resolve_all, work
+from tests.browser import said, sign_in
+from tests.factories import host_of, make_user, play, played_tournament, resolve_all, work
 from tests.publishing import publish, with_test_beacon
 from tests.results.test_chain import sign
 
@@ -19,11 +18,6 @@ pytestmark = pytest.mark.either_database
 def test_from_the_last_resolution_to_published_winners(live_server, new_page, set_clock, tmp_path):
     host = new_page(reduced_motion="reduce")
 
-    def sign_in(page, user):
-        name = settings.SESSION_COOKIE_NAME
-        cookie = {"name": name, "value": client_for(user).cookies[name].value, "url": live_server.url}
-        page.context.add_cookies([cookie])
-
     def press(page, name, then):
         page.get_by_role("button", name=name, exact=True).click()
         said(page, then).wait_for()
@@ -34,7 +28,7 @@ def test_from_the_last_resolution_to_published_winners(live_server, new_page, se
         return saved.value.path().read_bytes()
 
     def create_as_recommended(slug):
-        sign_in(host, make_user(may_host=True))
+        sign_in(host, make_user(may_host=True), live_server)
         host.goto(f"{live_server.url}/new/")
         for name, text in {"title": "Cup", "slug": slug, "prizes": "50"}.items():
             host.fill(f"[name={name}]", text)
@@ -50,9 +44,9 @@ def test_from_the_last_resolution_to_published_winners(live_server, new_page, se
             else played_tournament(mechanism, mechanism=mechanism, prizes=[5000])
         )
         resolve_all(questions[:3])
-        sign_in(host, host_of(tournament))
+        sign_in(host, host_of(tournament), live_server)
         entrant = new_page(reduced_motion="reduce")  # the last one may be about to reload itself
-        sign_in(entrant, entrants[0].user)
+        sign_in(entrant, entrants[0].user, live_server)
         host.goto(f"{live_server.url}/t/{mechanism}/host/publish/")
         host.get_by_role("link", name="q4").click()
         host.get_by_label("Yes", exact=True).check()

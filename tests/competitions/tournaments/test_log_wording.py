@@ -8,7 +8,7 @@ import pytest
 
 import competitions
 from competitions.people.entrants import approve_entrant, remove_entrant
-from competitions.people.entry import become_host
+from competitions.people.entry import take_role
 from competitions.people.invitations import create_invitation, remove_host
 from competitions.people.own_data import delete_own_data
 from competitions.publishing.reviews import disqualify_group
@@ -84,7 +84,7 @@ def test_people_appear_by_name_until_they_delete_their_data():
     remove_entrant(ada, host=host, reason="A mistake")
     approve_entrant(ada, host=host)
     cup.audit_log.filter(action="reinstate entrant").update(action="approve entrant")  # as 0.1.0 stored it
-    become_host(create_invitation(cup, host=host, role="host"), cohost)
+    take_role(create_invitation(cup, host=host, role="host"), cohost)
     remove_host(cup.hosts.get(user=cohost), host=host)
     removed, became, _, reinstated, _, approved, _ = (entry[0] for entry in logged(cup))
     assert (removed, "co-host link" in became) == ("Removed a host: Grace", True)

@@ -60,7 +60,7 @@ def test_only_administrators_and_those_they_allow_create_tournaments(settings):
     ("settings_given", "code"),
     [
         ({"mechanism": ""}, "bad_mechanism"),
-        ({"mechanism": "peer_log"}, "bad_mechanism"),
+        ({"mechanism": "a_stranger"}, "bad_mechanism"),
         ({"options": {"eta": 0.25}}, "bad_option"),
         ({"timezone": "Mars/Olympus"}, "bad_timezone"),
         ({"prizes": [-1]}, "bad_prizes"),

@@ -41,7 +41,7 @@ def test_a_new_tournament_has_a_deadline_but_no_mechanism_until_the_host_chooses
     client = client_for(make_user(may_host=True))
     page = client.get("/new/")
     assert "mechanism" not in form_values(page) and form_values(page)["closes_at"]
-    assert len(soup_of(page).select("[name=mechanism]")) == 5
+    assert len(soup_of(page).select("[name=mechanism]")) == 6
     assert soup_of(page).select_one("label:has([data-says=recommended]) input")["value"] == "blend"
     assert "mechanism" in faults(submit(client, "/new/", {"title": "The Cup", "slug": "cup"}))
     submit(

@@ -102,7 +102,7 @@ def test_options_reordered_while_the_page_is_open_are_not_misread(client, tourna
         ({"forecast-1-0": "150%"}, "150% is out of range"),
         ({"forecast-1-0": "-0.1"}, "-0.1% is out of range"),
         ({"forecast-2-0": "60", "forecast-2-1": "60"}, "add up to 120%"),
-        ({"note-1": "No number"}, "A note needs a forecast"),
+        ({"note-1": "No number"}, "needs a forecast"),
     ],
 )
 def test_one_bad_value_on_the_form_saves_nothing_and_keeps_what_was_typed(client, typed, message):

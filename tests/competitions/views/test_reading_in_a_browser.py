@@ -5,7 +5,7 @@ from django.conf import settings
 from playwright.sync_api import expect
 
 from competitions.people.entrants import disqualify_entrant
-from competitions.people.entry import become_host
+from competitions.people.entry import take_role
 from competitions.people.invitations import create_invitation
 from competitions.people.names import rename_entry, rename_user
 from tests import publishing
@@ -52,7 +52,7 @@ def test_the_playgrounds_tables_always_answer_the_numbers_on_screen(live_server,
 def test_the_longest_names_fit_a_phone(live_server, new_page):
     cup, questions, entrants = played_tournament(mechanism="standard", title="W" * 200, prizes=[100])
     host, cohost, page, too_wide = host_of(cup), make_user("W" * 100), new_page(viewport=PHONE), []
-    become_host(create_invitation(cup, host=host, role="host"), cohost)
+    take_role(create_invitation(cup, host=host, role="host"), cohost)
     for entrant in entrants:
         rename_entry(entrant, "W" * 100)
     rename_user(entrants[0].user, "W" * 100)

@@ -1,0 +1,73 @@
+"""Under each crowd rule, nobody can tell apart two seasons that differ only in what it hides from them."""
+
+from datetime import timedelta
+
+import pytest
+import time_machine
+from django.db import transaction
+
+from competitions.work import sweep
+from tests.factories import make_entrant, resolve, work
+
+from .test_leaks import START, look
+from .world import answer, build_world, resolve_public
+
+pytestmark = [pytest.mark.django_db, pytest.mark.either_database]
+
+PRIVATE = ["private", "private colour", "private, closing soon"]
+# The test of every route covers the rest, under the default rule.
+ROUTES = "tournament question crowd forecast own_record api_questions api_crowd api_live_crowd api_reasoning"
+
+
+def season(rule, secrets, roles):
+    """Five more entrants answer everything. `secrets` says what is different about this season."""
+    with transaction.atomic(), time_machine.travel(START, tick=False) as clock:
+        world = build_world(mechanism="standard", crowd=rule, options={"checkpoints": 10})
+        world.people["newcomer"] = make_entrant(world.tournament, "New").user
+        others, seen = [make_entrant(world.tournament, f"Other {number}") for number in range(5)], {}
+        for day in 1, 2, 5:
+            clock.move_to(START + timedelta(days=day))
+            for key in [*PRIVATE, "open"] if day == 1 else ["private", "open"]:
+                for entrant in others:
+                    why = "Secret" if "reasoning" in secrets else "Plain"
+                    answer(entrant, world.questions[key], day / 10 + 0.3 * (key in secrets), reasoning=why)
+            if day == 2:
+                resolve_public(world)
+                if "outcomes" in secrets:
+                    resolve(world.questions["private"], 1, known_at=START + timedelta(hours=30))
+                    resolve(world.questions["private, closing soon"], 0)
+            sweep()
+            work()
+        if "a few" in secrets:
+            for entrant in others[:4]:
+                answer(entrant, world.questions["open"], 0.99)
+        clock.shift(timedelta(minutes=5))
+        sweep()
+        work()
+        for role in roles:
+            seen[role] = look(world, roles=[role], only=ROUTES.split())
+        transaction.set_rollback(True)
+    return seen
+
+
+@pytest.mark.parametrize(
+    ("rule", "see_the_open_crowd"),
+    [
+        ("resolved", {"observer"}),
+        ("closed", {"observer"}),
+        ("answered", {"observer", "entrant"}),
+        ("always", {"observer", "entrant", "newcomer", "visitor"}),
+    ],
+)
+def test_each_rule_shows_the_open_crowd_to_exactly_those_it_names_and_nothing_else(rule, see_the_open_crowd):
+    roles = ["visitor", "newcomer", "entrant", "observer"]
+    plain = season(rule, [], roles)
+
+    def notice(secrets):
+        other = season(rule, secrets, roles)
+        return {role for role in roles if other[role] != plain[role]}
+
+    assert notice(["open"]) == see_the_open_crowd
+    assert notice([*PRIVATE, "outcomes", "reasoning", "a few"]) == {"observer"}
+    if rule == "resolved":
+        assert notice(["outcomes", "reasoning", "a few"]) == set()
