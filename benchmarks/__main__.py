@@ -22,6 +22,7 @@ PARTS = {
     "review": "Reviews, rank intervals and bundles",
     "experiments": "Experiments",
     "boards": "Imports and boards",
+    "seasons": "Checkpoints and distributions",
     "load": "Fifty clients",
     "growth": "From 10,000 to 100,000 entrants",
     "outages": "Without Redis, one request at a time",

@@ -10,7 +10,7 @@ from pathlib import Path
 from tests.system.site import Site
 
 from .kernels import NO_DATA
-from .simulated import ENTRANTS, NUMBERS, outcome_of, size
+from .simulated import Plan
 from .sites import Game, embedded_site, production_site, simulated_game
 from .timing import Row, format_time
 
@@ -49,14 +49,14 @@ def acx_clicks(site: Site, game: Game, where: str) -> Row:
 
 
 def simulated_clicks(game: Game, where: str) -> Iterator[Row]:
-    earlier, last = NUMBERS[:-CLICKS], NUMBERS[-CLICKS:]
+    earlier, last = game.plan.numbers[:-CLICKS], game.plan.numbers[-CLICKS:]
     started = time.perf_counter()
     game.resolve_batch(earlier)
     game.await_boards()
-    work = f"Resolving {len(earlier)} questions at once, to all boards, {size()}, {where}"
+    work = f"Resolving {len(earlier)} questions at once, to all boards, {game.plan}, {where}"
     yield Row(work, format_time(time.perf_counter() - started), "none", None)
-    outcomes = {number: outcome_of(number) for number in last}
-    yield _clicks(f"Resolve click to all boards, {size()}, {where}", game, outcomes, SIMULATED_SECONDS)
+    outcomes = {number: game.plan.outcome_of(number) for number in last}
+    yield _clicks(f"Resolve click to all boards, {game.plan}, {where}", game, outcomes, SIMULATED_SECONDS)
 
 
 def _clicks(work: str, game: Game, outcomes: Mapping[int, str], target: float) -> Row:
@@ -89,6 +89,6 @@ def rows(device: str) -> Iterator[Row]:
     for where, start in (("embedded", embedded_site), ("production", production_site)):
         with start(device) as site:
             yield import_acx(site, where)
-            with simulated_game(site, ENTRANTS) as game:
+            with simulated_game(site, Plan()) as game:
                 yield from simulated_clicks(game, where)
                 yield acx_clicks(site, game, where)

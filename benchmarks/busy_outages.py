@@ -9,7 +9,7 @@ from functools import partial
 from .client import Client, Reply, repeat_until, together
 from .deadline import OPEN
 from .load import resolve_all_but_open
-from .simulated import ENTRANTS
+from .simulated import Plan
 from .sites import Game, production_site, simulated_game
 from .timing import Row, format_time
 
@@ -49,7 +49,7 @@ def during(
 
 
 def rows(device: str) -> Iterator[Row]:
-    with production_site(device) as stack, simulated_game(stack, ENTRANTS) as game:
+    with production_site(device) as stack, simulated_game(stack, Plan()) as game:
         resolve_all_but_open(game)
         for _ in range(2):  # a web process loads the site's code on its first request
             together(partial(game.forecast, client, OPEN[-1]) for client in game.clients)

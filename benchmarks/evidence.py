@@ -29,6 +29,7 @@ DATA_SETS = [
     DataSet("`GROCERIES`", "groceries"),
     DataSet("`GJP`", "gjp2011", FIELD | {"min_coverage": 0.5}),
     DataSet("`PROS`", "metaculus_pros", FIELD),
+    DataSet("`FPT`", "fpt_quantiles", FIELD),
     DataSet("`FRIENDS`", "google_form", forecasts="responses.csv"),
 ]
 

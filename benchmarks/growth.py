@@ -9,7 +9,7 @@ from statistics import median
 from tests.system.stack import Stack
 
 from .kernels import NO_PROC
-from .simulated import ENTRANTS, NUMBERS, outcome_of
+from .simulated import ENTRANTS, NUMBERS, Plan
 from .sites import Game, production_site, simulated_game
 from .timing import Row, format_bytes, format_time
 
@@ -31,7 +31,7 @@ def worker_bytes(stack: Stack, field: str) -> int | None:
 
 
 def clicks(games: list[Game]) -> Row:
-    turns = [[game.click_to_boards(n, outcome_of(n)) for game in games] for n in NUMBERS[-CLICKS:]]
+    turns = [[game.click_to_boards(n, game.plan.outcome_of(n)) for game in games] for n in NUMBERS[-CLICKS:]]
     small, large = map(median, zip(*turns, strict=True))
     return compared("Resolve click to all boards", small, large, 15, format_time)
 
@@ -64,7 +64,10 @@ def rows(device: str) -> Iterator[Row]:
     with ExitStack() as running:
         stacks = [running.enter_context(production_site(device)) for _ in SIZES]
         idle = [worker_bytes(stack, "VmRSS") for stack in stacks]
-        games = [running.enter_context(simulated_game(*pair)) for pair in zip(stacks, SIZES, strict=True)]
+        games = [
+            running.enter_context(simulated_game(*pair))
+            for pair in zip(stacks, map(Plan, SIZES), strict=True)
+        ]
         for stack, game in zip(stacks, games, strict=True):
             stack.stop("background")  # or one stack's rank intervals would take a core from the other's turn
             game.resolve_batch(NUMBERS[:-CLICKS])

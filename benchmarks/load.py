@@ -6,7 +6,7 @@ from statistics import median
 
 from .client import Client, throughput
 from .deadline import OPEN, deadline_night
-from .simulated import ENTRANTS, NUMBERS, QUESTIONS
+from .simulated import ENTRANTS, NUMBERS, QUESTIONS, Plan
 from .sites import Game, embedded_site, production_site, simulated_game
 from .timing import Row, format_time
 
@@ -60,12 +60,12 @@ def resolve_all_but_open(game: Game) -> None:
 
 
 def rows(device: str) -> Iterator[Row]:
-    with embedded_site(device) as site, simulated_game(site, ENTRANTS) as game:
+    with embedded_site(device) as site, simulated_game(site, Plan()) as game:
         resolve_all_but_open(game)
         yield from deadline_night(game, "embedded")
         locked = sum(process.log.read_text().count("database is locked") for process in site.processes)
         yield Row("Deadline, embedded: “database is locked” in the log", str(locked), "0", locked == 0)
-    with production_site(device) as stack, simulated_game(stack, ENTRANTS) as game:
+    with production_site(device) as stack, simulated_game(stack, Plan()) as game:
         batch = batch_against_singles(game)
         resolve_all_but_open(game)
         against_bare = list(against_bare_view(game))

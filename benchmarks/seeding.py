@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from decimal import Decimal
 
 import numpy as np
 from django.conf import settings
@@ -17,13 +18,17 @@ from competitions.people.tokens import create_token
 from competitions.questions.writing import create_question
 from competitions.tournaments.settings import create_tournament
 from scoring.grid import SCALE
+from scoring.kinds import Binary, Distribution
 
-from .simulated import CHANCES, CLIENTS, NUMBERS, SLUG, is_private, name_of
+from .simulated import CHANCES, CLIENTS, SLUG, Plan, name_of
 
 PACKED_PERCENTS = [str(percent * SCALE // 100) for percent in range(101)]
+SPREAD = Distribution(lower=Decimal(0), upper=Decimal(100))
+OFFSETS = {"0.05": -21.5, "0.25": -8.25, "0.5": 0, "0.75": 8.25, "0.95": 21.5}  # of points from the middle
+BEGAN = timezone.now() - timedelta(days=30)
 
 
-def seed(entrants: int) -> None:
+def seed(plan: Plan) -> None:
     """Prints the credentials of the host, and then of the first entrants, who alone have accounts."""
     with transaction.atomic():
         host = _account("host", is_superuser=True)
@@ -31,14 +36,25 @@ def seed(entrants: int) -> None:
         tournament = create_tournament(
             host=host, slug=SLUG, simulated=True, title="Simulated", mechanism="womac"
         )
+        shape = SPREAD if plan.distributions else Binary()
         questions = [
-            create_question(tournament, host=host, title=f"Question {number}", private=is_private(number))
-            for number in NUMBERS
+            create_question(
+                tournament,
+                host=host,
+                title=f"Question {number}",
+                private=plan.is_private(number),
+                shape=shape,
+            )
+            for number in plan.numbers
         ]
-        field = _enter(tournament, entrants, users)
+        if plan.checkpoints > 1:
+            tournament.options["checkpoints"] = plan.checkpoints
+            tournament.save(update_fields=["options"])
+            tournament.questions.update(opens_at=BEGAN, shown_at=BEGAN, closes_at=BEGAN + timedelta(days=29))
+        field = _enter(tournament, plan.entrants, users)
         if connection.vendor == "postgresql":
             _execute("SET LOCAL session_replication_role = replica")  # checks no foreign key
-        insert_forecasts(_forecasts(field, questions))
+        insert_forecasts(_forecasts(field, questions, plan))
     if connection.vendor == "postgresql":
         # A tournament takes weeks to fill, by when the server has long since done both.
         _execute("VACUUM ANALYZE")
@@ -63,15 +79,27 @@ def _enter(tournament: Tournament, count: int, users: Sequence[User]) -> list[En
     return Entrant.objects.bulk_create(entrants, batch_size=5_000)
 
 
-def _forecasts(entrants: Sequence[Entrant], questions: Sequence[Question]) -> Iterator[ForecastRow]:
+def _forecasts(
+    entrants: Sequence[Entrant], questions: Sequence[Question], plan: Plan
+) -> Iterator[ForecastRow]:
     """An entrant at a time, as they would arrive, so that a question's rows lie all over the table."""
-    rng, began = np.random.default_rng(1), timezone.now() - timedelta(days=30)
-    question_ids = [question.pk for question in questions]
+    rng, question_ids = np.random.default_rng(1), [question.pk for question in questions]
     for entrant in entrants:
-        entrant_id, made_at = entrant.pk, began + timedelta(seconds=entrant.number)
-        percents = np.rint(100 * rng.normal(CHANCES, rng.uniform(0.05, 0.3))).clip(1, 99).astype(int)
-        for question_id, percent in zip(question_ids, percents.tolist(), strict=True):
-            yield entrant_id, question_id, PACKED_PERCENTS[percent], made_at, ""
+        for day in np.sort(rng.uniform(0, 28, 3)).tolist() if plan.checkpoints > 1 else [0]:
+            entrant_id, made_at = entrant.pk, BEGAN + timedelta(days=day, seconds=entrant.number)
+            percents = 100 * rng.normal(CHANCES[: plan.questions], rng.uniform(0.05, 0.3))
+            if plan.distributions:
+                packed = [_points(middle) for middle in percents.tolist()]
+            else:
+                packed = [
+                    PACKED_PERCENTS[each] for each in np.rint(percents).clip(1, 99).astype(int).tolist()
+                ]
+            for question_id, forecast in zip(question_ids, packed, strict=True):
+                yield entrant_id, question_id, forecast, made_at, ""
+
+
+def _points(middle: float) -> str:
+    return ",".join(f"{level},{middle + offset:.2f}" for level, offset in OFFSETS.items())
 
 
 def _credentials(user: User) -> dict[str, str]:

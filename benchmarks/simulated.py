@@ -1,5 +1,7 @@
 """The simulated tournament that the site's benchmarks play. Every entrant has answered every question."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 SLUG = "simulated"
@@ -13,17 +15,28 @@ CHANCES = _rng.uniform(0.05, 0.95, QUESTIONS)
 HAPPENED = dict(zip(NUMBERS, (_rng.random(QUESTIONS) < CHANCES).tolist(), strict=True))
 
 
-def is_private(number: int) -> bool:
-    """The last 40 are public, since they are resolved one by one, and a public one moves both boards."""
-    return number % 4 == 0 and number <= QUESTIONS - 40
+class Plan(NamedTuple):
+    entrants: int = ENTRANTS
+    questions: int = QUESTIONS
+    checkpoints: int = 1  # with more, every question has closed, and everyone has updated twice
+    distributions: bool = False  # of five points each, on a range of 0 to 100
 
+    def __str__(self) -> str:
+        kind, checkpoints = " distributions" * self.distributions, f" × {self.checkpoints} checkpoints"
+        return f"{self.questions}{kind} × {self.entrants:,}{checkpoints * (self.checkpoints > 1)} (simulated)"
 
-def outcome_of(number: int) -> str:
-    return "yes" if HAPPENED[number] else "no"
+    @property
+    def numbers(self) -> range:
+        return NUMBERS[: self.questions]
 
+    def is_private(self, number: int) -> bool:
+        """The last fifth are public: they are resolved one by one, and a public one moves both boards."""
+        return number % 4 == 0 and number <= self.questions * 4 // 5
 
-def size(entrants: int = ENTRANTS) -> str:
-    return f"{QUESTIONS} × {entrants:,} (simulated)"
+    def outcome_of(self, number: int) -> str:
+        if self.distributions:
+            return f"{100 * CHANCES[number - 1]:.1f}"
+        return "yes" if HAPPENED[number] else "no"
 
 
 def name_of(entrant: int) -> str:

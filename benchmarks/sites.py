@@ -15,7 +15,7 @@ from tests.system.site import Site
 from tests.system.stack import Stack
 
 from .client import Client, Reply
-from .simulated import SLUG, outcome_of
+from .simulated import SLUG, Plan
 
 SCOPES = ("public", "private")
 PATIENCE_SECONDS = 900
@@ -47,6 +47,7 @@ def production_site(device: str) -> Iterator[Stack]:
 @dataclass(frozen=True)
 class Game:
     slug: str
+    plan: Plan
     host: Client
     clients: list[Client]  # entrants 1, 2, 3 and so on
 
@@ -67,12 +68,13 @@ class Game:
 
     def resolve(self, number: int) -> Reply:
         return self.host.call(
-            "PUT", f"{self.api}questions/{number}/resolution/", {"outcome": outcome_of(number)}
+            "PUT", f"{self.api}questions/{number}/resolution/", {"outcome": self.plan.outcome_of(number)}
         )
 
     def resolve_batch(self, numbers: Iterable[int]) -> None:
         endings = [
-            {"question": f"q{number}", "outcome": outcome_of(number), "known_at": "now"} for number in numbers
+            {"question": f"q{number}", "outcome": self.plan.outcome_of(number), "known_at": "now"}
+            for number in numbers
         ]
         self.host.call("POST", f"{self.api}resolutions/", {"resolutions": endings}).expect(200)
 
@@ -110,18 +112,18 @@ class Game:
 
 
 @contextmanager
-def simulated_game(site: Site, entrants: int) -> Iterator[Game]:
-    """Every question is open. An embedded site is started here, once its database is full."""
+def simulated_game(site: Site, plan: Plan) -> Iterator[Game]:
+    """No question is resolved. An embedded site is started here, once its database is full."""
     embedded = not isinstance(site, Stack)
     if embedded:
         site.manage("migrate")
-    script = f"from benchmarks.seeding import seed; seed({entrants})"
+    script = f"from benchmarks.seeding import Plan, seed; seed({plan!r})"
     people = json.loads(site.manage("shell", "--no-imports", "-c", script).stdout)
     if embedded:
         site.serve()
     host, *clients = (Client(site.port, **credentials) for credentials in people)
     try:
-        yield Game(SLUG, host, clients)
+        yield Game(SLUG, plan, host, clients)
     finally:
         for client in (host, *clients):
             client.close()

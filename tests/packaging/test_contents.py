@@ -63,6 +63,9 @@ def test_the_source_archive_holds_no_ignored_file_and_builds_the_same_wheel(chec
 
 def test_every_third_party_import_is_a_declared_dependency(checkout):
     allowed = {name for requirement in declared() for name in brought_by(requirement)}
+    allowed |= set(
+        tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]["frames"]
+    )
     providers = metadata.packages_distributions()
     ours = {"competitions", "scoring"}  # not `config`, which has another name once installed
     undeclared = {

@@ -111,10 +111,18 @@ def digest(bundle):
             q["upper"],
             *q["options"],
         )
-        columns = [name for name in lines[0] if name.split(".")[0] == f"q{n}"]
+        columns = [name for name in lines[0] if name.split("@")[0].split(".")[0] == f"q{n}"]
         parts[f"wording of question {n}"] = fields(*wording)
         parts[f"cutoff of question {n}"] = fields(q["cutoff"]) if q["cutoff"] else b""
         parts[f"outcome of question {n}"] = fields(q["outcome"], *q["outcome_units"]) if q["outcome"] else b""
         parts[f"forecasts on question {n}"] = b"".join(be(int(x[name])) for name in columns for x in lines)
+        if "axis" in q or "unit" in q:
+            parts[f"axis of question {n}"] = fields(q.get("axis", "linear"), q.get("unit", ""))
+        if "opens_at" in q or "closes_at" in q:
+            parts[f"schedule of question {n}"] = fields(q.get("opens_at", ""), q.get("closes_at", ""))
+        if q["kind"] == "distribution":
+            listed = (line.split(",", 1) for line in archive.read("points.csv").decode().splitlines())
+            if points := [rest for question, rest in listed if question == str(n)]:
+                parts[f"points on question {n}"] = fields(*points)
     pairs = (fields(name, sha256(salt + fields(name) + parts[name]).hexdigest()) for name in sorted(parts))
     return sha256(salt + fields("brierpatch seal 1") + b"".join(pairs)).hexdigest()

@@ -2,20 +2,25 @@
 
 import random
 from datetime import timedelta
+from unittest import mock
 
 from django.contrib.auth import get_user_model
 from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 
+from competitions.boards.live_crowd import queue_due_crowds
 from competitions.people.entrants import disqualify_entrant
 from competitions.questions.resolutions import annul_question
+from competitions.tournaments.clarifications import clarify_question
 from tests import publishing
 from tests.factories import (
     CHOICE,
     NUMERIC,
+    SPREAD,
     forecast,
     host_of,
     make_entrant,
+    make_observer,
     make_question,
     make_tournament,
     resolve,
@@ -33,23 +38,35 @@ QUESTIONS = [
     ({}, "yes"),
     ({"private": True}, "no"),
     ({"shape": CHOICE, "private": True}, "Red"),
+    ({"shape": SPREAD}, "61.5"),
 ]
 
 
 def play():
-    """An ELF lottery with a bot, a disqualification, updates and misses. It is published, then corrected."""
-    chance = random.Random(1)
-    tournament = make_tournament(
-        title="The Cup (simulated)", simulated=True, mechanism="elf", prizes=[10_000, 2_550]
-    )
-    host, closes_at = host_of(tournament), timezone.now() + timedelta(days=1)
-    questions = [make_question(tournament, closes_at=closes_at, **fields) for fields, _ in QUESTIONS]
-    entrants = [make_entrant(tournament, f"Simulated {n}", is_bot=n == 1) for n in range(1, ENTRANTS + 1)]
-    for entrant in entrants:
-        for question in chance.sample(questions, len(questions) - 1) + chance.sample(questions, 2):
-            forecast(
-                entrant, question, *_numbers(question, chance), note=chance.choice(["", "It’s a 50% 'hunch'"])
-            )
+    """An ELF season with a bot, a disqualification, updates and misses. It is published, then corrected."""
+    chance, began = random.Random(1), timezone.now() - timedelta(days=2)
+    with mock.patch.object(timezone, "now", return_value=began) as now:
+        tournament = make_tournament(
+            title="The Cup (simulated)",
+            simulated=True,
+            mechanism="elf",
+            prizes=[10_000, 2_550],
+            options={"checkpoints": 3},
+            closes_at=began + timedelta(days=1),
+        )
+        host = host_of(tournament)
+        make_observer(tournament)
+        questions = [make_question(tournament, **fields) for fields, _ in QUESTIONS]
+        entrants = [make_entrant(tournament, f"Simulated {n}", is_bot=n == 1) for n in range(1, ENTRANTS + 1)]
+        for count in len(questions) - 1, 2, 2:
+            for entrant in entrants:
+                for question in chance.sample(questions, count):
+                    note, why = chance.choice([("", ""), ("It’s a 50% 'hunch'", "A *simulated* reason.")])
+                    forecast(entrant, question, *_numbers(question, chance), note=note, reasoning=why)
+            queue_due_crowds()
+            work()
+            now.return_value += timedelta(hours=9)
+    clarify_question(questions[0], "A simulated clarification.", host=host)
     disqualify_entrant(entrants[-1], host=host, reason="A simulated second account.")
     for question, (_, outcome) in zip(questions, QUESTIONS, strict=True):
         if outcome:
@@ -65,6 +82,8 @@ def play():
 
 
 def _numbers(question, chance):
+    if question.kind == "distribution":
+        return [0.1, chance.randrange(50), 0.9, chance.randrange(500, 1200) / 10]
     if question.kind == "choice":
         return chance.sample([0.1, 0.25, 0.65], 3)
     return [chance.randrange(-500, 1500) / 10 if question.kind == "numeric" else chance.randrange(101) / 100]
