@@ -23,6 +23,7 @@ PARTS = {
     "experiments": "Experiments",
     "boards": "Imports and boards",
     "seasons": "Checkpoints and distributions",
+    "test_sets": "Test sets",
     "load": "Fifty clients",
     "growth": "From 10,000 to 100,000 entrants",
     "outages": "Without Redis, one request at a time",

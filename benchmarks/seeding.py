@@ -31,8 +31,8 @@ BEGAN = timezone.now() - timedelta(days=30)
 def seed(plan: Plan) -> None:
     """Prints the credentials of the host, and then of the first entrants, who alone have accounts."""
     with transaction.atomic():
-        host = _account("host", is_superuser=True)
-        users = [_account(f"client{number}") for number in range(CLIENTS)]
+        host = account("host", is_superuser=True)
+        users = [account(f"client{number}") for number in range(CLIENTS)]
         tournament = create_tournament(
             host=host, slug=SLUG, simulated=True, title="Simulated", mechanism="womac"
         )
@@ -51,7 +51,7 @@ def seed(plan: Plan) -> None:
             tournament.options["checkpoints"] = plan.checkpoints
             tournament.save(update_fields=["options"])
             tournament.questions.update(opens_at=BEGAN, shown_at=BEGAN, closes_at=BEGAN + timedelta(days=29))
-        field = _enter(tournament, plan.entrants, users)
+        field = enter(tournament, plan.entrants, users)
         if connection.vendor == "postgresql":
             _execute("SET LOCAL session_replication_role = replica")  # checks no foreign key
         insert_forecasts(_forecasts(field, questions, plan))
@@ -59,16 +59,16 @@ def seed(plan: Plan) -> None:
         # A tournament takes weeks to fill, by when the server has long since done both.
         _execute("VACUUM ANALYZE")
         _execute("CHECKPOINT")
-    print(json.dumps([_credentials(user) for user in (host, *users)]))
+    print(json.dumps([credentials(user) for user in (host, *users)]))
 
 
-def _account(name: str, is_superuser: bool = False) -> User:
+def account(name: str, is_superuser: bool = False) -> User:
     user = User.objects.create(username=name, email=f"{name}@example.org", is_superuser=is_superuser)
     Profile.objects.create(user=user, name=name)
     return user
 
 
-def _enter(tournament: Tournament, count: int, users: Sequence[User]) -> list[Entrant]:
+def enter(tournament: Tournament, count: int, users: Sequence[User]) -> list[Entrant]:
     entrants = [
         Entrant(tournament=tournament, number=number, name=name_of(number), folded_name=name_of(number))
         for number in range(1, count + 1)
@@ -102,7 +102,7 @@ def _points(middle: float) -> str:
     return ",".join(f"{level},{middle + offset:.2f}" for level, offset in OFFSETS.items())
 
 
-def _credentials(user: User) -> dict[str, str]:
+def credentials(user: User) -> dict[str, str]:
     browser = Client()
     browser.force_login(user)
     session = browser.cookies[settings.SESSION_COOKIE_NAME].value

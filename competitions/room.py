@@ -4,7 +4,7 @@ from scoring.kinds import KINDS
 from scoring.results import limits as bundle_limits
 
 from .errors import Conflict
-from .models import Tournament
+from .models import Solution, Tournament
 
 DISTRIBUTION_CELLS = 1_000  # its points can take as much of a bundle as this many numbers
 
@@ -12,6 +12,13 @@ DISTRIBUTION_CELLS = 1_000  # its points can take as much of a bundle as this ma
 def require_room(tournament: Tournament) -> None:
     """Call in the transaction that has just made it larger, holding the row's lock."""
     too_long = _most_rows(tournament) > bundle_limits.ROWS and _rows(tournament) > bundle_limits.ROWS
+    if tournament.is_test_set and (too_long or is_overgrown(tournament)):
+        raise Conflict(
+            "full",
+            "That would make this test set too large to publish. Its public and private rows times its "
+            f"classes can be at most {bundle_limits.ROWS:,}. Times its entrants, they can be at most "
+            f"{bundle_limits.CELLS:,}.",
+        )
     if too_long or is_overgrown(tournament):
         raise Conflict(
             "full",
@@ -33,6 +40,8 @@ def is_overgrown(tournament: Tournament) -> bool:
 
 def _rows(tournament: Tournament) -> int:
     """The numbers that a bundle has for each entrant."""
+    if tournament.solution_id:
+        return Solution.objects.values_list("cells", flat=True).get(pk=tournament.solution_id)
     shapes = tournament.questions.values_list("kind", "options")
     widths = (DISTRIBUTION_CELLS if KINDS[kind].has_points else len(options) or 1 for kind, options in shapes)
     return sum(widths) * tournament.checkpoints
@@ -40,4 +49,6 @@ def _rows(tournament: Tournament) -> int:
 
 def _most_rows(tournament: Tournament) -> int:
     """It spares most tournaments a query."""
+    if tournament.is_test_set:
+        return _rows(tournament)
     return tournament.last_question_number * DISTRIBUTION_CELLS * tournament.checkpoints

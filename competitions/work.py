@@ -20,6 +20,7 @@ from .publishing.draw import fetch_signature
 from .publishing.publication import publish_result
 from .publishing.reviews import review_tournament
 from .publishing.sealing import seal_tournament
+from .questions.checkpoints import note_first_checkpoints
 from .questions.resolutions import resolve_hosts_only_outcomes
 from .runs.lifecycle import (
     LostLease,
@@ -32,6 +33,7 @@ from .runs.lifecycle import (
     resend_due_runs,
     waiting_behind_experiments,
 )
+from .test_sets.deadline import note_every_deadline
 from .tournaments.uploads import discard_stale_uploads
 
 logger = logging.getLogger(__name__)
@@ -87,7 +89,9 @@ def sweep() -> None:
     release_abandoned_runs()
     resend_due_runs()
     note_every_close()
+    note_first_checkpoints()
     resolve_hosts_only_outcomes()
+    note_every_deadline()
     discard_old_taps()
     discard_stale_uploads()
     discard_expired_letters()

@@ -10,21 +10,30 @@ from django.db import transaction
 from django.http import HttpResponseBase
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import NotAuthenticated
+from rest_framework.parsers import MultiPartParser
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
-from ..errors import Forbidden
+from .. import limits
+from ..errors import Forbidden, Invalid
+from ..files import Source
 from ..people.access import Access, access_to
+from ..tournaments.uploads import read_uploaded
 from .authentication import BearerToken, Session
 from .errors import error_response
-from .media import ExactJson, IgnoreAccept, check_length
+from .media import ExactJson, IgnoreAccept, WholeBody, check_length
 from .schema import OperationSchema, error_responses
 from .throttling import RateLimit
 
 Handler = Callable[..., Any]
+FILE = {"type": "string", "format": "binary"}
+FILE_BODIES = {
+    "text/csv": FILE,
+    "multipart/form-data": {"type": "object", "properties": {"file": FILE}, "required": ["file"]},
+}
 
 
 class Who(Enum):
@@ -40,19 +49,20 @@ class Endpoint(APIView):
     authentication_classes = (BearerToken, Session)
     permission_classes = ()  # each operation states its own
     throttle_classes = (RateLimit,)
-    parser_classes = (ExactJson,)
+    parser_classes: Any = (ExactJson,)
     renderer_classes = (JSONRenderer,)
     content_negotiation_class = IgnoreAccept
     versioning_class = None
     http_method_names = ["get", "head", "post", "put", "patch", "delete"]
     schema = OperationSchema()
+    most_bytes = limits.REQUEST_BYTES
 
     @classmethod
     def as_view(cls, **options: Any) -> Any:
         return transaction.non_atomic_requests(super().as_view(**options))  # as for pages
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        check_length(request)
+        check_length(request, self.most_bytes)
         super().initial(request, *args, **kwargs)
 
     def perform_authentication(self, request: Request) -> None:
@@ -70,12 +80,20 @@ class Endpoint(APIView):
         return super().default_response_headers | {"Cache-Control": "private"}
 
 
+class FileEndpoint(Endpoint):
+    """For operations that take a file: as the body, or as the field `file` of a multipart form."""
+
+    parser_classes = (MultiPartParser, WholeBody)
+    most_bytes = limits.UPLOAD_BYTES + limits.MEGABYTE
+
+
 def operation(
     name: str,
     who: Who,
     *,
     query: Serializer | None = None,
     body: Serializer | None = None,
+    takes_file: bool = False,
     returns: Any = None,
     status: int = 200,
     parameters: Sequence[Any] = (),
@@ -98,6 +116,8 @@ def operation(
                 arguments["query"] = query.run_validation(given)
             if body is not None:
                 arguments["body"] = body.run_validation(request.data if request.data is not None else [])
+            if takes_file:
+                arguments["source"] = _file_of(request)
             result = method(self, request, **arguments)
             return result if isinstance(result, HttpResponseBase) else Response(result, status)
 
@@ -108,13 +128,20 @@ def operation(
             operation_id=name,
             summary=name.replace("_", " ").capitalize(),
             parameters=[*([] if query is None else [query]), *parameters],
-            request=body,
+            request=FILE_BODIES if takes_file else body,
             responses=responses | error_responses(writes=method.__name__ != "get"),
             auth=[{"token": []}, *([{}] if who is Who.ANYONE else [])],  # type: ignore[list-item]
             extensions={"x-who": who.value},
         )(guarded)
 
     return decorate
+
+
+def _file_of(request: Request) -> Source:
+    files = request.FILES.getlist("file")
+    if len(files) != 1:
+        raise Invalid("required", "Send one file: as the body, or as the form field “file”.", item="file")
+    return read_uploaded(files[0])
 
 
 def _admit(request: Request, access: Access | None, who: Who) -> None:

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from typing import Any
 
 from rest_framework import serializers
@@ -55,6 +56,28 @@ class StepSerializer(serializers.Serializer):
     )
 
 
+class TargetGroupSerializer(serializers.Serializer):
+    target = serializers.CharField()
+    rows = serializers.IntegerField()
+    loss = serializers.FloatField(help_text="Their mean, against the targets.")
+    share = serializers.FloatField(help_text="Of the whole loss.")
+
+
+class CostlyRowSerializer(serializers.Serializer):
+    id = serializers.CharField()
+    prediction = serializers.CharField()
+    target = serializers.CharField()
+    loss = serializers.FloatField()
+
+
+class SummarySerializer(serializers.Serializer):
+    submission = serializers.IntegerField(help_text="The final's number.")
+    public_score = serializers.FloatField()
+    loss = serializers.FloatField(help_text="The mean on this board's rows, against the targets.")
+    groups = TargetGroupSerializer(many=True)
+    costliest = CostlyRowSerializer(many=True)
+
+
 class ExplanationSerializer(PageSerializer):
     board = Choice(Scope.values)
     revision = serializers.IntegerField(help_text="Of the board, as on the leaderboard.")
@@ -70,6 +93,9 @@ class ExplanationSerializer(PageSerializer):
     )
     options = serializers.DictField(help_text="As used: with the `k` or `outcome_weight` that `auto` chose.")
     account = serializers.CharField(help_text="Under blend, how much outcomes counted and why, in words.")
+    summary = SummarySerializer(
+        allow_null=True, help_text="In place of results, on a test set's private board."
+    )
     results = StepSerializer(many=True)
 
 
@@ -91,6 +117,7 @@ class Explanation(Endpoint):
             "total": explained.total,
             "options": explained.options,
             "account": explained.account,
+            "summary": explained.summary and asdict(explained.summary),
         }
 
 

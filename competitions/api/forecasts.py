@@ -121,16 +121,14 @@ class ForecastBatch(Endpoint):
 def _submit(
     request: Request, access: Access, forecasts: Mapping[str, Any]
 ) -> tuple[list[dict[str, Any]], dict[str, str]]:
-    key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
-    if not key.isprintable():
-        raise Invalid("invalid", f"An {KEY_HEADER} holds only printable characters.", item=KEY_HEADER)
     accepted = take_forecasts(
         access.tournament,
         cast(Entrant, access.entrant),
         keys_of(forecasts),
         partial(read_answers, forecasts),
         arrived_at=arrival_of(request),
-        idempotency_key=key,
+        idempotency_key=idempotency_key(request),
+        author=request.user,
     )
     made_at = MOMENT.to_representation(accepted.made_at)
     stored = [forecast_json(answer, made_at) for answer in accepted.answers]
@@ -143,3 +141,10 @@ def _stored_json(forecast: Forecast) -> dict[str, Any]:
     return forecast_json(
         Answer(question.key, question.shape, forecast.units, forecast.note, forecast.reasoning_text), made_at
     )
+
+
+def idempotency_key(request: Request) -> str:
+    key = request.META.get("HTTP_IDEMPOTENCY_KEY", "")
+    if not key.isprintable():
+        raise Invalid("invalid", f"An {KEY_HEADER} holds only printable characters.", item=KEY_HEADER)
+    return key

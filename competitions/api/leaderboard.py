@@ -34,7 +34,7 @@ class BoardSerializer(serializers.Serializer):
     revision = serializers.IntegerField(help_text="It rises with each new board. 0 before the first.")
     updating = serializers.BooleanField(help_text="A newer board is on its way.")
     scored_at = Moment(allow_null=True)
-    question_count = serializers.IntegerField()
+    question_count = serializers.IntegerField(help_text="Or a test set's rows.")
     mechanism = serializers.CharField(help_text="The one shown: standard, if yours cannot score this board.")
     refusal = serializers.CharField(allow_null=True, help_text="Why yours cannot.")
     lottery = serializers.BooleanField(help_text="Its ranks are odds: the winner is drawn by lot.")
@@ -61,6 +61,9 @@ class EntrySerializer(serializers.Serializer):
     other_ranks = serializers.DictField(
         child=serializers.IntegerField(allow_null=True), help_text="By mechanism."
     )
+    members = serializers.IntegerField(help_text="More than 1 for a team.")
+    submissions = serializers.IntegerField(required=False, help_text="On a test set's public board.")
+    last_submitted_at = Moment(required=False, help_text="Likewise.")
     # Each is null for a guest, and while the board is `analysing`.
     best_rank = serializers.IntegerField(
         required=False,
@@ -136,7 +139,17 @@ def _chosen(access: Access, query: dict[str, Any]) -> tuple[LoadedBoard | None, 
 def _entries(
     tournament: Tournament, board: LoadedBoard, mechanism: str, positions: Iterable[int]
 ) -> list[dict[str, Any]]:
-    fields = ("rank", "score", "answered", "number", "is_bot", "movement", "other_ranks")
+    fields: tuple[str, ...] = (
+        "rank",
+        "score",
+        "answered",
+        "number",
+        "is_bot",
+        "movement",
+        "other_ranks",
+        "members",
+    )
+    fields += ("submissions", "last_submitted_at") if board.of_best_scores else ()
     return [
         {"forecaster": row.name, **{name: getattr(row, name) for name in fields}, **row.figures}
         for row in rows_at(tournament, board, mechanism, positions)

@@ -1,12 +1,14 @@
-"""JSON in and JSON out, whatever the project's own REST settings say."""
+"""JSON or a file in, and JSON out, whatever the project's own REST settings say."""
 
 import json
 from decimal import Decimal
 from typing import IO, Any
 
-from django.http import HttpRequest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.http import HttpRequest, QueryDict
+from django.utils.datastructures import MultiValueDict
 from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.parsers import BaseParser
+from rest_framework.parsers import BaseParser, DataAndFiles
 
 from .. import limits
 from ..errors import Invalid, Refusal
@@ -20,13 +22,13 @@ class LengthRequired(Refusal):
     status = 411
 
 
-def check_length(request: HttpRequest) -> None:
+def check_length(request: HttpRequest, most: int) -> None:
     """Before any of the body is read."""
     length = request.META.get("CONTENT_LENGTH") or ""
     if not length and "HTTP_TRANSFER_ENCODING" in request.META:  # Django would see an empty body
         raise LengthRequired("length_required", "Send a Content-Length, and not a chunked body.")
-    if length.isdecimal() and Decimal(length) > limits.REQUEST_BYTES:
-        raise TooLarge("too_large", f"A body can be at most {limits.REQUEST_BYTES // limits.MEGABYTE} MB.")
+    if length.isdecimal() and Decimal(length) > most:
+        raise TooLarge("too_large", f"A body can be at most {most // limits.MEGABYTE} MB.")
 
 
 class ExactJson(BaseParser):
@@ -46,6 +48,17 @@ class ExactJson(BaseParser):
         except (ValueError, ArithmeticError):
             problem = "holds a number that is too large to read"
         raise Invalid("bad_json", f"The body {problem}.")
+
+
+class WholeBody(BaseParser):
+    """A body that is itself the file."""
+
+    media_type = "*/*"
+
+    def parse(self, stream: IO[bytes], media_type: str | None = None, parser_context: Any = None) -> Any:
+        return DataAndFiles(
+            QueryDict(), MultiValueDict({"file": [SimpleUploadedFile("file", stream.read())]})
+        )
 
 
 class IgnoreAccept(DefaultContentNegotiation):

@@ -33,6 +33,13 @@ class SettingsSerializer(Body):
     visibility = Choice(Tournament.Visibility.values, required=False)
     entry = Choice(Tournament.Entry.values, required=False)
     closes_at = Moment(required=False, allow_null=True, help_text="For questions with no close of their own.")
+    team_size = Whole(min_value=1, max_value=limits.TEAM_SIZE, required=False, help_text="1, by default.")
+    daily_submissions = Whole(
+        min_value=1,
+        max_value=limits.DAILY_SUBMISSIONS,
+        required=False,
+        help_text="In a test set. 5, by default.",
+    )
     options = serializers.DictField(
         child=Scalar(), required=False, help_text="Scoring options by name. Those left out keep their value."
     )
@@ -48,12 +55,18 @@ class SettingsSerializer(Body):
 
 class NewTournamentSerializer(SettingsSerializer):
     slug = Text(60, help_text="Its name in addresses: letters, digits, hyphens and underscores.")
+    format = Choice(
+        Tournament.Format.values, required=False, help_text="It is permanent. A test set needs `closes_at`."
+    )
 
 
 class TournamentSerializer(serializers.Serializer):
     slug = serializers.CharField()
     title = serializers.CharField()
     description = serializers.CharField()
+    format = Choice(Tournament.Format.values)
+    team_size = serializers.IntegerField()
+    daily_submissions = serializers.IntegerField()
     stage = Choice(Tournament.Stage.values)
     visibility = Choice(Tournament.Visibility.values)
     entry = Choice(Tournament.Entry.values)
@@ -153,7 +166,7 @@ class OneTournament(Endpoint):
         returns=TournamentDetailSerializer,
     )
     def patch(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
-        """The scoring rules lock at the first cutoff or checkpoint. Entrants see each change to them."""
+        """The scoring rules lock at the first cutoff, checkpoint or submission. Entrants see each change."""
         update_tournament(access.tournament, host=request.user, **body)
         return tournament_detail(access)
 

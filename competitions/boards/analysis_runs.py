@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 def queue_analysis(board: Board) -> None:
-    if board.questions:
+    if board.questions or board.solution_id:
         queue_run(Run.Kind.ANALYSIS, board.tournament, board=str(board.pk))
 
 

@@ -35,6 +35,9 @@ class Call:
     @property
     def par(self) -> int:
         """The loss that parts good calls from bad: a neutral forecast's, but no less than a near miss's."""
+        shape = self.question.shape
+        if shape.has_points and not shape.chance(shape.rows(self.units), self.outcome_units):
+            return -1  # a curve that ruled the outcome out may lie near it, but is no good call
         return max(self.question.shape.loss(None, self.outcome_units), NEAR_MISS)
 
 

@@ -21,6 +21,7 @@ from ..models import Board, Entrant, Ranking
 from ..people.access import Access
 from .reading import LoadedBoard, current_board
 from .rows import Row, row_of
+from .summaries import Summary, summarise
 from .terms import stored_terms
 
 
@@ -65,6 +66,7 @@ class Explanation:
     options: dict[str, Any]  # as used, with what was settled from the data
     account: str
     steps: list[Step]  # empty with no score, or if the mechanism keeps no workings
+    summary: Summary | None  # in place of steps, on a test set's private board
 
     @property
     def total(self) -> float | None:
@@ -82,6 +84,7 @@ def explain_entry(access: Access, scope: str, wanted: str, number: int) -> Expla
     name = board.shown_mechanism(wanted)
     ranking, terms = board.rankings[name], stored_terms(Board.objects.get(pk=board.id))
     position, workings = ranking.position_of(number), _workings(board.id, name)
+    entry, has_steps = tournament.entrants.get(number=number), position is not None and terms.questions
     return Explanation(
         board=board,
         mechanism=registry.get(name),
@@ -90,9 +93,10 @@ def explain_entry(access: Access, scope: str, wanted: str, number: int) -> Expla
         score=None if position is None else float(ranking.scores[position]),
         unranked_because=None if entrant.rank else _why_unranked(entrant, terms),
         missed_rule=str(terms.rules.options["missed"]),
-        options=workings.options if workings else {},
+        options=Ranking.objects.values_list("options", flat=True).get(board=board.id, mechanism=name),
         account=workings.account() if workings else "",
-        steps=[] if position is None else _steps(board, name, tournament.entrants.get(number=number), terms),
+        steps=_steps(board, name, entry, terms) if has_steps else [],
+        summary=summarise(entry, terms.solution, terms.rules.scope) if terms.solution else None,
     )
 
 

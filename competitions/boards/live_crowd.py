@@ -1,6 +1,6 @@
 """The live crowd: the median of the latest forecasts on a question, and who may see it.
 
-It never reads a resolution, so it gives no private outcome or cutoff away.
+It is computed without reading a resolution, so it gives no private outcome or cutoff away.
 """
 
 from collections.abc import Sequence
@@ -77,7 +77,7 @@ def crowds_shown(access: Access, questions: Sequence[SeenQuestion]) -> set[int]:
 
 def latest_crowds(access: Access, questions: Sequence[SeenQuestion]) -> dict[int, CrowdPoint]:
     """By question id, where there is one that this reader may see."""
-    points = CrowdPoint.objects.filter(question__in=crowds_shown(access, questions))
+    points = _in_time(questions).filter(question__in=crowds_shown(access, questions))
     latest = points.order_by().values("question").annotate(last=Max("id")).values("last")
     return {point.question_id: point for point in CrowdPoint.objects.filter(pk__in=latest)}
 
@@ -86,8 +86,14 @@ def crowd_history(access: Access, seen: SeenQuestion) -> list[CrowdPoint] | None
     """Oldest first, thinned evenly if it is long. None if it is hidden from this reader."""
     if not crowds_shown(access, [seen]):
         return None
-    ids = list(seen.question.crowd_points.values_list("pk", flat=True))
+    ids = list(_in_time([seen]).filter(question=seen.question).values_list("pk", flat=True))
     return list(CrowdPoint.objects.filter(pk__in=ids[:: -(len(ids) // MOST_POINTS + 1)]))
+
+
+def _in_time(questions: Sequence[SeenQuestion]) -> QuerySet[CrowdPoint]:
+    """Without the points after a cutoff that this reader knows of."""
+    ended = [seen.question.pk for seen in questions if seen.resolution]
+    return CrowdPoint.objects.exclude(question__in=ended, at__gte=F("question__resolution__cutoff"))
 
 
 def _due() -> QuerySet[Tournament]:

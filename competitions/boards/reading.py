@@ -47,11 +47,12 @@ class LoadedBoard:
     revision: int
     previous_id: UUID | None
     created_at: datetime
-    question_count: int
+    question_count: int  # or a test set's rows
+    of_best_scores: bool  # a test set's public board
     answered: NDArray[np.int32]
     refusals: dict[str, str]
     rankings: dict[str, LoadedRanking]
-    final: bool = False  # the private board after publication, whose previous one is the public board
+    final: bool = False  # a private board whose previous one is the public board
     as_published: bool = False  # shown so, whatever a correction is doing
     passed_over: tuple[int, ...] = ()  # disqualified after a lottery's seal: still on it, but unable to win
 
@@ -79,7 +80,8 @@ def load_board(board_id: UUID) -> LoadedBoard:
         revision=board.revision,
         previous_id=board.previous_id,
         created_at=board.created_at,
-        question_count=len(board.questions),
+        question_count=board.row_count or len(board.questions),
+        of_best_scores=board.row_count is not None and board.scope == Scope.PUBLIC,
         answered=np.frombuffer(board.answered, INTEGERS),
         refusals=dict.fromkeys(registry.mechanisms().keys() - rankings, NOT_SCORED) | board.refusals,
         rankings=rankings,
@@ -106,6 +108,8 @@ def current_board(access: Access, scope: str) -> LoadedBoard | None:
     board_id = board_id_of(tournament, scope)
     if scope == Scope.PRIVATE and tournament.published_at:
         return _final_board(access, board_id)
+    if board_id and scope == Scope.PRIVATE and tournament.is_test_set:
+        return replace(load_board(board_id), final=True, previous_id=tournament.public_board_id)
     return load_board(board_id) if board_id else None
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from django.db.models import Count
+
 from scoring import registry
 
-from ..models import Entrant, Scope
+from ..models import Entrant, Scope, Submission
 from ..people.access import EXCLUDED_STATUSES, Access
 from ..people.entrants import answered_counts, contact_of
 from .reading import current_board, newer_board_coming
@@ -15,7 +17,7 @@ from .reading import current_board, newer_board_coming
 class RosterRow:
     entrant: Entrant
     contact: str
-    answered: int
+    answered: int  # questions, or a test set's submissions
     coverage: float
     place: int | None  # on the private board under the official mechanism; for a lottery, as drawn
 
@@ -23,13 +25,16 @@ class RosterRow:
 def roster_rows(access: Access, entrants: Sequence[Entrant]) -> list[RosterRow]:
     answered = answered_counts(list(entrants))
     questions = access.tournament.questions.filter(draft=False).count() or 1
+    if access.tournament.is_test_set:
+        made = Submission.objects.filter(entrant__in=entrants).values_list("entrant")
+        answered = dict(made.annotate(Count("pk")))
     place_of = _places(access)
     return [
         RosterRow(
             entrant,
             contact_of(entrant),
             answered.get(entrant.pk, 0),
-            answered.get(entrant.pk, 0) / questions,
+            min(answered.get(entrant.pk, 0) / questions, 1),
             None if entrant.status in EXCLUDED_STATUSES else place_of(entrant.number),
         )
         for entrant in entrants

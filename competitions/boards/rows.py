@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import numpy as np
+from django.db.models import Count, Max
 
 from scoring import registry
 
@@ -26,6 +28,9 @@ class Row:
     other_ranks: dict[str, int | None]  # by mechanism
     figures: dict[str, Any]  # of its uncertainty
     passed_over: bool
+    members: int
+    submissions: int | None  # these two on a test set's public board
+    last_submitted_at: datetime | None
 
 
 def find_positions(tournament: Tournament, ranking: LoadedRanking, search: str) -> Sequence[int]:
@@ -47,6 +52,12 @@ def rows_at(
     own, before = ranks.pop(mechanism), _ranks_before(board, mechanism, numbers)
     scores, answered = ranking.scores[wanted].tolist(), board.answered[numbers].tolist()
     figures = uncertainty_of(board, mechanism).of_each(numbers, own)
+    listed = tournament.entrants.filter(number__in=numbers).values_list("number")
+    mates = dict(listed.annotate(Count("teammates"))) if tournament.team_size > 1 else {}
+    activity = (
+        listed.annotate(Count("submissions"), Max("submissions__made_at")) if board.of_best_scores else ()
+    )
+    submitted = {number: (count, last) for number, count, last in activity}
     return [
         Row(
             number,
@@ -58,6 +69,9 @@ def rows_at(
             other_ranks={name: each[at] for name, each in ranks.items()},
             figures=figures[at],
             passed_over=number in board.passed_over,
+            members=1 + mates.get(number, 0),
+            submissions=submitted.get(number, (None, None))[0],
+            last_submitted_at=submitted.get(number, (None, None))[1],
         )
         for at, (number, rank, then) in enumerate(zip(numbers, own, before, strict=True))
     ]

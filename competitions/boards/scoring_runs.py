@@ -1,25 +1,29 @@
 """A scoring run: read one revision, score it, and store its boards unless newer ones are there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from django.db.models import Max
+from django.db.models import Max, Min
 
 import scoring
+from scoring.grid import MISSED, SCALE
 from scoring.results import Terms
+from scoring.scores import rank_lowest_first
 
 from .. import signals
 from ..conf import setting
 from ..locks import one_revision
-from ..models import Board, Ranking, Run, Scope, Tournament
+from ..models import Board, Ranking, Run, Scope, Submission, Tournament
 from ..models.boards import FLOATS, INTEGERS
 from ..runs.lifecycle import finishing, keep_lease
+from ..test_sets.solutions import solution_of
 from .analysis_runs import queue_analysis
 from .reading import board_id_of, revision_of
 from .terms import current_sheet, terms_as_stored, terms_by_scope
 
 KEPT_WHOLE = 5  # a request that began a few boards ago may still be reading one
+STANDARD_ALONE = "A test set's public rows are scored by the standard rule alone."
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,12 @@ def score_tournament(run: Run) -> None:
     scored: dict[str, Scored] = {}
     for scope in stale:
         same = next((done for done in scored.values() if done.terms == terms_as_stored(terms[scope])), None)
-        scored[scope] = same or _score(tournament, terms[scope], run)
+        if tournament.solution_id and scope == Scope.PUBLIC:
+            scored[scope] = _best_public_scores(tournament, terms[scope])
+        elif tournament.is_test_set or not same:
+            scored[scope] = _score(tournament, terms[scope], run)
+        else:
+            scored[scope] = same
         run.device = scored[scope].device
 
     with finishing(run):
@@ -62,13 +71,38 @@ def _score(tournament: Tournament, terms: Terms, run: Run) -> Scored:
     signals.before_scoring.send(Run, sheet=sheet)
     results = scoring.score_all(sheet, terms.rules.options, device=setting("DEVICE"))
     scores = {name: result for name, result in results.items() if not isinstance(result, scoring.Refused)}
+    if terms.solution:  # its rows are never explained one by one, so only an account needs workings
+        plain = (name for name in results if name in scores and not scoring.registry.get(name).account)
+        scores |= {name: replace(scores[name], workings=None) for name in plain}
     standard = scores["standard"]
     return Scored(
-        terms=terms_as_stored(terms),
+        terms=terms_as_stored(terms) | ({"solution_id": tournament.solution_id} if terms.solution else {}),
         answered=standard.answered.astype(INTEGERS).tobytes(),
         rankings=[_ranking_fields(name, result) for name, result in scores.items()],
         refusals={name: str(result) for name, result in results.items() if name not in scores},
         device=_device_used(standard),
+    )
+
+
+def _best_public_scores(tournament: Tournament, terms: Terms) -> Scored:
+    """A test set's public board. Each submission was scored as it arrived."""
+    submissions = Submission.objects.filter(entrant__tournament=tournament)
+    best = dict(submissions.values_list("entrant__number").annotate(best=Min("public_millionths")))
+    totals = np.full(max([tournament.last_entrant_number, *best]) + 1, MISSED)
+    totals[list(best)] = list(best.values())
+    totals[terms.excluded] = MISSED
+    listed, rows = totals != MISSED, len(solution_of(tournament).scored.rows["public"])
+    field = listed & ~np.isin(np.arange(len(totals)), terms.barred)
+    ranks = np.zeros(len(totals), np.int32)
+    ranks[field] = rank_lowest_first(totals[field])
+    answered, scores = (rows * listed).astype(np.int32), np.where(listed, totals / SCALE, np.nan)
+    result = scoring.Scores("standard", scores, ranks, answered, listed & ~field, totals, "cpu", {}, None)
+    return Scored(
+        terms=terms_as_stored(terms) | {"row_count": rows},
+        answered=answered.astype(INTEGERS).tobytes(),
+        rankings=[_ranking_fields("standard", result)],
+        refusals=dict.fromkeys(scoring.registry.mechanisms().keys() - {"standard"}, STANDARD_ALONE),
+        device="cpu",
     )
 
 
@@ -120,7 +154,7 @@ def _prune(tournament: Tournament, board: Board) -> None:
     )
     Ranking.objects.filter(board__in=newest_first[2:], workings__isnull=False).update(workings=None)
     old = newest_first[KEPT_WHOLE:]
-    if board.scope == Scope.PRIVATE:
+    if board.scope == Scope.PRIVATE or tournament.is_test_set:  # which has a board for each submission
         Board.objects.filter(pk__in=old).delete()
     else:  # an entrant's rank over time reads these two
         Ranking.objects.filter(board__in=old).exclude(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, cast
+from uuid import UUID
 
 import numpy as np
 from django.db import transaction
@@ -12,11 +13,14 @@ from numpy.typing import NDArray
 from scoring import results
 from scoring.results import Exclusion, Rules, Terms
 from scoring.sheet import Sheet
+from scoring.solution import Solution
 
 from ..forecasts.standing import standing_rows
 from ..models import Board, Entrant, Question, Scope, StandingForecasts, Tournament
 from ..models.boards import INTEGERS
 from ..people.entrants import barred_numbers
+from ..test_sets.solutions import load_solution
+from ..test_sets.submissions import gather_finals
 
 
 def current_terms(tournament: Tournament, scope: str = "all") -> Terms:
@@ -41,6 +45,7 @@ def current_terms(tournament: Tournament, scope: str = "all") -> Terms:
         ),
         exclusions=tuple(Exclusion(*each) for each in inactive.values_list("number", "status")),  # type: ignore[arg-type]
         barred=tuple(barred_numbers(tournament)),
+        solution=_scored(tournament.solution_id if tournament.deadline_passed else None),
     )
 
 
@@ -48,7 +53,9 @@ def terms_by_scope(tournament: Tournament) -> dict[str, Terms]:
     every = current_terms(tournament)
     final = replace(every.rules, scope=cast(Any, tournament.final_scope))
     return {
-        Scope.PUBLIC: replace(every, questions=tuple(each for each in every.questions if not each.private)),
+        Scope.PUBLIC: replace(
+            every, questions=tuple(each for each in every.questions if not each.private), solution=None
+        ),
         Scope.PRIVATE: replace(every, rules=final, exclusions=_outside_the_draw(tournament, every)),
     }
 
@@ -65,6 +72,7 @@ def terms_as_stored(terms: Terms) -> dict[str, Any]:
             }
             for each in terms.deciding_questions
         ],
+        "row_count": len(terms.solution.rows[terms.rules.scope]) if terms.solution else None,
         "excluded": terms.excluded,
         "barred": list(terms.barred),
     }
@@ -73,7 +81,8 @@ def terms_as_stored(terms: Terms) -> dict[str, Any]:
 def stored_terms(board: Board) -> Terms:
     """Those that a board was computed from, whatever has changed since."""
     tournament = board.tournament
-    rules = Rules(mechanism=tournament.mechanism, options=board.options)
+    scope = tournament.final_scope if board.solution_id else "all"  # a board's questions all decide
+    rules = Rules(mechanism=tournament.mechanism, options=board.options, scope=cast(Any, scope))
     questions = {question.number: question for question in tournament.questions.all()}
     return Terms(
         slug=tournament.slug,
@@ -90,6 +99,7 @@ def stored_terms(board: Board) -> Terms:
         ),
         exclusions=tuple(Exclusion(number, "removed") for number in board.excluded),  # it keeps no reasons
         barred=tuple(board.barred),
+        solution=_scored(board.solution_id),
     )
 
 
@@ -104,6 +114,9 @@ def stored_sheet(board: Board, terms: Terms) -> Sheet:
 
 
 def _sheet(tournament: Tournament, terms: Terms, columns: int, still_working: Callable[[], None]) -> Sheet:
+    if terms.solution:
+        entrants, cells = np.arange(columns), terms.solution.cells_of(terms.rules.scope)
+        return terms.sheet_of_finals(gather_finals(tournament, entrants, cells), entrants)
     questions = {question.number: question for question in tournament.questions.all()}
 
     def rows_of(ended: results.Question) -> NDArray[np.int32]:
@@ -111,6 +124,10 @@ def _sheet(tournament: Tournament, terms: Terms, columns: int, still_working: Ca
         return _frozen_rows(questions[ended.number], ended.cutoff, terms.rules.checkpoints, still_working)
 
     return terms.sheet(rows_of, np.arange(columns))
+
+
+def _scored(solution_id: UUID | None) -> Solution | None:
+    return load_solution(solution_id).scored if solution_id else None
 
 
 def _ended(question: Question, outcome: str | None, cutoff: datetime, checkpoints: int) -> results.Question:

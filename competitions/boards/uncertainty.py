@@ -82,7 +82,7 @@ def figures_for(mechanism: str) -> tuple[str, ...]:
 def uncertainty_of(board: LoadedBoard | None, mechanism: str) -> BoardUncertainty:
     """It costs a query only while the analysis is pending."""
     figures = figures_for(mechanism)
-    if not (board and board.question_count and figures):
+    if not (board and board.question_count and figures) or board.of_best_scores:
         return BoardUncertainty()
     try:
         fields = _load(board.id)[mechanism]

@@ -17,7 +17,9 @@ from ..questions.status import SeenQuestion, Status
 
 
 def attach_reasoning(
-    texts: Mapping[tuple[int, int, datetime | None], str], among: QuerySet[Forecast]
+    texts: Mapping[tuple[int, int, datetime | None], str],
+    among: QuerySet[Forecast],
+    author: User | None = None,
 ) -> None:
     """By entrant id, question id and time, since forecasts are inserted without reading their ids back."""
     if not texts:
@@ -30,7 +32,9 @@ def attach_reasoning(
     silenced = set(hidden.values_list("forecast__entrant", "question"))
     Reasoning.objects.bulk_create(
         (
-            Reasoning(forecast_id=ids[key], question_id=key[1], text=text, hidden=key[:2] in silenced)
+            Reasoning(
+                forecast_id=ids[key], question_id=key[1], author=author, text=text, hidden=key[:2] in silenced
+            )
             for key, text in texts.items()
         ),
         batch_size=500,

@@ -18,7 +18,16 @@ from .. import limits, signals
 from ..clock import TICK, note_closes
 from ..errors import Conflict, Fault, Forbidden, Invalid
 from ..locks import lock_row, share_lock
-from ..models import Entrant, Forecast, Question, Resolution, StandingForecasts, Submission, Tournament
+from ..models import (
+    Entrant,
+    Forecast,
+    IdempotencyKey,
+    Question,
+    Resolution,
+    StandingForecasts,
+    Tournament,
+    User,
+)
 from ..questions.status import UNOPENED, forecasting_status, in_time
 from ..runs.lifecycle import queue_scoring
 from .reasoning import attach_reasoning
@@ -64,11 +73,18 @@ def submit_forecasts(
     *,
     arrived_at: datetime | None = None,
     skip_late: bool = False,
+    author: User | None = None,
 ) -> Accepted:
     """For answers that were read against their questions earlier, as a page's or a file's were."""
     keys = [answer.key for answer in answers]
     return take_forecasts(
-        tournament, entrant, keys, partial(_unchanged, answers), arrived_at=arrived_at, skip_late=skip_late
+        tournament,
+        entrant,
+        keys,
+        partial(_unchanged, answers),
+        arrived_at=arrived_at,
+        skip_late=skip_late,
+        author=author,
     )
 
 
@@ -80,6 +96,7 @@ def take_forecasts(
     *,
     arrived_at: datetime | None = None,
     skip_late: bool = False,
+    author: User | None = None,
     idempotency_key: str = "",
 ) -> Accepted:
     """All or nothing, unless `skip_late` lets the rest be saved without those whose question has closed.
@@ -114,6 +131,7 @@ def take_forecasts(
                     if each.reasoning
                 },
                 among=entrant.forecasts.filter(made_at=made_at),
+                author=author,
             )
             _score_again_if_overtaken(tournament, [questions[answer.key] for answer in taken], made_at)
             signals.send_on_commit(signals.forecast_accepted, tournament, entrant=entrant, forecasts=taken)
@@ -214,7 +232,7 @@ def _remember(entrant: Entrant, key: str, answers: Sequence[Answer], now: dateti
     """When this request was first stored, or None if that is now."""
     content = repr([(each.key, each.units, each.note, *filter(None, [each.reasoning])) for each in answers])
     fingerprint = hashlib.sha256(content.encode()).hexdigest()
-    first, created = Submission.objects.get_or_create(
+    first, created = IdempotencyKey.objects.get_or_create(
         entrant=entrant, key=key, defaults={"fingerprint": fingerprint, "made_at": now}
     )
     if first.fingerprint != fingerprint:

@@ -1,12 +1,13 @@
 """Which notices are due, what each covers, and who gets it. No private resolution is ever read here."""
 
+from copy import copy
 from datetime import datetime, timedelta
 
 from django.contrib.auth import get_user_model
-from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Value
 
 from ..conf import setting
-from ..models import Entrant, Notice, Question
+from ..models import Entrant, Notice, Question, Teammate
 from ..questions.status import has_opened
 
 REMIND_BEFORE = timedelta(hours=24)
@@ -50,12 +51,26 @@ def due_notices(now: datetime) -> list[tuple[int, str]]:
 
 
 def next_readers(notice: Notice, count: int) -> list[Entrant]:
-    """An address in an imported file is never written to: its owner has not signed up."""
-    readers = get_user_model()._default_manager.filter(pk=OuterRef("user"), **setting("NOTICE_USERS"))
-    entrants = notice.tournament.entrants.filter(
-        Exists(readers), status=Entrant.Status.ACTIVE, number__gt=notice.reached
-    ).exclude(user__brierpatch_profile__wants_notices=False)
-    return list(entrants.select_related("user__brierpatch_profile").order_by("number")[:count])
+    """An entrant for each of its members who gets notices, with that member as its `user`.
+
+    An address in an imported file is never written to: its owner has not signed up.
+    """
+    users = get_user_model()._default_manager.filter(**setting("NOTICE_USERS"))
+    willing = Exists(users.exclude(brierpatch_profile__wants_notices=False).filter(pk=OuterRef("user")))
+    mates = Teammate.objects.filter(willing).select_related("user__brierpatch_profile")
+    entrants = (
+        notice.tournament.entrants.annotate(reads=willing)
+        .filter(Q(reads=True) | Exists(mates.filter(entrant=OuterRef("pk"))))
+        .filter(status=Entrant.Status.ACTIVE, number__gt=notice.reached)
+        .select_related("user__brierpatch_profile")
+        .prefetch_related(Prefetch("teammates", mates))
+    )
+    readers: list[Entrant] = []
+    for entrant in entrants.order_by("number")[:count]:
+        for user in [entrant.user] * entrant.reads + [mate.user for mate in entrant.teammates.all()]:
+            readers.append(copy(entrant))
+            readers[-1].user = user
+    return readers
 
 
 def _covered(kind: str, moment: str, quiet_since: datetime) -> Exists:

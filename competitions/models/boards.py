@@ -27,6 +27,8 @@ class Board(models.Model):
 
     options = models.JSONField()
     questions = models.JSONField()  # [{"number", "outcome", "cutoff"}], in the order scored
+    solution = models.ForeignKey("Solution", models.CASCADE, null=True, related_name="+")  # for a test set,
+    row_count = models.PositiveIntegerField(null=True)  # these two stand for the questions
     excluded = models.JSONField()  # entrant numbers
     barred = models.JSONField()  # entrant numbers of bots that cannot win
     refusals = models.JSONField()  # {mechanism: why it could not score this board}

@@ -51,6 +51,7 @@ class Reasoning(models.Model):
     # It goes with its question, so that forecasts can still be deleted in one statement.
     forecast = models.OneToOneField(Forecast, models.DO_NOTHING, primary_key=True, related_name="reasoning")
     question = models.ForeignKey(Question, models.CASCADE, related_name="+")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
     text = models.TextField()
     hidden = models.BooleanField(default=False)  # by a host
 
@@ -91,10 +92,10 @@ class StandingForecasts(models.Model):
         return f"Standing forecasts at {self.cutoff}"
 
 
-class Submission(models.Model):
+class IdempotencyKey(models.Model):
     """A request that came with an idempotency key, so that its retry is stored once."""
 
-    entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="submissions", db_index=False)
+    entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="+", db_index=False)
     key = models.CharField(max_length=limits.KEY_LENGTH)
     fingerprint = models.CharField(max_length=64)
     made_at = models.DateTimeField()

@@ -56,6 +56,7 @@ class Entrant(models.Model):
     email = models.CharField(max_length=254, blank=True)  # from an imported file, for hosts alone
     claimable = models.BooleanField(default=False)  # imported, and nobody has signed in as it yet
     claim_issued_at = models.DateTimeField(null=True, editable=False)  # only the latest claim link works
+    team_token = models.CharField(max_length=32, blank=True, editable=False)  # in the link that joins it
     is_bot = models.BooleanField(default=False)
     status = models.CharField(max_length=12, choices=Status, default=Status.ACTIVE)
     reason = models.TextField(max_length=limits.NOTE_LENGTH, blank=True)
@@ -79,8 +80,21 @@ class Entrant(models.Model):
         super().save(update_fields=update_fields, **options)
 
 
+class Teammate(models.Model):
+    """A member of a team, besides the entrant's own `user`. All members are equal."""
+
+    entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="teammates")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return f"Teammate {self.pk}"
+
+
 class FormerEntrant(models.Model):
-    """An account whose anonymised entry is still ranked, so that it can neither enter again nor host."""
+    """An account that has left an entry that is still ranked, so it can neither enter again nor host."""
 
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="former_entrants")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")

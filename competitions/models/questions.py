@@ -41,6 +41,7 @@ class Question(models.Model):
     closes_at = models.DateTimeField(null=True, blank=True, db_index=True)
     has_own_close = models.BooleanField(default=False)  # otherwise `closes_at` follows the tournament's
 
+    begun = models.BooleanField(default=False)  # its first checkpoint has passed, whatever the clock now says
     close_passed = models.BooleanField(default=False)  # so that it stays closed if the clock steps back
 
     # Neither is ever cleared, so undoing a resolution or extending a close unlocks nothing.

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.core.validators import MaxLengthValidator
+from django.core.validators import MaxLengthValidator, MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone as clock
@@ -11,6 +11,10 @@ from .. import limits
 
 
 class Tournament(models.Model):
+    class Format(models.TextChoices):
+        QUESTIONS = "questions", "Questions: entrants forecast each one, and you resolve it"
+        TEST_SET = "test_set", "A test set: entrants upload predictions for the rows of a file, as on Kaggle"
+
     class Visibility(models.TextChoices):
         LISTED = "listed", "Listed: shown on the front page"
         UNLISTED = "unlisted", "Unlisted: anyone with the link can look"
@@ -39,11 +43,18 @@ class Tournament(models.Model):
 
     slug = models.SlugField(max_length=60, unique=True)
     title = models.CharField(max_length=200)
+    format = models.CharField(max_length=10, choices=Format, default=Format.QUESTIONS)
     description = models.TextField(validators=[MaxLengthValidator(limits.TEXT_LENGTH)], blank=True)
     timezone = models.CharField(max_length=64, default="UTC")
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.LISTED)
     entry = models.CharField(max_length=10, choices=Entry, default=Entry.OPEN)
     closes_at = models.DateTimeField(null=True, blank=True)  # for each question with no close of its own
+    team_size = models.PositiveSmallIntegerField(
+        default=1, validators=[MinValueValidator(1), MaxValueValidator(limits.TEAM_SIZE)]
+    )
+    daily_submissions = models.PositiveSmallIntegerField(
+        default=5, validators=[MinValueValidator(1), MaxValueValidator(limits.DAILY_SUBMISSIONS)]
+    )
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=clock.now)
 
@@ -60,6 +71,8 @@ class Tournament(models.Model):
     sealed_at = models.DateTimeField(null=True, blank=True)  # the first seal ends all forecasting
     published_at = models.DateTimeField(null=True, blank=True)  # the first result reveals private questions
 
+    solution = models.ForeignKey("Solution", models.SET_NULL, null=True, blank=True, related_name="+")
+    deadline_passed = models.BooleanField(default=False)  # a test set's, for good: its finals are scored
     last_entrant_number = models.PositiveIntegerField(default=0)
     last_question_number = models.PositiveIntegerField(default=0)
     # Two counters, because one that moved with private resolutions would give their timing away.
@@ -87,6 +100,15 @@ class Tournament(models.Model):
     @property
     def installed_options(self) -> dict[str, Any]:
         return registry.installed_options(self.options)
+
+    @property
+    def is_test_set(self) -> bool:
+        return self.format == self.Format.TEST_SET
+
+    @property
+    def is_past_deadline(self) -> bool:
+        passed = self.closes_at is not None and self.closes_at <= clock.now()
+        return passed or self.deadline_passed or self.sealed_at is not None
 
     @property
     def checkpoints(self) -> int:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.db.models import Q, QuerySet
 from django.http import Http404
 
 from ..conf import setting
 from ..errors import Hidden
-from ..models import Entrant, Profile, Tournament, User
+from ..models import Entrant, Profile, Teammate, Tournament, User
 
 MEMBER_STATUSES = (Entrant.Status.ACTIVE, Entrant.Status.DISQUALIFIED)
 EXCLUDED_STATUSES = (Entrant.Status.REMOVED, Entrant.Status.DISQUALIFIED)  # left off the boards
@@ -58,8 +59,12 @@ class Access:
 
     @cached_property
     def entrant(self) -> Entrant | None:
-        """Their entry, whatever its status."""
-        return next(iter(self.tournament.entrants.filter(user=self.user.pk)), None) if self.user.pk else None
+        """Their entry or their team's, whatever its status."""
+        entrants, user = self.tournament.entrants, self.user.pk
+        own = next(iter(entrants.filter(user=user)), None) if user else None
+        if own or not user or self.tournament.team_size == 1:
+            return own
+        return entrants.filter(teammates__user=user).first()
 
     @property
     def is_member(self) -> bool:
@@ -85,6 +90,17 @@ def needs_invitation(tournament: Tournament) -> bool:
     if tournament.visibility == Tournament.Visibility.MEMBERS:
         return tournament.entry != Tournament.Entry.APPROVAL
     return tournament.entry == Tournament.Entry.INVITATION
+
+
+def is_open_to_all(tournament: Tournament) -> bool:
+    return tournament.entry == Tournament.Entry.OPEN and not needs_invitation(tournament)
+
+
+def entries_of(user: User) -> QuerySet[Entrant]:
+    """In every tournament, alone or in a team."""
+    return Entrant.objects.filter(
+        Q(user=user) | Q(pk__in=Teammate.objects.filter(user=user).values("entrant"))
+    )
 
 
 def access_to(slug: str, user: User) -> Access:

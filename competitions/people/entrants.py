@@ -4,17 +4,20 @@ import re
 from typing import Any
 
 from django.contrib.auth import get_user_model
+from django.db import transaction
 from django.db.models import Count, F, Q, QuerySet
 from django.http import Http404
 
 from scoring import registry
 
 from ..errors import Conflict
+from ..locks import take_lock
 from ..models import Entrant, Forecast, Host, Tournament, User
 from ..runs.lifecycle import queue_scoring
 from ..search import searchable
-from .access import EXCLUDED_STATUSES, MEMBER_STATUSES, is_administrator
+from .access import EXCLUDED_STATUSES, MEMBER_STATUSES, entries_of, is_administrator
 from .hosting import UNSEALED, host_action, require_reason
+from .teams import drop_member, members_of
 
 Status = Entrant.Status
 
@@ -32,7 +35,7 @@ def entrant_numbered(tournament: Tournament, number: int) -> Entrant:
 
 def own_entries(user: User) -> QuerySet[Entrant]:
     """Show each through `entry_as_told`."""
-    return Entrant.objects.filter(user=user).select_related("tournament").order_by("tournament__slug")
+    return entries_of(user).select_related("tournament").order_by("tournament__slug")
 
 
 def entry_as_told(entrant: Entrant) -> dict[str, Any]:
@@ -47,7 +50,7 @@ def entry_as_told(entrant: Entrant) -> dict[str, Any]:
 
 def roster(tournament: Tournament, search: str = "") -> QuerySet[Entrant]:
     """For hosts alone. Those awaiting approval come first."""
-    entrants = tournament.entrants.select_related("user")
+    entrants = tournament.entrants.select_related("user").prefetch_related("teammates__user")
     if search:
         model = get_user_model()
         field = model.get_email_field_name()
@@ -66,9 +69,10 @@ def answered_counts(entrants: list[Entrant]) -> dict[int, int]:
 
 
 def contact_of(entrant: Entrant) -> str:
-    """For hosts alone. Select the user with the entrant."""
-    user = entrant.user
-    return (getattr(user, user.get_email_field_name(), "") if user else "") or entrant.email
+    """For hosts alone: each member's address."""
+    members = members_of(entrant) if entrant.tournament.team_size > 1 else filter(None, [entrant.user])
+    addresses = (getattr(user, user.get_email_field_name(), "") for user in members)
+    return ", ".join(filter(None, addresses)) or entrant.email
 
 
 def excluded_numbers(tournament: Tournament) -> list[int]:
@@ -108,11 +112,16 @@ def label_bot(entrant: Entrant, is_bot: bool, *, host: User, reason: str) -> Non
         _rescore(tournament)
 
 
+@transaction.atomic
 def withdraw_administrator(user: User) -> None:
     """An administrator can read every forecast, so a new one leaves each tournament that is still running."""
-    entries = Entrant.objects.filter(user=user, tournament__stage=Tournament.Stage.RUNNING)
-    for entrant in entries.exclude(status__in=EXCLUDED_STATUSES):
-        remove_entrant(entrant, host=None, reason="Became an administrator of this site.")
+    for entrant in entries_of(user).filter(tournament__stage=Tournament.Stage.RUNNING):
+        take_lock(entrant.tournament)
+        if entrant.teammates.exists():
+            entrant.tournament.former_entrants.create(user=user)
+            drop_member(entrant, user)
+        elif entrant.status not in EXCLUDED_STATUSES:
+            remove_entrant(entrant, host=None, reason="Became an administrator of this site.")
 
 
 def bar_former_administrator(user: User) -> None:

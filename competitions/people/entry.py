@@ -7,7 +7,7 @@ from ..errors import Conflict, Forbidden
 from ..locks import lock_row
 from ..models import AuditEntry, Entrant, Invitation, Profile, Tournament, User
 from ..room import require_room
-from .access import is_administrator, is_host, needs_invitation, profile_of
+from .access import entries_of, is_administrator, is_host, needs_invitation, profile_of
 from .invitations import is_usable
 from .names import clean_name, free_name, rename_entry
 
@@ -30,7 +30,7 @@ def join_tournament(
         if name:
             rename_entry(entrant, name)
         return entrant
-    _require_newcomer(tournament, user)
+    require_newcomer(tournament, user)
     if tournament.sealed_at:
         raise Conflict("finished", "This tournament has finished.")
     if not invited and needs_invitation(tournament):
@@ -57,7 +57,7 @@ def join_tournament(
 @transaction.atomic
 def claim_entry(entrant: Entrant, user: User) -> None:
     lock_row(entrant.tournament)
-    _require_newcomer(entrant.tournament, user)
+    require_newcomer(entrant.tournament, user)
     unclaimed = Entrant.objects.filter(pk=entrant.pk, claimable=True, claim_issued_at=entrant.claim_issued_at)
     if not unclaimed.update(user=user, claimable=False):
         raise Conflict("already_claimed", "Someone has claimed this entry, or its link was replaced.")
@@ -90,7 +90,7 @@ def _admits(invitation: Invitation, tournament: Tournament, role: str) -> bool:
     return True
 
 
-def _require_newcomer(tournament: Tournament, user: User) -> None:
+def require_newcomer(tournament: Tournament, user: User) -> None:
     if is_administrator(user) or tournament.hosts.filter(user=user).exists():
         raise Forbidden("is_host", "Hosts, observers and site administrators see too much to enter.")
     if _has_entered(tournament, user):
@@ -98,7 +98,8 @@ def _require_newcomer(tournament: Tournament, user: User) -> None:
 
 
 def _has_entered(tournament: Tournament, user: User) -> bool:
-    return any(rows.filter(user=user).exists() for rows in (tournament.entrants, tournament.former_entrants))
+    has_entry = entries_of(user).filter(tournament=tournament).exists()
+    return has_entry or tournament.former_entrants.filter(user=user).exists()
 
 
 def _public_name(user: User, given: str) -> str:

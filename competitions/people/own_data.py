@@ -17,6 +17,7 @@ from ..models import (
     Forecast,
     FormerEntrant,
     Host,
+    IdempotencyKey,
     Profile,
     Reasoning,
     Submission,
@@ -25,17 +26,21 @@ from ..models import (
     User,
 )
 from ..models.forecasts import OLDEST_FIRST
-from .access import is_administrator, profile_of
+from .access import entries_of, is_administrator, profile_of
 from .addresses import address_of, letters_to
 from .entrants import entry_as_told, own_entries
 from .names import free_name
+from .teams import drop_member
 
 
 def own_data(user: User) -> dict[str, Any]:
     """It says nothing of outcomes or cutoffs, because a private question's are secret."""
     profile = profile_of(user)
     forecasts = Forecast.objects.select_related("question", "reasoning").defer("question__description")
-    entries = own_entries(user).prefetch_related(Prefetch("forecasts", forecasts.order_by(*OLDEST_FIRST)))
+    entries = own_entries(user).prefetch_related(
+        Prefetch("forecasts", forecasts.order_by(*OLDEST_FIRST)),
+        Prefetch("submissions", Submission.objects.defer("data").order_by("number")),
+    )
     return {
         "profile": {
             "name": profile.name,
@@ -79,7 +84,7 @@ def delete_own_data(user: User) -> None:
     if setting("DELETE_ACCOUNTS"):
         user.delete()  # which calls `erase_traces`, as deleting any user does
     else:
-        entered = Entrant.objects.filter(user=user).values_list("tournament", flat=True)
+        entered = entries_of(user).values_list("tournament", flat=True)
         FormerEntrant.objects.bulk_create(FormerEntrant(tournament_id=pk, user=user) for pk in entered)
         erase_traces(user)
 
@@ -88,11 +93,19 @@ def delete_own_data(user: User) -> None:
 def erase_traces(user: User) -> None:
     """Forecasts, boards and results know an entrant only by number, so they stay as they are."""
     _lock_tournaments_of(user)
-    for entrant in Entrant.objects.filter(user=user):
+    Reasoning.objects.filter(author=user).delete()
+    for entrant in entries_of(user):
+        if entrant.teammates.exists():
+            if entrant.user_id == user.pk:  # it may still go by their name
+                entrant.name, entrant.email = free_name(entrant, f"Team {entrant.number}"), ""
+                entrant.save(update_fields=["name", "email"])
+            drop_member(entrant, user)
+            continue
+        entrant.submissions.update(file_name="")
         entrant.forecasts.exclude(note="").update(note="")
         Reasoning.objects.filter(forecast__entrant=entrant).delete()
-        Submission.objects.filter(entrant=entrant).delete()
-        entrant.user, entrant.email, entrant.reason = None, "", ""
+        IdempotencyKey.objects.filter(entrant=entrant).delete()
+        entrant.user, entrant.email, entrant.reason, entrant.team_token = None, "", "", ""
         entrant.name = free_name(entrant, f"Anonymous {entrant.number}")
         entrant.save()
     Host.objects.filter(user=user).update(active=False, observes=False)  # the rows stay, to bar entry
@@ -114,6 +127,15 @@ def _entry(entrant: Entrant) -> dict[str, Any]:
         "reason": entrant.reason,
         "joined_at": entrant.joined_at.isoformat(),
         "forecasts": [_forecast(forecast) for forecast in entrant.forecasts.all()],
+        "submissions": [
+            {
+                "number": each.number,
+                "file": each.file_name,
+                "made_at": each.made_at.isoformat(),
+                "public_score": each.public_score,
+            }
+            for each in entrant.submissions.all()
+        ],
     }
 
 
@@ -131,6 +153,8 @@ def _forecast(forecast: Forecast) -> dict[str, Any]:
 
 
 def _lock_tournaments_of(user: User) -> None:
-    entered, hosted = (model.objects.filter(user=user).values("tournament") for model in (Entrant, Host))
+    entered, hosted = (
+        rows.values("tournament") for rows in (entries_of(user), Host.objects.filter(user=user))
+    )
     for tournament in Tournament.objects.filter(Q(pk__in=entered) | Q(pk__in=hosted)).order_by("pk"):
         take_lock(tournament)

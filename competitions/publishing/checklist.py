@@ -20,6 +20,7 @@ from ..models import Question, Review, Run, Tournament
 from ..people.entrants import excluded_numbers
 from ..questions.status import UNOPENED, forecasting_status
 from ..runs.lifecycle import unfinished_run
+from ..test_sets.solutions import row_counts, solution_of
 from .sealed_inputs import surplus_entrants
 
 NO_PRIVATE_QUESTIONS = "Private questions alone decide the winner, and there are none. Add some."
@@ -78,6 +79,21 @@ class Checklist:
     def lacks_private_questions(self) -> bool:
         private_alone = self.tournament.final_scope == Tournament.FinalScope.PRIVATE
         return private_alone and not self.tournament.questions.filter(private=True).exists()
+
+    @cached_property
+    def rows(self) -> dict[str, int] | None:
+        """A test set's, by usage."""
+        return row_counts(solution_of(self.tournament)) if self.tournament.solution_id else None
+
+    @cached_property
+    def test_set_obstacles(self) -> list[Fault]:
+        if self.rows is None:
+            return [Fault("solution", "no_solution", "Upload the solution.")]
+        if not self.tournament.deadline_passed:
+            return [Fault("solution", "deadline_ahead", "Wait for the deadline.")]
+        if not self.rows["private"]:
+            return [Fault("solution", "no_private_targets", "Every private target is blank. Fill them in.")]
+        return []
 
     @cached_property
     def scoring(self) -> Literal["current", "pending", "failed"]:
@@ -164,9 +180,11 @@ class Checklist:
         raise Http404("The latest review has no such group.")
 
     def _obstacles(self) -> Iterator[Fault]:
-        if not self.has_questions:
+        if self.tournament.is_test_set:
+            yield from self.test_set_obstacles
+        elif not self.has_questions:
             yield Fault("questions", "no_questions", "This tournament has no questions.")
-        if self.lacks_private_questions:
+        if self.lacks_private_questions and not self.tournament.is_test_set:
             yield Fault("questions", "no_private_questions", NO_PRIVATE_QUESTIONS)
         if self.without_outcome:
             message = f"Resolve or annul every question. Still waiting: {_keys(self.without_outcome)}."

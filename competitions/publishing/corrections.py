@@ -9,6 +9,7 @@ from ..errors import Conflict
 from ..models import Correction, Seal, Tournament, User
 from ..people.entrants import barred_numbers, excluded_numbers
 from ..people.hosting import ANY_STAGE, Stage, host_action, require_reason
+from ..test_sets.solutions import solution_of
 from .archives import open_archive
 from .checklist import NAMED, Checklist
 
@@ -74,4 +75,5 @@ def changes_since(seal: Seal) -> list[str]:
     ]
     entrants = {*terms.excluded, *terms.passed_over} ^ set(excluded_numbers(tournament))
     entrants |= set(terms.barred) ^ set(barred_numbers(tournament))
-    return [f"question {key}" for key in questions] + [f"entrant {number}" for number in sorted(entrants)]
+    solution = ["the solution"] if terms.solution and terms.solution != solution_of(tournament).scored else []
+    return [*solution, *(f"question {key}" for key in questions), *(f"entrant {n}" for n in sorted(entrants))]

@@ -109,6 +109,8 @@ def contenders(result: Result) -> list[dict[str, Any]]:
 
 def own_lines(result: Result, entrant: Entrant) -> list[OwnLine]:
     """Read from the bundle itself, and set beside the receipt."""
+    if result.tournament.is_test_set:
+        raise Http404("A test set has too many rows to list. Run verify with your receipt.")
     inputs = results.read_entrant(open_archive(result.bundle_id), entrant.number)
     if inputs.leaves_out(entrant.number):
         raise Http404("You were excluded, and the bundle had no room for your forecasts.")

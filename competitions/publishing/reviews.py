@@ -18,6 +18,7 @@ from ..runs.lifecycle import finishing, keep_lease, queue_run
 from .checklist import Checklist, Lookalikes
 
 LOOKUP_BATCH = 500
+COMPARED_ROWS = 5_000  # of a test set, evenly spaced
 
 
 def start_review(tournament: Tournament, *, host: User) -> Run:
@@ -64,6 +65,8 @@ def review_tournament(run: Run) -> None:
         terms = current_terms(tournament)  # all questions are evidence, even if not all decide
     run.revision = tournament.revision
     sheet = current_sheet(tournament, terms, lambda: keep_lease(run))
+    if terms.solution:
+        sheet = sheet.take(range(0, len(sheet.questions), len(sheet.questions) // COMPARED_ROWS + 1))
     sheet.forecasts[:, list(terms.barred)] = MISSED
     comparison = asdict(compare_entrants(sheet))
     with finishing(run):

@@ -16,6 +16,7 @@ from ..boards.terms import current_terms
 from ..forecasts.standing import standing_packed, standing_rows
 from ..models import Board, Forecast, Tournament
 from ..room import is_overgrown, most_entrants
+from ..test_sets.submissions import gather_finals
 
 
 def terms_to_seal(tournament: Tournament, board: Board) -> results.Terms:
@@ -35,6 +36,8 @@ def standing_table(
 ) -> tuple[NDArray[np.int64], NDArray[np.int32], dict[int, dict[int, str]]]:
     """Entrant numbers, their forecasts, and the points of distributions, as `results.Inputs` holds them."""
     entrants, points = sealed_entrants(tournament), {}
+    if terms.solution:
+        return entrants, gather_finals(tournament, entrants, np.arange(terms.rows)), {}
     forecasts = np.full((terms.rows, len(entrants)), MISSED, np.int32)
     questions, top = {question.number: question for question in tournament.questions.all()}, 0
     for sealed in terms.questions:

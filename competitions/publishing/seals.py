@@ -1,15 +1,24 @@
 """The public side of a seal. Its digest is all that depends on anything private."""
 
+from collections import defaultdict
+from dataclasses import replace
+from datetime import datetime
+
 from django.db.models import QuerySet
 from django.http import Http404
 
 from scoring import results
+from scoring.cutoffs import standing_at
 from scoring.kinds.text import unpack
+from scoring.results.digest import submission_digest
 
 from ..conf import setting
 from ..forecasts.standing import own_forecasts
 from ..models import Entrant, Randomness, Seal, Tournament
 from ..people.access import Access
+from ..test_sets.submissions import cells_of, final_of
+
+Made = tuple[int, str, datetime | None]  # a question's number, a packed forecast and its time
 
 
 def seals_of(tournament: Tournament) -> QuerySet[Seal]:
@@ -57,6 +66,22 @@ def own_entry(access: Access) -> Entrant:
 
 def receipt_of(seal: Seal, entrant: Entrant) -> results.Receipt:
     """The same whenever it is asked for, because the first seal ended all forecasting."""
-    history = own_forecasts(entrant).values_list("question__number", "packed", "made_at")
+    history = list(own_forecasts(entrant).values_list("question__number", "packed", "made_at"))
+    if entrant.tournament.checkpoints > 1:
+        history = _at_checkpoints(entrant.tournament, history)
     made = (results.Forecast(number, unpack(packed), at) for number, packed, at in history)
-    return public_part_of(seal).receipt(entrant.number, made)
+    final = final_of(entrant)
+    digest = submission_digest(cells_of(final) if final else None)
+    return replace(public_part_of(seal).receipt(entrant.number, made), submission=digest)
+
+
+def _at_checkpoints(tournament: Tournament, history: list[Made]) -> list[Made]:
+    """Those that stand at any checkpoint, live or not. All of a busy bot's would be too many to verify."""
+    own = defaultdict(list)
+    kept: list[Made] = []
+    for made in history:
+        own[made[0]].append((made, made[2]))
+    for question in tournament.questions.defer("description"):
+        times = question.schedule(tournament.checkpoints).times()
+        kept += dict.fromkeys(filter(None, standing_at(own[question.number], times)))
+    return kept

@@ -5,6 +5,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from ..errors import Conflict, Invalid
+from ..locks import one_revision
 from ..models import Question, Tournament
 
 SCHEDULE_FIELDS = ("draft", "opens_at", "shown_at", "closes_at")
@@ -18,11 +19,23 @@ def next_checkpoint(question: Question, tournament: Tournament) -> datetime | No
 def has_begun(question: Question, tournament: Tournament) -> bool:
     """Whether its first checkpoint has passed, which fixes its schedule."""
     first = question.schedule(tournament.checkpoints).first()
-    return first is not None and first <= timezone.now()
+    return question.begun or (first is not None and first <= timezone.now())
+
+
+def note_first_checkpoints() -> None:
+    """The sweeper's step."""
+    waiting = Question.objects.filter(begun=False, draft=False).only("tournament", "begun", *SCHEDULE_FIELDS)
+    for tournament in Tournament.objects.filter(sealed_at=None, options__checkpoints__gt=1):
+        if any(has_begun(each, tournament) for each in waiting.filter(tournament=tournament)):
+            with one_revision(tournament):
+                begun = [
+                    each.pk for each in waiting.filter(tournament=tournament) if has_begun(each, tournament)
+                ]
+                waiting.filter(pk__in=begun).update(begun=True)
 
 
 def any_has_begun(tournament: Tournament) -> bool:
-    questions = tournament.questions.only("tournament", *SCHEDULE_FIELDS)
+    questions = tournament.questions.only("tournament", "begun", *SCHEDULE_FIELDS)
     return tournament.checkpoints > 1 and any(has_begun(question, tournament) for question in questions)
 
 

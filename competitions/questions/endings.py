@@ -56,7 +56,7 @@ def plan_endings(tournament: Tournament, rows: Sequence[OutcomeRow]) -> list[End
     by_key, now = {question.key: question for question in named}, timezone.now()
     earlier = earlier_known_times(named)
     # Once a question has closed, the close is its cutoff and its forecasts need no look.
-    latest = last_forecast_times([each for each in named if each.pk in earlier or not each.close_passed])
+    latest = last_forecast_times([each for each in named if each.pk in earlier or not _close_bounds(each)])
     endings, refusals = [], []
     for row in _without_untouched(named, rows):
         try:
@@ -155,6 +155,12 @@ def _newly_given(question: Question, row: OutcomeRow) -> KnownAt:
     return None if repeats else row.known_at
 
 
+def _close_bounds(question: Question) -> bool:
+    """Whether its close has passed. Under checkpoints, an import can stop a question ahead of its close."""
+    is_ahead = question.closes_at is not None and question.closes_at > timezone.now()
+    return question.close_passed and not (is_ahead and question.tournament.checkpoints > 1)
+
+
 def _known_at(
     question: Question, given: KnownAt, now: datetime, earlier: datetime | None, latest: datetime | None
 ) -> datetime | None:
@@ -166,7 +172,7 @@ def _known_at(
             )
         return given
     # The clock may have stepped back, or another server's run ahead, and what it accepted must still count.
-    moments = [now, latest and latest + TICK, question.closes_at if question.close_passed else None]
+    moments = [now, latest and latest + TICK, question.closes_at if _close_bounds(question) else None]
     just_now = max(filter(None, moments))
     if given == HOSTS_ONLY and not question.private:
         raise Invalid("not_private", "Entrants see a public question's outcome at once.", item="known_at")

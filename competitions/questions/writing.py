@@ -140,6 +140,8 @@ def new_question(tournament: Tournament, fields: Mapping[str, Any]) -> Question:
 
 
 def store_questions(tournament: Tournament, questions: Sequence[Question]) -> None:
+    if tournament.is_test_set:
+        raise Conflict("wrong_format", "This tournament has a test set, and takes no questions.")
     if tournament.questions.count() + len(questions) > limits.QUESTIONS:
         raise Invalid("too_many", f"A tournament can have at most {limits.QUESTIONS:,} questions.")
     _check_keys(tournament, questions)
@@ -196,10 +198,16 @@ def _check_changes(question: Question, changes: Mapping[str, Any]) -> None:
     if (fixed := sorted(changes.keys() & FIXED_BY_FORECASTS)) and _in_use(question):
         message = "A question's key, kind, options, range and opening are fixed once it has forecasts."
         raise Conflict("has_forecasts", message, item=fixed[0])
-    ended = question.had_cutoff or question.close_passed
+    ended = question.had_cutoff or question.close_passed or has_begun(question, question.tournament)
     if (fixed := sorted(changes.keys() & FIXED_BY_CUTOFF)) and ended:
         raise Conflict(
-            "past_cutoff", "A question's private flag and topic lock at its cutoff.", item=fixed[0]
+            "past_cutoff",
+            "A question's private flag and topic lock at its cutoff or first checkpoint.",
+            item=fixed[0],
+        )
+    if "private" in changes and question.tournament.shows_open_crowd and question.crowd_points.exists():
+        raise Conflict(
+            "crowd_shown", "This question has a live crowd, so its private flag is fixed.", item="private"
         )
     if "closes_at" in changes and question.revealed:
         raise Conflict("revealed", "This question can never take forecasts again.", item="closes_at")

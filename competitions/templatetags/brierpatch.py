@@ -6,7 +6,7 @@ from django import template
 from django.conf import settings
 from django.shortcuts import resolve_url
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, linebreaks
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 
@@ -23,6 +23,9 @@ register = template.Library()
 
 # No images: one on another site would tell that site who is reading.
 MARKDOWN = MarkdownIt("js-default").disable("image")
+# Anyone can write reasoning, and a reference repeats its whole address at each use.
+REASONING = MarkdownIt("js-default").disable(["image", "reference"])
+MOST_MARKS = 300  # brackets and table bars: thousands take a second to read
 
 TABS_WITH_SUBPAGES = ("forecast", "leaderboard", "result", "console")
 
@@ -57,14 +60,16 @@ def tab(context: template.Context, label: str, address: str, within: str = "") -
 
 @register.simple_tag(takes_context=True)
 def tournament_tabs(context: template.Context, access: Access) -> SafeString:
-    sealed = access.tournament.sealed_at is not None
+    sealed, is_test_set = access.tournament.sealed_at is not None, access.tournament.is_test_set
     tabs = [
         ("Overview", "tournament", True),
-        ("Forecast", "forecast", access.can_forecast and not sealed),
+        ("Forecast", "forecast", access.can_forecast and not sealed and not is_test_set),
+        ("Submit", "submit", access.is_member and is_test_set),
         ("Leaderboard", "leaderboard", True),
         ("Crowd", "crowd", access.tournament.crowd != "resolved" or access.is_observer),
         ("Result", "result", sealed),
         ("My record", "own_record", access.is_member),
+        ("Team", "team", access.is_member and access.tournament.team_size > 1),
         ("Rules", "rules", True),
         ("Host console", "console", access.is_host),
     ]
@@ -77,8 +82,14 @@ def tournament_tabs(context: template.Context, access: Access) -> SafeString:
 
 
 @register.filter
-def markdown(text: str) -> SafeString:
-    return mark_safe(nh3.clean(MARKDOWN.render(text), link_rel="nofollow noopener noreferrer"))
+def markdown(text: str, reader: MarkdownIt = MARKDOWN) -> SafeString:
+    return mark_safe(nh3.clean(reader.render(text), link_rel="nofollow noopener noreferrer"))
+
+
+@register.filter
+def reasoning(text: str) -> SafeString:
+    is_costly = text.count("[") + text.count("|") > MOST_MARKS
+    return mark_safe(linebreaks(text, autoescape=True)) if is_costly else markdown(text, REASONING)
 
 
 @register.filter

@@ -40,6 +40,7 @@ CHOICES = {
 TYPED_FIELDS = {
     "clarification",
     "description",
+    "file",
     "lower",
     "upper",
     "unit",

@@ -4,7 +4,7 @@ from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from ..models import Entrant, Host, Question, Tournament, User
-from ..people.access import MEMBER_STATUSES, is_administrator
+from ..people.access import MEMBER_STATUSES, entries_of, is_administrator
 from ..questions.status import has_opened
 
 
@@ -32,7 +32,7 @@ def _is_own(user: User) -> Q:
     if not user.is_authenticated:
         return Q(pk__in=[])
     hosted = Host.objects.filter(Q(active=True) | Q(observes=True), user=user)
-    entered = Entrant.objects.filter(user=user, status__in=MEMBER_STATUSES)
+    entered = entries_of(user).filter(status__in=MEMBER_STATUSES)
     return Q(pk__in=hosted.values("tournament")) | Q(pk__in=entered.values("tournament"))
 
 

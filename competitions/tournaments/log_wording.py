@@ -17,6 +17,7 @@ from .field_wording import Detail, changed_options, field_label, prizes_text, va
 ACTIONS = {
     "add question": "Added a question",
     "add questions": "Added questions",
+    "add data file": "Added a data file",
     "annul": "Annulled a question",
     "approve entrant": "Approved an entrant",
     "become host": "Became a co-host",
@@ -27,6 +28,7 @@ ACTIONS = {
     "clarify question": "Clarified a question",
     "compare mechanisms": "Started a comparison of mechanisms",
     "create tournament": "Created the tournament",
+    "delete data file": "Deleted a data file",
     "delete question": "Deleted a question",
     "disqualify entrant": "Disqualified an entrant",
     "disqualify look-alikes": "Disqualified look-alike entrants",
@@ -57,6 +59,7 @@ ACTIONS = {
     "score again": "Queued the boards to be scored again",
     "seal": "Sealed the tournament",
     "send invitations": "Mailed an invitation link",
+    "set solution": "Uploaded a solution",
     "show reasoning": "Showed an entrant's reasoning again",
     "start review": "Started the review",
     "undo resolution": "Undid a resolution",

@@ -37,6 +37,10 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
             "first cutoff or checkpoint.",
         ),
     ]
+    if tournament.is_test_set:
+        lines = [lines[0], *_test_set(tournament), *(line for line in lines if line[0] in ("Bots", "Prizes"))]
+    if tournament.team_size > 1:
+        lines.append(("Teams", _teams(tournament)))
     if registry.get(tournament.mechanism).lottery:
         lines.insert(1, ("The draw", _randomness(tournament)))
     return lines
@@ -50,6 +54,45 @@ def missed_rule(tournament: Tournament) -> str:
     return (
         "A skipped question counts as 50%, as equal shares of its options, or as the middle of its range. "
         "A skipped distribution is spread evenly over its range."
+    )
+
+
+def _test_set(tournament: Tournament) -> list[tuple[str, str]]:
+    covered = "the private rows" if tournament.final_scope == Tournament.FinalScope.PRIVATE else "all rows"
+    return [
+        (
+            "Submissions",
+            f"Up to {tournament.daily_submissions} a day, from midnight, {tournament.timezone} time. Each "
+            "gets its public score at once: its mean squared error on the public rows. A file that is "
+            "refused is not counted.",
+        ),
+        (
+            "Your final",
+            "One submission is your final, and you can choose it until the deadline. Otherwise it is the one "
+            "with your best public score, and the latest of equals.",
+        ),
+        (
+            "Deciding board",
+            f"The private board decides. It scores the finals on {covered}, and stays hidden until the "
+            "result is published. The public board shows each entrant's best public score.",
+        ),
+        (
+            "Privacy",
+            "Your final's predictions become public with the result, as do the targets. Hosts can see your "
+            "e-mail address.",
+        ),
+        (
+            "Fair play",
+            "One entry a person. Hosts are never ranked, and the scoring rules lock at the first submission.",
+        ),
+    ]
+
+
+def _teams(tournament: Tournament) -> str:
+    return (
+        f"Up to {tournament.team_size} people can be one entrant, with one name and one prize, and any of "
+        "them can act for it. Join a team before you forecast or submit. If you leave one that has, you "
+        "cannot enter again. Teams are fixed at the deadline."
     )
 
 

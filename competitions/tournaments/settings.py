@@ -10,16 +10,19 @@ from django.utils import timezone
 
 import scoring
 from scoring import registry
+from scoring.learners import LEARNERS
 
 from ..clock import time_zones
 from ..errors import Conflict, Forbidden, Invalid
 from ..models import AuditEntry, CrowdPoint, Forecast, Question, Tournament, User
 from ..people.access import may_create_tournaments
 from ..people.hosting import ANY_STAGE, host_action
+from ..people.teams import largest_team
 from ..questions.amendments import apply_changes, check_fields, record_amendment
 from ..questions.checkpoints import any_has_begun, has_begun, require_schedule
 from ..questions.writing import check_kinds, require_future
 from ..room import require_room
+from ..test_sets.solutions import has_submissions, solution_of
 
 SCORING_RULES = {
     "mechanism",
@@ -31,7 +34,7 @@ SCORING_RULES = {
     "currency",
     "randomness_source",
 }
-SHOWN_AS_RULES = SCORING_RULES | {"description", "closes_at"}
+SHOWN_AS_RULES = SCORING_RULES | {"description", "closes_at", "team_size", "daily_submissions"}
 SETTINGS = SHOWN_AS_RULES | {"title", "timezone", "visibility", "entry"}
 
 SITE_OPTIONS = {"min_coverage": 0.5}  # in a small live field, absence would otherwise pay
@@ -42,14 +45,21 @@ logger = logging.getLogger(__name__)
 
 
 def create_tournament(
-    *, host: User | None, slug: str, simulated: bool = False, **settings: Any
+    *,
+    host: User | None,
+    slug: str,
+    simulated: bool = False,
+    format: str = Tournament.Format.QUESTIONS,
+    **settings: Any,
 ) -> Tournament:
     """`host` is None for the command line: then only administrators host it."""
     if host is not None and not may_create_tournaments(host):
         raise Forbidden("may_not_host", "Ask an administrator of this site for the right to host.")
     assert settings.keys() <= SETTINGS
     settings["options"] = clean_options(SITE_OPTIONS | settings.get("options", {}))
-    tournament = Tournament(slug=slug, simulated=simulated, **settings)
+    if format == Tournament.Format.TEST_SET:
+        settings.setdefault("final_scope", Tournament.FinalScope.PRIVATE)
+    tournament = Tournament(slug=slug, simulated=simulated, format=format, **settings)
     _check(tournament)
     require_future(tournament.closes_at)
     taken = Conflict("slug_taken", f"There is already a tournament at “{slug}”.", item="slug")
@@ -77,14 +87,19 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
         before = copy(tournament)
         changes = entry.details = apply_changes(tournament, settings)
         if (locked := sorted(changes.keys() & SCORING_RULES)) and rules_locked(before):
-            message = "The scoring rules locked at the first cutoff or checkpoint."
+            message = "The scoring rules locked at the first cutoff, checkpoint or submission."
             raise Conflict("rules_locked", message, item=locked[0])
         if before.shows_open_crowd and not tournament.shows_open_crowd and _has_crowd(tournament):
             message = "Entrants may have seen the crowd on open questions, so it must stay shown."
             raise Conflict("crowd_shown", message, item="crowd")
         _check(tournament)
         if "options" in changes or "mechanism" in changes:
-            check_kinds(tournament, set(tournament.questions.values_list("kind", flat=True)))
+            kinds = set(tournament.questions.values_list("kind", flat=True))
+            check_kinds(
+                tournament, {solution_of(tournament).scored.kind} if tournament.solution_id else kinds
+            )
+        if tournament.team_size < before.team_size and tournament.team_size < largest_team(tournament):
+            raise Conflict("team_too_large", "A team already has more members than that.", item="team_size")
         if "closes_at" in changes:
             _move_deadline(tournament, before)
         if tournament.checkpoints != before.checkpoints:
@@ -101,9 +116,8 @@ def may_delete(tournament: Tournament) -> bool:
     """Never once it holds a forecast that an account made, or a sealed result, unless it is simulated."""
     if tournament.simulated:
         return True
-    return tournament.sealed_at is None and not has_forecasts(
-        entrant__tournament=tournament, entrant__claimable=False
-    )
+    own_work = has_forecasts(entrant__tournament=tournament, entrant__claimable=False)
+    return not (tournament.sealed_at or own_work or has_submissions(tournament))
 
 
 @transaction.atomic
@@ -131,6 +145,7 @@ def rules_locked(tournament: Tournament) -> bool:
         bool(tournament.sealed_at)
         or tournament.questions.filter(passed).exists()
         or any_has_begun(tournament)
+        or has_submissions(tournament)
     )
 
 
@@ -148,6 +163,8 @@ def _check(tournament: Tournament) -> None:
         names = ", ".join(name for name, known in registry.mechanisms().items() if known.can_be_official)
         raise Invalid("bad_mechanism", f"Choose the official mechanism: one of {names}.", item="mechanism")
     check_fields(tournament)
+    if tournament.is_test_set:
+        _check_test_set(tournament)
     if tournament.shows_open_crowd and mechanism.copying_pays:
         safe = " or ".join(each.title for each in registry.mechanisms().values() if not each.copying_pays)
         raise Invalid(
@@ -171,9 +188,23 @@ def _check(tournament: Tournament) -> None:
         )
 
 
+def _check_test_set(tournament: Tournament) -> None:
+    if tournament.closes_at is None:
+        raise Invalid("close_required", "A test set needs a deadline.", item="closes_at")
+    if tournament.checkpoints > 1:
+        raise Invalid("bad_option", "A test set has no checkpoints.", item="checkpoints")
+    if tournament.crowd != Tournament.Crowd.RESOLVED:
+        raise Invalid("bad_option", "A test set shows no crowd.", item="crowd")
+    if LEARNERS[tournament.options["learner"]].fitted:
+        message = "That learner fits a regression for each row, which is too slow for a test set."
+        raise Invalid("bad_option", message, item="learner")
+
+
 def _move_deadline(tournament: Tournament, before: Tournament) -> None:
     if tournament.sealed_at:
         raise Conflict("wrong_stage", "Forecasting ended when the tournament was sealed.", item="closes_at")
+    if tournament.is_test_set and before.is_past_deadline:
+        raise Conflict("closed", "A test set's deadline cannot move once it has passed.", item="closes_at")
     require_future(tournament.closes_at)
     # Resolved private questions move with the rest, or their close would give them away.
     following = tournament.questions.filter(has_own_close=False, revealed=False, close_passed=False)

@@ -1,6 +1,16 @@
 from django.urls import include, path
 
-from ..views.console import experiments, files, invitations, logs, questions, resolutions, roster, settings
+from ..views.console import (
+    experiments,
+    files,
+    invitations,
+    logs,
+    questions,
+    resolutions,
+    roster,
+    settings,
+    test_sets,
+)
 
 console = [
     path("", questions.console, name="console"),
@@ -15,6 +25,9 @@ console = [
     path("questions/<int:number>/undo/", resolutions.undo, name="undo_resolution"),
     path("questions/<int:number>/clarify/", questions.clarify, name="clarify"),
     path("questions/<int:number>/reasoning/<int:entrant>/", questions.hide, name="hide_reasoning"),
+    path("test-set/", test_sets.solution, name="solution"),
+    path("test-set/files/", test_sets.add_file, name="add_data_file"),
+    path("test-set/files/<int:file_id>/delete/", test_sets.delete_file, name="delete_data_file"),
     path("entrants/", roster.roster, name="roster"),
     path("entrants/roster.csv", roster.roster_csv, name="roster_csv"),
     path("entrants/claim-links.csv", roster.claim_links_csv, name="claim_links"),

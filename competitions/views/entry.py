@@ -65,9 +65,9 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
             return redirect("competitions:crowd" if observes else "competitions:console", tournament.slug)
     if observes:
         lead = "You are invited to observe. You will see the hidden crowd, so you can never enter."
-        return _offer(request, tournament, form, lead=lead, action="Become an observer")
+        return offer(request, tournament, form, lead=lead, action="Become an observer")
     lead = "You are invited to co-host. Hosts can read every forecast, so you will never be able to enter."
-    return _offer(request, tournament, form, lead=lead, action="Become a co-host")
+    return offer(request, tournament, form, lead=lead, action="Become a co-host")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -81,7 +81,7 @@ def claim(request: HttpRequest, token: str) -> HttpResponse:
             messages.success(request, f"The entry “{entrant.name}” is now yours.")
             return redirect(entrant.tournament)
     lead = f"This link makes the entry “{entrant.name}”, and its forecasts, yours."
-    return _offer(request, entrant.tournament, form, lead=lead, action="Claim this entry")
+    return offer(request, entrant.tournament, form, lead=lead, action="Claim this entry")
 
 
 def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -> HttpResponse:
@@ -104,9 +104,9 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
         )
     asks = invitation is None and tournament.entry == Tournament.Entry.APPROVAL
     lead = "By joining you accept these rules, and that your forecasts become public with the result."
-    return _offer(request, tournament, form, lead=lead, action="Ask to join" if asks else "Join")
+    return offer(request, tournament, form, lead=lead, action="Ask to join" if asks else "Join")
 
 
-def _offer(request: HttpRequest, tournament: Tournament, form: forms.Form, **words: str) -> HttpResponse:
+def offer(request: HttpRequest, tournament: Tournament, form: forms.Form, **words: str) -> HttpResponse:
     timezone.activate(reader_zone(request) or tournament.timezone)
     return render(request, "competitions/join.html", {"tournament": tournament, "form": form, **words})

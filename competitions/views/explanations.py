@@ -13,7 +13,7 @@ from ..boards.uncertainty import uncertainty_of
 from ..people.access import Access
 from ..responses import PAGE_SIZE
 from .charts import Axis, Series, chart
-from .figures import blind_chance, figure_texts
+from .figures import blind_chance, figure_texts, score_text
 from .guards import tournament_page
 from .leaderboard import chosen_board
 from .responses import paged, show
@@ -48,7 +48,7 @@ def explanation(request: HttpRequest, access: Access, number: int) -> HttpRespon
         ranked=ranking.ranked,
         blind_chance=blind_chance(ranking.ranked),
         board_page=(ranking.position_of(number) or 0) // PAGE_SIZE + 1,
-        score=None if explained.score is None else mechanism.format_score(explained.score),
+        score=None if explained.score is None else score_text(access.tournament, mechanism, explained.score),
         uncertainty=uncertainty,
         figures=figure_texts(uncertainty.of(number, explained.rank)),
         order=order,
@@ -74,6 +74,7 @@ def _columns(steps: list[Step], has_losses: bool) -> dict[str, Any]:
         "has_chances": has_chances,
         "has_losses": has_losses,
         "has_parts": has_parts,
+        "has_wide": any(step.question.shape.has_points for step in steps),
         "columns": 5 + has_losses + 2 * has_panels + has_parts + has_chances,
         "digits": digits,
         "fine_digits": digits + 1,

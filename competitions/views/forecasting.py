@@ -16,6 +16,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
+from .. import limits
 from ..arrival import arrival_of
 from ..boards.live_crowd import latest_crowds
 from ..clock import note_closes
@@ -47,6 +48,8 @@ def active_entrant(access: Access) -> Entrant:
 @require_http_methods(["GET", "HEAD", "POST"])
 @entrant_page
 def forecast(request: HttpRequest, access: Access) -> HttpResponse:
+    if access.tournament.is_test_set:
+        return redirect("competitions:submit", access.tournament.slug)
     entrant = active_entrant(access)
     seen = seen_questions(access)
     saved = latest_forecasts(entrant)
@@ -149,7 +152,7 @@ def _without_closed(
     closed = [item for item in items if not in_time(item.question, access.tournament, at)]
     if closed:
         note_closes(access.tournament)
-    _name_late(request, [item.question for item in closed if item.touched])
+    _name_late(request, [item for item in closed if item.touched])
     return [item for item in items if item not in closed]
 
 
@@ -161,18 +164,23 @@ def _save(
         return False
     try:
         accepted = submit_forecasts(
-            access.tournament, entrant, answers, arrived_at=arrived_at, skip_late=True
+            access.tournament, entrant, answers, arrived_at=arrived_at, skip_late=True, author=request.user
         )
     except Refusal as refusal:
         messages.error(request, f"Nothing was saved. {refusal.message}")
         return False
-    _name_late(request, accepted.late)
+    _name_late(request, [item for item in items if item.question in accepted.late])
     for item in items:
-        if item.saved and not item.touched and item.changed_elsewhere:
-            stands = item.question.shape.forecast_text(item.saved.units)
-            messages.warning(
-                request, f"“{item.question.title}” was changed elsewhere, and stays at {stands}."
-            )
+        if item.saved and item.changed_elsewhere:
+            title, other = item.question.title, item.question.shape.forecast_text(item.saved.units)
+            if not item.touched:
+                messages.warning(request, f"“{title}” was changed elsewhere, and stays at {other}.")
+            elif any(
+                each.key == item.question.key and each.units != item.saved.units for each in accepted.answers
+            ):
+                messages.info(
+                    request, f"On “{title}”, this replaced {other}, which was saved elsewhere.", "replaced"
+                )
     if count := len(accepted.answers):
         messages.success(request, f"Saved {count} forecast{pluralize(count)}.", "saved")
     elif not len(messages.get_messages(request)):
@@ -180,9 +188,10 @@ def _save(
     return True
 
 
-def _name_late(request: HttpRequest, questions: list[Question]) -> None:
-    for question in questions:
-        messages.warning(request, f"Not saved, because it had closed: “{question.title}”", "late")
+def _name_late(request: HttpRequest, items: list[FormItem]) -> None:
+    for item in items:
+        typed = f" Your reasoning was: {item.reasoning[: limits.TEXT_LENGTH]}" * bool(item.reasoning)
+        messages.warning(request, f"Not saved, because it had closed: “{item.question.title}”{typed}", "late")
 
 
 def _next_address(request: HttpRequest) -> str:

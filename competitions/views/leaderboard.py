@@ -20,10 +20,10 @@ from ..boards.reading import (
 from ..boards.rows import Row, find_positions, rows_at
 from ..boards.stalls import scoring_has_stalled
 from ..boards.uncertainty import BoardUncertainty, uncertainty_of
-from ..models import Tournament
+from ..models import Scope, Tournament
 from ..people.access import Access
 from ..responses import PAGE_SIZE, csv_download
-from .figures import blind_chance, figure_texts, interval_bar
+from .figures import blind_chance, figure_texts, interval_bar, score_text
 from .guards import tournament_page
 from .responses import paged, searched, show
 
@@ -72,6 +72,7 @@ def leaderboard_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
         *uncertainty.figures,
         *_verdicts(uncertainty),
         *(["passed_over"] if board and board.passed_over else []),
+        *(["submissions", "last_submitted_at"] if board and board.of_best_scores else []),
     ]
     rows = _csv_rows(access.tournament, board, mechanism, uncertainty) if board else ()
     return csv_download(f"{access.tournament.slug}-{scope}-{mechanism}.csv", header, rows)
@@ -80,7 +81,8 @@ def leaderboard_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
 def chosen_board(request: HttpRequest, access: Access) -> tuple[str, str]:
     """The scope and mechanism that were asked for."""
     scope = request.GET.get("board") or default_scope(access.tournament)
-    return scope, known_mechanism(access.tournament, request.GET.get("mechanism", ""))
+    wanted = known_mechanism(access.tournament, request.GET.get("mechanism", ""))
+    return scope, "standard" if access.tournament.is_test_set and scope == Scope.PUBLIC else wanted
 
 
 def _table(
@@ -117,7 +119,7 @@ def _rows_html(path: str, access: Access, board: LoadedBoard, mechanism: Mechani
             **figure_texts(row.figures),
             "own": row.number == own,
             "link": f"{path}{row.number}/?{query}",
-            "score": mechanism.format_score(row.score),
+            "score": score_text(access.tournament, mechanism, row.score),
             "other_ranks": [rank or "–" for rank in row.other_ranks.values()],
             "bar": row.rank and row.figures.get("best_rank") and interval_bar(row.rank, row.figures, ranked),
         }
@@ -128,6 +130,7 @@ def _rows_html(path: str, access: Access, board: LoadedBoard, mechanism: Mechani
         "intervals": uncertainty.intervals,
         "odds": uncertainty.odds,
         "lottery": mechanism.lottery,
+        "test_set": access.tournament.is_test_set,
     }
     context |= {"rows": shown, "bots_can_win": access.tournament.bots_can_win}
     return render_to_string("competitions/parts/board_rows.html", context)
@@ -157,5 +160,6 @@ def _csv_rows(
     positions, verdicts = range(len(board.rankings[mechanism].order)), _verdicts(uncertainty).values()
     for start in positions[::CSV_BATCH]:
         for row in rows_at(tournament, board, mechanism, positions[start : start + CSV_BATCH]):
-            cells = [row.name, row.rank, row.score, row.answered, *row.other_ranks.values()]
-            yield [*cells, *row.figures.values(), *verdicts, *[row.passed_over] * bool(board.passed_over)]
+            cells: list[Any] = [row.name, row.rank, row.score, row.answered, *row.other_ranks.values()]
+            cells += [*row.figures.values(), *verdicts, *[row.passed_over] * bool(board.passed_over)]
+            yield cells + [row.submissions, row.last_submitted_at] * board.of_best_scores

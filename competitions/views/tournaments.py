@@ -17,6 +17,7 @@ from ..tournaments.clarifications import clarified_since_answering
 from ..tournaments.listing import findable_tournaments, own_tournaments, with_counts
 from .guards import page, tournament_page
 from .responses import paged, show
+from .test_sets import data_facts
 
 LEADERS = 5
 
@@ -50,6 +51,8 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
     if access.entrant and access.can_forecast:
         clarified = set(clarified_since_answering(access.entrant).values_list("pk", flat=True))
         context["clarified"] = [question for question in open_questions if question.pk in clarified]
+    if tournament.is_test_set:
+        context |= data_facts(access)
     if board := current_board(access, Scope.PUBLIC):
         name = board.shown_mechanism(tournament.mechanism)
         ranking = board.rankings[name]

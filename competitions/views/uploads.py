@@ -55,7 +55,9 @@ def upload(request: HttpRequest, access: Access) -> HttpResponse:
         ]
 
         def save() -> None:
-            submit_forecasts(access.tournament, entrant, answers, arrived_at=arrival_of(request))
+            submit_forecasts(
+                access.tournament, entrant, answers, arrived_at=arrival_of(request), author=request.user
+            )
 
         saved = f"Saved {len(answers):,} forecast{pluralize(len(answers))}."
         wording = [

@@ -13,7 +13,7 @@ from ..sheet import Sheet
 
 MOST_RESAMPLES = 1_000
 FEWEST_RESAMPLES = 200
-RANKS_KEPT = 20_000_000  # resamples × entrants, which sets the count between those two
+RANKS_KEPT = 20_000_000  # resamples × entrants or questions, which sets the count between those two
 BATCH = 50  # resamples scored by one matrix product
 CLEAR_LEAD = 0.95  # a 90% interval leaves out 5% at each end
 FEWEST_QUESTIONS = 5
@@ -41,7 +41,7 @@ def bootstrap(
     ranks = scoring.score_sheet(sheet, mechanism, device=device, **options).ranks
     field = np.flatnonzero(ranks)
     losses = scoring.question_losses(sheet, mechanism, device=device, **options)
-    resamples = int(np.clip(RANKS_KEPT // max(len(field), 1), FEWEST_RESAMPLES, MOST_RESAMPLES))
+    resamples = int(np.clip(RANKS_KEPT // max(len(field), len(losses), 1), FEWEST_RESAMPLES, MOST_RESAMPLES))
     best, worst, leads = np.zeros(len(ranks), np.int32), np.zeros(len(ranks), np.int32), np.zeros(len(ranks))
     if field.size:
         resampled, leads[field] = _resample(losses, field, resamples, np.random.default_rng(seed))
@@ -57,11 +57,12 @@ def _resample(
 ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
     """Ranks as (entrants, resamples), and each entrant's share of the leads."""
     questions = len(losses)
-    counts = rng.multinomial(questions, np.full(questions, 1 / questions), resamples).astype(np.float64)
+    chances = np.full(questions, 1 / questions)
     exact = losses.astype(np.float64)  # whole numbers under 2⁵³ add exactly, so ties stay ties
     ranks, leads = np.empty((resamples, len(field)), np.int32), np.zeros(len(field))
     for start in range(0, resamples, BATCH):
-        for row, totals in enumerate(counts[start : start + BATCH] @ exact, start):
+        counts = rng.multinomial(questions, chances, min(BATCH, resamples - start)).astype(np.float64)
+        for row, totals in enumerate(counts @ exact, start):
             ranks[row] = rank_lowest_first(totals[field])
             first = ranks[row] == 1
             leads[first] += 1 / first.sum()

@@ -129,7 +129,8 @@ class Distribution(Numeric):
 
     def rows_text(self, rows: Sequence[int]) -> str:
         def text(level: Decimal) -> str:
-            beyond = "below " if rows[0] > level * SCALE else "above " if rows[-1] < level * SCALE else ""
+            below, above = ("before ", "after ") if self.axis == "dates" else ("below ", "above ")
+            beyond = below if rows[0] > level * SCALE else above if rows[-1] < level * SCALE else ""
             return f"{level:.0%}: {beyond}{self.number_text(self.value_at(self.reaches(rows, level)))}"
 
         return " · ".join(map(text, USUAL_LEVELS))

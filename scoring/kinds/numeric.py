@@ -30,6 +30,9 @@ class Numeric(Shape):
     def read_outcome(self, text: str) -> str:
         return self.value_text(self.read_value(text.strip()))
 
+    def outcome_text(self, outcome: str) -> str:
+        return f"{outcome} {self.unit}".strip()
+
     def outcome_units(self, outcome: str) -> Units:
         return (to_grid(self._share(min(max(Decimal(outcome), self.lower), self.upper))),)
 

@@ -75,10 +75,15 @@ def of_selection(selection: Selection) -> Verdict:
             "at this size, those that rank entrants find a nearly best one about equally often"
         )
     against = _listed([f"{chances[each]:.0%} for {each}" for each in beaten])
+    usual = registry.get(registry.RECOMMENDED).title
+    chosen = next(registry.get(pick.mechanism) for pick in selection.picks if pick.title == choice)
+    safer = f", though {usual} is safer if entrants might copy or pool" * (
+        chosen.copying_pays and choice != usual
+    )
     return Verdict(
         choice,
         f"Choose {choice}: it picks a nearly best entrant in {chances[choice]:.0%} of these simulated "
-        f"tournaments, against {against}{_despite(chances, choice)}.",
+        f"tournaments, against {against}{_despite(chances, choice)}{safer}.",
     )
 
 

@@ -49,9 +49,9 @@ MECHANISM = Mechanism(
     name="peer_log",
     title="Peer log",
     summary="The chance that you gave to what happened is set against the others', "
-    "by the log score that Metaculus and ACX use.",
+    "by the log score that Metaculus and ACX use. A question that takes one number counts for nothing.",
     strength="It adjusts for how hard each question was, so entrants who answered different ones compare.",
-    weakness="One confident miss can outweigh many good forecasts, and single numbers count for nothing.",
+    weakness="One confident miss can outweigh many good forecasts.",
     score_label="Peer score",
     options=(MIN_COVERAGE,),
     higher_wins=True,

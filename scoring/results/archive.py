@@ -21,7 +21,7 @@ CHUNK_CELLS = 250_000
 CELL_BYTES = 21  # an int64, its sign and a comma
 MOST_MEMBERS = 100
 
-Table = tuple[Sequence[str], Sequence[NDArray]]  # the header, and an array for each column
+Table = tuple[Sequence[str], Sequence[NDArray]]  # the header, and blocks of (columns, lines)
 
 
 def write(
@@ -32,11 +32,11 @@ def write(
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with archive.open(MANIFEST, "w") as member:
             member.write(to_json({"format": format, **manifest}, indent=1))
-        for name, (header, columns) in tables.items():
+        for name, (header, blocks) in tables.items():
             with archive.open(name, "w", force_zip64=True) as member:
                 member.write(",".join(header).encode() + b"\n")
-                for part in _chunks(len(columns[0]), len(header)):
-                    member.write(_as_csv(np.stack([column[part] for column in columns], 1)))
+                for part in _chunks(blocks[0].shape[1], len(header)):
+                    member.write(_as_csv(np.vstack([block[:, part] for block in blocks]).T))
         for name, lines in texts.items():
             with archive.open(name, "w", force_zip64=True) as member:
                 member.writelines(f"{line}\n".encode() for line in lines)

@@ -84,8 +84,8 @@ class Bundle:
         terms = self.seal.inputs.terms
         newer = any(each.shape.has_points or each.unit or each.opens_at for each in terms.questions)
         require(
-            self.format > 2 or not (newer or terms.rules.checkpoints > 1),
-            f"Format {self.format} has no checkpoints, distributions or units.",
+            self.format > 2 or not (newer or terms.rules.checkpoints > 1 or terms.solution),
+            f"Format {self.format} has no checkpoints, distributions, units or test sets.",
         )
 
     @property
@@ -116,7 +116,7 @@ class Bundle:
         lacking = NOT_IN_FORMAT_1 if self.format == 1 else {}
         publication = {name: value for name, value in plain(self.publication).items() if name not in lacking}
         manifest = {"publication": publication, "seal": self.seal.record()}
-        tables = {**self.seal.tables(), TABLE: (BOARD, list(self.board))}
+        tables = {**self.seal.tables(), TABLE: (BOARD, [self.board])}
         return archive.write(manifest, tables, self.seal.texts(), self.format)
 
     @classmethod

@@ -107,8 +107,7 @@ def _draw(
     inputs: Inputs, sheet: Sheet, scores: Scores, options: dict[str, Any], randomness: bytes, places: int
 ) -> Drawn:
     mechanism = scoring.registry.get(scores.mechanism)
-    numbers = [question.number for question in inputs.terms.deciding_questions]
-    pool = pool_of(sheet, scores, options, inputs.entrants, numbers)
+    pool = pool_of(sheet, scores, options, inputs.entrants, inputs.terms.deciding_numbers)
     pool = replace(pool, randomness=randomness, places=places)
     drawn = mechanism.draw(pool) if mechanism.draw else Drawn(pool.by_weight(mechanism.weights(pool.scores)))
     order = [int(entrant) for entrant in drawn.order[:places]]

@@ -12,6 +12,7 @@ from .beacon import Beacon, Source
 from .inputs import Inputs, Question, Terms
 
 FORECASTS = "forecasts on question"
+CHECKED_CELLS = 2**20  # at a time
 
 
 def digest_parts(inputs: Inputs, salt: bytes) -> dict[str, str]:
@@ -23,11 +24,17 @@ def digest_whole(parts: Mapping[str, str], salt: bytes) -> str:
     return sha256(salt + _fields("brierpatch seal 1") + pairs).hexdigest()
 
 
+def submission_digest(cells: NDArray[np.int32] | None) -> str | None:
+    """What a receipt holds in place of a final submission."""
+    return None if cells is None else sha256(cells.astype(">i4").tobytes()).hexdigest()
+
+
 def line_checks(inputs: Inputs, salt: bytes) -> NDArray[np.int32]:
     """Six digits for each entrant. They prove nothing, but point to whose forecast was changed."""
     checks = []
-    for start in range(0, len(inputs.entrants), 1024):
-        part = slice(start, start + 1024)
+    step = max(16, CHECKED_CELLS // max(len(inputs.forecasts), 1))
+    for start in range(0, len(inputs.entrants), step):
+        part = slice(start, start + step)
         lines = np.vstack([inputs.entrants[part], inputs.forecasts[:, part]]).T.astype(">i4", order="C")
         checks += [
             int.from_bytes(sha256(salt + line.tobytes()).digest()[:4], "big") % 10**6 for line in lines
@@ -38,6 +45,15 @@ def line_checks(inputs: Inputs, salt: bytes) -> NDArray[np.int32]:
 def _parts(inputs: Inputs) -> Iterator[tuple[str, bytes]]:
     yield from _terms(inputs.terms)
     yield "list of entrants", inputs.entrants.astype(">i4").tobytes()
+    if solution := inputs.terms.solution:
+        shape = _fields(solution.kind, plain(solution.lower), plain(solution.upper), *solution.options)
+        yield "kind of target", shape
+        yield "ids of the rows", _fields(*solution.ids)
+        yield "usage of the rows", bytes(solution.private)
+        yield "targets", solution.target_array.astype(">i4").tobytes()
+        for entrant in inputs.entrants.tolist():
+            if (final := inputs.final_of(entrant)) is not None:
+                yield f"submission of entrant {entrant}", final.astype(">i4").tobytes()
     for question, rows in inputs.by_question():
         yield f"wording of question {question.number}", _wording(question)
         yield (

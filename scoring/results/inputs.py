@@ -13,16 +13,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..cutoffs import Schedule
-from ..grid import MISSED, Kept, Kind
+from ..grid import MISSED, SCALE, Kept, Kind
 from ..kinds import KINDS, Distribution, Shape
 from ..kinds.shape import Axis
 from ..kinds.text import BadValue
 from ..options import MOST_CHECKPOINTS
 from ..sheet import Sheet, build_sheet, rows_at_places
+from ..solution import Solution
 from . import limits
 from .as_json import optional, read_number
 from .beacon import Beacon, NamedSource
-from .errors import Invalid, require
+from .errors import Invalid, require, some
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,15 +46,8 @@ class Question:
     closes_at: datetime | None = optional(None)
 
     def __post_init__(self) -> None:
-        name, options, shape = f"question {self.number}", len(self.options), self.shape
-        require(
-            2 <= len(set(self.options)) == options <= limits.OPTIONS if shape.has_options else not options,
-            f"The options of {name} do not suit its kind.",
-        )
-        require(
-            self.lower < self.upper if shape.has_range else (self.lower, self.upper) == (0, 1),
-            f"The range of {name} does not suit its kind.",
-        )
+        name, shape = f"question {self.number}", self.shape
+        _check_shape(shape, name)
         require(self.axis == "linear" or shape.has_points, f"The axis of {name} does not suit its kind.")
         if self.opens_at and self.closes_at:
             require(self.opens_at < self.closes_at, f"The opening of {name} is not before its close.")
@@ -121,6 +115,7 @@ class Terms:
     exclusions: tuple[Exclusion, ...] = ()
     barred: tuple[int, ...] = ()  # bots that may not win
     passed_over: tuple[int, ...] = ()  # disqualified since a lottery was drawn: their places pass down
+    solution: Solution | None = optional(None)  # a test set has this in place of questions
 
     def __post_init__(self) -> None:
         require(
@@ -130,6 +125,7 @@ class Terms:
         require_numbers([exclusion.entrant for exclusion in self.exclusions], "exclusions")
         require_numbers(self.barred, "barred bots")
         require_numbers(self.passed_over, "entrants passed over")
+        require(not (self.solution and self.questions), "A test set has no questions.")
 
     def moments(self, question: Question) -> list[datetime]:
         """When its standing forecasts are scored: at its cutoff, or at each live checkpoint."""
@@ -141,6 +137,8 @@ class Terms:
 
     @property
     def rows(self) -> int:
+        if self.solution:
+            return self.solution.cells
         return sum(question.width * self.live[question.number] for question in self.questions)
 
     def at_cutoffs(self) -> "Terms":
@@ -162,6 +160,17 @@ class Terms:
         ]
 
     @property
+    def deciding_numbers(self) -> list[int]:
+        """Of the questions, or of a test set's rows, counted from 1."""
+        if self.solution:
+            return (self.solution.rows[self.rules.scope] + 1).tolist()
+        return [question.number for question in self.deciding_questions]
+
+    @property
+    def deciding_kinds(self) -> set[str]:
+        return {self.solution.kind} if self.solution else {each.kind for each in self.deciding_questions}
+
+    @property
     def excluded(self) -> list[int]:
         """Those who are left off the boards. One who is still waiting to be let in was never on them."""
         return [each.entrant for each in self.exclusions if each.category != "pending"]
@@ -178,6 +187,12 @@ class Terms:
             barred=self.barred,
         )
 
+    def sheet_of_finals(self, finals: NDArray[np.int32], entrants: NDArray[np.int64]) -> Sheet:
+        """Of a test set, from (the deciding cells, entrants), which it keeps."""
+        assert self.solution
+        finals[:, np.isin(entrants, self.excluded)] = MISSED
+        return self.solution.sheet(self.rules.scope, finals, np.isin(entrants, self.barred))
+
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
@@ -193,9 +208,16 @@ class Inputs:
             and self.forecasts.shape == (self.terms.rows, len(self.entrants)),
             "Give int64 entrants, and int32 forecasts: a row a question or option, a column an entrant.",
         )
-        require(self.terms.questions, f"There must be 1 to {limits.QUESTIONS:,} questions.")
+        require(
+            self.terms.rows or self.terms.questions, f"There must be 1 to {limits.QUESTIONS:,} questions."
+        )
         require_size(self.terms, len(self.entrants))
         require_numbers(self.entrants.tolist(), "entrants")
+        if solution := self.terms.solution:
+            _check_solution(solution)
+            cells = self.forecasts.reshape(len(solution.ids), solution.shape.width, -1).swapaxes(0, 1)
+            wrong = self.entrants[~solution.shape.possible(cells).all(0) & (self.forecasts != MISSED).any(0)]
+            require(not wrong.size, f"The submission of entrant {some(wrong.tolist())} is impossible.")
         for question, rows in self.by_question():
             shape, live = question.shape, self.terms.live[question.number]
             turns = rows.reshape(live, question.width, len(self.entrants)).swapaxes(0, 1)
@@ -216,6 +238,9 @@ class Inputs:
 
     def sheet(self) -> Sheet:
         """The one that the winners come from. Its columns are `entrants`; the excluded are blank."""
+        if solution := self.terms.solution:
+            finals = self.forecasts[solution.cells_of(self.terms.rules.scope)]
+            return self.terms.sheet_of_finals(finals, self.entrants)
         stored = {question.number: rows for question, rows in self.by_question()}
 
         def rows_of(question: Question) -> NDArray[np.int32]:
@@ -227,8 +252,8 @@ class Inputs:
         return self.terms.sheet(rows_of, self.entrants)
 
     def column(self, entrant: int) -> int | None:
-        found = np.flatnonzero(self.entrants == entrant)
-        return int(found[0]) if found.size else None
+        found = int(np.searchsorted(self.entrants, min(max(entrant, 0), limits.NUMBER)))
+        return found if entrant in self.entrants[found : found + 1].tolist() else None
 
     def leaves_out(self, entrant: int) -> bool:
         """Where there is no room for everyone, the excluded have no line."""
@@ -245,6 +270,11 @@ class Inputs:
                 found[question.number] = [self._kept(question, turn) for turn in turns]
         return found
 
+    def final_of(self, entrant: int) -> NDArray[np.int32] | None:
+        """In a test set, their final submission."""
+        column = self.column(entrant)
+        return None if column is None or self.forecasts[0, column] == MISSED else self.forecasts[:, column]
+
     def forecasts_of(self, entrant: int) -> dict[int, Kept | None]:
         """The last of each."""
         return {number: standing[-1] for number, standing in self.standing_of(entrant).items()}
@@ -260,6 +290,29 @@ class Inputs:
             return question.shape.forecast_units(given)
 
 
+def _check_solution(solution: Solution) -> None:
+    _check_shape(solution.shape, "the solution")
+    rows, most = len(set(solution.ids)), len(solution.options) - 1 if solution.options else SCALE
+    require(
+        rows == len(solution.ids) == len(solution.private) == len(solution.targets),
+        "The solution needs a different id, a usage and a target for each row.",
+    )
+    allowed = (MISSED, 0, SCALE) if solution.kind == "binary" else range(MISSED, most + 1)
+    require(all(target in allowed for target in solution.targets), "The solution has an impossible target.")
+
+
+def _check_shape(shape: Shape, name: str) -> None:
+    options = len(shape.options)
+    require(
+        2 <= len(set(shape.options)) == options <= limits.OPTIONS if shape.has_options else not options,
+        f"The options of {name} do not suit its kind.",
+    )
+    require(
+        shape.lower < shape.upper if shape.has_range else (shape.lower, shape.upper) == (0, 1),
+        f"The range of {name} does not suit its kind.",
+    )
+
+
 @contextmanager
 def _as_invalid(name: str) -> Iterator[None]:
     try:
@@ -270,6 +323,7 @@ def _as_invalid(name: str) -> Iterator[None]:
 
 def require_size(terms: Terms, entrants: int) -> None:
     rows = sum(question.shape.width * terms.live[question.number] for question in terms.questions)
+    rows += terms.solution.cells if terms.solution else 0
     require(
         0 <= entrants <= limits.ENTRANTS and entrants * rows <= limits.CELLS and rows <= limits.ROWS,
         f"A result holds at most {limits.ENTRANTS:,} entrants and {limits.CELLS:,} numbers in its forecasts.",

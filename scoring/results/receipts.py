@@ -27,8 +27,9 @@ class Receipt:
     digest: str
     source: Beacon | NamedSource | None
     entrant: int
-    standing: tuple[Forecast, ...]  # on public questions; under checkpoints, all that were in time
+    standing: tuple[Forecast, ...]  # on public questions; under checkpoints, several a question
     private: tuple[Forecast, ...]  # every forecast on private questions, oldest first
+    submission: str | None = optional(None)  # in a test set, the digest of their final one
 
     def expected(self, terms: Terms) -> dict[int, list[Kept | None]]:
         """What a bundle with these terms must hold for this entrant, as `Inputs.standing_of` gives it."""

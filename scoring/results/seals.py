@@ -83,9 +83,8 @@ class Seal:
         return SealFile(self.digest, self.salt.hex(), self.inputs.terms, len(self.checks), self.parts)
 
     def tables(self) -> dict[str, archive.Table]:
-        return {
-            TABLE: (_header(self.inputs.terms), [self.inputs.entrants, *self.inputs.forecasts, self.checks])
-        }
+        blocks: list[NDArray[Any]] = [self.inputs.entrants[None], self.inputs.forecasts, self.checks[None]]
+        return {TABLE: (_header(self.inputs.terms), blocks)}
 
     def texts(self) -> dict[str, Iterable[str]]:
         lines = (
@@ -134,7 +133,7 @@ def checked_options(terms: Terms) -> dict[str, Any]:
     rules = terms.rules
     try:
         mechanism, options = registry.get(rules.mechanism), registry.clean_options(rules.options)
-        registry.check_kinds(mechanism, options, {question.kind for question in terms.deciding_questions})
+        registry.check_kinds(mechanism, options, terms.deciding_kinds)
     except BadOption as error:
         raise Invalid(f"The rules cannot be applied. {error}") from None
     require(
@@ -202,6 +201,9 @@ def _inputs(
 
 def _header(terms: Terms) -> list[str]:
     names = ["entrant"]
+    if solution := terms.solution:
+        classes = [f".{option}" for option in range(1, len(solution.options) + 1)] or [""]
+        names += [f"r{row}{option}" for row in range(1, len(solution.ids) + 1) for option in classes]
     for question in terms.questions:
         options = [f".{option}" for option in range(1, len(question.options) + 1)] or [""]
         turns = [f"@{turn}" for turn in range(1, terms.live[question.number] + 1)]

@@ -83,8 +83,10 @@ def _check_alone(bundle: Bundle, given: dict[int, Bundle], beacon_key: str | Non
         yield f"It corrects version {publication.version - 1}: {publication.reason!r}."
     elif bundle.format == 1:
         require_nobody_passed_over(inputs.terms)
+    solution = inputs.terms.solution
+    asked = f"{len(solution.ids):,} rows" if solution else f"{len(inputs.terms.questions):,} questions"
     yield (
-        f"The rules, {len(inputs.terms.questions):,} questions and {len(inputs.entrants):,} entrants' "
+        f"The rules, {asked} and {len(inputs.entrants):,} entrants' "
         f"forecasts match the sealed digest {bundle.seal.digest}."
     )
     yield from _check_randomness(bundle, beacon_key)

@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
 
 from .routes import all_routes
-from .world import build_world, finish, resolve_public
+from .world import build_world, close_test_set, finish, of_test_set, resolve_public
 
 pytestmark = pytest.mark.either_database
 
@@ -62,4 +62,7 @@ def test_no_page_has_a_serious_violation_or_overflows_a_phone(live_server, new_p
     assert visit([*pages_for(world), *(("host", path) for path in WITH_RESULTS)]) > 45
     finish(world)
     assert visit(pages_for(world, AFTER_PUBLICATION)) >= 4
+    assert visit(pages_for(of_test_set(world), {"tournament", "leaderboard"})) == 2
+    close_test_set(world)
+    assert visit([("host", f"/t/set/leaderboard/{page}?board=private") for page in ("", "1/")])
     assert faults == {}

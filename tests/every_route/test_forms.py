@@ -17,6 +17,7 @@ from competitions.models import Tap
 from competitions.people import hosting
 from competitions.people.tokens import create_token
 from tests import publishing
+from tests.competitions.test_sets.worlds import SOLUTION, predictions
 from tests.factories import PASSWORD, forecast, in_days, make_entrant, make_question, make_tournament, work
 from tests.factories import resolve as resolve_question
 from tests.pages import previewed, soup_of, values_of
@@ -39,7 +40,9 @@ TYPED = {
     "decision": "disqualify",
     "test": "2",
     "train": "2",
-    **dict.fromkeys(["known_at", "opens_at", "options", "lower", "upper", "randomness_source"], ""),
+    **dict.fromkeys(
+        ["known_at", "opens_at", "options", "lower", "upper", "randomness_source", "classes"], ""
+    ),
 }
 # For each page that takes a file: a good one, and one whose lines 2 and 3 only saving finds fault with.
 FILES = {
@@ -50,6 +53,7 @@ FILES = {
     ),
     "resolve_from_file": ("question,outcome\nopen,yes", "question,outcome\ndraft,yes\nprivate,yes"),
 }
+SAVED_AT_ONCE = {"submit": predictions(1, 0, 1, 0), "solution": SOLUTION, "add_data_file": "x,y"}
 REFUSAL = Conflict("refused", "Refused for the test.")
 
 
@@ -144,8 +148,8 @@ def filled_in(form, route):
 
 
 def pressed(form):
-    content = FILES[form.name][0].encode() if form.name in FILES else None
-    return form.values | ({"file": SimpleUploadedFile("upload.csv", content)} if content else {})
+    content = FILES[form.name][0] if form.name in FILES else SAVED_AT_ONCE.get(form.name)
+    return form.values | ({"file": SimpleUploadedFile("upload.csv", content.encode())} if content else {})
 
 
 def stored():
@@ -240,7 +244,9 @@ def test_a_second_tap_does_nothing_twice_and_a_form_that_is_turned_away_keeps_it
 def test_a_preview_saves_nothing_and_finds_every_fault_that_its_confirmation_would(set_clock):
     world = next(stages(set_clock))
     takes_files = {
-        form.name: form for form in forms_in(world, ()) if not form.typed and form.action == form.page
+        form.name: form
+        for form in forms_in(world, SAVED_AT_ONCE)
+        if not form.typed and form.action == form.page
     }
     takes_files = {
         name: form

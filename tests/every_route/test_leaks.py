@@ -8,13 +8,15 @@ import time_machine
 from django.db import transaction
 
 from competitions.questions.resolutions import annul_question, unresolve_question
+from competitions.test_sets.submissions import choose_final
 from competitions.work import sweep
 from scoring import registry
 from tests import publishing
+from tests.competitions.test_sets.worlds import SOLUTION, send, set_solution
 from tests.factories import host_of, resolve, work
 
 from .routes import all_routes
-from .world import answer, build_world, resolve_public, trial
+from .world import answer, build_world, close_test_set, of_test_set, resolve_public, trial
 
 pytestmark = [pytest.mark.django_db, pytest.mark.either_database]
 
@@ -91,9 +93,13 @@ def play(secrets, set_clock):
 
 
 def look(world, *allowed_to_differ, roles=("visitor", "entrant"), only=None):
-    links = [world.arguments[key][0] for key in ("token", ("claim", "token"), ("opt_out", "token"))]
+    links = [
+        world.arguments[key][0] for key in ("token", "team_token", ("claim", "token"), ("opt_out", "token"))
+    ]
     for role, route in ("hosts", "remove_host"), ("observers", "remove_observer"):
         links.append(f"/{role}/{world.arguments[route, 'pk'][0]}/")  # PostgreSQL never reuses an id
+    file = world.arguments["file_id"][0]
+    links += [f"/data/{file}/", f'"id":{file},']
     seen = {}
 
     def note(key, response):
@@ -113,7 +119,7 @@ def look(world, *allowed_to_differ, roles=("visitor", "entrant"), only=None):
             ):
                 for query in [{}, *(QUERIES.get(name, []) if index < 2 else [])]:
                     response = trial(client, "get", path, query_params=query)
-                    if str(world.arguments["slug"][0]) in path or response.status_code == 200:
+                    if "/cup/" in path or "/set/" in path or response.status_code == 200:
                         note((role, name, index, str(query)), response)
                     else:
                         seen[role, name, index] = response.status_code
@@ -158,3 +164,31 @@ def test_a_host_can_tell_them_apart():
         return body
 
     assert hosts_view(quiet) == hosts_view(quiet) != hosts_view(busy)
+
+
+def test_nothing_before_publication_depends_on_a_private_target_or_a_rivals_final():
+    def looks(solution, after_deadline, rivals_final):
+        with transaction.atomic(), time_machine.travel(START, tick=False):
+            world = of_test_set(build_world(solution=solution))
+            test_set = world.test_set
+            rival = test_set.entrants.get(number=3)
+            send(rival, 0.1, 0.1, 0.1, 0.1, arrived_at=START + timedelta(seconds=1))
+            choose_final(test_set, rival, rivals_final)
+            work()
+            seen = [look(world)]
+            close_test_set(world)
+            set_solution(test_set, after_deadline)
+            seen += [look(world, only=["api_leaderboard", "leaderboard", "tournament"])]
+            seen += [look(world, publishing.seal(test_set).digest)]
+            hosts = world.client("host").get("/api/v1/tournaments/set/leaderboard/?board=private").json()
+            transaction.set_rollback(True)
+        return seen, hosts["results"]
+
+    header, *lines = SOLUTION.replace("3,1,", "3,,").replace("4,0,", "4,1,").splitlines()
+    other = "\n".join([header, *reversed(lines)])
+    (one, hosts_one), (two, hosts_two) = looks(SOLUTION, SOLUTION, 1), looks(other, other, 2)
+    for stage, responses in enumerate(one):
+        for request, response in responses.items():
+            assert two[stage][request] == response, (stage, request)
+    assert hosts_one != hosts_two
+    assert not [key for stage in one for key, response in stage.items() if str(response).startswith("5")]

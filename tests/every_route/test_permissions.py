@@ -1,5 +1,7 @@
 """Who may use each route. A route with no rule here fails."""
 
+import re
+
 import pytest
 
 from .routes import all_routes
@@ -55,6 +57,15 @@ RULES = {
     **rule("api_forecast_batch", None, ENTRANTS),
     **rule("rename_entry", ENTRANTS, ENTRANTS),
     **rule("api_own_entrant", None, ENTRANTS),
+    # Teams and test sets
+    **rule("team submit api_team api_submissions", ENTRANTS, ENTRANTS),
+    **rule("leave_team choose_final api_team_link api_final", None, ENTRANTS),
+    **rule("join_team", ANYONE, ANYONE),
+    **rule("api_join_team", None, ACCOUNTS),
+    **rule("data_file sample_submission api_sample_submission", ACCOUNTS),  # since its entry is open
+    **rule("api_files api_file", ACCOUNTS, HOSTS),
+    **rule("solution api_solution", HOSTS, HOSTS),
+    **rule("add_data_file delete_data_file", None, HOSTS),
     # Hosting it
     **rule("console roster roster_csv runs audit_log export publish", HOSTS),
     **rule("new_question edit_question add_from_file resolve_from_file resolve manage_entrant", HOSTS, HOSTS),
@@ -123,7 +134,8 @@ def test_to_outsiders_a_members_only_tournament_is_one_that_does_not_exist(role)
         path = world.paths(route)[0]
         if "slug" in route.parameters:
             real, absent = (
-                answers(client, each, ["get", *WRITES]) for each in (path, path.replace("/cup/", "/nil/"))
+                answers(client, each, ["get", *WRITES])
+                for each in (path, re.sub("/cup/|/set/", "/nil/", path))
             )
             assert real.keys() == absent.keys() != set()
             for method, response in real.items():

@@ -9,9 +9,10 @@ from bs4 import BeautifulSoup
 from competitions.people.entrants import disqualify_entrant
 from competitions.questions.writing import update_question
 from tests.factories import host_of
+from tests.publishing import publish
 
 from .routes import all_routes
-from .world import build_world, finish, resolve_public, trial
+from .world import build_world, close_test_set, finish, of_test_set, resolve_public, trial
 
 pytestmark = pytest.mark.django_db
 
@@ -53,3 +54,6 @@ def test_hostile_text_is_shown_everywhere_and_runs_nowhere():
     for advance in (resolve_public, finish):
         advance(world)
         assert sum(check(path, response) for path, response in pages(world)) > 80
+    close_test_set(world)
+    publish(world.test_set)
+    assert sum(check(path, response) for path, response in pages(of_test_set(world))) > 40

@@ -1,19 +1,26 @@
 """A site with something behind every route."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import product
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 
+from competitions.files import ReadOptions, Source
 from competitions.models import Entrant, Run, Tournament
 from competitions.people.addresses import opt_out_path
 from competitions.people.claims import claim_path
 from competitions.people.entry import join_tournament
 from competitions.people.invitations import create_invitation
+from competitions.people.teams import join_team, renew_team_link
+from competitions.test_sets.data_files import add_file
+from competitions.test_sets.deadline import note_every_deadline
+from competitions.test_sets.submissions import submit
 from competitions.tournaments.clarifications import clarify_question
 from scoring import registry
 from tests import publishing
+from tests.competitions.test_sets.worlds import SOLUTION, make_test_set, predictions
 from tests.factories import (
     CHOICE,
     NUMERIC,
@@ -30,11 +37,34 @@ from tests.factories import (
 )
 
 NAMES = ["Ada", "Ben", "Cy", "Di"]
+# These routes are tried on a second tournament, which has a test set and teams.
+OF_THE_TEST_SET = [
+    "submit",
+    "choose_final",
+    "data_file",
+    "sample_submission",
+    "solution",
+    "add_data_file",
+    "delete_data_file",
+    "team",
+    "leave_team",
+    "join_team",
+    "api_solution",
+    "api_files",
+    "api_file",
+    "api_sample_submission",
+    "api_submissions",
+    "api_final",
+    "api_team",
+    "api_team_link",
+    "api_join_team",
+]
 
 
 @dataclass
 class World:
     tournament: Tournament
+    test_set: Tournament
     questions: dict
     entrants: list
     people: dict
@@ -51,7 +81,7 @@ class World:
         return [route.path(dict(zip(route.parameters, chosen, strict=True))) for chosen in product(*choices)]
 
 
-def build_world(text="{}", **settings):
+def build_world(text="{}", solution=SOLUTION, **settings):
     """Ada, the entrant, has answered everything, and the others four questions. None is resolved.
 
     Everything that a person typed passes through `text`.
@@ -113,7 +143,11 @@ def build_world(text="{}", **settings):
         "host": host,
         "administrator": person("Administrator", is_superuser=True),
     }
+    test_set, team = _test_set(text, solution, host, entrants, settings.get("visibility", "listed"))
     arguments = {
+        **{(name, "slug"): [test_set.slug] for name in OF_THE_TEST_SET},
+        "file_id": [test_set.data_files.get().pk],
+        "team_token": [team.team_token],
         "slug": [tournament.slug],
         "number": list(range(1, len(questions) + 1)),
         "version": [1, 2],
@@ -139,7 +173,40 @@ def build_world(text="{}", **settings):
         "key": ["none"],
         "unknown": ["nowhere/"],
     }
-    return World(tournament, questions, entrants, people, arguments)
+    return World(tournament, test_set, questions, entrants, people, arguments)
+
+
+def _test_set(text, solution, host, entrants, visibility):
+    """Ada and Ben are a team. It, Cy and Di have each submitted."""
+    solution = solution.replace("won", text.format("won").replace(",", "")[:150])
+    test_set = make_test_set(
+        "set",
+        solution,
+        host=host,
+        title=text.format("Set"),
+        visibility=visibility,
+        team_size=3,
+        mechanism="blend",
+    )
+    add_file(test_set, Source(re.sub(r'[/<>:"]', "", text.format("train")), b"x,y"), host=host)
+    invitation = create_invitation(test_set, host=host)
+    team, ben, *others = (join_tournament(test_set, each.user, invitation=invitation) for each in entrants)
+    team = join_team(test_set, ben.user, renew_team_link(test_set, team.user).team_token)
+    for index, entrant in enumerate([team, *others], 1):
+        file = Source(text.format("mine"), predictions(index / 4, 0.5, 0.9 / index, index / 5).encode())
+        submit(test_set, entrant, file, options=ReadOptions())
+    return test_set, team
+
+
+def of_test_set(world):
+    """The same world, with every route on its test set."""
+    return replace(world, arguments=world.arguments | {"slug": [world.test_set.slug], "number": [1, 3]})
+
+
+def close_test_set(world):
+    Tournament.objects.filter(pk=world.test_set.pk).update(closes_at=in_days(0))
+    note_every_deadline()
+    work()
 
 
 def resolve_public(world):

@@ -99,6 +99,13 @@ def digest(bundle):
         **{f"exclusion of entrant {x['entrant']}": fields(x["category"]) for x in terms["exclusions"]},
         **{f"passing over of entrant {entrant}": b"" for entrant in terms["passed_over"]},
     }
+    if s := terms.get("solution"):
+        parts["kind of target"] = fields(s["kind"], s["lower"], s["upper"], *s["options"])
+        parts["ids of the rows"], parts["usage of the rows"] = fields(*s["ids"]), bytes(s["private"])
+        parts["targets"] = b"".join(map(be, s["targets"]))
+        for entrant, *cells, _ in (map(int, line.values()) for line in lines):
+            if cells[0] != -1:
+                parts[f"submission of entrant {entrant}"] = b"".join(map(be, cells))
     for q in terms["questions"]:
         n, visibility = q["number"], "private" if q["private"] else "public"
         wording = (

@@ -110,8 +110,8 @@ def test_the_bundles_of_format_2_still_verify():
     assert by_the_book.places(second.read_bytes(), drawn.result.drawn) == places(correction)
 
 
-@pytest.mark.parametrize("name", ["blend", "elf", "peer_log"])
-def test_the_seasons_of_format_3_still_verify(name):
+@pytest.mark.parametrize("name", ["blend", "elf", "peer_log", "test-set"])
+def test_the_bundles_of_format_3_still_verify(name):
     bundle, receipt = (FIXTURES / "format-3" / f"{name}{ending}" for ending in (".zip", "-receipt.json"))
     assert run(bundle, "--receipt", receipt).endswith("\nVerified.\n")
     assert by_the_book.digest(bundle.read_bytes()) == Bundle.from_bytes(bundle.read_bytes()).seal.digest

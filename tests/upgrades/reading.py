@@ -9,9 +9,9 @@ from django.core.management import call_command
 from django.db import IntegrityError, transaction
 from django.test import Client
 
-from competitions.models import Forecast, Result, StandingForecasts, Tournament
+from competitions.models import Forecast, Result, StandingForecasts, Submission, Teammate, Tournament
 from scoring import registry
-from scoring.results import Bundle, verify
+from scoring.results import Bundle, Receipt, verify
 from tests import publishing
 from tests.factories import host_of, resolve, work
 from tests.results.test_chain import TEST_CHAIN
@@ -55,6 +55,22 @@ def result(version):
     }
 
 
+def test_set():
+    api, teammate = "/api/v1/tournaments/set/", Teammate.objects.get().user
+    found = {
+        scope: [
+            [row[name] for name in ENTRY]
+            for row in fetch(f"{api}leaderboard/?board={scope}").json()["results"]
+        ]
+        for scope in ("public", "private")
+    }
+    own = fetch(f"{api}submissions/", teammate).json()["results"]
+    bundle = Bundle.from_bytes(fetch(f"{api}results/1/bundle/").getvalue())
+    receipt = Receipt.from_bytes(fetch(f"{api}seals/1/receipt/", teammate).content)
+    assert verify(bundle, receipt).ok and _refuses(Submission, public_millionths=0)
+    return found | {"own": [[each[name] for name in ("number", "public_score", "final")] for each in own]}
+
+
 def published():
     return {
         "boards": boards(),
@@ -63,6 +79,7 @@ def published():
             for number in (2, 5)
             for name in registry.mechanisms()
         },
+        "test set": test_set() if Tournament.objects.filter(slug="set").exists() else {},
         "results": {str(version): result(version) for [version] in rows("results/", ["version"])},
     }
 
@@ -95,7 +112,7 @@ def _refuses(model, **changes):
 
 def _corrected_again():
     """Score the forecasts themselves afresh, and publish on top of the old release's results."""
-    tournament = Tournament.objects.get()
+    tournament = Tournament.objects.get(slug="cup")
     publishing.reopen(tournament, "Checking an upgrade.")
     StandingForecasts.objects.all().delete()
     for outcome in ("yes", "no"):  # there and back

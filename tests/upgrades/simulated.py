@@ -10,9 +10,14 @@ from django.utils import timezone
 
 from competitions.boards.live_crowd import queue_due_crowds
 from competitions.people.entrants import disqualify_entrant
+from competitions.people.teams import join_team, renew_team_link
 from competitions.questions.resolutions import annul_question
+from competitions.test_sets.data_files import add_file
+from competitions.test_sets.deadline import note_every_deadline
+from competitions.test_sets.submissions import choose_final
 from competitions.tournaments.clarifications import clarify_question
 from tests import publishing
+from tests.competitions.test_sets.worlds import make_test_set, send, source
 from tests.factories import (
     CHOICE,
     NUMERIC,
@@ -23,6 +28,7 @@ from tests.factories import (
     make_observer,
     make_question,
     make_tournament,
+    make_user,
     resolve,
     work,
 )
@@ -66,6 +72,9 @@ def play():
             queue_due_crowds()
             work()
             now.return_value += timedelta(hours=9)
+        test_set = _test_set(chance)
+    note_every_deadline()
+    publishing.publish(test_set)
     clarify_question(questions[0], "A simulated clarification.", host=host)
     disqualify_entrant(entrants[-1], host=host, reason="A simulated second account.")
     for question, (_, outcome) in zip(questions, QUESTIONS, strict=True):
@@ -79,6 +88,26 @@ def play():
     publishing.publish(tournament)
     work()
     get_user_model().objects.update(password=make_password(None))
+
+
+def _test_set(chance):
+    """Four entrants, of whom the first is a team, each with two submissions."""
+    closes_at = timezone.now() + timedelta(hours=1)
+    test_set = make_test_set(
+        "set",
+        title="The Set (simulated)",
+        simulated=True,
+        mechanism="blend",
+        team_size=2,
+        closes_at=closes_at,
+    )
+    add_file(test_set, source("x,won"), host=host_of(test_set))
+    entrants = [make_entrant(test_set, f"Simulated {n}") for n in range(1, 5)]
+    join_team(test_set, make_user("Simulated 5"), renew_team_link(test_set, entrants[0].user).team_token)
+    for entrant in entrants * 2:
+        send(entrant, *(chance.randrange(101) / 100 for _ in range(4)))
+    choose_final(test_set, entrants[0], 1)
+    return test_set
 
 
 def _numbers(question, chance):

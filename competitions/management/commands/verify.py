@@ -91,6 +91,9 @@ def _entrant_lines(bundle: Bundle, entrant: int) -> Iterator[str]:
         raise CommandError(f"The result is verified, but entrant {entrant} is not in it.")
     rank = bundle.board[1, column]
     yield f"Entrant {entrant} is {f'ranked {rank}' if rank else 'unranked'} on the board, and forecast:"
+    if (solution := inputs.terms.solution) and (final := inputs.final_of(entrant)) is not None:
+        for name, cells in zip(solution.ids, final.reshape(len(solution.ids), -1).tolist(), strict=True):
+            yield printable(f"  {name!r}: {solution.shape.forecast_text(cells)}")
     for question in inputs.terms.questions:
         shape, standing = question.shape, groupby(forecasts.get(question.number, [None]))
         texts = (shape.forecast_text(each) if each else "missed" for each, _ in standing)

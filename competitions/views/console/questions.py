@@ -21,6 +21,8 @@ from ..responses import paged, searched, show, typed
 @require_safe
 @host_page
 def console(request: HttpRequest, access: Access) -> HttpResponse:
+    if access.tournament.is_test_set:
+        return redirect("competitions:solution", access.tournament.slug)
     search = searched(request)
     page = paged(
         request, [each for each in visible_questions(access) if matches(search, each.title, each.key)]

@@ -38,7 +38,8 @@ def new_tournament(request: HttpRequest) -> HttpResponse:
     with refusals_into(form):
         if form.is_valid() and not (odds := form.unseen_odds()):
             tournament = create_tournament(host=request.user, **form.settings())
-            messages.success(request, "Your tournament is ready. Add its questions next.")
+            step = "Upload its solution" if tournament.is_test_set else "Add its questions"
+            messages.success(request, f"Your tournament is ready. {step} next.")
             return redirect("competitions:console", tournament.slug)
     return render(
         request,

@@ -124,10 +124,12 @@ class FormItem:
             return Answer(self.question.key, self.question.shape, self.saved.units, self.note, self.reasoning)
         numbers, doubt, mended = self.boxes.read(self.texts)
         answer = Answer.to(self.question, numbers, self.note, self.reasoning)
+        if self.saved and self.question.shape.has_points and self.saved.units[::2] != answer.units[::2]:
+            doubt += f" These three values replace all {len(self.saved.units) // 2} of your saved points."
         if doubt and self.asked_about != _fingerprint(self.texts):
             self.texts = list(mended) or self.texts
             self.asked_about = _fingerprint(self.texts)
-            raise BadValue(f"{doubt} If that is right, save again.")
+            raise BadValue(f"{doubt.strip()} If that is right, save again.")
         return answer
 
 

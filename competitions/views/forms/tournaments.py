@@ -17,6 +17,8 @@ from ...tournaments.settings import SCORING_RULES, SETTINGS, SITE_OPTIONS, clean
 from .fields import MomentField, TextBox, changed, remember_what_was_shown, zone_choices
 
 EXPECTED_SIZE = ("expected_entrants", "expected_questions")
+QUESTIONS_ALONE = ("timing", "checkpoints", "crowd", "missed", "min_coverage", "by_topic")
+KEPT_IF_EMPTY = ("format", "crowd", "team_size", "daily_submissions")
 LAST, EARLY = "last", "early"
 USUAL_CHECKPOINTS = 20
 USUAL_FORECASTING_TIME = timedelta(days=14)
@@ -37,6 +39,12 @@ class TournamentForm(forms.Form):
         max_length=60,
         help_text="Letters, digits and hyphens, as in /t/spring-2027/. It is permanent.",
     )
+    format = forms.ChoiceField(
+        label="What do entrants forecast?",
+        required=False,
+        choices=Tournament.Format,
+        widget=forms.RadioSelect,
+    )
     description = TextBox(required=False, max_length=limits.TEXT_LENGTH, help_text="Markdown works here.")
     timezone = forms.ChoiceField(label="Time zone", choices=zone_choices)
     closes_at = MomentField(
@@ -53,6 +61,16 @@ class TournamentForm(forms.Form):
         widget=forms.RadioSelect,
         help_text="A members-only tournament needs your approval or an invitation link. With approval, "
         "anyone who has its address can ask to join, and sees nothing else.",
+    )
+    team_size = forms.IntegerField(
+        label="Largest team",
+        required=False,
+        min_value=1,
+        max_value=limits.TEAM_SIZE,
+        help_text="A team is one entrant, with one name and one prize. With 1, there are no teams.",
+    )
+    daily_submissions = forms.IntegerField(
+        label="Submissions a day", required=False, min_value=1, max_value=limits.DAILY_SUBMISSIONS
     )
 
     mechanism = forms.ChoiceField(
@@ -100,7 +118,7 @@ class TournamentForm(forms.Form):
     def __init__(self, data: Any, *, tournament: Tournament | None = None, locked: bool = False) -> None:
         self.tournament = tournament
         current = tournament or Tournament(options=registry.clean_options(SITE_OPTIONS))
-        initial = {name: getattr(current, name) for name in SETTINGS}
+        initial = {name: getattr(current, name) for name in (*SETTINGS, "format")}
         initial |= registry.clean_options(current.installed_options)  # with any option newer than it
         initial["prizes"] = "\n".join(f"{Decimal(cents) / 100}" for cents in current.prizes)
         early = current.checkpoints > 1
@@ -120,7 +138,9 @@ class TournamentForm(forms.Form):
             help_text="How many times each question is scored, evenly spaced from its opening to its close.",
         )
         if tournament:
-            del self.fields["slug"]
+            unused = QUESTIONS_ALONE if tournament.is_test_set else ["daily_submissions"]
+            for name in "slug", "format", *unused:
+                del self.fields[name]
             remember_what_was_shown(self)
         if locked:
             for name in (SCORING_RULES | {"timing"} | registry.all_options().keys()) & self.fields.keys():
@@ -128,7 +148,7 @@ class TournamentForm(forms.Form):
 
     @property
     def option_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in registry.all_options() if name != "checkpoints"]
+        return [self[name] for name in registry.all_options() if name in self.fields.keys() - {"checkpoints"}]
 
     @property
     def mechanism_shown(self) -> str:
@@ -153,8 +173,9 @@ class TournamentForm(forms.Form):
             raise forms.ValidationError("An amount has at most two decimals. Write a thousand as 1000.")
         return [int(amount * 100) for amount in amounts]
 
-    def clean_crowd(self) -> str:
-        return self.cleaned_data["crowd"] or self.initial["crowd"]
+    def clean(self) -> None:
+        values = self.cleaned_data
+        values |= {name: self.initial[name] for name in KEPT_IF_EMPTY if not values.get(name)}
 
     def unseen_odds(self) -> BestEntrantsOdds | None:
         """A host who picks a lottery sees its odds before it is saved. `odds_key` records that they have."""
@@ -175,11 +196,15 @@ class TournamentForm(forms.Form):
 
     def _lottery_options(self) -> dict[str, Any]:
         options = registry.get(self.cleaned_data["mechanism"]).options
-        return {option.name: self.cleaned_data[option.name] for option in options}
+        return {each.name: self.cleaned_data.get(each.name, self.initial[each.name]) for each in options}
 
     def settings(self) -> dict[str, Any]:
         """For `create_tournament`; or, of an existing tournament, just what the host changed."""
         values = changed(self) if self.tournament else dict(self.cleaned_data)
+        if values.get("format") == Tournament.Format.TEST_SET:  # the page hid these
+            values = {
+                name: value for name, value in values.items() if name not in (*QUESTIONS_ALONE, "final_scope")
+            }
         deadline = self.initial["closes_at"]
         if "timezone" in values and deadline and deadline > timezone.now():
             values["closes_at"] = self.cleaned_data["closes_at"]  # the same digits now mean another moment

@@ -1,7 +1,9 @@
 from django import forms
 
 from ... import limits
+from ...files import ReadOptions
 from ...files.columns import read_column_choice
+from .fields import TextBox
 
 UNDECIDED = ("", "Work it out from the file")
 ENCODINGS = {
@@ -86,3 +88,30 @@ class ReadingForm(forms.Form):
             )
         except ValueError as error:
             raise forms.ValidationError(str(error)) from None
+
+
+class SubmissionForm(FileForm):
+    decimal = ReadingForm.base_fields["decimal"]
+
+    def options(self) -> ReadOptions:
+        return ReadOptions(decimal=self.cleaned_data["decimal"] or None)
+
+
+class SolutionForm(SubmissionForm):
+    classes = TextBox(
+        rows=3,
+        required=False,
+        max_length=limits.TEXT_LENGTH,
+        help_text="One a line. Needed if they are numbers, or if the public rows lack one.",
+    )
+    lower = forms.CharField(label="Lowest possible number", required=False, max_length=50)
+    upper = forms.CharField(label="Highest possible number", required=False, max_length=50)
+
+
+class DataFileForm(forms.Form):
+    file = forms.FileField(
+        label="Data file",
+        max_length=limits.KEY_LENGTH,
+        help_text=f"Any kind, up to {limits.UPLOAD_BYTES // limits.MEGABYTE} MB. "
+        "Link to larger data in the description.",
+    )

@@ -12,7 +12,7 @@ from django.db import connection
 from competitions.errors import Conflict, Forbidden, Invalid
 from competitions.forecasts.taking import Answer, take_forecasts
 from competitions.mail.invitations import send_invitations
-from competitions.models import ApiToken, Entrant, Forecast, Host, Profile, Submission, Tournament
+from competitions.models import ApiToken, Entrant, Forecast, Host, IdempotencyKey, Profile, Tournament
 from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation
 from competitions.people.names import rename_entry
@@ -112,7 +112,7 @@ def test_deleting_anonymises_and_leaves_the_boards_whole(smtp, settings, way):
 
     rows = [row for model in apps.get_app_config("competitions").get_models() for row in model.objects.all()]
     assert "zelda" not in serializers.serialize("json", rows).lower()
-    assert not ApiToken.objects.exists() and not Submission.objects.exists()
+    assert not ApiToken.objects.exists() and not IdempotencyKey.objects.exists()
     assert make.board_rows(cup) == [
         (name.replace("Zelda", "Anonymous 5 (5)"), *rest) for name, *rest in board
     ]

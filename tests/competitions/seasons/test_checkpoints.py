@@ -7,6 +7,7 @@ import time_machine
 from competitions.publishing.seals import receipt_of
 from competitions.questions.writing import reopen_questions, update_question
 from competitions.tournaments.settings import rules_locked, update_tournament
+from competitions.work import sweep
 from scoring.results import limits, verify
 from tests.competitions.publishing.worlds import bundle_of
 from tests.factories import (
@@ -178,3 +179,37 @@ def test_checkpoints_and_distributions_count_towards_a_tournaments_size(cup, mon
             grow(cup)
     with refused("full"):
         update_tournament(cup, host=host_of(cup), options={"checkpoints": 5})
+
+
+def test_a_first_checkpoint_fixes_the_private_flag_and_stays_passed_if_the_clock_steps_back(cup, clock):
+    question, host = make_question(cup), host_of(cup)
+    clock(2.1)
+    sweep()
+    clock(1.9)
+    with refused("past_cutoff"):
+        update_question(question, host=host, private=True)
+    with refused("schedule_fixed"):
+        update_question(question, host=host, closes_at=day(20))
+    assert rules_locked(cup)
+
+
+def test_a_receipt_keeps_only_what_stands_at_a_scheduled_checkpoint(cup, clock):
+    question, ada = make_question(cup, private=True), make_entrant(cup)
+    for step in range(1, 16):
+        clock(step / 2 + 0.1)
+        forecast(ada, question, step / 100)
+    clock(9)
+    resolve(question, 1, known_at=day(5))
+    result = publish(cup)
+    receipt = receipt_of(result.seal, ada)
+    assert [each.units for each in receipt.private] == [(30_000,), (70_000,), (110_000,), (150_000,)]
+    assert verify(bundle_of(result), receipt).ok
+
+
+def test_a_question_that_an_import_stopped_early_gets_no_cutoff_in_the_future(cup, clock):
+    question = make_question(cup, private=True)
+    cup.questions.update(close_passed=True, had_cutoff=True)
+    clock(3)
+    resolve(question, 1, known_at="now")
+    question.refresh_from_db()
+    assert question.resolution.cutoff == day(3)

@@ -246,3 +246,50 @@ def test_real_tournaments_go_from_import_to_a_result_that_verifies(data, flags, 
     (tmp_path / "bundle.zip").write_bytes(archived(result.bundle_id))
     call_command("verify", tmp_path / "bundle.zip", "--entrant=1", stdout=(said := StringIO()))
     assert said.getvalue().endswith("Verified.\n")
+
+
+@pytest.mark.parametrize(
+    ("saved", "typed"), [((), (500, 600, 700)), ((0.05, 1, 0.25, 2, 0.5, 10, 0.95, 90), (1, 12, 70))]
+)
+def test_the_form_asks_before_it_saves_a_curve_outside_the_range_or_over_a_finer_one(saved, typed):
+    cup = make_tournament()
+    question, ada = make_question(cup, shape=SPREAD), make_entrant(cup)
+    if saved:
+        forecast(ada, question, *saved)
+    client = client_for(ada.user)
+    asked = submit(client, FORM, {f"forecast-1-{box}": value for box, value in enumerate(typed)})
+    assert ada.forecasts.count() == bool(saved)
+    client.post(FORM, form_values(asked))
+    assert ada.forecasts.latest("pk").units[1::2] == typed
+
+
+def test_a_curve_that_ruled_the_outcome_out_is_no_best_call():
+    cup = make_tournament()
+    question, ada = make_question(cup, shape=SPREAD), make_entrant(cup)
+    forecast(ada, question, 0.1, 500, 0.9, 700)
+    resolve(question, 98)
+    record = soup_of(client_for(ada.user).get("/t/cup/me/"))
+    assert record.select("#worst li") and not record.select("#best li")
+
+
+@pytest.mark.parametrize("text", ["[a]: http://x/" + "é" * 9900 + "\n\n" + "[a] " * 250, "[a] <b>" * 2500])
+def test_reasoning_cannot_swell_a_page(text):
+    cup = make_tournament()
+    forecast(make_entrant(cup), make_question(cup), 0.5, reasoning=text)
+    page = client_for(host_of(cup)).get("/t/cup/questions/1/").content
+    assert len(page) < 100_000 and b"[a] " in page and b"<b>[a]" not in page
+
+
+def test_a_stale_tab_says_what_it_replaced_and_gives_back_reasoning_that_came_too_late():
+    cup = make_tournament()
+    first, second, ada = make_question(cup), make_question(cup), make_entrant(cup)
+    client = client_for(ada.user)
+    stale = form_values(client.get(FORM)) | {
+        "forecast-1-0": 30,
+        "forecast-2-0": 30,
+        "reasoning-2": "A long essay",
+    }
+    forecast(ada, first, 0.77)
+    resolve(second, 1)
+    page = client.post(FORM, stale, follow=True).text
+    assert "77%" in page and "A long essay" in page

@@ -1,0 +1,63 @@
+"""Your team."""
+
+from typing import Any, cast
+
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from .. import limits
+from ..models import Entrant
+from ..people import teams
+from ..people.access import Access, profile_of
+from ..responses import full_url
+from .base import Endpoint, Who, operation
+from .fields import Body, Text
+
+
+class TeamSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    members = serializers.ListField(child=serializers.CharField(), help_text="Their display names.")
+    link = serializers.CharField(
+        allow_null=True, help_text="It joins the team. Null until a member makes one."
+    )
+    token = serializers.CharField(help_text="The one in that link.")
+
+
+class TeamTokenSerializer(Body):
+    token = Text(limits.KEY_LENGTH, help_text="The token in a team's link.")
+
+
+class Team(Endpoint):
+    @operation("read_team", Who.ENTRANT, returns=TeamSerializer)
+    def get(self, request: Request, access: Access) -> Any:
+        """Someone who entered alone is a team of one."""
+        return _team(request, cast(Entrant, access.entrant))
+
+    @operation("leave_team", Who.ENTRANT, status=204)
+    def delete(self, request: Request, access: Access) -> None:
+        """If the team has forecast or submitted, you can never enter again."""
+        teams.leave_team(access.tournament, request.user)
+
+
+class TeamLink(Endpoint):
+    @operation("make_team_link", Who.ENTRANT, returns=TeamSerializer)
+    def post(self, request: Request, access: Access) -> Any:
+        """It ends any earlier one."""
+        return _team(request, teams.renew_team_link(access.tournament, request.user))
+
+
+class TeamJoining(Endpoint):
+    @operation("join_team", Who.ACCOUNT, body=TeamTokenSerializer(), returns=TeamSerializer)
+    def post(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
+        """Before you forecast or submit. Unless entry is open, join the tournament first."""
+        return _team(request, teams.join_team(access.tournament, request.user, body["token"]))
+
+
+def _team(request: Request, entrant: Entrant) -> dict[str, Any]:
+    path = teams.team_path(entrant)
+    return {
+        "name": entrant.name,
+        "members": [str(profile_of(user)) for user in teams.members_of(entrant)],
+        "link": path and full_url(request, path),
+        "token": entrant.team_token,
+    }

@@ -1,0 +1,186 @@
+"""A test set: its solution, its data files, and submissions."""
+
+from dataclasses import replace
+from typing import Any, cast
+
+from django.http import HttpResponseBase
+from django.utils import timezone
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from .. import limits
+from ..arrival import arrival_of
+from ..errors import Invalid
+from ..files import ReadOptions, Source
+from ..files.source import CHOICES, encoding_name
+from ..files.test_sets import SolutionFile
+from ..models import Entrant, Submission
+from ..people.access import Access
+from ..test_sets import data_files, submissions
+from ..test_sets.deadline import require_test_set
+from ..test_sets.solutions import put_solution, row_counts, solution_of, stated_shape
+from .base import Endpoint, FileEndpoint, Who, operation
+from .fields import Choice, Moment, Text
+from .forecasts import IDEMPOTENCY, REPLAYED_HEADER, idempotency_key
+from .paging import Paged, PageSerializer, each, page_of, paged
+
+
+class Reading(serializers.Serializer):
+    decimal = Choice(CHOICES["decimal"], required=False, help_text="The mark in 1,250, if that is unclear.")
+    encoding = Text(50, required=False, help_text="Of a file that is not Unicode.")
+
+
+class SolutionQuery(Reading):
+    options = Text(limits.TEXT_LENGTH, required=False, help_text="The classes, separated by |.")
+    lower = Text(50, required=False, help_text="With `upper`, the range of numeric targets.")
+    upper = Text(50, required=False)
+
+
+class SolutionSerializer(serializers.Serializer):
+    kind = serializers.CharField(help_text="binary, choice or numeric.")
+    options = serializers.ListField(child=serializers.CharField())
+    lower = serializers.FloatField()
+    upper = serializers.FloatField()
+    public = serializers.IntegerField(help_text="Rows, as are the next three.")
+    private = serializers.IntegerField(help_text="Those that have a target.")
+    blank = serializers.IntegerField(help_text="Private rows with none.")
+    ignored = serializers.IntegerField()
+
+
+class SubmissionSerializer(serializers.Serializer):
+    number = serializers.IntegerField(help_text="Among your own, from 1.")
+    public_score = serializers.FloatField(help_text="The mean loss on the public rows, to six decimals.")
+    made_at = Moment()
+    file_name = serializers.CharField()
+    final = serializers.BooleanField(help_text="It is the one that the private board will score.")
+
+
+class SubmissionsSerializer(PageSerializer):
+    left_today = serializers.IntegerField()
+    results = SubmissionSerializer(many=True)
+
+
+class FileName(serializers.Serializer):
+    name = Text(limits.KEY_LENGTH, required=False, help_text="For a file that is sent as the body.")
+
+
+class DataFileSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    size = serializers.IntegerField(help_text="Bytes.")
+    added_at = Moment()
+
+
+class Solution(FileEndpoint):
+    @operation("read_solution", Who.HOST, returns=SolutionSerializer)
+    def get(self, request: Request, access: Access) -> Any:
+        """How the file was read."""
+        return _described(solution_of(access.tournament))
+
+    @operation("put_solution", Who.HOST, query=SolutionQuery(), takes_file=True, returns=SolutionSerializer)
+    def put(self, request: Request, access: Access, query: dict[str, Any], source: Source) -> Any:
+        """An id, a target and `Usage`. Once anyone has submitted, only private targets can change."""
+        shape = stated_shape(*(query.get(name, "") for name in ("options", "lower", "upper")))
+        return _described(
+            put_solution(access.tournament, source, host=request.user, shape=shape, options=_options(query))
+        )
+
+
+class Submissions(FileEndpoint):
+    @operation("list_submissions", Who.ENTRANT, query=Paged(), returns=SubmissionsSerializer)
+    def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
+        """Your own or your team's, newest first."""
+        tournament, entrant = access.tournament, cast(Entrant, access.entrant)
+        require_test_set(tournament)
+        listed = paged(request, submissions.own_submissions(entrant), lambda page: _shown(entrant, page))
+        return listed | {"left_today": submissions.submissions_left(tournament, entrant, timezone.now())}
+
+    @operation(
+        "submit",
+        Who.ENTRANT,
+        query=Reading(),
+        takes_file=True,
+        returns=SubmissionSerializer,
+        status=201,
+        parameters=IDEMPOTENCY,
+    )
+    def post(self, request: Request, access: Access, query: dict[str, Any], source: Source) -> Any:
+        """A prediction for every id, in any order. A file that is refused costs none of the day's quota."""
+        entrant = cast(Entrant, access.entrant)
+        submission, replayed = submissions.submit(
+            access.tournament,
+            entrant,
+            source,
+            options=_options(query),
+            arrived_at=arrival_of(request),
+            idempotency_key=idempotency_key(request),
+        )
+        return Response(
+            _shown(entrant, [submission])[0], 201, headers={REPLAYED_HEADER: "true"} if replayed else {}
+        )
+
+
+class Final(Endpoint):
+    @operation("choose_final", Who.ENTRANT, returns=SubmissionSerializer)
+    def put(self, request: Request, access: Access, number: int) -> Any:
+        """Until the deadline. With no choice, your best public score is final."""
+        entrant = cast(Entrant, access.entrant)
+        chosen = submissions.choose_final(access.tournament, entrant, number, arrived_at=arrival_of(request))
+        return _shown(entrant, [chosen])[0]
+
+
+class Files(FileEndpoint):
+    @operation("list_files", Who.ACCOUNT, query=Paged(), returns=page_of(DataFileSerializer))
+    def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
+        """For those who can enter."""
+        return paged(request, data_files.data_files(access), each(DataFileSerializer))
+
+    @operation(
+        "add_file", Who.HOST, query=FileName(), takes_file=True, returns=DataFileSerializer, status=201
+    )
+    def post(self, request: Request, access: Access, query: dict[str, Any], source: Source) -> Any:
+        """It replaces any of the same name."""
+        if "name" not in query and not request.content_type.startswith("multipart/"):
+            raise Invalid("required", "Give the file a name, as in ?name=train.csv.", item="name")
+        named = replace(source, name=query.get("name", source.name))
+        return DataFileSerializer(data_files.add_file(access.tournament, named, host=request.user)).data
+
+
+class OneFile(Endpoint):
+    @operation("download_file", Who.ACCOUNT, returns={(200, "application/octet-stream"): bytes})
+    def get(self, request: Request, access: Access, file_id: int) -> HttpResponseBase:
+        """For those who can enter."""
+        return data_files.file_download(access, file_id)
+
+    @operation("delete_file", Who.HOST, status=204)
+    def delete(self, request: Request, access: Access, file_id: int) -> None:
+        """Whoever has downloaded it still has it."""
+        data_files.delete_file(access.tournament, file_id, host=request.user)
+
+
+class Sample(Endpoint):
+    @operation("download_sample_submission", Who.ACCOUNT, returns={(200, "text/csv"): str})
+    def get(self, request: Request, access: Access) -> HttpResponseBase:
+        """Every id, in sorted order, with the neutral forecast."""
+        return data_files.sample_download(access)
+
+
+def _options(query: dict[str, Any]) -> ReadOptions:
+    try:
+        encoding = encoding_name(query["encoding"]) if "encoding" in query else None
+    except ValueError as error:
+        raise Invalid("bad_encoding", str(error), item="encoding") from None
+    return ReadOptions(decimal=query.get("decimal"), encoding=encoding)
+
+
+def _described(solution: SolutionFile) -> Any:
+    return SolutionSerializer(vars(solution.scored) | row_counts(solution)).data
+
+
+def _shown(entrant: Entrant, listed: Any) -> list[Any]:
+    final: Submission | None = submissions.final_of(entrant)
+    return [
+        SubmissionSerializer(vars(each) | {"public_score": each.public_score, "final": each == final}).data
+        for each in listed
+    ]

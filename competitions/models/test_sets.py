@@ -1,0 +1,64 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+
+from scoring.grid import SCALE
+
+from .. import limits
+from .people import Entrant
+from .tournaments import Tournament
+
+
+class Solution(models.Model):
+    """One upload of a test set's answers. It never changes, so its id can key a cache."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="+")
+    shape = models.JSONField()  # as a question's columns
+    headings = models.JSONField()  # of the id and the target
+    ids = models.JSONField()  # sorted, because the file's order may follow its targets
+    usage = models.BinaryField()  # a byte for each id
+    targets = models.BinaryField()  # INTEGERS for the rows that are not ignored
+    cells = models.PositiveIntegerField()  # in a stored submission
+
+    def __str__(self) -> str:
+        return f"Solution {self.pk}"
+
+
+class Submission(models.Model):
+    """One file of predictions. A database trigger refuses any change but choosing it."""
+
+    entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="submissions", db_index=False)
+    number = models.PositiveIntegerField()  # among the entrant's own
+    made_at = models.DateTimeField()
+    public_millionths = models.PositiveIntegerField()
+    chosen_at = models.DateTimeField(null=True)  # the one chosen last is final
+    file_name = models.CharField(max_length=255, blank=True)
+    data = models.BinaryField()  # INTEGERS: the cells of the rows that are not ignored
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="submission_number", fields=["entrant", "number"])]
+
+    def __str__(self) -> str:
+        return f"Submission {self.number}"
+
+    @property
+    def public_score(self) -> float:
+        return self.public_millionths / SCALE
+
+
+class DataFile(models.Model):
+    """For entrants to download."""
+
+    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="data_files", db_index=False)
+    name = models.CharField(max_length=limits.KEY_LENGTH)
+    size = models.PositiveIntegerField()
+    added_at = models.DateTimeField(default=timezone.now)
+    data = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="data_file_name", fields=["tournament", "name"])]
+
+    def __str__(self) -> str:
+        return self.name

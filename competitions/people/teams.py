@@ -1,0 +1,117 @@
+"""Teams. Nobody brings work into one, and nobody who has seen a team's work enters again."""
+
+from django.db import transaction
+from django.db.models import Count, Max
+from django.http import Http404
+from django.urls import reverse
+
+from ..errors import Conflict, Forbidden
+from ..locks import take_lock
+from ..models import Entrant, Tournament, User
+from ..models.people import new_token
+from .access import entries_of, is_open_to_all
+from .entry import require_newcomer
+
+
+def members_of(entrant: Entrant) -> list[User]:
+    """Select the user, and prefetch `teammates__user`, to list many teams."""
+    return list(filter(None, [entrant.user, *(mate.user for mate in entrant.teammates.all())]))
+
+
+def largest_team(tournament: Tournament) -> int:
+    return 1 + (
+        tournament.entrants.annotate(mates=Count("teammates")).aggregate(most=Max("mates"))["most"] or 0
+    )
+
+
+def team_path(entrant: Entrant) -> str | None:
+    """The link that joins it, once a member has made one."""
+    arguments = [entrant.tournament.slug, entrant.team_token]
+    return reverse("competitions:join_team", args=arguments) if entrant.team_token else None
+
+
+def team_for(tournament: Tournament, token: str) -> Entrant:
+    team = (
+        tournament.entrants.filter(team_token=token, status=Entrant.Status.ACTIVE).first() if token else None
+    )
+    if team is None:
+        raise Http404("This team link was replaced. Ask the team for its new one.")
+    return team
+
+
+@transaction.atomic
+def renew_team_link(tournament: Tournament, user: User) -> Entrant:
+    """It ends the earlier link."""
+    _require_unfrozen(tournament)
+    entrant = _active_entry(tournament, user)
+    entrant.team_token = new_token()
+    entrant.save(update_fields=["team_token"])
+    return entrant
+
+
+@transaction.atomic
+def join_team(tournament: Tournament, user: User, token: str) -> Entrant:
+    """An entry of their own is given up, so it must be empty."""
+    _require_unfrozen(tournament)
+    team, own = team_for(tournament, token), entries_of(user).filter(tournament=tournament).first()
+    if own == team:
+        return team
+    if own is None:
+        require_newcomer(tournament, user)
+        if not is_open_to_all(tournament):
+            raise Forbidden(
+                "not_an_entrant", "Join this tournament first, and then open the team's link again."
+            )
+    elif _active_entry(tournament, user).teammates.exists():
+        raise Conflict("in_a_team", "You are in another team.")
+    elif _has_work(own):
+        raise Conflict(
+            "has_forecasts", "You have already forecast or submitted here, so you cannot join a team."
+        )
+    if 1 + team.teammates.count() >= tournament.team_size:
+        raise Conflict("team_full", f"This team is full: the limit is {tournament.team_size}.")
+    if own:
+        own.delete()
+    team.teammates.create(user=user)
+    return team
+
+
+@transaction.atomic
+def leave_team(tournament: Tournament, user: User) -> None:
+    _require_unfrozen(tournament)
+    team = _active_entry(tournament, user)
+    if not team.teammates.exists():
+        raise Conflict("not_in_a_team", "You are the only member of this entry, so you cannot leave it.")
+    if _has_work(team):
+        tournament.former_entrants.create(user=user)
+    drop_member(team, user)
+
+
+def drop_member(team: Entrant, user: User) -> None:
+    """From a team that has others. Its link ends, since they know it."""
+    leaving = team.teammates.filter(user=user).first()
+    if leaving is None:
+        leaving = team.teammates.all()[0]
+        team.user_id = leaving.user_id
+    leaving.delete()
+    team.team_token = ""
+    team.save(update_fields=["user", "team_token"])
+
+
+def _has_work(entrant: Entrant) -> bool:
+    return entrant.forecasts.exists() or entrant.submissions.exists()
+
+
+def _require_unfrozen(tournament: Tournament) -> None:
+    take_lock(tournament)  # which waits for any forecast on its way
+    if tournament.team_size == 1:
+        raise Conflict("no_teams", "This tournament has no teams.")
+    if tournament.is_past_deadline:
+        raise Conflict("teams_frozen", "Teams cannot change after the deadline.")
+
+
+def _active_entry(tournament: Tournament, user: User) -> Entrant:
+    entrant = entries_of(user).filter(tournament=tournament, status=Entrant.Status.ACTIVE).first()
+    if entrant is None:
+        raise Forbidden("not_an_entrant", "Only an active entrant of this tournament can do that.")
+    return entrant

@@ -1,0 +1,188 @@
+"""Taking a submission within its quota, and which of an entrant's is final."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from hashlib import sha256
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from django.db import transaction
+from django.db.models import F, Max, QuerySet
+from django.http import Http404
+from django.utils import timezone
+from numpy.typing import NDArray
+
+from scoring.grid import MISSED
+
+from .. import limits
+from ..clock import TICK
+from ..errors import Conflict, Forbidden, Invalid
+from ..files import ReadOptions, Source
+from ..files.test_sets import SolutionFile, read_submission
+from ..locks import lock_row, share_lock
+from ..models import Entrant, IdempotencyKey, Submission, Tournament
+from ..models.boards import INTEGERS
+from ..runs.lifecycle import queue_scoring
+from .deadline import note_deadline, require_test_set
+from .solutions import as_refusal, solution_of
+
+# Of equal scores the latest is final: it may differ on the private rows, and is what its owner thinks now.
+FINAL_FIRST = (F("chosen_at").desc(nulls_last=True), "public_millionths", "-made_at", "-number")
+GATHERED = 64  # entrants whose finals are turned into columns at a time
+
+
+def submit(
+    tournament: Tournament,
+    entrant: Entrant,
+    source: Source,
+    *,
+    options: ReadOptions,
+    arrived_at: datetime | None = None,
+    idempotency_key: str = "",
+) -> tuple[Submission, bool]:
+    """With whether it was already stored under that key. A refused file costs no quota."""
+    arrived_at, solution, read_under = (
+        arrived_at or timezone.now(),
+        solution_of(tournament),
+        tournament.solution_id,
+    )
+    if len(idempotency_key) > limits.KEY_LENGTH:
+        raise Invalid("too_long", f"Use at most {limits.KEY_LENGTH} characters.", item="Idempotency-Key")
+    fingerprint = sha256(source.data).hexdigest() if idempotency_key else ""
+    if first := _replayed(entrant, idempotency_key, fingerprint):
+        return first, True
+    _require_in_time(tournament, arrived_at)
+    _require_quota(tournament, entrant, arrived_at)
+    with as_refusal():
+        cells = read_submission(source, solution, options)
+    with _changing_finals(tournament, entrant, arrived_at, public=True):
+        if first := _replayed(entrant, idempotency_key, fingerprint):
+            transaction.set_rollback(True)
+            return first, True
+        if tournament.solution_id != read_under and not _same_layout(tournament, solution):
+            raise Conflict("solution_changed", "The hosts have just changed the test set. Send it again.")
+        _require_quota(tournament, entrant, arrived_at)
+        while entrant.submissions.filter(made_at=arrived_at).exists():  # a retry finds its own by the time
+            arrived_at -= TICK
+        if idempotency_key:
+            IdempotencyKey.objects.create(
+                entrant=entrant, key=idempotency_key, fingerprint=fingerprint, made_at=arrived_at
+            )
+        submission = entrant.submissions.create(
+            number=entrant.submissions.count() + 1,
+            made_at=arrived_at,
+            public_millionths=solution.scored.public_score(cells),
+            file_name=source.name[:255],
+            data=cells.astype(INTEGERS).tobytes(),
+        )
+    return submission, False
+
+
+def choose_final(
+    tournament: Tournament, entrant: Entrant, number: int, *, arrived_at: datetime | None = None
+) -> Submission:
+    require_test_set(tournament)
+    arrived_at, chosen = arrived_at or timezone.now(), own_submissions(entrant).filter(number=number).first()
+    if chosen is None:
+        raise Http404("You have no such submission.")
+    _require_in_time(tournament, arrived_at)
+    with _changing_finals(tournament, entrant, arrived_at, public=False):
+        latest = entrant.submissions.aggregate(at=Max("chosen_at"))["at"]
+        clock_stepped_back = latest and (latest == arrived_at or latest > timezone.now())
+        chosen.chosen_at = latest + TICK if clock_stepped_back else arrived_at
+        chosen.save(update_fields=["chosen_at"])
+    return chosen
+
+
+def own_submissions(entrant: Entrant) -> QuerySet[Submission]:
+    """Newest first."""
+    return entrant.submissions.defer("data").order_by("-number")
+
+
+def final_of(entrant: Entrant) -> Submission | None:
+    return own_submissions(entrant).order_by(*FINAL_FIRST).first()
+
+
+def cells_of(submission: Submission) -> NDArray[np.int32]:
+    return np.frombuffer(submission.data, INTEGERS)
+
+
+def submissions_left(tournament: Tournament, entrant: Entrant, moment: datetime) -> int:
+    """On that day, in the tournament's zone."""
+    with timezone.override(ZoneInfo(tournament.timezone)):
+        made = entrant.submissions.filter(made_at__date=timezone.localdate(moment)).count()
+    return max(tournament.daily_submissions - made, 0)
+
+
+def gather_finals(
+    tournament: Tournament, entrants: NDArray[np.int64], cells: NDArray[np.intp]
+) -> NDArray[np.int32]:
+    """(cells, entrants), with MISSED for one who never submitted."""
+    every = Submission.objects.filter(entrant__tournament=tournament).order_by(*FINAL_FIRST).reverse()
+    final_ids = dict(every.values_list("entrant__number", "pk"))
+    finals = np.empty((len(cells), len(entrants)), np.int32)
+    for start in range(0, len(entrants), GATHERED):
+        numbers = entrants[start : start + GATHERED].tolist()
+        wanted = {final_ids[number]: line for line, number in enumerate(numbers) if number in final_ids}
+        lines = np.full((len(numbers), len(cells)), MISSED, np.int32)
+        for pk, data in Submission.objects.filter(pk__in=wanted).values_list("pk", "data"):
+            np.frombuffer(data, INTEGERS).take(cells, out=lines[wanted[pk]], mode="clip")
+        finals[:, start : start + GATHERED] = lines.T
+    return finals
+
+
+@contextmanager
+def _changing_finals(
+    tournament: Tournament, entrant: Entrant, arrived_at: datetime, *, public: bool
+) -> Iterator[None]:
+    """One request at a time. One that arrived in time counts even if the finals have since been scored."""
+    with transaction.atomic():
+        share_lock(tournament)
+        lock_row(tournament)
+        if not tournament.entrants.filter(pk=entrant.pk, status=Entrant.Status.ACTIVE).exists():
+            raise Forbidden("not_an_entrant", "Only an active entrant of this tournament can submit.")
+        if not _in_time(tournament, arrived_at):
+            raise _closed()
+        yield
+        if (public or tournament.deadline_passed) and not transaction.get_rollback():
+            queue_scoring(tournament, public=public)
+
+
+def _in_time(tournament: Tournament, arrived_at: datetime) -> bool:
+    assert tournament.closes_at
+    clock_stepped_back = tournament.deadline_passed and timezone.now() < tournament.closes_at
+    return arrived_at < tournament.closes_at and not tournament.sealed_at and not clock_stepped_back
+
+
+def _require_in_time(tournament: Tournament, arrived_at: datetime) -> None:
+    if not _in_time(tournament, arrived_at):
+        if not tournament.deadline_passed:
+            note_deadline(tournament)
+        raise _closed()
+
+
+def _closed() -> Conflict:
+    return Conflict("closed", "The deadline has passed, so nothing was saved.")
+
+
+def _require_quota(tournament: Tournament, entrant: Entrant, arrived_at: datetime) -> None:
+    if not submissions_left(tournament, entrant, arrived_at):
+        raise Conflict(
+            "quota_reached",
+            f"You have used today's submissions. You get more at midnight, {tournament.timezone} time.",
+        )
+
+
+def _same_layout(tournament: Tournament, read_under: SolutionFile) -> bool:
+    old, new = read_under.scored, solution_of(tournament).scored
+    same_rows = (old.shape, old.ids, old.private) == (new.shape, new.ids, new.private)
+    return same_rows and np.array_equal(old.outcomes("public"), new.outcomes("public"))
+
+
+def _replayed(entrant: Entrant, key: str, fingerprint: str) -> Submission | None:
+    first = IdempotencyKey.objects.filter(entrant=entrant, key=key).first() if key else None
+    if first and first.fingerprint != fingerprint:
+        message = "This Idempotency-Key was already used for another file."
+        raise Conflict("idempotency_key_reused", message, item="Idempotency-Key")
+    return own_submissions(entrant).get(made_at=first.made_at) if first else None

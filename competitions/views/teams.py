@@ -1,0 +1,58 @@
+"""A team's page, and joining by its link."""
+
+from typing import cast
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods, require_POST
+
+from ..models import Entrant
+from ..people import teams
+from ..people.access import Access, profile_of
+from ..responses import full_url
+from .entry import offer
+from .guards import entrant_page, posted, refusals_as_messages, refusals_into, tournament_page
+from .responses import show
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@entrant_page
+def team(request: HttpRequest, access: Access) -> HttpResponse:
+    if request.method == "POST":
+        with refusals_as_messages(request):
+            teams.renew_team_link(access.tournament, request.user)
+        return redirect(request.path)
+    entrant = cast(Entrant, access.entrant)
+    path, members = teams.team_path(entrant), [profile_of(user) for user in teams.members_of(entrant)]
+    return show(request, access, "team", members=members, link=path and full_url(request, path))
+
+
+@require_POST
+@entrant_page
+def leave(request: HttpRequest, access: Access) -> HttpResponse:
+    with refusals_as_messages(request):
+        teams.leave_team(access.tournament, request.user)
+        messages.success(request, "You have left the team.")
+        return redirect("competitions:home")
+    return redirect("competitions:team", access.tournament.slug)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@tournament_page
+def join(request: HttpRequest, access: Access, team_token: str) -> HttpResponse:
+    tournament, form = access.tournament, forms.Form(posted(request))
+    joined = teams.team_for(tournament, team_token)
+    if access.entrant == joined:
+        return redirect("competitions:team", tournament.slug)
+    if request.user.is_authenticated and form.is_valid():
+        with refusals_into(form):
+            teams.join_team(tournament, request.user, team_token)
+            messages.success(request, f"You are now in the team “{joined.name}”.")
+            return redirect("competitions:team", tournament.slug)
+    lead = (
+        f"You are invited to the team “{joined.name}”. By joining you accept these rules. You will share its "
+        "forecasts and any prize, and have no entry of your own."
+    )
+    return offer(request, tournament, form, lead=lead, action="Join the team")

@@ -1,0 +1,99 @@
+"""A test set's pages for entrants: the data, submitting, and choosing a final."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, cast
+
+from django.contrib import messages
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from ..arrival import arrival_of
+from ..errors import Refusal
+from ..models import Entrant
+from ..people.access import Access
+from ..test_sets import data_files, submissions
+from ..test_sets.deadline import require_test_set
+from ..test_sets.solutions import solution_of
+from ..tournaments.uploads import read_uploaded
+from .forms.uploads import SubmissionForm
+from .guards import entrant_page, posted, refusals_as_messages, refusals_into, tournament_page
+from .responses import paged, show
+
+
+def data_facts(access: Access) -> dict[str, Any]:
+    """For `parts/data.html`."""
+    solution = solution_of(access.tournament) if access.tournament.solution_id else None
+    allowed = data_files.may_download(access)
+    return {
+        "row_count": len(solution.ids) if solution else 0,
+        "shape": solution.scored.shape if solution else None,
+        "may_download": allowed,
+        "files": list(data_files.data_files(access)) if allowed else [],
+    }
+
+
+@contextmanager
+def file_faults_into(form: BaseForm) -> Iterator[None]:
+    """Each of a file's problems beside its field, and any other refusal as usual."""
+    with refusals_into(form):
+        try:
+            yield
+        except Refusal as refusal:
+            if refusal.code == "bad_file":
+                refusal.faults = [replace(fault, item="file") for fault in refusal.faults]
+            raise
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@entrant_page
+def submit(request: HttpRequest, access: Access) -> HttpResponse:
+    tournament, entrant = access.tournament, cast(Entrant, access.entrant)
+    require_test_set(tournament)
+    form = SubmissionForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with file_faults_into(form):
+            source, options = read_uploaded(form.cleaned_data["file"]), form.options()
+            made, _ = submissions.submit(
+                tournament, entrant, source, options=options, arrived_at=arrival_of(request)
+            )
+            messages.success(
+                request, f"Submission {made.number} has a public score of {made.public_score:.6f}."
+            )
+            return redirect(request.path)
+    return show(
+        request,
+        access,
+        "submit",
+        form=form,
+        page=paged(request, submissions.own_submissions(entrant)),
+        final=submissions.final_of(entrant),
+        left=submissions.submissions_left(tournament, entrant, timezone.now()),
+        **data_facts(access),
+    )
+
+
+@require_POST
+@entrant_page
+def choose_final(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    with refusals_as_messages(request):
+        entrant = cast(Entrant, access.entrant)
+        submissions.choose_final(access.tournament, entrant, number, arrived_at=arrival_of(request))
+        messages.success(request, f"Submission {number} is your final.")
+    return redirect("competitions:submit", access.tournament.slug)
+
+
+@require_safe
+@tournament_page
+def data_file(request: HttpRequest, access: Access, file_id: int) -> HttpResponseBase:
+    return data_files.file_download(access, file_id)
+
+
+@require_safe
+@tournament_page
+def sample(request: HttpRequest, access: Access) -> HttpResponseBase:
+    return data_files.sample_download(access)
