@@ -49,9 +49,9 @@ def seed(slug: str, rows: int, entrants: int) -> None:
     solution = put_solution(tournament, file, host=host, options=ReadOptions()).scored
     for entrant in enter(tournament, entrants, [user]):
         cells = np.rint(SCALE * rng.normal(chances, rng.uniform(0.02, 0.2)).clip(0, 1)).astype("<i4")
-        score = solution.public_score(cells)
+        score = solution.public_loss(cells)
         Submission.objects.create(
-            entrant=entrant, number=1, made_at=timezone.now(), public_millionths=score, data=cells.tobytes()
+            entrant=entrant, number=1, made_at=timezone.now(), public_loss=score, data=cells.tobytes()
         )
     print(json.dumps(credentials(user)))
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,13 +61,18 @@ class Solution:
         given = submission.reshape(-1, self.shape.width)[self.rows[scope]]
         return self.shape.losses((given - self.outcomes(scope)).astype(np.int64)[:, :, None])[:, 0]
 
-    def public_score(self, submission: NDArray[np.int32]) -> int:
-        """In millionths, rounded half up. More digits would tell more about the targets."""
+    def public_loss(self, submission: NDArray[np.int32]) -> int:
+        """The mean, in whole loss units."""
         losses = self.losses(submission, "public")
-        unit = len(losses) * LOSS_SCALE // SCALE
-        return (int(losses.sum()) + unit // 2) // unit
+        return int(losses.sum()) // len(losses)
 
     def sheet(self, scope: str, forecasts: NDArray[np.int32], barred: NDArray[np.bool_]) -> Sheet:
         """`forecasts` is (the scope's cells, entrants)."""
         questions = (SheetQuestion(self.kind, self.shape.width),) * len(self.rows[scope])
         return Sheet(questions, forecasts, self.outcomes(scope).ravel(), barred)
+
+
+def public_score(loss: Any) -> Any:
+    """Mean losses as they are shown: rounded half up to six decimals, since more would help probing."""
+    unit = LOSS_SCALE // SCALE
+    return (loss + unit // 2) // unit / SCALE

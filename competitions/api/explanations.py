@@ -74,6 +74,9 @@ class SummarySerializer(serializers.Serializer):
     submission = serializers.IntegerField(help_text="The final's number.")
     public_score = serializers.FloatField()
     loss = serializers.FloatField(help_text="The mean on this board's rows, against the targets.")
+    typical_error = serializers.FloatField(
+        allow_null=True, help_text="Root mean square, for numeric targets."
+    )
     groups = TargetGroupSerializer(many=True)
     costliest = CostlyRowSerializer(many=True)
 

@@ -19,12 +19,12 @@ ERRORS = {
     401: "The token is missing, wrong or revoked.",
     403: "You may not do that.",
     404: "There is no such thing, or you may not see it.",
+    409: "The input is fine, but the tournament's state does not allow it.",
     413: "The body is too large.",
     429: "Too many requests. Wait for the seconds in Retry-After.",
     503: "The database is away. Wait for the seconds in Retry-After.",
 }
 WRITE_ERRORS = {
-    409: "The input is fine, but the tournament's state does not allow it.",
     411: "The body has no Content-Length.",
     415: "The body is not application/json.",
 }

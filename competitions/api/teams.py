@@ -35,7 +35,7 @@ class Team(Endpoint):
 
     @operation("leave_team", Who.ENTRANT, status=204)
     def delete(self, request: Request, access: Access) -> None:
-        """If the team has forecast or submitted, you can never enter again."""
+        """If the team has forecast or submitted, you can never enter again. Otherwise you enter alone."""
         teams.leave_team(access.tournament, request.user)
 
 

@@ -113,6 +113,7 @@ class Submissions(FileEndpoint):
             entrant,
             source,
             options=_options(query),
+            by=request.user,
             arrived_at=arrival_of(request),
             idempotency_key=idempotency_key(request),
         )
@@ -126,7 +127,9 @@ class Final(Endpoint):
     def put(self, request: Request, access: Access, number: int) -> Any:
         """Until the deadline. With no choice, your best public score is final."""
         entrant = cast(Entrant, access.entrant)
-        chosen = submissions.choose_final(access.tournament, entrant, number, arrived_at=arrival_of(request))
+        chosen = submissions.choose_final(
+            access.tournament, entrant, number, by=request.user, arrived_at=arrival_of(request)
+        )
         return _shown(entrant, [chosen])[0]
 
 

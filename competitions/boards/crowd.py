@@ -35,7 +35,7 @@ def crowd_rows(access: Access, *scopes: str) -> list[CrowdRow]:
     """In order of resolution. It rests on these boards' questions, so whoever sees them may see it."""
     board_ids = [board.id for scope in scopes if (board := current_board(access, scope))]
     with _one_at_a_time:
-        return _crowd_rows(*board_ids) if board_ids else []
+        return _crowd_rows(*board_ids) if board_ids and not access.tournament.is_test_set else []
 
 
 def crowd_so_far(access: Access, question: Question) -> Units | None:

@@ -7,9 +7,10 @@ import numpy as np
 from django.db.models import Max, Min
 
 import scoring
-from scoring.grid import MISSED, SCALE
+from scoring.grid import MISSED
 from scoring.results import Terms
 from scoring.scores import rank_lowest_first
+from scoring.solution import public_score
 
 from .. import signals
 from ..conf import setting
@@ -87,7 +88,7 @@ def _score(tournament: Tournament, terms: Terms, run: Run) -> Scored:
 def _best_public_scores(tournament: Tournament, terms: Terms) -> Scored:
     """A test set's public board. Each submission was scored as it arrived."""
     submissions = Submission.objects.filter(entrant__tournament=tournament)
-    best = dict(submissions.values_list("entrant__number").annotate(best=Min("public_millionths")))
+    best = dict(submissions.values_list("entrant__number").annotate(best=Min("public_loss")))
     totals = np.full(max([tournament.last_entrant_number, *best]) + 1, MISSED)
     totals[list(best)] = list(best.values())
     totals[terms.excluded] = MISSED
@@ -95,7 +96,7 @@ def _best_public_scores(tournament: Tournament, terms: Terms) -> Scored:
     field = listed & ~np.isin(np.arange(len(totals)), terms.barred)
     ranks = np.zeros(len(totals), np.int32)
     ranks[field] = rank_lowest_first(totals[field])
-    answered, scores = (rows * listed).astype(np.int32), np.where(listed, totals / SCALE, np.nan)
+    answered, scores = (rows * listed).astype(np.int32), np.where(listed, public_score(totals), np.nan)
     result = scoring.Scores("standard", scores, ranks, answered, listed & ~field, totals, "cpu", {}, None)
     return Scored(
         terms=terms_as_stored(terms) | {"row_count": rows},

@@ -36,6 +36,7 @@ class Summary:
     submission: int  # its number
     public_score: float
     loss: float  # the mean on the board's rows, against the targets
+    typical_error: float | None  # of numeric targets: the root of that, in their own units
     groups: list[Group]
     costliest: list[CostlyRow]
 
@@ -58,6 +59,7 @@ def summarise(entrant: Entrant, solution: Solution, scope: str) -> Summary | Non
         final.number,
         final.public_score,
         float(losses.mean()),
+        float(shape.upper - shape.lower) * float(losses.mean()) ** 0.5 if shape.has_range else None,
         [
             Group(label, count, total / count, total / (sum(sums) or 1))
             for label, count, total in zip(labels, counts, sums, strict=False)

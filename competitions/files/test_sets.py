@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,9 @@ from scoring.sheet import to_units
 from scoring.solution import Solution
 
 from .numerals import Quantities, read_probability
-from .problems import Unclear, counted, listed, quoted
+from .problems import FileError, Unclear, counted, listed, quoted
 from .source import DEFAULTS, Readable, ReadOptions
-from .table import NO_VALUE, Table, read_table
+from .table import HEADER_WITHIN, NO_VALUE, Table, read_table
 
 USAGES = PUBLIC, PRIVATE, IGNORED = 0, 1, 2
 USAGE_WORDS = dict(zip(("public", "private", "ignored"), USAGES, strict=True))
@@ -67,11 +68,7 @@ def read_solution(
     source: Readable, shape: Shape | None = None, options: ReadOptions = DEFAULTS
 ) -> SolutionFile:
     """With no `shape`, the public targets alone suggest one, because entrants are told it."""
-
-    def lacks(row: list[str]) -> list[str]:
-        return [] if "usage" in map(str.casefold, row[2:]) else ["an id, a target and a “Usage” column"]
-
-    table = read_table(source, lacks, options)
+    table = read_table(source, _solution_lacks, options)
     table.limit_rows(limits.SOLUTION_ROWS, TOO_MANY)
     id_at, usage_at = _first_column(table), table.find("usage") or 0
     headings = [table.written[id_at] or "id", table.written[id_at + 1] or "target"]
@@ -105,6 +102,15 @@ def read_solution(
     return solution_file(headings, ids, np.array([rows[name][2] for name in ids], np.uint8), shape, targets)
 
 
+def is_a_solution(source: Readable) -> bool:
+    with suppress(FileError):
+        table = read_table(source, _solution_lacks)
+        usage_at = table.find("usage") or 0
+        usages = {cells[usage_at].casefold() for _, cells in islice(table.rows(), HEADER_WITHIN)}
+        return bool(usages) and usages <= USAGE_WORDS.keys()
+    return False
+
+
 def read_submission(
     source: Readable, solution: SolutionFile, options: ReadOptions = DEFAULTS
 ) -> NDArray[np.int32]:
@@ -116,7 +122,9 @@ def read_submission(
     lines, texts = [0] * len(places), [[""] * len(places) for _ in value_ats]
     columns, heading = list(zip(texts, value_ats, strict=True)), table.written[id_at]
     for line, cells in table.rows():
-        place = places.get(cells[id_at])
+        place = places.get(name := cells[id_at])
+        if place is None and name.removesuffix(".0").isdecimal():  # ids that went through a column of floats
+            place = places.get(name.removesuffix(".0"), places.get(f"{name}.0"))
         if place is None:
             table.report.add(line, heading, f"There is no id {quoted(cells[id_at])} in this test set.")
         elif lines[place]:
@@ -128,7 +136,7 @@ def read_submission(
     if 0 in lines:
         missing = [name for name, line in zip(solution.ids, lines, strict=True) if not line]
         raise table.report.fatal(None, f"This file lacks {counted(len(missing), 'id')}: {listed(missing)}.")
-    units, doubtful = _plain_units(texts, shape, table)
+    units, doubtful = _plain_units(texts, shape, table.delimiter == "," and options.decimal != "comma")
     read = _prediction_reader(
         table, shape, list(zip(lines, texts[0], strict=True)) * shape.has_range, options
     )
@@ -149,6 +157,10 @@ def sample_submission(solution: SolutionFile) -> tuple[list[str], list[list[obje
     return header, [[name, *neutral] for name in solution.ids]
 
 
+def _solution_lacks(row: list[str]) -> list[str]:
+    return [] if "usage" in map(str.casefold, row[2:]) else ["an id, a target and a “Usage” column"]
+
+
 def _first_column(table: Table) -> int:
     return int(table.written[0] in UNNAMED and len(table.written) > 2 + (table.find("usage") is not None))
 
@@ -165,9 +177,10 @@ def _number(text: str) -> float | None:
 
 
 def _suggested_shape(table: Table, texts: set[str]) -> Shape:
-    if all(text.casefold() in YES_WORDS | NO_WORDS or _number(text) in (0, 1) for text in texts):
-        return Binary()
-    if any(_number(text) is not None for text in texts):
+    numbers = set(map(_number, texts)) - {None}
+    if all(text.casefold() in YES_WORDS | NO_WORDS for text in texts) or (numbers and numbers <= {0, 1}):
+        return Binary()  # and any stray word is refused with its line
+    if numbers:
         raise table.report.fatal(None, f"The targets are not all 0 or 1. {STATE_IT}")
     shape = Choice(tuple(sorted(texts)))
     try:
@@ -197,8 +210,9 @@ def _target_reader(
 
 
 def _label(text: str, shape: Shape) -> str:
-    """pandas writes 1 as 1.0 in a column that has a blank."""
-    return shape.read_outcome(text if text in shape.options else re.sub(r"(?<=\d)[.,]0+$", "", text))
+    """Programs write 1 as 1.0 or 1e+00."""
+    number = None if text in shape.options or text.endswith("%") else _number(text)
+    return shape.read_outcome(f"{number:.0f}" if number is not None and number.is_integer() else text)
 
 
 def _submission_lacks(row: list[str], solution: SolutionFile) -> list[str]:
@@ -226,12 +240,12 @@ def _submission_columns(table: Table, solution: SolutionFile) -> tuple[int, list
 
 
 def _plain_units(
-    texts: list[list[str]], shape: Shape, table: Table
+    texts: list[list[str]], shape: Shape, point_is_decimal: bool
 ) -> tuple[NDArray[np.int32], Sequence[int]]:
     """All at once, for numbers as programs write them, with the places of rows that need a closer look."""
     rows = len(texts[0])
     one_by_one = np.zeros((rows, shape.width), np.int32), range(rows)
-    may_group_thousands = shape.has_range and table.delimiter != ","
+    may_group_thousands = shape.has_range and not point_is_decimal
     if len(texts) != shape.width or may_group_thousands or any("_" in "".join(each) for each in texts):
         return one_by_one
     try:

@@ -28,6 +28,7 @@ from ..models import (
     Tournament,
     User,
 )
+from ..people.access import entries_of
 from ..questions.status import UNOPENED, forecasting_status, in_time
 from ..runs.lifecycle import queue_scoring
 from .reasoning import attach_reasoning
@@ -109,7 +110,7 @@ def take_forecasts(
         read = partial(_unchanged, read(_opened_questions(tournament, keys)))
     with transaction.atomic():
         share_lock(tournament)  # a resolution comes wholly before this forecast or wholly after
-        _require_active(tournament, entrant)
+        _require_active(tournament, entrant, author)
         questions = _opened_questions(tournament, keys)
         answers = read(questions)
         _check_batch(answers, idempotency_key)
@@ -194,8 +195,11 @@ def _check_batch(answers: Sequence[Answer], idempotency_key: str) -> None:
         seen.add(answer.key)
 
 
-def _require_active(tournament: Tournament, entrant: Entrant) -> None:
-    active = Entrant.objects.filter(pk=entrant.pk, tournament=tournament, status=Entrant.Status.ACTIVE)
+def _require_active(tournament: Tournament, entrant: Entrant, author: User | None) -> None:
+    entries = (
+        entries_of(author) if author and tournament.team_size > 1 else Entrant.objects.all()
+    )  # they may have left
+    active = entries.filter(pk=entrant.pk, tournament=tournament, status=Entrant.Status.ACTIVE)
     try:
         tournament.sealed_at = active.values_list("tournament__sealed_at", flat=True).get()
     except Entrant.DoesNotExist:

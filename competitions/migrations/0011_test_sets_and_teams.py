@@ -15,7 +15,7 @@ def fix_submissions(apps: Any, editor: Any) -> None:
         action = "EXECUTE FUNCTION competitions_refuse_change()"
     editor.execute(
         "CREATE TRIGGER competitions_submission_fixed BEFORE UPDATE OF "
-        f"entrant_id, number, made_at, public_millionths, data ON competitions_submission FOR EACH ROW {action}"
+        f"entrant_id, number, made_at, public_loss, data ON competitions_submission FOR EACH ROW {action}"
     )
 
 
@@ -153,6 +153,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("spare_number", models.PositiveIntegerField(null=True)),
                 (
                     "entrant",
                     models.ForeignKey(
@@ -214,7 +215,7 @@ class Migration(migrations.Migration):
                 ),
                 ("number", models.PositiveIntegerField()),
                 ("made_at", models.DateTimeField()),
-                ("public_millionths", models.PositiveIntegerField()),
+                ("public_loss", models.PositiveBigIntegerField()),
                 ("chosen_at", models.DateTimeField(null=True)),
                 ("file_name", models.CharField(blank=True, max_length=255)),
                 ("data", models.BinaryField()),

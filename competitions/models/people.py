@@ -85,6 +85,9 @@ class Teammate(models.Model):
 
     entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="teammates")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    spare_number = models.PositiveIntegerField(
+        null=True
+    )  # of the entry given up, so that leaving takes no new one
 
     class Meta:
         ordering = ["id"]

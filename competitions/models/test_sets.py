@@ -3,7 +3,7 @@ import uuid
 from django.db import models
 from django.utils import timezone
 
-from scoring.grid import SCALE
+from scoring.solution import public_score
 
 from .. import limits
 from .people import Entrant
@@ -32,7 +32,7 @@ class Submission(models.Model):
     entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="submissions", db_index=False)
     number = models.PositiveIntegerField()  # among the entrant's own
     made_at = models.DateTimeField()
-    public_millionths = models.PositiveIntegerField()
+    public_loss = models.PositiveBigIntegerField()  # the mean, in loss units
     chosen_at = models.DateTimeField(null=True)  # the one chosen last is final
     file_name = models.CharField(max_length=255, blank=True)
     data = models.BinaryField()  # INTEGERS: the cells of the rows that are not ignored
@@ -45,7 +45,7 @@ class Submission(models.Model):
 
     @property
     def public_score(self) -> float:
-        return self.public_millionths / SCALE
+        return public_score(self.public_loss)
 
 
 class DataFile(models.Model):

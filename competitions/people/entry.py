@@ -35,16 +35,10 @@ def join_tournament(
         raise Conflict("finished", "This tournament has finished.")
     if not invited and needs_invitation(tournament):
         raise Forbidden("invitation_needed", "You need an invitation link from a host to join.")
-    if tournament.last_entrant_number >= limits.ENTRANTS:
-        raise Conflict("full", f"A tournament takes at most {limits.ENTRANTS:,} entrants.")
-
-    tournament.last_entrant_number += 1
-    tournament.save(update_fields=["last_entrant_number"])
-    require_room(tournament)
     admitted = invited or tournament.entry == Tournament.Entry.OPEN
     entrant = Entrant(
         tournament=tournament,
-        number=tournament.last_entrant_number,
+        number=next_number(tournament),
         user=user,
         is_bot=is_bot,
         status=Entrant.Status.ACTIVE if admitted else Entrant.Status.PENDING,
@@ -52,6 +46,16 @@ def join_tournament(
     entrant.name = free_name(entrant, _public_name(user, name))
     entrant.save()
     return entrant
+
+
+def next_number(tournament: Tournament) -> int:
+    """For a new entrant. Hold the tournament's row."""
+    if tournament.last_entrant_number >= limits.ENTRANTS:
+        raise Conflict("full", f"A tournament takes at most {limits.ENTRANTS:,} entrants.")
+    tournament.last_entrant_number += 1
+    tournament.save(update_fields=["last_entrant_number"])
+    require_room(tournament)
+    return tournament.last_entrant_number
 
 
 @transaction.atomic
@@ -94,7 +98,10 @@ def require_newcomer(tournament: Tournament, user: User) -> None:
     if is_administrator(user) or tournament.hosts.filter(user=user).exists():
         raise Forbidden("is_host", "Hosts, observers and site administrators see too much to enter.")
     if _has_entered(tournament, user):
-        raise Conflict("already_entered", "You have already entered this tournament.")
+        raise Conflict(
+            "already_entered",
+            "You have already entered this tournament, alone or in a team, and nobody enters twice.",
+        )
 
 
 def _has_entered(tournament: Tournament, user: User) -> bool:

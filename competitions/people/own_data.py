@@ -96,9 +96,8 @@ def erase_traces(user: User) -> None:
     Reasoning.objects.filter(author=user).delete()
     for entrant in entries_of(user):
         if entrant.teammates.exists():
-            if entrant.user_id == user.pk:  # it may still go by their name
-                entrant.name, entrant.email = free_name(entrant, f"Team {entrant.number}"), ""
-                entrant.save(update_fields=["name", "email"])
+            if entrant.user_id == user.pk:  # it may go by another name of theirs
+                entrant.name = free_name(entrant, f"Team {entrant.number}")
             drop_member(entrant, user)
             continue
         entrant.submissions.update(file_name="")

@@ -9,8 +9,9 @@ from ..errors import Conflict, Forbidden
 from ..locks import take_lock
 from ..models import Entrant, Tournament, User
 from ..models.people import new_token
-from .access import entries_of, is_open_to_all
-from .entry import require_newcomer
+from .access import entries_of, is_open_to_all, profile_of
+from .entry import next_number, require_newcomer
+from .names import free_name
 
 
 def members_of(entrant: Entrant) -> list[User]:
@@ -68,34 +69,47 @@ def join_team(tournament: Tournament, user: User, token: str) -> Entrant:
         raise Conflict(
             "has_forecasts", "You have already forecast or submitted here, so you cannot join a team."
         )
+    if own and own.is_bot != team.is_bot:
+        raise Conflict("bot_label", "A bot's entry and a person's cannot be one team.")
     if 1 + team.teammates.count() >= tournament.team_size:
         raise Conflict("team_full", f"This team is full: the limit is {tournament.team_size}.")
+    team.teammates.create(user=user, spare_number=own.number if own else None)
     if own:
         own.delete()
-    team.teammates.create(user=user)
     return team
 
 
 @transaction.atomic
-def leave_team(tournament: Tournament, user: User) -> None:
+def leave_team(tournament: Tournament, user: User) -> Entrant | None:
+    """Their new entry, if the team had no work for them to see."""
     _require_unfrozen(tournament)
     team = _active_entry(tournament, user)
     if not team.teammates.exists():
         raise Conflict("not_in_a_team", "You are the only member of this entry, so you cannot leave it.")
+    spare_number = drop_member(team, user)
     if _has_work(team):
         tournament.former_entrants.create(user=user)
-    drop_member(team, user)
+        return None
+    own = Entrant(
+        tournament=tournament, number=spare_number or next_number(tournament), user=user, is_bot=team.is_bot
+    )
+    own.name = free_name(own, f"Entrant {own.number}")
+    own.save()
+    return own
 
 
-def drop_member(team: Entrant, user: User) -> None:
-    """From a team that has others. Its link ends, since they know it."""
+def drop_member(team: Entrant, user: User) -> int | None:
+    """From a team that has others, giving the number that is now spare. Its link ends, since they know it."""
     leaving = team.teammates.filter(user=user).first()
     if leaving is None:
         leaving = team.teammates.all()[0]
-        team.user_id = leaving.user_id
+        team.user_id, team.email = leaving.user_id, ""
+        if team.name.startswith(profile_of(user).name):
+            team.name = free_name(team, f"Team {team.number}")
     leaving.delete()
     team.team_token = ""
-    team.save(update_fields=["user", "team_token"])
+    team.save(update_fields=["user", "email", "name", "team_token"])
+    return leaving.spare_number
 
 
 def _has_work(entrant: Entrant) -> bool:

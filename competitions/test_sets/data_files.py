@@ -6,7 +6,7 @@ from django.http import Http404, HttpResponse, StreamingHttpResponse
 from .. import limits
 from ..errors import Conflict, Forbidden, Invalid
 from ..files import Source
-from ..files.test_sets import sample_submission
+from ..files.test_sets import is_a_solution, sample_submission
 from ..models import DataFile, Tournament, User
 from ..people.access import Access, is_open_to_all
 from ..people.hosting import ANY_STAGE, host_action
@@ -53,6 +53,9 @@ def add_file(tournament: Tournament, source: Source, *, host: User) -> DataFile:
     if not 0 < len(name) <= limits.KEY_LENGTH or not name.isprintable() or set(name) & set(RESERVED):
         message = f"A file's name has 1 to {limits.KEY_LENGTH} characters, and none of {RESERVED}"
         raise Invalid("bad_name", message, item="file")
+    if is_a_solution(source):
+        message = "This is a solution: it has a Usage column. Entrants must not get its targets."
+        raise Invalid("is_a_solution", message, item="file")
     with host_action(tournament, by=host, action="add data file", stages=ANY_STAGE) as entry:
         tournament.data_files.filter(name=name).delete()
         if tournament.data_files.count() >= limits.DATA_FILES:

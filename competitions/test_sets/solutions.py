@@ -9,6 +9,7 @@ from uuid import UUID
 
 import numpy as np
 
+from scoring import registry
 from scoring.grid import MISSED
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue
@@ -65,7 +66,7 @@ def as_refusal() -> Iterator[None]:
     except FileError as error:
         faults = [
             Fault(f"line {each.line}" if each.line else "file", "bad_file", str(each))
-            for each in error.problems
+            for each in sorted(error.problems, key=lambda each: each.line or 0)
         ]
         more = f" The file has {error.total:,} problems in all." * (error.total > 1)
         raise Invalid("bad_file", f"{faults[0].message}{more} Nothing was saved.", faults=faults) from None
@@ -98,7 +99,7 @@ def put_solution(
         if has_submissions(tournament):
             new, count = _with_new_targets(tournament, new)
             changed = {"targets_changed": count}
-        check_kinds(tournament, {new.scored.kind})
+        check_scorable(tournament, new.scored.shape)
         tournament.solution = Solution.objects.create(
             tournament=tournament,
             shape=shape_columns(new.scored.shape),
@@ -114,6 +115,14 @@ def put_solution(
         if tournament.deadline_passed:
             queue_scoring(tournament, public=False)
     return new
+
+
+def check_scorable(tournament: Tournament, shape: Shape) -> None:
+    check_kinds(tournament, {shape.kind})
+    mechanism = registry.get(tournament.mechanism)
+    if not (mechanism.rests_on_losses or shape.least_chance):
+        message = f"{mechanism.title} cannot score numeric targets. Choose another mechanism in the settings."
+        raise Invalid("unsupported_kind", message, item="mechanism")
 
 
 def _require_submittable(solution: SolutionFile) -> None:

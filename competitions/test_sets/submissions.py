@@ -21,14 +21,15 @@ from ..errors import Conflict, Forbidden, Invalid
 from ..files import ReadOptions, Source
 from ..files.test_sets import SolutionFile, read_submission
 from ..locks import lock_row, share_lock
-from ..models import Entrant, IdempotencyKey, Submission, Tournament
+from ..models import Entrant, IdempotencyKey, Submission, Tournament, User
 from ..models.boards import INTEGERS
+from ..people.access import entries_of
 from ..runs.lifecycle import queue_scoring
 from .deadline import note_deadline, require_test_set
 from .solutions import as_refusal, solution_of
 
 # Of equal scores the latest is final: it may differ on the private rows, and is what its owner thinks now.
-FINAL_FIRST = (F("chosen_at").desc(nulls_last=True), "public_millionths", "-made_at", "-number")
+FINAL_FIRST = (F("chosen_at").desc(nulls_last=True), "public_loss", "-made_at", "-number")
 GATHERED = 64  # entrants whose finals are turned into columns at a time
 
 
@@ -37,6 +38,7 @@ def submit(
     entrant: Entrant,
     source: Source,
     *,
+    by: User,
     options: ReadOptions,
     arrived_at: datetime | None = None,
     idempotency_key: str = "",
@@ -56,7 +58,7 @@ def submit(
     _require_quota(tournament, entrant, arrived_at)
     with as_refusal():
         cells = read_submission(source, solution, options)
-    with _changing_finals(tournament, entrant, arrived_at, public=True):
+    with _changing_finals(tournament, entrant, by, arrived_at, public=True):
         if first := _replayed(entrant, idempotency_key, fingerprint):
             transaction.set_rollback(True)
             return first, True
@@ -72,7 +74,7 @@ def submit(
         submission = entrant.submissions.create(
             number=entrant.submissions.count() + 1,
             made_at=arrived_at,
-            public_millionths=solution.scored.public_score(cells),
+            public_loss=solution.scored.public_loss(cells),
             file_name=source.name[:255],
             data=cells.astype(INTEGERS).tobytes(),
         )
@@ -80,14 +82,14 @@ def submit(
 
 
 def choose_final(
-    tournament: Tournament, entrant: Entrant, number: int, *, arrived_at: datetime | None = None
+    tournament: Tournament, entrant: Entrant, number: int, *, by: User, arrived_at: datetime | None = None
 ) -> Submission:
     require_test_set(tournament)
     arrived_at, chosen = arrived_at or timezone.now(), own_submissions(entrant).filter(number=number).first()
     if chosen is None:
         raise Http404("You have no such submission.")
     _require_in_time(tournament, arrived_at)
-    with _changing_finals(tournament, entrant, arrived_at, public=False):
+    with _changing_finals(tournament, entrant, by, arrived_at, public=False):
         latest = entrant.submissions.aggregate(at=Max("chosen_at"))["at"]
         clock_stepped_back = latest and (latest == arrived_at or latest > timezone.now())
         chosen.chosen_at = latest + TICK if clock_stepped_back else arrived_at
@@ -134,13 +136,13 @@ def gather_finals(
 
 @contextmanager
 def _changing_finals(
-    tournament: Tournament, entrant: Entrant, arrived_at: datetime, *, public: bool
+    tournament: Tournament, entrant: Entrant, by: User, arrived_at: datetime, *, public: bool
 ) -> Iterator[None]:
     """One request at a time. One that arrived in time counts even if the finals have since been scored."""
     with transaction.atomic():
         share_lock(tournament)
         lock_row(tournament)
-        if not tournament.entrants.filter(pk=entrant.pk, status=Entrant.Status.ACTIVE).exists():
+        if not entries_of(by).filter(pk=entrant.pk, status=Entrant.Status.ACTIVE).exists():
             raise Forbidden("not_an_entrant", "Only an active entrant of this tournament can submit.")
         if not _in_time(tournament, arrived_at):
             raise _closed()

@@ -22,7 +22,7 @@ from ..questions.amendments import apply_changes, check_fields, record_amendment
 from ..questions.checkpoints import any_has_begun, has_begun, require_schedule
 from ..questions.writing import check_kinds, require_future
 from ..room import require_room
-from ..test_sets.solutions import has_submissions, solution_of
+from ..test_sets.solutions import check_scorable, has_submissions, solution_of
 
 SCORING_RULES = {
     "mechanism",
@@ -94,10 +94,9 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
             raise Conflict("crowd_shown", message, item="crowd")
         _check(tournament)
         if "options" in changes or "mechanism" in changes:
-            kinds = set(tournament.questions.values_list("kind", flat=True))
-            check_kinds(
-                tournament, {solution_of(tournament).scored.kind} if tournament.solution_id else kinds
-            )
+            check_kinds(tournament, set(tournament.questions.values_list("kind", flat=True)))
+            if tournament.solution_id:
+                check_scorable(tournament, solution_of(tournament).scored.shape)
         if tournament.team_size < before.team_size and tournament.team_size < largest_team(tournament):
             raise Conflict("team_too_large", "A team already has more members than that.", item="team_size")
         if "closes_at" in changes:

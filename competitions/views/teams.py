@@ -33,7 +33,9 @@ def team(request: HttpRequest, access: Access) -> HttpResponse:
 @entrant_page
 def leave(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_as_messages(request):
-        teams.leave_team(access.tournament, request.user)
+        if own := teams.leave_team(access.tournament, request.user):
+            messages.success(request, f"You have left the team, and now enter alone as {own.name}.")
+            return redirect("competitions:rename_entry", access.tournament.slug)
         messages.success(request, "You have left the team.")
         return redirect("competitions:home")
     return redirect("competitions:team", access.tournament.slug)

@@ -24,6 +24,8 @@ from .forms.uploads import SubmissionForm
 from .guards import entrant_page, posted, refusals_as_messages, refusals_into, tournament_page
 from .responses import paged, show
 
+FAULTS_SHOWN = 10
+
 
 def data_facts(access: Access) -> dict[str, Any]:
     """For `parts/data.html`."""
@@ -45,7 +47,7 @@ def file_faults_into(form: BaseForm) -> Iterator[None]:
             yield
         except Refusal as refusal:
             if refusal.code == "bad_file":
-                refusal.faults = [replace(fault, item="file") for fault in refusal.faults]
+                refusal.faults = [replace(fault, item="file") for fault in refusal.faults[:FAULTS_SHOWN]]
             raise
 
 
@@ -59,7 +61,7 @@ def submit(request: HttpRequest, access: Access) -> HttpResponse:
         with file_faults_into(form):
             source, options = read_uploaded(form.cleaned_data["file"]), form.options()
             made, _ = submissions.submit(
-                tournament, entrant, source, options=options, arrived_at=arrival_of(request)
+                tournament, entrant, source, options=options, by=request.user, arrived_at=arrival_of(request)
             )
             messages.success(
                 request, f"Submission {made.number} has a public score of {made.public_score:.6f}."
@@ -82,7 +84,9 @@ def submit(request: HttpRequest, access: Access) -> HttpResponse:
 def choose_final(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     with refusals_as_messages(request):
         entrant = cast(Entrant, access.entrant)
-        submissions.choose_final(access.tournament, entrant, number, arrived_at=arrival_of(request))
+        submissions.choose_final(
+            access.tournament, entrant, number, by=request.user, arrived_at=arrival_of(request)
+        )
         messages.success(request, f"Submission {number} is your final.")
     return redirect("competitions:submit", access.tournament.slug)
 

@@ -49,7 +49,7 @@ MECHANISM = Mechanism(
     name="peer_log",
     title="Peer log",
     summary="The chance that you gave to what happened is set against the others', "
-    "by the log score that Metaculus and ACX use. A question that takes one number counts for nothing.",
+    "by the log score that Metaculus and ACX use, so a question that takes one number counts for nothing.",
     strength="It adjusts for how hard each question was, so entrants who answered different ones compare.",
     weakness="One confident miss can outweigh many good forecasts.",
     score_label="Peer score",

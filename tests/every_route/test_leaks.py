@@ -173,7 +173,7 @@ def test_nothing_before_publication_depends_on_a_private_target_or_a_rivals_fina
             test_set = world.test_set
             rival = test_set.entrants.get(number=3)
             send(rival, 0.1, 0.1, 0.1, 0.1, arrived_at=START + timedelta(seconds=1))
-            choose_final(test_set, rival, rivals_final)
+            choose_final(test_set, rival, rivals_final, by=rival.user)
             work()
             seen = [look(world)]
             close_test_set(world)

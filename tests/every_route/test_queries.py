@@ -2,9 +2,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from competitions.files import Source
 from competitions.people.invitations import create_invitation
 from competitions.people.tokens import create_token
 from competitions.questions.writing import update_question
+from competitions.test_sets.data_files import add_file
+from tests.competitions.test_sets.worlds import send
 from tests.factories import host_of, make_entrant, make_question, make_tournament, make_user, resolve, work
 
 from .routes import all_routes
@@ -43,6 +46,8 @@ def grow(world, step):
     tournament.hosts.create(user=make_user())
     make_entrant(make_tournament(f"more-{step}", host=host), "Newcomer")
     make_tournament(f"others-{step}")
+    add_file(world.test_set, Source(f"more-{step}.csv", b"x"), host=host)
+    send(world.test_set.entrants.get(number=1), 1, 0, 1, 0)
     work()
 
 

@@ -194,7 +194,7 @@ def _test_set(text, solution, host, entrants, visibility):
     team = join_team(test_set, ben.user, renew_team_link(test_set, team.user).team_token)
     for index, entrant in enumerate([team, *others], 1):
         file = Source(text.format("mine"), predictions(index / 4, 0.5, 0.9 / index, index / 5).encode())
-        submit(test_set, entrant, file, options=ReadOptions())
+        submit(test_set, entrant, file, by=entrant.user, options=ReadOptions())
     return test_set, team
 
 

@@ -67,7 +67,7 @@ def test_set():
     own = fetch(f"{api}submissions/", teammate).json()["results"]
     bundle = Bundle.from_bytes(fetch(f"{api}results/1/bundle/").getvalue())
     receipt = Receipt.from_bytes(fetch(f"{api}seals/1/receipt/", teammate).content)
-    assert verify(bundle, receipt).ok and _refuses(Submission, public_millionths=0)
+    assert verify(bundle, receipt).ok and _refuses(Submission, public_loss=0)
     return found | {"own": [[each[name] for name in ("number", "public_score", "final")] for each in own]}
 
 

@@ -106,7 +106,7 @@ def _test_set(chance):
     join_team(test_set, make_user("Simulated 5"), renew_team_link(test_set, entrants[0].user).team_token)
     for entrant in entrants * 2:
         send(entrant, *(chance.randrange(101) / 100 for _ in range(4)))
-    choose_final(test_set, entrants[0], 1)
+    choose_final(test_set, entrants[0], 1, by=entrants[0].user)
     return test_set
 
 

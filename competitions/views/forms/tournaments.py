@@ -49,8 +49,8 @@ class TournamentForm(forms.Form):
     timezone = forms.ChoiceField(label="Time zone", choices=zone_choices)
     closes_at = MomentField(
         label="Forecasting deadline",
-        help_text="In the zone above, for each question with no close of its own. Set it well before the "
-        "outcomes are known: if only the last forecast counts, a late close rewards the last login.",
+        help_text="In the zone above. A question can have a close of its own. Set it well before the "
+        "outcomes are known, or it rewards whoever forecasts last.",
     )
     visibility = forms.ChoiceField(
         label="Who can see it", choices=Tournament.Visibility, widget=forms.RadioSelect

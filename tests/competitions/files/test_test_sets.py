@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from competitions import limits
-from competitions.files import FileError, write_csv
+from competitions.files import FileError, ReadOptions, write_csv
 from competitions.files.test_sets import read_solution, read_submission, sample_submission
 from scoring.kinds import Choice, Numeric
 from tests.competitions.test_sets.worlds import SOLUTION, source
@@ -30,7 +30,9 @@ def problems(read, *arguments):
 
 
 def test_rows_are_sorted_and_an_ignored_target_is_never_read():
-    found = solution("Usage,x\nID,Pred,usage\nb10,1.0,private\nb9,,Private\na,no,PUBLIC\nc,#DIV/0!,Ignored\n")
+    found = solution(
+        "Usage,x\nID,Pred,usage\nb10,1.0e+00,private\nb9,,Private\na,no,PUBLIC\nc,#DIV/0!,Ignored\n"
+    )
     assert (found.ids, found.headings) == (["a", "b9", "b10", "c"], ["ID", "Pred"])
     assert (found.scored.kind, found.scored.targets) == ("binary", (0, -1, 1_000_000))
 
@@ -47,6 +49,7 @@ def test_classes_come_from_the_public_rows_alone_unless_they_are_stated():
     [
         (SOLUTION + "3,1,Public", None, 7, "also on line 4"),
         (SOLUTION + "6,1,Secret", None, 7, "not Public"),
+        (SOLUTION + "6,#DIV/0!,Public", None, 7, "yes/no"),
         (SOLUTION + "6,,Public", None, 7, "needs its target"),
         (SOLUTION + ",1,Public", None, 7, "An id"),
         (SOLUTION.replace("Private", "Public"), None, None, "one Private"),
@@ -69,6 +72,7 @@ def test_a_solution_has_a_limit(monkeypatch):
     "text",
     [
         CLEAN,
+        CLEAN.replace(",0.", ".0,0."),
         "Row,Chance\r\n5,0.5\r\n4,5e-7\r\n3,1.0\r\n2,.25\r\n1,0.9\r\n",
         "id;won\n1;0,9\n2;0,25\n3;1\n4;0,0000005\n5;0,5\n",
         ",id,0\n0,1,0.9\n1,2,0.25\n2,3,1\n3,4,0.0000005\n4,5,0.5\n",
@@ -110,6 +114,10 @@ def test_a_class_takes_a_column_each_or_one_label():
 
 def test_numbers_keep_to_their_range_and_a_doubtful_thousand_is_asked_about():
     assert cells("id,price\n1,1.25\n2,2000", HOUSES, PRICES) == [625, 1_000_000]
+    told = read_submission(
+        source("id,price\n1,1.250\n2,0"), solution(HOUSES, PRICES), ReadOptions(decimal="comma")
+    )
+    assert told.tolist() == [625_000, 0]
     assert "out of range" in problems(cells, "id,price\n1,1\n2,2000.1", HOUSES, PRICES)[0][1]
     assert "decimal mark" in problems(cells, "id;price\n1;1.250\n2;900", HOUSES, PRICES)[0][1]
 

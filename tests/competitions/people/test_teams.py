@@ -1,5 +1,9 @@
+from decimal import Decimal
+
 import pytest
 
+from competitions.files import ReadOptions
+from competitions.forecasts.taking import Answer, submit_forecasts
 from competitions.mail.due import next_readers
 from competitions.models import Notice, Profile, Reasoning
 from competitions.people.access import Access
@@ -8,8 +12,9 @@ from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation
 from competitions.people.own_data import delete_own_data, own_data
 from competitions.people.teams import join_team, leave_team, members_of, renew_team_link
+from competitions.test_sets.submissions import submit
 from competitions.tournaments.settings import update_tournament
-from tests.competitions.test_sets.worlds import API, CSV, make_test_set, predictions, send
+from tests.competitions.test_sets.worlds import API, CSV, make_test_set, predictions, send, source
 from tests.factories import (
     client_for,
     forecast,
@@ -78,13 +83,37 @@ def test_nobody_brings_work_into_a_team_or_enters_again_after_seeing_its_work(fo
             again()
 
 
-def test_one_who_leaves_before_any_work_can_enter_afresh():
+def test_one_who_leaves_before_any_work_enters_alone_and_going_round_uses_up_no_places():
     cup = make_tournament(team_size=2)
     team, ben = team_of_two(cup)
     with refused("already_entered"):
         join_tournament(cup, ben)
-    leave_team(cup, ben)
-    assert join_tournament(cup, ben) != team
+    for leaver in ben, team.user, ben, ben:
+        own = leave_team(cup, leaver)
+        team.refresh_from_db()
+        assert (own.number, own.status, own.user) == (2, "active", leaver)
+        join_team(cup, leaver, token_of(team))
+    assert (cup.last_entrant_number, team.name) == (2, "Team 1")
+
+
+def test_a_team_clears_no_bot_label():
+    cup = make_tournament(team_size=2)
+    bot, other = (make_entrant(cup, is_bot=True) for _ in range(2))
+    with refused("bot_label"):
+        join_team(cup, bot.user, token_of(make_entrant(cup)))
+    join_team(cup, bot.user, token_of(other))
+    assert leave_team(cup, bot.user).is_bot
+
+
+def test_what_a_member_sent_before_leaving_is_not_taken_for_the_team_afterwards():
+    for cup in make_tournament("asked", team_size=2), make_test_set(team_size=2):
+        team, ben = team_of_two(cup)
+        leave_team(cup, ben)
+        with refused("not_an_entrant"):
+            if cup.is_test_set:
+                submit(cup, team, source(predictions(1, 0, 1, 0)), by=ben, options=ReadOptions())
+            else:
+                submit_forecasts(cup, team, [Answer.to(make_question(cup), [Decimal(1)])], author=ben)
 
 
 def test_a_team_link_gets_nobody_past_the_hosts_or_the_deadline(set_clock):

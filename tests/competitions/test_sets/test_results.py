@@ -68,7 +68,7 @@ def test_each_kind_is_scored_as_the_engine_does_then_published_and_verified(
     for entrant, column in zip(field, given.T, strict=False):
         lines = (f"{n},{p}" + f",{1 - p:.4f}" * (kind == "choice") for n, p in enumerate(column))
         header = "id,dog,cat" if kind == "choice" else "id,y"
-        submit(cup, entrant, source("\n".join([header, *lines])), options=ReadOptions())
+        submit(cup, entrant, source("\n".join([header, *lines])), by=entrant.user, options=ReadOptions())
     pass_deadline(cup, set_clock)
     result = publish(cup)
 

@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -11,6 +12,7 @@ from competitions.models import Entrant, Submission
 from competitions.people.entrants import disqualify_entrant
 from competitions.test_sets.submissions import choose_final, final_of
 from competitions.tournaments.settings import may_delete, update_tournament
+from scoring.kinds import Numeric
 from scoring.results import limits as bundle_limits
 from tests.factories import (
     client_for,
@@ -97,7 +99,7 @@ def test_the_public_board_has_the_best_and_the_private_one_the_finals(set_clock)
     disqualify_entrant(cy, host=host_of(cup), reason="Found the labels")
     work()
     public = client_for().get(API + "leaderboard/").json()
-    choose_final(cup, ben, 1)
+    choose_final(cup, ben, 1, by=ben.user)
     work()
     assert client_for().get(API + "leaderboard/").json() == public
     assert [
@@ -120,7 +122,7 @@ def test_the_public_board_has_the_best_and_the_private_one_the_finals(set_clock)
         ("No", 1, 0.5),
         ("Yes", 1, 0.5),
     ]
-    for late in (lambda: send(ada, 1, 0, 1, 0), lambda: choose_final(cup, ada, 3)):
+    for late in (lambda: send(ada, 1, 0, 1, 0), lambda: choose_final(cup, ada, 3, by=ada.user)):
         with refused("closed"):
             late()
 
@@ -133,7 +135,7 @@ def test_what_arrived_in_time_counts_though_the_finals_were_already_scored(set_c
     send(ada, 1, 0, 1, 0, arrived_at=in_time)
     work()
     assert board(host_of(cup), "?board=private")[0][2] == 0
-    choose_final(cup, ada, 1, arrived_at=in_time)
+    choose_final(cup, ada, 1, by=ada.user, arrived_at=in_time)
     work()
     assert board(host_of(cup), "?board=private")[0][2] == 0.5
     set_clock(in_time)
@@ -161,7 +163,7 @@ def test_a_submission_fixes_the_rules_and_all_of_the_solution_but_its_private_ta
     with refused("deadline_ahead"):
         set_solution(cup)
     with pytest.raises(IntegrityError), transaction.atomic():
-        Submission.objects.update(public_millionths=0)
+        Submission.objects.update(public_loss=0)
 
     pass_deadline(cup, set_clock)
     assert "no_private_targets" in says(client_for(host).get("/t/cup/host/publish/"))
@@ -226,6 +228,7 @@ def test_data_files_are_downloads_for_those_who_may_enter(entry, outsider, monke
     for page in "<script>old</script>", "<script>new</script>":
         added = host.post(API + "files/?name=é.html", page, content_type="text/html").json()
     assert host.post(API + "files/?name=more", "x", **CSV).json()["code"] == "full"
+    assert host.post(API + "files/?name=test.csv", SOLUTION, **CSV).json()["code"] == "is_a_solution"
     assert host.post(API + "files/?name=../up", "x", **CSV).json()["code"] == "bad_name"
     for path in (
         f"/t/cup/data/{added['id']}/",
@@ -237,3 +240,21 @@ def test_data_files_are_downloads_for_those_who_may_enter(entry, outsider, monke
     file = client_for(ada.user).get(f"/t/cup/data/{added['id']}/")
     assert (file.content, file["Content-Type"]) == (b"<script>new</script>", "application/octet-stream")
     assert file["Content-Disposition"].startswith("attachment")
+
+
+def test_numbers_that_round_to_one_score_are_still_told_apart_and_peer_log_cannot_judge_them():
+    prices = Numeric(lower=Decimal(0), upper=Decimal(10**6))
+    numeric = {"solution": "id,won,Usage\n1,5000,Public\n2,5000,Private\n", "shape": prices}
+    cup = make_test_set(**numeric)
+    with refused("unsupported_kind"):
+        update_tournament(cup, host=host_of(cup), mechanism="peer_log")
+    with refused("unsupported_kind"):
+        make_test_set("other", mechanism="peer_log", **numeric)
+    cup.refresh_from_db()
+    ada, ben = make_entrant(cup, "Ada"), make_entrant(cup, "Ben")
+    assert [
+        send(entrant, price).public_score for entrant, price in ((ada, 5000), (ada, 5700), (ben, 5300))
+    ] == [0] * 3
+    work()
+    assert final_of(ada).number == 1
+    assert [row[:3] for row in board(None)] == [("Ada", 1, 0), ("Ben", 2, 0)]

@@ -33,7 +33,12 @@ def predictions(*numbers):
 
 def send(entrant, *numbers, **options):
     return submit(
-        entrant.tournament, entrant, source(predictions(*numbers)), options=ReadOptions(), **options
+        entrant.tournament,
+        entrant,
+        source(predictions(*numbers)),
+        by=entrant.user,
+        options=ReadOptions(),
+        **options,
     )[0]
 
 
