@@ -12,20 +12,21 @@ DISTRIBUTION_CELLS = 1_000  # its points can take as much of a bundle as this ma
 def require_room(tournament: Tournament) -> None:
     """Call in the transaction that has just made it larger, holding the row's lock."""
     too_long = _most_rows(tournament) > bundle_limits.ROWS and _rows(tournament) > bundle_limits.ROWS
-    if tournament.is_test_set and (too_long or is_overgrown(tournament)):
+    if not (too_long or is_overgrown(tournament)):
+        return
+    if tournament.is_test_set:
         raise Conflict(
             "full",
             "That would make this test set too large to publish. Its public and private rows times its "
             f"classes can be at most {bundle_limits.ROWS:,}. Times its entrants, they can be at most "
             f"{bundle_limits.CELLS:,}.",
         )
-    if too_long or is_overgrown(tournament):
-        raise Conflict(
-            "full",
-            "That would make this tournament too large to publish. Its questions times its checkpoints, "
-            f"counting each option of a choice and a distribution as {DISTRIBUTION_CELLS:,}, can be at most "
-            f"{bundle_limits.ROWS:,}. Times its entrants, they can be at most {bundle_limits.CELLS:,}.",
-        )
+    raise Conflict(
+        "full",
+        "That would make this tournament too large to publish. Its questions times its checkpoints, "
+        f"counting each option of a choice and a distribution as {DISTRIBUTION_CELLS:,}, can be at most "
+        f"{bundle_limits.ROWS:,}. Times its entrants, they can be at most {bundle_limits.CELLS:,}.",
+    )
 
 
 def most_entrants(tournament: Tournament) -> int:

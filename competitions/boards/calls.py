@@ -38,7 +38,7 @@ class Call:
         shape = self.question.shape
         if shape.has_points and not shape.chance(shape.rows(self.units), self.outcome_units):
             return -1  # a curve that ruled the outcome out may lie near it, but is no good call
-        return max(self.question.shape.loss(None, self.outcome_units), NEAR_MISS)
+        return max(shape.loss(None, self.outcome_units), NEAR_MISS)
 
 
 @dataclass(frozen=True)

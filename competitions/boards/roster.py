@@ -23,11 +23,12 @@ class RosterRow:
 
 
 def roster_rows(access: Access, entrants: Sequence[Entrant]) -> list[RosterRow]:
-    answered = answered_counts(list(entrants))
     questions = access.tournament.questions.filter(draft=False).count() or 1
     if access.tournament.is_test_set:
         made = Submission.objects.filter(entrant__in=entrants).values_list("entrant")
         answered = dict(made.annotate(Count("pk")))
+    else:
+        answered = answered_counts(list(entrants))
     place_of = _places(access)
     return [
         RosterRow(

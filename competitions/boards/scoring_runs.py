@@ -73,7 +73,7 @@ def _score(tournament: Tournament, terms: Terms, run: Run) -> Scored:
     results = scoring.score_all(sheet, terms.rules.options, device=setting("DEVICE"))
     scores = {name: result for name, result in results.items() if not isinstance(result, scoring.Refused)}
     if terms.solution:  # its rows are never explained one by one, so only an account needs workings
-        plain = (name for name in results if name in scores and not scoring.registry.get(name).account)
+        plain = [name for name in scores if not scoring.registry.get(name).account]
         scores |= {name: replace(scores[name], workings=None) for name in plain}
     standard = scores["standard"]
     return Scored(

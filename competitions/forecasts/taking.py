@@ -175,11 +175,15 @@ def time_of_forecasts(entrant: Entrant, questions: list[Question], arrived_at: d
     return max(filter(None, ahead), default=arrived_at)
 
 
+def check_idempotency_key(key: str) -> None:
+    if len(key) > limits.KEY_LENGTH:
+        raise Invalid("too_long", f"Use at most {limits.KEY_LENGTH} characters.", item="Idempotency-Key")
+
+
 def _check_batch(answers: Sequence[Answer], idempotency_key: str) -> None:
     if len(answers) > limits.BATCH:
         raise Invalid("too_many", f"Send at most {limits.BATCH:,} forecasts at once.")
-    if len(idempotency_key) > limits.KEY_LENGTH:
-        raise Invalid("too_long", f"Use at most {limits.KEY_LENGTH} characters.", item="Idempotency-Key")
+    check_idempotency_key(idempotency_key)
     seen: set[str] = set()
     for answer in answers:
         if answer.key in seen:
@@ -196,9 +200,8 @@ def _check_batch(answers: Sequence[Answer], idempotency_key: str) -> None:
 
 
 def _require_active(tournament: Tournament, entrant: Entrant, author: User | None) -> None:
-    entries = (
-        entries_of(author) if author and tournament.team_size > 1 else Entrant.objects.all()
-    )  # they may have left
+    may_have_left = author and tournament.team_size > 1
+    entries = entries_of(author) if may_have_left else Entrant.objects.all()
     active = entries.filter(pk=entrant.pk, tournament=tournament, status=Entrant.Status.ACTIVE)
     try:
         tournament.sealed_at = active.values_list("tournament__sealed_at", flat=True).get()

@@ -77,6 +77,8 @@ class Checklist:
 
     @cached_property
     def lacks_private_questions(self) -> bool:
+        if self.tournament.is_test_set:
+            return False
         private_alone = self.tournament.final_scope == Tournament.FinalScope.PRIVATE
         return private_alone and not self.tournament.questions.filter(private=True).exists()
 
@@ -184,7 +186,7 @@ class Checklist:
             yield from self.test_set_obstacles
         elif not self.has_questions:
             yield Fault("questions", "no_questions", "This tournament has no questions.")
-        if self.lacks_private_questions and not self.tournament.is_test_set:
+        if self.lacks_private_questions:
             yield Fault("questions", "no_private_questions", NO_PRIVATE_QUESTIONS)
         if self.without_outcome:
             message = f"Resolve or annul every question. Still waiting: {_keys(self.without_outcome)}."

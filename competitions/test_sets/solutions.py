@@ -150,6 +150,5 @@ def _with_new_targets(tournament: Tournament, new: SolutionFile) -> tuple[Soluti
     if not tournament.deadline_passed and ((before == MISSED) & (after != MISSED)).any():
         message = "A blank target can be filled in only after the deadline, since entrants may know it too."
         raise Conflict("deadline_ahead", message, item="file")
-    return replace(old, scored=replace(old.scored, targets=tuple(after.tolist()))), int(
-        (after != before).sum()
-    )
+    scored = replace(old.scored, targets=tuple(after.tolist()))
+    return replace(old, scored=scored), int((after != before).sum())

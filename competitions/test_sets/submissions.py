@@ -15,11 +15,11 @@ from numpy.typing import NDArray
 
 from scoring.grid import MISSED
 
-from .. import limits
 from ..clock import TICK
-from ..errors import Conflict, Forbidden, Invalid
+from ..errors import Conflict, Forbidden
 from ..files import ReadOptions, Source
 from ..files.test_sets import SolutionFile, read_submission
+from ..forecasts.taking import check_idempotency_key
 from ..locks import lock_row, share_lock
 from ..models import Entrant, IdempotencyKey, Submission, Tournament, User
 from ..models.boards import INTEGERS
@@ -44,13 +44,8 @@ def submit(
     idempotency_key: str = "",
 ) -> tuple[Submission, bool]:
     """With whether it was already stored under that key. A refused file costs no quota."""
-    arrived_at, solution, read_under = (
-        arrived_at or timezone.now(),
-        solution_of(tournament),
-        tournament.solution_id,
-    )
-    if len(idempotency_key) > limits.KEY_LENGTH:
-        raise Invalid("too_long", f"Use at most {limits.KEY_LENGTH} characters.", item="Idempotency-Key")
+    arrived_at, solution = arrived_at or timezone.now(), solution_of(tournament)
+    check_idempotency_key(idempotency_key)
     fingerprint = sha256(source.data).hexdigest() if idempotency_key else ""
     if first := _replayed(entrant, idempotency_key, fingerprint):
         return first, True
@@ -62,7 +57,7 @@ def submit(
         if first := _replayed(entrant, idempotency_key, fingerprint):
             transaction.set_rollback(True)
             return first, True
-        if tournament.solution_id != read_under and not _same_layout(tournament, solution):
+        if not _same_layout(tournament, solution):
             raise Conflict("solution_changed", "The hosts have just changed the test set. Send it again.")
         _require_quota(tournament, entrant, arrived_at)
         while entrant.submissions.filter(made_at=arrived_at).exists():  # a retry finds its own by the time
