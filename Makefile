@@ -5,7 +5,7 @@ ifeq ($(OS),Windows_NT)
 $(error On Windows, use WSL or the three commands in the README)
 endif
 
-.PHONY: install run test check bench
+.PHONY: install client run test check bench
 
 install: .venv/installed
 
@@ -14,6 +14,9 @@ run: install
 
 test: install .venv/installed-dev
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal $(ARGS)
+
+# Without it, the one test of the real Metaculus client is skipped.
+client: .venv/client/installed
 
 check: install .venv/installed-dev
 	$(BIN)/ruff check .
@@ -40,4 +43,9 @@ bench: install .venv/installed-bench
 .venv/installed-bench: .venv/installed-dev
 	$(BIN)/pip install --disable-pip-version-check --quiet omegaconf tqdm
 	$(BIN)/pip install --disable-pip-version-check --quiet --ignore-requires-python --no-deps womac==0.1.1
+	touch $@
+
+.venv/client/installed: tests/competitions/api/metaculus/client-requirements.txt | .venv/installed
+	$(BIN)/python -m venv .venv/client
+	.venv/client/bin/pip install --disable-pip-version-check --quiet --no-deps --no-compile -r $<
 	touch $@

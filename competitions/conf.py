@@ -11,6 +11,8 @@ DEFAULTS: dict[str, Any] = {
     "DEVICE": "auto",
     "SEND_MAIL": False,
     "NOTICE_USERS": {},  # lookups on the user model: only those who match are sent notices
+    "VERIFIED_USERS": None,  # lookups that match users who have proved their address; None: nobody has
+    "WEBHOOK_NETWORKS": [],  # private ones that webhooks may reach, such as "10.1.0.0/16"
     "DELETE_ACCOUNTS": False,  # whether deleting one's data also deletes the user
     "SCORING_QUEUE": None,  # None is the Celery app's default queue
     "BACKGROUND_QUEUE": None,

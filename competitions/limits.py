@@ -9,6 +9,8 @@ WORKBOOK_CELLS = 10_000_000  # counting the empty ones between those in use
 WORKBOOK_MEMORY_BYTES = 1024 * MEGABYTE  # for the process that unpacks one
 WORKBOOK_SECONDS = 30
 COLUMNS = 20_000  # in one file
+LOGO_BYTES = 2 * MEGABYTE
+LOGO_PIXELS = 16_000_000
 REQUEST_BYTES = 2 * MEGABYTE  # a form or a JSON body
 
 QUESTIONS = 5_000  # in one tournament
@@ -21,8 +23,12 @@ DAILY_SUBMISSIONS = 100
 TEAM_SIZE = 20
 API_PAGE = 1_000  # results in one page of the API
 TOKENS = 50  # API tokens for one account
+BOTS = 10  # of one account
+DOMAINS = 50  # that a tournament is limited to
+WEBHOOKS = 5  # of one tournament
+ANNOUNCEMENTS_A_DAY = 5  # in one tournament
 INVITEES = 500  # addresses mailed in one request
-INVITEES_A_DAY = 2_000  # by one host
+INVITEES_A_DAY = 2_000  # by one host, with the results mailed to imported entrants
 
 KEY_LENGTH = 200
 NAME_LENGTH = 100
@@ -30,7 +36,9 @@ TOPIC_LENGTH = 100
 UNIT_LENGTH = 30
 OPTION_LENGTH = 200
 TITLE_LENGTH = 500
+URL_LENGTH = 1_000
 NOTE_LENGTH = 2_000  # also a reason or a source
 TEXT_LENGTH = 20_000  # a description, or a forecast's reasoning
+COMMENT_LENGTH = 200_000  # a private one; the usual bots write whole reports
 
 RANGE_DIGITS = 15  # a numeric question's bounds: significant digits, and the largest power of ten

@@ -9,7 +9,7 @@ from .runs.lifecycle import TASK
 def perform_run(run_id: int) -> None:
     # The database may have restarted since this worker's last task.
     close_old_connections()
-    work.perform_run(run_id)
+    work.start_run(run_id)
 
 
 @shared_task(name="competitions.sweep", ignore_result=True)

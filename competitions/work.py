@@ -1,6 +1,7 @@
 """What a worker and the sweeper do."""
 
 import logging
+import threading
 from collections.abc import Callable
 
 from django.db import connection
@@ -11,9 +12,11 @@ from .boards.scoring_runs import score_tournament
 from .clock import note_every_close
 from .errors import Conflict, Refusal
 from .experiments.comparisons import run_experiment
-from .mail.notices import queue_due_notices, send_mail
+from .forecasts.drafts import discard_old_drafts
+from .mail.notices import queue_due_notices
 from .mail.outbox import discard_expired_letters
 from .models import Run, Tournament, User
+from .notices.sending import send_mail
 from .people.hosting import ANY_STAGE, host_action
 from .people.taps import discard_old_taps
 from .publishing.draw import fetch_signature
@@ -34,7 +37,11 @@ from .runs.lifecycle import (
     waiting_behind_experiments,
 )
 from .test_sets.deadline import note_every_deadline
+from .tournaments.import_runs import run_import
+from .tournaments.imports import discard_abandoned_imports
 from .tournaments.uploads import discard_stale_uploads
+from .webhooks.delivering import deliver_webhook, discard_old_deliveries, queue_due_deliveries
+from .webhooks.events import queue_due_events
 
 logger = logging.getLogger(__name__)
 
@@ -49,13 +56,32 @@ WORK: dict[str, Callable[[Run], None]] = {
     Run.Kind.PUBLISH: publish_result,
     Run.Kind.MAIL: send_mail,
     Run.Kind.CROWD: move_crowds,
+    Run.Kind.IMPORT: run_import,
+    Run.Kind.WEBHOOK: deliver_webhook,
 }
 
 
 def perform_run(run_id: int) -> None:
-    run = claim(run_id)
-    if run is None:
-        return
+    if run := claim(run_id):
+        _perform(run)
+
+
+def start_run(run_id: int) -> None:
+    """For a worker. A webhook's run gets a thread, so that a receiver that hangs delays nothing else."""
+    if (run := claim(run_id)) and run.kind == Run.Kind.WEBHOOK:
+        threading.Thread(target=_perform_aside, args=[run], daemon=True).start()
+    elif run:
+        _perform(run)
+
+
+def _perform_aside(run: Run) -> None:
+    try:
+        _perform(run)
+    finally:
+        connection.close()
+
+
+def _perform(run: Run) -> None:
     try:
         with holding_lease(run):
             WORK[run.kind](run)
@@ -97,10 +123,15 @@ def sweep() -> None:
     discard_expired_letters()
     queue_due_notices()
     queue_due_crowds()
+    queue_due_events()
+    queue_due_deliveries()
+    discard_old_deliveries()
+    discard_old_drafts()
+    discard_abandoned_imports()
 
 
 def _do_waiting_work() -> None:
     """Between an experiment's steps, because its worker may be the only one."""
     sweep()  # under Celery beat, the sweep waits in the same queue
     while run := waiting_behind_experiments().only("pk").first():
-        perform_run(run.pk)
+        start_run(run.pk)

@@ -2,19 +2,24 @@
 
 import itertools
 from contextlib import contextmanager
+from copy import copy
 from datetime import timedelta
 from decimal import Decimal
+from io import BytesIO
 
 import pytest
+from allauth.account.models import EmailAddress
 from django.contrib.auth import get_user_model
 from django.test import Client
 from django.utils import timezone
+from PIL import Image
 
 from competitions.boards.reading import board_id_of, load_board
 from competitions.boards.rows import rows_at
 from competitions.errors import Refusal
 from competitions.forecasts.taking import Answer, submit_forecasts
 from competitions.models import Profile, Run, Tournament
+from competitions.people.bots import create_bot
 from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation
 from competitions.questions.resolutions import resolve_question
@@ -41,6 +46,18 @@ def make_user(name="Someone", *, may_host=False, **fields):
         handle, fields.pop("email", f"{handle}@example.org"), PASSWORD, **fields
     )
     Profile.objects.create(user=user, name=name, may_host=may_host)
+    return user
+
+
+def verified(user):
+    EmailAddress.objects.create(user=user, email=user.email.lower(), verified=True, primary=True)
+    return user
+
+
+def as_bot(owner, name):
+    """The owner, as a request with that bot's token has them."""
+    user = copy(owner)
+    user.brierpatch_bot = create_bot(owner, name)
     return user
 
 
@@ -123,6 +140,11 @@ def resolve_all(questions, outcomes=(1, 0, 1, 1)):
         resolve(question, outcome)
     work(Run.Kind.SCORING)
     questions[0].tournament.refresh_from_db()
+
+
+def picture(size=(900, 300), kind="JPEG", **options):
+    Image.new("RGB", size, "purple").save(file := BytesIO(), kind, **options)
+    return file.getvalue()
 
 
 def client_for(user=None, **options):

@@ -9,6 +9,7 @@ SECRET_KEY = "only for tests"
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 CELERY_BROKER_URL = "memory://localhost/"
 BRIERPATCH = BRIERPATCH | {"BEACON_URL": "", "SEND_MAIL": False, "SITE_URL": ""}
+BRIERPATCH |= {"VERIFIED_USERS": {"emailaddress__verified": True}, "WEBHOOK_NETWORKS": []}
 WHITENOISE_AUTOREFRESH = True  # otherwise each test client lists every static file
 
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):

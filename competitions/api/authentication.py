@@ -14,7 +14,8 @@ class BearerToken(TokenAuthentication):
     def authenticate_credentials(self, token: bytes) -> tuple[User, ApiToken]:
         """One query. Knox's own lookup also sweeps for expired tokens, and ours never expire."""
         digest = hash_token(token.decode("latin-1"))
-        for found in ApiToken.objects.select_related("user").filter(digest=digest):
+        for found in ApiToken.objects.select_related("user", "bot").filter(digest=digest):
+            setattr(found.user, "brierpatch_bot", found.bot)  # noqa: B010 - for `access.bot_of`
             return self.validate_user(found)
         raise AuthenticationFailed("This token is wrong, or was revoked.")
 

@@ -20,7 +20,7 @@ from rest_framework.views import APIView
 from .. import limits
 from ..errors import Forbidden, Invalid
 from ..files import Source
-from ..people.access import Access, access_to
+from ..people.access import Access, access_to, bot_of
 from ..tournaments.uploads import read_uploaded
 from .authentication import BearerToken, Session
 from .errors import error_response
@@ -97,11 +97,13 @@ def operation(
     returns: Any = None,
     status: int = 200,
     parameters: Sequence[Any] = (),
+    bots: bool | None = None,
 ) -> Callable[[Handler], Handler]:
     """Guard a method, read its input and describe it in the schema, all from one declaration.
 
     The method gets an `Access` in place of a `slug` in its path, and the validated `query` and `body`.
     It returns the data that `returns` describes, or a whole response. Its docstring goes into the reference.
+    A named bot's token works where anyone's or an entrant's does, unless `bots` says otherwise.
     """
 
     def decorate(method: Handler) -> Handler:
@@ -110,6 +112,8 @@ def operation(
             if "slug" in arguments:
                 arguments["access"] = self.find_tournament(arguments.pop("slug"))
             _admit(request, arguments.get("access"), who)
+            if bot_of(request.user) and not (who in (Who.ANYONE, Who.ENTRANT) if bots is None else bots):
+                raise Forbidden("bot_token", "A bot's token cannot do that. Use one of your account's own.")
             # Validating keeps nothing on a serializer, so one instance serves every request.
             if query is not None:
                 given = {key: value for key, value in request.query_params.items() if value}

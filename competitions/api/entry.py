@@ -62,7 +62,14 @@ class Join(Endpoint):
                     return Access(tournament, self.request.user)
         return access_to_join(slug, self.request.user)
 
-    @operation("join_tournament", Who.ACCOUNT, body=JoiningSerializer(), returns=JoinedSerializer, status=201)
+    @operation(
+        "join_tournament",
+        Who.ACCOUNT,
+        bots=True,
+        body=JoiningSerializer(),
+        returns=JoinedSerializer,
+        status=201,
+    )
     def post(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
         """Joining accepts the rules: among them, that your forecasts become public with the result."""
         token = body.pop("invitation", "")

@@ -5,7 +5,7 @@ from rest_framework.request import Request
 
 from .. import limits
 from ..models import User
-from ..people.access import may_create_tournaments, profile_of
+from ..people.access import bot_of, may_create_tournaments, profile_of
 from ..people.profiles import update_profile
 from .base import Endpoint, Who, operation
 from .fields import Body, Flag, Text
@@ -22,14 +22,15 @@ class ProfileSerializer(serializers.Serializer):
     timezone = serializers.CharField()
     wants_notices = serializers.BooleanField()
     may_create_tournaments = serializers.BooleanField()
+    bot = serializers.CharField(allow_null=True, help_text="Its name, if this is a named bot's token.")
 
     def to_representation(self, user: User) -> Any:
-        rights = {"may_create_tournaments": may_create_tournaments(user)}
+        rights = {"may_create_tournaments": may_create_tournaments(user), "bot": bot_of(user)}
         return super().to_representation(vars(profile_of(user)) | rights)
 
 
 class Me(Endpoint):
-    @operation("read_profile", Who.ACCOUNT, returns=ProfileSerializer)
+    @operation("read_profile", Who.ACCOUNT, bots=True, returns=ProfileSerializer)
     def get(self, request: Request) -> Any:
         """Whose token this is."""
         return ProfileSerializer(request.user).data

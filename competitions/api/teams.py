@@ -28,19 +28,19 @@ class TeamTokenSerializer(Body):
 
 
 class Team(Endpoint):
-    @operation("read_team", Who.ENTRANT, returns=TeamSerializer)
+    @operation("read_team", Who.ENTRANT, bots=False, returns=TeamSerializer)
     def get(self, request: Request, access: Access) -> Any:
         """Someone who entered alone is a team of one."""
         return _team(request, cast(Entrant, access.entrant))
 
-    @operation("leave_team", Who.ENTRANT, status=204)
+    @operation("leave_team", Who.ENTRANT, bots=False, status=204)
     def delete(self, request: Request, access: Access) -> None:
         """If the team has forecast or submitted, you can never enter again. Otherwise you enter alone."""
         teams.leave_team(access.tournament, request.user)
 
 
 class TeamLink(Endpoint):
-    @operation("make_team_link", Who.ENTRANT, returns=TeamSerializer)
+    @operation("make_team_link", Who.ENTRANT, bots=False, returns=TeamSerializer)
     def post(self, request: Request, access: Access) -> Any:
         """It ends any earlier one."""
         return _team(request, teams.renew_team_link(access.tournament, request.user))

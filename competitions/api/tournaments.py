@@ -32,6 +32,13 @@ class SettingsSerializer(Body):
     timezone = Text(64, required=False, help_text="Such as Europe/Paris. UTC by default.")
     visibility = Choice(Tournament.Visibility.values, required=False)
     entry = Choice(Tournament.Entry.values, required=False)
+    domains = Several(
+        Text(limits.KEY_LENGTH),
+        limits.DOMAINS,
+        required=False,
+        help_text="Entrants need a verified address in one.",
+    )
+    accent = Text(7, required=False, help_text="A colour such as #1f6b47. Empty is the site's.")
     closes_at = Moment(required=False, allow_null=True, help_text="For questions with no close of their own.")
     team_size = Whole(min_value=1, max_value=limits.TEAM_SIZE, required=False, help_text="1, by default.")
     daily_submissions = Whole(
@@ -70,6 +77,8 @@ class TournamentSerializer(serializers.Serializer):
     stage = Choice(Tournament.Stage.values)
     visibility = Choice(Tournament.Visibility.values)
     entry = Choice(Tournament.Entry.values)
+    domains = serializers.ListField(child=serializers.CharField())
+    accent = serializers.CharField()
     simulated = serializers.BooleanField()
     mechanism = serializers.CharField()
     options = serializers.DictField()
@@ -92,6 +101,7 @@ class EntrantSerializer(serializers.Serializer):
     number = serializers.IntegerField()
     name = serializers.CharField()
     is_bot = serializers.BooleanField()
+    spare_of = serializers.IntegerField(allow_null=True, help_text="The number of its owner's main entry.")
     status = Choice(Entrant.Status.values)
     reason = serializers.CharField(help_text="Why a host last changed the status.")
     joined_at = Moment()

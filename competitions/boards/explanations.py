@@ -91,7 +91,7 @@ def explain_entry(access: Access, scope: str, wanted: str, number: int) -> Expla
         entrant=entrant,
         rank=ranking.rank_of(number),
         score=None if position is None else float(ranking.scores[position]),
-        unranked_because=None if entrant.rank else _why_unranked(entrant, terms),
+        unranked_because=None if entrant.rank else _why_unranked(entrant, terms, tournament.bots_can_win),
         missed_rule=str(terms.rules.options["missed"]),
         options=Ranking.objects.values_list("options", flat=True).get(board=board.id, mechanism=name),
         account=workings.account() if workings else "",
@@ -100,8 +100,10 @@ def explain_entry(access: Access, scope: str, wanted: str, number: int) -> Expla
     )
 
 
-def _why_unranked(entrant: Row, terms: Terms) -> str:
-    if entrant.number in terms.barred:
+def _why_unranked(entrant: Row, terms: Terms, bots_can_win: bool) -> str:
+    if entrant.barred and bots_can_win:
+        return "This entrant's owner has another entry here, and only one of an owner's entries is ranked."
+    if entrant.barred:
         return "This entrant is a bot, and the rules do not let bots be ranked or win."
     questions = sum(map(bool, terms.live.values()))
     needed = answers_needed(float(terms.rules.options["min_coverage"] or 0), questions)

@@ -18,6 +18,7 @@ from ..locks import take_lock
 from ..models import CrowdPoint, Entrant, Forecast, Host, Question, Run, Tournament
 from ..models.forecasts import OLDEST_FIRST
 from ..people.access import Access
+from ..people.bots import OWNER
 from ..questions.status import SeenQuestion, Status
 from ..runs.lifecycle import finishing, keep_lease, queue_run
 
@@ -104,7 +105,7 @@ def _due() -> QuerySet[Tournament]:
     waited = Q(crowd_checked_at=None) | Q(crowd_checked_at__lte=timezone.now() - EVERY)
     may_move = Q(sealed_at=None) | Q(crowd_checked_at=None) | Q(crowd_checked_at__lte=F("sealed_at"))
     return Tournament.objects.filter(
-        ~Q(crowd=Rule.RESOLVED) | observed, waited, may_move, ~Exists(unfinished)
+        ~Q(crowd=Rule.RESOLVED) | observed, waited, may_move, ~Exists(unfinished), importing_at=None
     )
 
 
@@ -118,10 +119,10 @@ def _checked(tournament: Tournament, through: int) -> None:
 
 
 def _next_point(question: Question, through: int) -> CrowdPoint | None:
-    """An account has one entry in a tournament, so each entrant is an owner."""
+    """A person and their bots count once, by whichever of them forecast last."""
     last = question.crowd_points.last()
     forecasts = question.forecasts.filter(id__lte=through, entrant__status=Entrant.Status.ACTIVE)
-    history = list(forecasts.order_by(*OLDEST_FIRST).values_list("id", "entrant", "packed"))
+    history = list(forecasts.order_by(*OLDEST_FIRST).values_list("id", OWNER, "packed"))
     latest = {owner: packed for _, owner, packed in history}
     before = {owner: packed for pk, owner, packed in history if last and pk <= last.through}
     if sum(packed != before.get(owner) for owner, packed in latest.items()) < OWNERS:

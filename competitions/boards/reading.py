@@ -35,6 +35,11 @@ class LoadedRanking:
     def ranks_of(self, numbers: list[int]) -> list[int | None]:
         return [self.rank_of(number) for number in numbers]
 
+    def scores_of(self, numbers: list[int]) -> dict[int, float]:
+        """By number, for those that have one."""
+        wanted = np.isin(self.order, numbers)
+        return dict(zip(self.order[wanted].tolist(), self.scores[wanted].tolist(), strict=True))
+
     def position_of(self, number: int) -> int | None:
         found = np.flatnonzero(self.order == number)
         return int(found[0]) if len(found) else None
@@ -50,6 +55,7 @@ class LoadedBoard:
     question_count: int  # or a test set's rows
     of_best_scores: bool  # a test set's public board
     answered: NDArray[np.int32]
+    barred: frozenset[int]
     refusals: dict[str, str]
     rankings: dict[str, LoadedRanking]
     final: bool = False  # a private board whose previous one is the public board
@@ -83,6 +89,7 @@ def load_board(board_id: UUID) -> LoadedBoard:
         question_count=board.row_count or len(board.questions),
         of_best_scores=board.row_count is not None and board.scope == Scope.PUBLIC,
         answered=np.frombuffer(board.answered, INTEGERS),
+        barred=frozenset(board.barred),
         refusals=dict.fromkeys(registry.mechanisms().keys() - rankings, NOT_SCORED) | board.refusals,
         rankings=rankings,
     )

@@ -10,7 +10,7 @@ from scoring import registry
 from ..models import Entrant, Scope, Submission
 from ..people.access import EXCLUDED_STATUSES, Access
 from ..people.entrants import answered_counts, contact_of
-from .reading import current_board, newer_board_coming
+from .reading import LoadedRanking, current_board, newer_board_coming
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,8 @@ class RosterRow:
     answered: int  # questions, or a test set's submissions
     coverage: float
     place: int | None  # on the private board under the official mechanism; for a lottery, as drawn
+    score: float | None  # these two are on that board, so for a lottery they are of the odds
+    rank: int | None
 
 
 def roster_rows(access: Access, entrants: Sequence[Entrant]) -> list[RosterRow]:
@@ -29,7 +31,8 @@ def roster_rows(access: Access, entrants: Sequence[Entrant]) -> list[RosterRow]:
         answered = dict(made.annotate(Count("pk")))
     else:
         answered = answered_counts(list(entrants))
-    place_of = _places(access)
+    place_of, ranking = _places(access), _deciding_ranking(access)
+    scores = ranking.scores_of([entrant.number for entrant in entrants]) if ranking else {}
     return [
         RosterRow(
             entrant,
@@ -37,6 +40,8 @@ def roster_rows(access: Access, entrants: Sequence[Entrant]) -> list[RosterRow]:
             answered.get(entrant.pk, 0),
             min(answered.get(entrant.pk, 0) / questions, 1),
             None if entrant.status in EXCLUDED_STATUSES else place_of(entrant.number),
+            scores.get(entrant.number),
+            ranking.rank_of(entrant.number) if ranking else None,
         )
         for entrant in entrants
     ]
@@ -56,5 +61,12 @@ def _places(access: Access) -> Callable[[int], int | None]:
     if registry.get(tournament.mechanism).lottery:
         drawn = tournament.results.values_list("places", flat=True).first() or []
         return {number: place for place, number, _ in drawn}.get
-    board = None if places_pending(access) else current_board(access, Scope.PRIVATE)
-    return board.rankings[board.shown_mechanism(tournament.mechanism)].rank_of if board else lambda _: None
+    ranking = _deciding_ranking(access)
+    return ranking.rank_of if ranking else lambda _: None
+
+
+def _deciding_ranking(access: Access) -> LoadedRanking | None:
+    tournament, board = access.tournament, current_board(access, Scope.PRIVATE)
+    if board is None or (newer_board_coming(tournament, Scope.PRIVATE, board) and not tournament.sealed_at):
+        return None
+    return None if places_pending(access) else board.rankings[board.shown_mechanism(tournament.mechanism)]

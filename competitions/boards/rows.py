@@ -22,6 +22,7 @@ class Row:
     name: str
     is_bot: bool
     rank: int | None  # None for a guest
+    barred: bool  # a guest by the rules on bots, whatever it answered
     score: float
     answered: int
     movement: int  # places gained
@@ -63,6 +64,7 @@ def rows_at(
             number,
             *names[number],
             rank=rank,
+            barred=number in board.barred,
             score=scores[at],
             answered=answered[at],
             movement=then - rank if rank and then else 0,

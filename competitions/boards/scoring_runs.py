@@ -1,10 +1,12 @@
 """A scoring run: read one revision, score it, and store its boards unless newer ones are there."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from django.db.models import Max, Min
+from numpy.typing import NDArray
 
 import scoring
 from scoring.grid import MISSED
@@ -93,18 +95,32 @@ def _best_public_scores(tournament: Tournament, terms: Terms) -> Scored:
     totals[list(best)] = list(best.values())
     totals[terms.excluded] = MISSED
     listed, rows = totals != MISSED, len(solution_of(tournament).scored.rows["public"])
-    field = listed & ~np.isin(np.arange(len(totals)), terms.barred)
+    barred = _behind_a_sibling(tournament, totals) if tournament.bots_can_win else list(terms.barred)
+    field = listed & ~np.isin(np.arange(len(totals)), barred)
     ranks = np.zeros(len(totals), np.int32)
     ranks[field] = rank_lowest_first(totals[field])
     answered, scores = (rows * listed).astype(np.int32), np.where(listed, public_score(totals), np.nan)
     result = scoring.Scores("standard", scores, ranks, answered, listed & ~field, totals, "cpu", {}, None)
     return Scored(
-        terms=terms_as_stored(terms) | {"row_count": rows},
+        terms=terms_as_stored(terms) | {"row_count": rows, "barred": barred},
         answered=answered.astype(INTEGERS).tobytes(),
         rankings=[_ranking_fields("standard", result)],
         refusals=dict.fromkeys(scoring.registry.mechanisms().keys() - {"standard"}, STANDARD_ALONE),
         device="cpu",
     )
+
+
+def _behind_a_sibling(tournament: Tournament, losses: NDArray[np.int64]) -> list[int]:
+    """Of an owner's entries the best is ranked. Which of them holds the final is a secret."""
+    owned = defaultdict(list)
+    spares = tournament.entrants.filter(spare_of__isnull=False, number__lt=len(losses))
+    for number, main in spares.values_list("number", "spare_of"):
+        owned[main or number].append(number)
+    behind: list[int] = []
+    for main, others in owned.items():
+        scored = [each for each in (main, *others) if each < len(losses) and losses[each] != MISSED]
+        behind += sorted(scored, key=losses.__getitem__)[1:]
+    return sorted(behind)
 
 
 def _device_used(scores: "scoring.Scores") -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
+from ipaddress import ip_network
 from typing import Any
 
 from django.conf import settings
@@ -30,6 +31,13 @@ def _filters_users(lookups: Any) -> bool:
     return True
 
 
+def _lists_networks(value: Any) -> bool:
+    try:
+        return isinstance(value, list | tuple) and all(map(ip_network, value))
+    except ValueError:
+        return False
+
+
 def _may_delete_accounts(value: Any) -> bool:
     """The last administrator must stay, so a user model that has any must let them be counted."""
     if value is True and hasattr(get_user_model(), "is_superuser"):
@@ -50,6 +58,11 @@ RULES: dict[str, Rule] = {
     "DEVICE": (_matching(r"(?i)auto|cpu|cuda(:\d+)?"), '"auto", "cpu", "cuda" or "cuda:N"'),
     "SEND_MAIL": (lambda value: isinstance(value, bool), "True or False"),
     "NOTICE_USERS": (_filters_users, 'lookups that your user model has, such as {"is_active": True}'),
+    "VERIFIED_USERS": (
+        lambda value: value is None or _filters_users(value),
+        'lookups that your user model has, such as {"email_confirmed": True}, or None',
+    ),
+    "WEBHOOK_NETWORKS": (_lists_networks, 'a list of networks, such as ["10.1.0.0/16"]'),
     "DELETE_ACCOUNTS": (_may_delete_accounts, "False, or True if is_superuser and is_active are fields"),
     "SCORING_QUEUE": QUEUE,
     "BACKGROUND_QUEUE": QUEUE,

@@ -14,6 +14,7 @@ from .cells import Cells
 from .columns import FORECAST_COLUMNS, column_name
 from .entrants import Entrants
 from .forecasts import ForecastRow
+from .headings import questions_named_in
 from .history import read_history
 from .long import lacks_long, long_cells
 from .lookup import QuestionLookup
@@ -68,14 +69,19 @@ class TournamentFiles:
 
 def read_tournament(
     forecasts: Readable,
-    questions: Readable,
+    questions: Readable | None,
     options: ReadOptions = DEFAULTS,
     *,
     more_from: datetime | None = None,
     checkpoints: int = 1,
 ) -> TournamentFiles:
     """`more_from` is when the tournament goes on a site, if it does, and can take more forecasts."""
-    asked = read_past_questions(questions, options, checkpoints)
+    if questions is None:
+        questions, note = questions_named_in(forecasts, options)
+        asked = read_past_questions(questions, DEFAULTS, checkpoints)
+        asked.report.note(note)
+    else:
+        asked = read_past_questions(questions, options, checkpoints)
     specs = asked.questions
     lookup = QuestionLookup([(spec.key, spec.title, spec.shape) for spec in specs])
     table = read_table(forecasts, lacks_long_or_wide(lookup), options, FORECAST_COLUMNS)

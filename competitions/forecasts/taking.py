@@ -110,7 +110,7 @@ def take_forecasts(
         read = partial(_unchanged, read(_opened_questions(tournament, keys)))
     with transaction.atomic():
         share_lock(tournament)  # a resolution comes wholly before this forecast or wholly after
-        _require_active(tournament, entrant, author)
+        require_active(tournament, entrant, author)
         questions = _opened_questions(tournament, keys)
         answers = read(questions)
         _check_batch(answers, idempotency_key)
@@ -199,7 +199,7 @@ def _check_batch(answers: Sequence[Answer], idempotency_key: str) -> None:
         seen.add(answer.key)
 
 
-def _require_active(tournament: Tournament, entrant: Entrant, author: User | None) -> None:
+def require_active(tournament: Tournament, entrant: Entrant, author: User | None) -> None:
     may_have_left = author and tournament.team_size > 1
     entries = entries_of(author) if may_have_left else Entrant.objects.all()
     active = entries.filter(pk=entrant.pk, tournament=tournament, status=Entrant.Status.ACTIVE)

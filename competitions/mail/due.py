@@ -7,7 +7,7 @@ from django.contrib.auth import get_user_model
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Value
 
 from ..conf import setting
-from ..models import Entrant, Notice, Question, Teammate
+from ..models import Entrant, Notice, Question, Teammate, Tournament
 from ..questions.status import has_opened
 
 REMIND_BEFORE = timedelta(hours=24)
@@ -53,8 +53,14 @@ def due_notices(now: datetime) -> list[tuple[int, str]]:
 def next_readers(notice: Notice, count: int) -> list[Entrant]:
     """An entrant for each of its members who gets notices, with that member as its `user`.
 
-    An address in an imported file is never written to: its owner has not signed up.
+    An owner of several entries is written to for one. An address in an imported file gets its result alone.
     """
+    if notice.kind == Notice.Kind.IMPORTED:
+        unclaimed = unclaimed_with_addresses(notice.tournament)
+        return list(unclaimed.filter(number__gt=notice.reached, number__lte=notice.last or 0)[:count])
+    before_it = notice.tournament.entrants.filter(
+        Q(bot=None) | Q(number__lt=OuterRef("number")), user=OuterRef("user"), status=Entrant.Status.ACTIVE
+    )
     users = get_user_model()._default_manager.filter(**setting("NOTICE_USERS"))
     willing = Exists(users.exclude(brierpatch_profile__wants_notices=False).filter(pk=OuterRef("user")))
     mates = Teammate.objects.filter(willing).select_related("user__brierpatch_profile")
@@ -62,6 +68,7 @@ def next_readers(notice: Notice, count: int) -> list[Entrant]:
         notice.tournament.entrants.annotate(reads=willing)
         .filter(Q(reads=True) | Exists(mates.filter(entrant=OuterRef("pk"))))
         .filter(status=Entrant.Status.ACTIVE, number__gt=notice.reached)
+        .filter(Q(bot=None) | ~Exists(before_it))
         .select_related("user__brierpatch_profile")
         .prefetch_related(Prefetch("teammates", mates))
     )
@@ -71,6 +78,11 @@ def next_readers(notice: Notice, count: int) -> list[Entrant]:
             readers.append(copy(entrant))
             readers[-1].user = user
     return readers
+
+
+def unclaimed_with_addresses(tournament: Tournament) -> QuerySet[Entrant]:
+    unclaimed = tournament.entrants.filter(claimable=True, status=Entrant.Status.ACTIVE)
+    return unclaimed.exclude(email="").order_by("number")
 
 
 def _covered(kind: str, moment: str, quiet_since: datetime) -> Exists:

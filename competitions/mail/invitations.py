@@ -17,6 +17,7 @@ from .letters import invitation_letter
 from .outbox import BATCH, queue_letters, require_mail
 
 INVITING = "send invitations"
+MAILING_RESULTS = "mail results"
 
 
 def send_invitations(invitation: Invitation, addresses: Iterable[str], *, host: User) -> int:
@@ -34,6 +35,14 @@ def send_invitations(invitation: Invitation, addresses: Iterable[str], *, host: 
         for start in range(0, len(letters), BATCH):
             queue_letters(letters[start : start + BATCH], inviting=tournament.pk)
     return len(invitees)
+
+
+def allowance_of(host: User) -> int:
+    """How many more people who have no account they can write to today."""
+    today = AuditEntry.objects.filter(
+        host=host, action__in=[INVITING, MAILING_RESULTS], at__gt=timezone.now() - timedelta(days=1)
+    )
+    return max(0, limits.INVITEES_A_DAY - sum(entry.details["addresses"] for entry in today))
 
 
 def _clean_addresses(addresses: Iterable[str]) -> list[str]:
@@ -56,8 +65,7 @@ def _check_invitation(invitation: Invitation, count: int, host: User) -> None:
         raise Conflict("bad_invitation", "This invitation has expired or was withdrawn.")
     if invitation.role != Invitation.Role.ENTRANT and count > 1:
         raise Invalid("bad_count", "This link works once, so give one address.", item="addresses")
-    today = AuditEntry.objects.filter(host=host, action=INVITING, at__gt=timezone.now() - timedelta(days=1))
-    if count + sum(entry.details["addresses"] for entry in today) > limits.INVITEES_A_DAY:
+    if count > allowance_of(host):
         raise Conflict(
             "too_many_invitations",
             f"A host can mail {limits.INVITEES_A_DAY:,} invitations a day. Copy the link to reach more.",

@@ -1,31 +1,23 @@
-"""Notices to entrants, and the run that sends any mail. Nothing is queued unless the site sends mail."""
+"""Queueing notices to entrants. Nothing is queued unless the site sends mail."""
 
-import logging
-import smtplib
 from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
+from .. import limits
 from ..conf import setting
+from ..errors import Conflict
 from ..locks import lock_row
-from ..models import Clarification, Notice, Run, Tournament
-from ..runs.lifecycle import finishing, keep_lease, postpone, record_failure
-from .due import NEWS_FOR, REMIND_BEFORE, due_notices, next_readers
-from .letters import notice_letters
+from ..models import Clarification, Entrant, Notice, Tournament, User
+from ..people.hosting import ANY_STAGE, Stage, host_action
+from .due import NEWS_FOR, REMIND_BEFORE, due_notices, unclaimed_with_addresses
+from .invitations import MAILING_RESULTS, allowance_of
 from .outbox import (
-    BATCH,
-    LONGEST_WAIT,
-    deliver,
-    discard_expired_letters,
     queue_letters,
     require_mail,
-    waiting_letters,
 )
-from .replies import Reply
-
-logger = logging.getLogger(__name__)
 
 
 def queue_due_notices() -> None:
@@ -56,59 +48,41 @@ def announce_clarification(tournament: Tournament, clarification: Clarification)
         _announce(tournament, Notice.Kind.CLARIFIED, clarification=clarification)
 
 
-def send_mail(run: Run) -> None:
-    """Send a batch. If it is part of a notice, write the next batch and queue that."""
-    require_mail()
-    try:
-        delivery = deliver(run)
-    except OSError as error:
-        detail = Reply.of(error) if isinstance(error, smtplib.SMTPResponseException) else error.strerror
-        _wait_for_server(run, f"{type(error).__name__} {detail or ''}")
-        return
-    waiting = waiting_letters(run).count()
-    # A server that refuses everything is given no more, and one that puts off most is asking us to slow down.
-    if "notice" in run.arguments and not (delivery.fault and waiting > 1 and not delivery.sent):
-        _continue_notice(run, slowly=waiting > max(delivery.sent, 1))
-    if delivery.fault:
-        _wait_for_server(run, delivery.fault)
-    elif waiting:
-        postpone(run, "", timezone.now() + LONGEST_WAIT)
-    else:
-        _finish(run, delivery.sent)
+def send_announcement(tournament: Tournament, subject: str, text: str, *, host: User) -> None:
+    with host_action(tournament, by=host, action="announce", stages=ANY_STAGE) as entry:
+        require_mail()
+        today = tournament.notices.filter(
+            kind=Notice.Kind.ANNOUNCED, created_at__gt=timezone.now() - timedelta(days=1)
+        )
+        if today.count() >= limits.ANNOUNCEMENTS_A_DAY:
+            message = f"A tournament can send {limits.ANNOUNCEMENTS_A_DAY} announcements a day."
+            raise Conflict("too_many_announcements", message)
+        entry.details = {"title": subject}
+        _announce(tournament, Notice.Kind.ANNOUNCED, subject=" ".join(subject.split()), text=text)
 
 
-def _continue_notice(run: Run, *, slowly: bool) -> None:
-    notice = Notice.objects.select_related("tournament").filter(pk=run.arguments.pop("notice")).first()
-    if notice and (entrants := next_readers(notice, BATCH)):
-        letters = notice_letters(notice, entrants)
-        start = timezone.now() + LONGEST_WAIT if slowly else None
-        with transaction.atomic():
-            lock_row(notice.tournament)
-            keep_lease(run)
-            if _advance(notice, entrants[-1].number):
-                queue_letters(letters, notice.tournament, not_before=start, notice=notice.pk)
-            run.save(update_fields=["arguments"])
+def mail_imported_results(tournament: Tournament, *, host: User) -> int:
+    """To as many as the host's daily allowance covers. A later call goes on from there."""
+    with host_action(tournament, by=host, action=MAILING_RESULTS, stages=[Stage.PUBLISHED]) as entry:
+        require_mail()
+        waiting = list(
+            still_to_be_mailed(tournament).values_list("number", flat=True)[: limits.INVITEES_A_DAY]
+        )
+        if not waiting:
+            raise Conflict("all_mailed", "Every imported entrant with an address has had their result.")
+        if not (numbers := waiting[: allowance_of(host)]):
+            message = (
+                f"A host can mail {limits.INVITEES_A_DAY:,} people a day who have no account. Go on tomorrow."
+            )
+            raise Conflict("too_many_invitations", message)
+        entry.details = {"addresses": len(numbers)}
+        _announce(tournament, Notice.Kind.IMPORTED, reached=numbers[0] - 1, last=numbers[-1])
+    return len(numbers)
 
 
-def _finish(run: Run, sent: int) -> None:
-    discard_expired_letters()
-    run.refresh_from_db(fields=["result"])
-    if run.result:
-        record_failure(run, run.result["dropped"], final=True)
-        return
-    with finishing(run):
-        run.result = {"sent": sent}
-
-
-def _advance(notice: Notice, number: int) -> bool:
-    """False if another run has written to these entrants first."""
-    return bool(Notice.objects.filter(pk=notice.pk, reached=notice.reached).update(reached=number))
-
-
-def _wait_for_server(run: Run, cause: str) -> None:
-    logger.warning("%s waits for the mail server: %s", run, cause)
-    wait = min(timedelta(seconds=setting("RETRY_SECONDS") * run.attempts**2), LONGEST_WAIT)
-    postpone(run, f"Sending failed ({cause.strip()}).", timezone.now() + wait)
+def still_to_be_mailed(tournament: Tournament) -> QuerySet[Entrant]:
+    mailed = tournament.notices.filter(kind=Notice.Kind.IMPORTED).aggregate(last=Max("last"))["last"]
+    return unclaimed_with_addresses(tournament).filter(number__gt=mailed or 0)
 
 
 def _announce_due(tournament: Tournament, kind: str, now: datetime) -> None:

@@ -2,10 +2,19 @@
 
 from .analyses import Analysis
 from .boards import Board, Ranking, Scope
-from .forecasts import CrowdPoint, Forecast, IdempotencyKey, Reasoning, StandingForecasts, Upload
+from .forecasts import (
+    Comment,
+    CrowdPoint,
+    Draft,
+    Forecast,
+    IdempotencyKey,
+    Reasoning,
+    StandingForecasts,
+    Upload,
+)
 from .logs import Amendment, AuditEntry
 from .mail import Letter, Notice, OptOut
-from .people import Entrant, FormerEntrant, Host, Invitation, Profile, Teammate, User
+from .people import Bot, Entrant, FormerEntrant, Host, Invitation, Profile, Teammate, User
 from .questions import Clarification, Question, Resolution
 from .results import Archive, ArchivePiece, Correction, Randomness, Result, Seal
 from .reviews import KeptGroup, Review
@@ -13,7 +22,8 @@ from .runs import Run
 from .taps import Tap
 from .test_sets import DataFile, Solution, Submission
 from .tokens import ApiToken
-from .tournaments import Tournament
+from .tournaments import Logo, Tournament
+from .webhooks import Delivery, Webhook
 
 __all__ = [
     "Amendment",
@@ -23,10 +33,14 @@ __all__ = [
     "ArchivePiece",
     "AuditEntry",
     "Board",
+    "Bot",
     "Clarification",
+    "Comment",
     "Correction",
     "CrowdPoint",
     "DataFile",
+    "Delivery",
+    "Draft",
     "Entrant",
     "Forecast",
     "FormerEntrant",
@@ -35,6 +49,7 @@ __all__ = [
     "Invitation",
     "KeptGroup",
     "Letter",
+    "Logo",
     "Notice",
     "OptOut",
     "Profile",
@@ -56,4 +71,5 @@ __all__ = [
     "Tournament",
     "Upload",
     "User",
+    "Webhook",
 ]

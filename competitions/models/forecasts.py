@@ -59,6 +59,34 @@ class Reasoning(models.Model):
         return self.text
 
 
+class Comment(models.Model):
+    """A bot's private remark on a question. Only its entrant reads it."""
+
+    entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="comments")
+    question = models.ForeignKey(Question, models.CASCADE, related_name="+")
+    text = models.TextField()
+    made_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["id"]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Draft(models.Model):
+    """What someone typed into the forecast form before they had entered."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="+")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")
+    answers = models.JSONField(default=dict)  # the form's values, by question number
+    changed_at = models.DateTimeField(auto_now=True, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Draft {self.pk}"
+
+
 class CrowdPoint(models.Model):
     """One move of a question's live crowd."""
 
@@ -111,7 +139,7 @@ class Upload(models.Model):
     """A file waiting between its preview and its confirmation."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="+")
+    tournament = models.ForeignKey(Tournament, models.CASCADE, null=True, related_name="+")  # none, to import
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     purpose = models.CharField(max_length=20)
     name = models.CharField(max_length=255)

@@ -29,6 +29,8 @@ class Notice(models.Model):
         RESOLVED = "resolved"
         RESULT = "result"
         CLARIFIED = "clarified"
+        ANNOUNCED = "announced"
+        IMPORTED = "imported"  # the result, to those who have not claimed their entries
 
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="notices", db_index=False)
     kind = models.CharField(max_length=10, choices=Kind)
@@ -36,6 +38,9 @@ class Notice(models.Model):
     through = models.DateTimeField(null=True)  # and up to this one
     version = models.PositiveIntegerField(null=True)  # of the result
     clarification = models.ForeignKey("Clarification", models.CASCADE, null=True, related_name="+")
+    subject = models.TextField(blank=True)  # these two are a host's own words
+    text = models.TextField(blank=True)
+    last = models.PositiveIntegerField(null=True)  # it stops at the entrant with this number
     reached = models.PositiveIntegerField(default=0)  # entrants up to this number have been written to
     created_at = models.DateTimeField()
 
@@ -48,7 +53,7 @@ class Notice(models.Model):
 
 
 class OptOut(models.Model):
-    """An address that wants no invitations. Only its digest is kept."""
+    """An address that wants no mail from hosts. Only its digest is kept."""
 
     digest = models.CharField(max_length=64, primary_key=True)
 

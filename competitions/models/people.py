@@ -3,6 +3,7 @@ from typing import Any, TypeAlias
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone as clock
 
@@ -39,6 +40,20 @@ class Host(models.Model):
         return f"Host {self.pk}"
 
 
+class Bot(models.Model):  # type: ignore[django-manager-missing]
+    """One of an account's programs. It has its own token, and its own entry in each tournament."""
+
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="brierpatch_bots")
+    name = models.CharField(max_length=limits.NAME_LENGTH)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(name="bot_name", fields=["owner", "name"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Entrant(models.Model):
     class Status(models.TextChoices):
         PENDING = "pending", "Awaiting approval"
@@ -58,6 +73,9 @@ class Entrant(models.Model):
     claim_issued_at = models.DateTimeField(null=True, editable=False)  # only the latest claim link works
     team_token = models.CharField(max_length=32, blank=True, editable=False)  # in the link that joins it
     is_bot = models.BooleanField(default=False)
+    bot = models.ForeignKey(Bot, models.SET_NULL, null=True, blank=True, related_name="entries")  # of `user`
+    # The number of its owner's main entry, if that is another. It outlasts the account.
+    spare_of = models.PositiveIntegerField(null=True, blank=True)
     status = models.CharField(max_length=12, choices=Status, default=Status.ACTIVE)
     reason = models.TextField(max_length=limits.NOTE_LENGTH, blank=True)
     joined_at = models.DateTimeField(default=clock.now)
@@ -65,10 +83,21 @@ class Entrant(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(name="entrant_number", fields=["tournament", "number"]),
-            models.UniqueConstraint(name="enter_once", fields=["tournament", "user"]),
+            models.UniqueConstraint(
+                name="person_enters_once", fields=["tournament", "user"], condition=models.Q(bot=None)
+            ),
+            models.UniqueConstraint(name="bot_enters_once", fields=["tournament", "user", "bot"]),
             models.UniqueConstraint(name="entrant_name", fields=["tournament", "name"]),
         ]
-        indexes = [models.Index(name="entrant_folded_name", fields=["tournament", "folded_name"])]
+        indexes = [
+            models.Index(name="entrant_folded_name", fields=["tournament", "folded_name"]),
+            models.Index(Lower("email"), name="imported_addresses", condition=models.Q(claimable=True)),
+            models.Index(
+                name="spare_entries",
+                fields=["tournament", "spare_of"],
+                condition=models.Q(spare_of__isnull=False),
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -78,6 +107,11 @@ class Entrant(models.Model):
         if update_fields and "name" in update_fields:
             update_fields = [*update_fields, "folded_name"]
         super().save(update_fields=update_fields, **options)
+
+    @property
+    def main_number(self) -> int:
+        """The same for all of one owner's entries."""
+        return self.spare_of or self.number
 
 
 class Teammate(models.Model):

@@ -44,6 +44,8 @@ class Question(models.Model):
     begun = models.BooleanField(default=False)  # its first checkpoint has passed, whatever the clock now says
     close_passed = models.BooleanField(default=False)  # so that it stays closed if the clock steps back
 
+    announced = models.BooleanField(default=False)  # its opening, to the webhooks
+
     # Neither is ever cleared, so undoing a resolution or extending a close unlocks nothing.
     revealed = models.BooleanField(default=False)  # entrants have seen how it ended
     had_cutoff = models.BooleanField(default=False)

@@ -17,6 +17,8 @@ class Run(models.Model):
         EXPERIMENT = "experiment"
         MAIL = "mail"
         CROWD = "crowd"
+        IMPORT = "import"
+        WEBHOOK = "webhook"
 
     class State(models.TextChoices):
         PENDING = "pending"

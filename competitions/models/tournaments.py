@@ -48,6 +48,7 @@ class Tournament(models.Model):
     timezone = models.CharField(max_length=64, default="UTC")
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.LISTED)
     entry = models.CharField(max_length=10, choices=Entry, default=Entry.OPEN)
+    domains = models.JSONField(default=list, blank=True)  # if any, entrants have a verified address in one
     closes_at = models.DateTimeField(null=True, blank=True)  # for each question with no close of its own
     team_size = models.PositiveSmallIntegerField(
         default=1, validators=[MinValueValidator(1), MaxValueValidator(limits.TEAM_SIZE)]
@@ -57,6 +58,9 @@ class Tournament(models.Model):
     )
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=clock.now)
+    importing_at = models.DateTimeField(null=True, blank=True)  # an import's last step; until it ends, hidden
+    accent = models.CharField(max_length=7, blank=True)  # as #rrggbb
+    logo_digest = models.CharField(max_length=16, blank=True)  # so that a page need not read the logo
 
     mechanism = models.CharField(max_length=50)
     options = models.JSONField(default=dict, blank=True)  # every one, so that a new default changes no board
@@ -117,3 +121,11 @@ class Tournament(models.Model):
     @property
     def shows_open_crowd(self) -> bool:
         return self.crowd in (self.Crowd.ANSWERED, self.Crowd.ALWAYS)
+
+
+class Logo(models.Model):
+    tournament = models.OneToOneField(Tournament, models.CASCADE, primary_key=True, related_name="+")
+    png = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Logo {self.pk}"

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import Lower
 from django.http import Http404
 
 from ..conf import setting
 from ..errors import Hidden
-from ..models import Entrant, Profile, Teammate, Tournament, User
+from ..models import Bot, Entrant, FormerEntrant, Host, Profile, Teammate, Tournament, User
+from .addresses import verified_address
 
 MEMBER_STATUSES = (Entrant.Status.ACTIVE, Entrant.Status.DISQUALIFIED)
 EXCLUDED_STATUSES = (Entrant.Status.REMOVED, Entrant.Status.DISQUALIFIED)  # left off the boards
@@ -19,8 +21,13 @@ def is_administrator(user: User) -> bool:
     return bool(getattr(user, "is_superuser", False))
 
 
+def bot_of(user: User) -> Bot | None:
+    """The bot whose token the request came with. It has its own entry, and none of its owner's rights."""
+    return getattr(user, "brierpatch_bot", None)
+
+
 def is_host(tournament: Tournament, user: User) -> bool:
-    if not user.is_authenticated:
+    if not user.is_authenticated or bot_of(user):
         return False
     if is_administrator(user):
         return True
@@ -33,7 +40,7 @@ def profile_of(user: User) -> Profile:
 
 
 def may_create_tournaments(user: User) -> bool:
-    if not user.is_authenticated:
+    if not user.is_authenticated or bot_of(user):
         return False
     if is_administrator(user) or setting("WHO_MAY_HOST") == "everyone" or profile_of(user).may_host:
         return True
@@ -50,21 +57,34 @@ class Access:
     @cached_property
     def is_host(self) -> bool:
         # Nobody both enters and hosts, which saves an entrant's every page a query.
-        return is_administrator(self.user) or (not self.can_forecast and is_host(self.tournament, self.user))
+        may_be_one = is_administrator(self.user) or not self.can_forecast
+        return may_be_one and is_host(self.tournament, self.user)
 
     @cached_property
     def is_observer(self) -> bool:
         observers = self.tournament.hosts.filter(observes=True)
-        return bool(self.user.pk) and self.entrant is None and observers.filter(user=self.user.pk).exists()
+        may_be_one = bool(self.user.pk) and self.entrant is None and not bot_of(self.user)
+        return may_be_one and observers.filter(user=self.user.pk).exists()
 
     @cached_property
     def entrant(self) -> Entrant | None:
         """Their entry or their team's, whatever its status."""
-        entrants, user = self.tournament.entrants, self.user.pk
-        own = next(iter(entrants.filter(user=user)), None) if user else None
-        if own or not user or self.tournament.team_size == 1:
+        entrants, user, bot = self.tournament.entrants, self.user.pk, bot_of(self.user)
+        own = next(iter(entrants.filter(user=user, bot=bot)), None) if user else None
+        if own or bot or not user or self.tournament.team_size == 1:
             return own
         return entrants.filter(teammates__user=user).first()
+
+    @cached_property
+    def waiting_entry(self) -> Entrant | None:
+        """An imported entry that their address can claim."""
+        return None if self.entrant else waiting_entries(self.user).filter(tournament=self.tournament).first()
+
+    @cached_property
+    def owns_a_member(self) -> bool:
+        """Their own entry or one of their bots'."""
+        members = self.tournament.entrants.filter(status__in=MEMBER_STATUSES)
+        return bool(self.user.pk) and members.filter(user=self.user.pk).exists()
 
     @property
     def is_member(self) -> bool:
@@ -77,7 +97,7 @@ class Access:
     @property
     def sees_tournament(self) -> bool:
         hidden = self.tournament.visibility == Tournament.Visibility.MEMBERS
-        return not hidden or self.is_member or self.is_host or self.is_observer
+        return not hidden or self.is_member or self.is_host or self.is_observer or self.owns_a_member
 
     @property
     def sees_private(self) -> bool:
@@ -93,14 +113,28 @@ def needs_invitation(tournament: Tournament) -> bool:
 
 
 def is_open_to_all(tournament: Tournament) -> bool:
-    return tournament.entry == Tournament.Entry.OPEN and not needs_invitation(tournament)
+    is_open = tournament.entry == Tournament.Entry.OPEN and not tournament.domains
+    return is_open and not needs_invitation(tournament)
 
 
 def entries_of(user: User) -> QuerySet[Entrant]:
-    """In every tournament, alone or in a team."""
+    """In every tournament: alone, in a team, or their bots'."""
     return Entrant.objects.filter(
         Q(user=user) | Q(pk__in=Teammate.objects.filter(user=user).values("entrant"))
     )
+
+
+def waiting_entries(user: User) -> QuerySet[Entrant]:
+    """Imported entries with the user's verified address, in tournaments where they have no part yet."""
+    address = "" if bot_of(user) or is_administrator(user) else verified_address(user)
+    if not address:
+        return Entrant.objects.none()
+    imported = Entrant.objects.alias(address=Lower("email")).filter(
+        claimable=True, address=Lower(Value(address)), tournament__importing_at=None
+    )
+    for parts in entries_of(user), Host.objects.filter(user=user), FormerEntrant.objects.filter(user=user):
+        imported = imported.exclude(Q(tournament__in=parts.values("tournament")))
+    return imported.select_related("tournament").order_by("-tournament", "number")
 
 
 def access_to(slug: str, user: User) -> Access:
@@ -113,14 +147,21 @@ def access_to(slug: str, user: User) -> Access:
 
 def access_to_join(slug: str, user: User) -> Access:
     """Check `sees_tournament` before showing any of it. One that the user may not know of does not exist."""
-    for tournament in Tournament.objects.filter(slug=slug):
+    for tournament in Tournament.objects.filter(slug=slug, importing_at=None):
         access = Access(tournament, user)
-        if access.sees_tournament or access.entrant or not needs_invitation(tournament):
+        if (
+            access.sees_tournament
+            or access.entrant
+            or not needs_invitation(tournament)
+            or access.waiting_entry
+        ):
             return access
     raise Http404("No such tournament.")
 
 
 def why_outside(access: Access) -> Hidden:
+    if access.waiting_entry:
+        return Hidden("unclaimed", "An entry with your address is waiting here. Claim it to come in.")
     if access.entrant is None:
         return Hidden(
             "members_only", "This tournament is for members only. You can ask its hosts to let you in."

@@ -1,15 +1,20 @@
 """People's e-mail addresses, and who has opted out."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from hashlib import sha256
 
 from django.contrib.auth import get_user_model
 from django.core import signing
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_domain_name
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
 from django.http import Http404
 from django.urls import reverse
 
+from .. import limits
+from ..conf import setting
+from ..errors import Invalid
 from ..models import (
     Letter,
     OptOut,
@@ -21,6 +26,37 @@ OPT_OUT_SALT = "competitions.opt_out"
 
 def address_of(user: User) -> str:
     return getattr(user, user.get_email_field_name(), "") or ""
+
+
+def can_verify_addresses() -> bool:
+    return setting("VERIFIED_USERS") is not None
+
+
+def verified_address(user: User) -> str:
+    """Empty unless they have proved that it is theirs."""
+    if not (user.is_authenticated and can_verify_addresses()):
+        return ""
+    verified = get_user_model()._default_manager.filter(**setting("VERIFIED_USERS"))
+    return address_of(user) if verified.filter(pk=user.pk).exists() else ""
+
+
+def is_in_domains(address: str, domains: Iterable[str]) -> bool:
+    """A domain includes those under it."""
+    own = "." + address.rpartition("@")[2].lower()
+    return any(own.endswith(f".{domain}") for domain in domains)
+
+
+def clean_domains(given: Iterable[str]) -> list[str]:
+    domains = list(dict.fromkeys(each.strip().lower().lstrip("*@.") for each in given))
+    if len(domains) > limits.DOMAINS:
+        raise Invalid("too_many", f"Give at most {limits.DOMAINS} domains.", item="domains")
+    for domain in domains:
+        try:
+            validate_domain_name(domain)
+        except ValidationError:
+            message = f"“{domain[:80]}” is not a domain. Give what follows the @, such as example.edu."
+            raise Invalid("bad_domain", message, item="domains") from None
+    return domains
 
 
 def digest_of(address: str) -> str:

@@ -16,6 +16,7 @@ from ..models import Entrant, Forecast, Host, Tournament, User
 from ..runs.lifecycle import queue_scoring
 from ..search import searchable
 from .access import EXCLUDED_STATUSES, MEMBER_STATUSES, entries_of, is_administrator
+from .bots import barred_entries, entries_beside
 from .hosting import UNSEALED, host_action, require_reason
 from .teams import drop_member, members_of
 
@@ -41,11 +42,11 @@ def own_entries(user: User) -> QuerySet[Entrant]:
 def entry_as_told(entrant: Entrant) -> dict[str, Any]:
     """What its owner may know of an entry. A number counts the entrants, and a suffix shows a namesake."""
     tournament = entrant.tournament
-    told = {"tournament": tournament.slug, "title": tournament.title, "number": entrant.number}
+    known = {"title": tournament.title, "number": entrant.number, "spare_of": entrant.spare_of}
     name = entrant.name
     if tournament.visibility == Tournament.Visibility.MEMBERS and entrant.status not in MEMBER_STATUSES:
-        return told | {"title": None, "number": None, "name": re.sub(rf"( \({entrant.number}\))+$", "", name)}
-    return told | {"name": name}
+        known, name = dict.fromkeys(known), re.sub(rf"( \({entrant.number}\))+$", "", name)
+    return {"tournament": tournament.slug, **known, "name": name}
 
 
 def roster(tournament: Tournament, search: str = "") -> QuerySet[Entrant]:
@@ -80,7 +81,7 @@ def excluded_numbers(tournament: Tournament) -> list[int]:
 
 
 def barred_numbers(tournament: Tournament) -> list[int]:
-    return [] if tournament.bots_can_win else _numbers(tournament, Q(is_bot=True))
+    return _numbers(tournament, barred_entries(tournament))
 
 
 def approve_entrant(entrant: Entrant, *, host: User, reason: str = "") -> None:
@@ -103,13 +104,15 @@ def label_bot(entrant: Entrant, is_bot: bool, *, host: User, reason: str) -> Non
     with host_action(
         tournament, by=host, action=action, subject=_subject(entrant), reason=require_reason(reason)
     ):
+        if not is_bot and (entrant.bot_id or (entrant.is_bot and _has_a_person_beside(entrant))):
+            raise Conflict("named_bot", "This is one of an account's named bots, so it cannot be a person.")
         if is_bot and tournament.sealed_at and registry.get(tournament.mechanism).lottery:
             raise Conflict(
                 "drawn", "That would change a sealed draw. Disqualify them, and they are passed over."
             )
         entrant.is_bot = is_bot
         entrant.save(update_fields=["is_bot"])
-        _rescore(tournament)
+        rescore(tournament)
 
 
 @transaction.atomic
@@ -130,6 +133,11 @@ def bar_former_administrator(user: User) -> None:
     Host.objects.bulk_create(
         [Host(tournament=each, user=user, active=False) for each in unsealed], ignore_conflicts=True
     )
+
+
+def _has_a_person_beside(entrant: Entrant) -> bool:
+    """For an owner who has deleted their account, and their bots with it."""
+    return entries_beside(entrant).filter(is_bot=False).exists()
 
 
 def _numbers(tournament: Tournament, condition: Q) -> list[int]:
@@ -154,10 +162,10 @@ def _set_status(entrant: Entrant, status: str, host: User | None, action: str, r
         entrant.status, entrant.reason = status, reason
         entrant.save(update_fields=["status", "reason"])
         if moves_boards:
-            _rescore(tournament)
+            rescore(tournament)
 
 
-def _rescore(tournament: Tournament) -> None:
+def rescore(tournament: Tournament) -> None:
     # Each condition is one that its board's readers already know.
     if tournament.revision:
         queue_scoring(tournament, public=tournament.public_revision > 0)

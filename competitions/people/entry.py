@@ -7,7 +7,18 @@ from ..errors import Conflict, Forbidden
 from ..locks import lock_row
 from ..models import AuditEntry, Entrant, Invitation, Profile, Tournament, User
 from ..room import require_room
-from .access import entries_of, is_administrator, is_host, needs_invitation, profile_of
+from .access import (
+    EXCLUDED_STATUSES,
+    Access,
+    bot_of,
+    entries_of,
+    is_administrator,
+    is_host,
+    needs_invitation,
+    profile_of,
+)
+from .addresses import is_in_domains, verified_address
+from .bots import make_main
 from .invitations import is_usable
 from .names import clean_name, free_name, rename_entry
 
@@ -21,31 +32,58 @@ def join_tournament(
     is_bot: bool = False,
     invitation: Invitation | None = None,
 ) -> Entrant:
-    """An invitation needs no approval. Without `name`, the profile's is used."""
+    """An invitation needs no approval, nor does an owner who is already in. A bot has its own name."""
     lock_row(tournament)
+    bot, owned = bot_of(user), list(entries_of(user).filter(tournament=tournament))
     invited = invitation is not None and _admits(invitation, tournament, Invitation.Role.ENTRANT)
-    waiting = tournament.entrants.filter(user=user, status=Entrant.Status.PENDING)
+    waiting = tournament.entrants.filter(user=user, bot=bot, status=Entrant.Status.PENDING)
     if invited and tournament.sealed_at is None and waiting.update(status=Entrant.Status.ACTIVE):
-        entrant = tournament.entrants.get(user=user)
+        entrant = tournament.entrants.get(user=user, bot=bot)
         if name:
             rename_entry(entrant, name)
         return entrant
-    require_newcomer(tournament, user)
+    if owned and all(each.bot_id != (bot and bot.pk) for each in owned):
+        _require_room_for_another(tournament, user, owned)
+        invited |= any(each.status == Entrant.Status.ACTIVE for each in owned)
+    else:
+        require_newcomer(tournament, user)
+    if Access(tournament, user).waiting_entry:
+        raise Conflict("unclaimed", "An entry with your address is waiting here. Claim it instead.")
     if tournament.sealed_at:
         raise Conflict("finished", "This tournament has finished.")
     if not invited and needs_invitation(tournament):
         raise Forbidden("invitation_needed", "You need an invitation link from a host to join.")
     admitted = invited or tournament.entry == Tournament.Entry.OPEN
+    main = next((each for each in owned if each.spare_of is None), None)
     entrant = Entrant(
         tournament=tournament,
         number=next_number(tournament),
         user=user,
-        is_bot=is_bot,
+        bot=bot,
+        is_bot=is_bot or bot is not None,
+        spare_of=main.number if main else None,
         status=Entrant.Status.ACTIVE if admitted else Entrant.Status.PENDING,
     )
-    entrant.name = free_name(entrant, _public_name(user, name))
+    entrant.name = free_name(entrant, clean_name(name or bot.name) if bot else _public_name(user, name))
     entrant.save()
+    if main and not has_work(main):  # as when someone accepts an invitation only to bring their bot
+        make_main(entrant)
     return entrant
+
+
+def may_answer_first(access: Access) -> bool:
+    """Whether they could still join, or ask to, without an invitation."""
+    tournament = access.tournament
+    if access.entrant or tournament.sealed_at or tournament.is_test_set or needs_invitation(tournament):
+        return False
+    user = access.user
+    return not (
+        user.is_authenticated and (is_administrator(user) or tournament.hosts.filter(user=user).exists())
+    )
+
+
+def has_work(entrant: Entrant) -> bool:
+    return entrant.forecasts.exists() or entrant.submissions.exists()
 
 
 def next_number(tournament: Tournament) -> int:
@@ -95,13 +133,31 @@ def _admits(invitation: Invitation, tournament: Tournament, role: str) -> bool:
 
 
 def require_newcomer(tournament: Tournament, user: User) -> None:
-    if is_administrator(user) or tournament.hosts.filter(user=user).exists():
-        raise Forbidden("is_host", "Hosts, observers and site administrators see too much to enter.")
+    _require_outsider(tournament, user)
     if _has_entered(tournament, user):
         raise Conflict(
             "already_entered",
             "You have already entered this tournament, alone or in a team, and nobody enters twice.",
         )
+    if tournament.domains and not is_in_domains(verified_address(user), tournament.domains):
+        raise Forbidden(
+            "wrong_domain",
+            f"This tournament is for people with a confirmed address at {' or '.join(tournament.domains)}. "
+            "Sign in with one, or confirm yours on your account page.",
+        )
+
+
+def _require_outsider(tournament: Tournament, user: User) -> None:
+    if is_administrator(user) or tournament.hosts.filter(user=user).exists():
+        raise Forbidden("is_host", "Hosts, observers and site administrators see too much to enter.")
+
+
+def _require_room_for_another(tournament: Tournament, user: User, owned: list[Entrant]) -> None:
+    _require_outsider(tournament, user)
+    if any(each.status in EXCLUDED_STATUSES for each in owned):
+        raise Forbidden("excluded", "A host has excluded one of your entries, so you cannot add another.")
+    if any(each.teammates.exists() for each in owned):
+        raise Conflict("in_a_team", "You are in a team here, so your bots cannot enter beside it.")
 
 
 def _has_entered(tournament: Tournament, user: User) -> bool:

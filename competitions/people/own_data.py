@@ -13,6 +13,7 @@ from ..errors import Conflict
 from ..locks import take_lock
 from ..models import (
     ApiToken,
+    Draft,
     Entrant,
     Forecast,
     FormerEntrant,
@@ -39,6 +40,7 @@ def own_data(user: User) -> dict[str, Any]:
     forecasts = Forecast.objects.select_related("question", "reasoning").defer("question__description")
     entries = own_entries(user).prefetch_related(
         Prefetch("forecasts", forecasts.order_by(*OLDEST_FIRST)),
+        "comments__question",
         Prefetch("submissions", Submission.objects.defer("data").order_by("number")),
     )
     return {
@@ -50,6 +52,7 @@ def own_data(user: User) -> dict[str, Any]:
             "may_host": profile.may_host,
         },
         "hosting": list(_hosted(user).values_list("slug", flat=True)),
+        "bots": [bot.name for bot in user.brierpatch_bots.all()],
         "entries": [_entry(entrant) for entrant in entries],
     }
 
@@ -84,7 +87,7 @@ def delete_own_data(user: User) -> None:
     if setting("DELETE_ACCOUNTS"):
         user.delete()  # which calls `erase_traces`, as deleting any user does
     else:
-        entered = entries_of(user).values_list("tournament", flat=True)
+        entered = entries_of(user).values_list("tournament", flat=True).distinct()
         FormerEntrant.objects.bulk_create(FormerEntrant(tournament_id=pk, user=user) for pk in entered)
         erase_traces(user)
 
@@ -103,14 +106,17 @@ def erase_traces(user: User) -> None:
         entrant.submissions.update(file_name="")
         entrant.forecasts.exclude(note="").update(note="")
         Reasoning.objects.filter(forecast__entrant=entrant).delete()
+        entrant.comments.all().delete()
         IdempotencyKey.objects.filter(entrant=entrant).delete()
         entrant.user, entrant.email, entrant.reason, entrant.team_token = None, "", "", ""
+        entrant.bot = None
         entrant.name = free_name(entrant, f"Anonymous {entrant.number}")
         entrant.save()
     Host.objects.filter(user=user).update(active=False, observes=False)  # the rows stay, to bar entry
     letters_to(user).delete()
-    for model in (ApiToken, Upload, Profile):
+    for model in (ApiToken, Draft, Upload, Profile):
         model.objects.filter(user=user).delete()
+    user.brierpatch_bots.all().delete()
 
 
 def _hosted(user: User) -> QuerySet[Tournament]:
@@ -126,6 +132,10 @@ def _entry(entrant: Entrant) -> dict[str, Any]:
         "reason": entrant.reason,
         "joined_at": entrant.joined_at.isoformat(),
         "forecasts": [_forecast(forecast) for forecast in entrant.forecasts.all()],
+        "comments": [
+            {"question": each.question.key, "text": each.text, "made_at": each.made_at.isoformat()}
+            for each in entrant.comments.all()
+        ],
         "submissions": [
             {
                 "number": each.number,

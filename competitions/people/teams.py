@@ -10,7 +10,7 @@ from ..locks import take_lock
 from ..models import Entrant, Tournament, User
 from ..models.people import new_token
 from .access import entries_of, is_open_to_all, profile_of
-from .entry import next_number, require_newcomer
+from .entry import has_work, next_number, require_newcomer
 from .names import free_name
 
 
@@ -55,6 +55,8 @@ def join_team(tournament: Tournament, user: User, token: str) -> Entrant:
     """An entry of their own is given up, so it must be empty."""
     _require_unfrozen(tournament)
     team, own = team_for(tournament, token), entries_of(user).filter(tournament=tournament).first()
+    if tournament.entrants.filter(user__in=[user, team.user], bot__isnull=False).exists():
+        raise Conflict("has_bots", "Someone whose named bots have entered cannot be in a team.")
     if own == team:
         return team
     if own is None:
@@ -65,7 +67,7 @@ def join_team(tournament: Tournament, user: User, token: str) -> Entrant:
             )
     elif _active_entry(tournament, user).teammates.exists():
         raise Conflict("in_a_team", "You are in another team.")
-    elif _has_work(own):
+    elif has_work(own):
         raise Conflict(
             "has_forecasts", "You have already forecast or submitted here, so you cannot join a team."
         )
@@ -87,7 +89,7 @@ def leave_team(tournament: Tournament, user: User) -> Entrant | None:
     if not team.teammates.exists():
         raise Conflict("not_in_a_team", "You are the only member of this entry, so you cannot leave it.")
     spare_number = drop_member(team, user)
-    if _has_work(team):
+    if has_work(team):
         tournament.former_entrants.create(user=user)
         return None
     own = Entrant(
@@ -112,10 +114,6 @@ def drop_member(team: Entrant, user: User) -> int | None:
     return leaving.spare_number
 
 
-def _has_work(entrant: Entrant) -> bool:
-    return entrant.forecasts.exists() or entrant.submissions.exists()
-
-
 def _require_unfrozen(tournament: Tournament) -> None:
     take_lock(tournament)  # which waits for any forecast on its way
     if tournament.team_size == 1:
@@ -125,7 +123,7 @@ def _require_unfrozen(tournament: Tournament) -> None:
 
 
 def _active_entry(tournament: Tournament, user: User) -> Entrant:
-    entrant = entries_of(user).filter(tournament=tournament, status=Entrant.Status.ACTIVE).first()
+    entrant = entries_of(user).filter(tournament=tournament, bot=None, status=Entrant.Status.ACTIVE).first()
     if entrant is None:
         raise Forbidden("not_an_entrant", "Only an active entrant of this tournament can do that.")
     return entrant

@@ -9,18 +9,20 @@ from knox.settings import CONSTANTS
 
 from .. import limits
 from ..errors import Conflict, Invalid
-from ..models import ApiToken, User
+from ..models import ApiToken, Bot, User
 
 
 @transaction.atomic
-def create_token(user: User, name: str, *, seed: str = "", made_before: bool = False) -> str:
+def create_token(
+    user: User, name: str, *, bot: Bot | None = None, seed: str = "", made_before: bool = False
+) -> str:
     """The same seed and name give the same token, so it can be shown again without being stored."""
     name = " ".join(name.split())
     if not 1 <= len(name) <= limits.NAME_LENGTH or not name.isprintable():
         raise Invalid("bad_name", f"Give a name of 1 to {limits.NAME_LENGTH} characters.", item="name")
-    source = repr((user.pk, name, seed or secrets.token_hex()))
+    source = repr((user.pk, name, bot and bot.pk, seed or secrets.token_hex()))
     secret = salted_hmac("brierpatch.token", source, algorithm="sha256").hexdigest()
-    fields = {"user": user, "name": name, "token_key": secret[: CONSTANTS.TOKEN_KEY_LENGTH]}
+    fields = {"user": user, "bot": bot, "name": name, "token_key": secret[: CONSTANTS.TOKEN_KEY_LENGTH]}
     _, created = ApiToken.objects.get_or_create(digest=hash_token(secret), defaults=fields)
     if created and made_before:
         raise Conflict("revoked", "That token has been revoked. Create a new one if you need it.")

@@ -1,6 +1,6 @@
 """Published results, with today's names put to their numbers."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -130,13 +130,22 @@ class FinalPlace:
 
 
 def final_place(entrant: Entrant) -> FinalPlace | None:
-    """In the result that stands, if there is one."""
-    result = results_of(entrant.tournament).first() if entrant.tournament.published_at else None
+    place_of = final_places(entrant.tournament)
+    return place_of(entrant.number) if place_of else None
+
+
+def final_places(tournament: Tournament) -> Callable[[int], FinalPlace] | None:
+    """By entrant number, in the result that stands, if there is one."""
+    result = results_of(tournament).first() if tournament.published_at else None
     if result is None:
         return None
     board = load_board(result.seal.board_id)
-    drawn = result.seal.is_lottery and result.mechanism == entrant.tournament.mechanism  # not its stand-in
+    drawn = result.seal.is_lottery and result.mechanism == tournament.mechanism  # not its stand-in
     ranking = board.rankings[board.shown_mechanism(result.mechanism)]
-    places = (place for place, number, _ in result.places if number == entrant.number)
-    place = next(places, None if drawn else ranking.rank_of(entrant.number))
-    return FinalPlace(place, ranking.ranked, drawn, entrant.number in result.passed_over)
+    places = {number: place for place, number, _ in result.places}
+    return lambda number: FinalPlace(
+        places.get(number, None if drawn else ranking.rank_of(number)),
+        ranking.ranked,
+        drawn,
+        number in result.passed_over,
+    )

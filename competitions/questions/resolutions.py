@@ -1,9 +1,9 @@
 """Resolving, annulling and undoing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from .. import signals
@@ -14,6 +14,7 @@ from ..people.hosting import host_action, require_reason
 from ..runs.lifecycle import queue_scoring
 from .cutoffs import cutoff_for
 from .endings import Ending, plan_endings, require_no_doubts
+from .status import has_opened
 
 ENDING_FIELDS = [
     "resolution",
@@ -40,6 +41,23 @@ def resolve_question(
 
 def annul_question(question: Question, *, host: User, reason: str) -> None:
     _end_one(question, OutcomeRow(question.key, None, True, None, require_reason(reason), line=0), host)
+
+
+def remaining_questions(tournament: Tournament) -> QuerySet[Question]:
+    """For hosts alone: those that have opened, and have no outcome of any kind."""
+    return tournament.questions.filter(has_opened(timezone.now()), resolution=None, hosts_only_outcome="")
+
+
+def annul_remaining(tournament: Tournament, numbers: Collection[int], *, host: User, reason: str) -> None:
+    """`numbers` are those that the host was shown, so that a stale page annuls nothing else."""
+    with host_action(tournament, by=host, action=""):
+        keys = dict(remaining_questions(tournament).values_list("number", "key"))
+        if keys.keys() != set(numbers):
+            raise Conflict(
+                "changed", "Nothing was annulled, because the list has just changed. Check it again."
+            )
+        rows = [OutcomeRow(key, None, True, None, require_reason(reason), line=0) for key in keys.values()]
+        resolve_questions(tournament, rows, host=host)
 
 
 def resolve_questions(

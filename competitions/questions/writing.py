@@ -32,7 +32,7 @@ def create_question(tournament: Tournament, *, host: User | None, **fields: Any)
     """Takes FIELDS. With no `closes_at` it follows the tournament's deadline; with no `key` it gets one."""
     with host_action(tournament, by=host, action="add question", stages=RUNNING) as entry:
         question = new_question(tournament, fields)
-        _check_schedule(question)
+        check_schedule(question)
         store_questions(tournament, [question])
         entry.subject = question.key
     return question
@@ -47,7 +47,7 @@ def add_questions(tournament: Tournament, specs: Sequence[QuestionSpec], *, host
                 if spec.outcome or spec.annulled:
                     raise Invalid("has_outcome", "A new question cannot have an outcome yet.")
                 questions.append(new_question(tournament, spec_fields(spec)))
-                _check_schedule(questions[-1])
+                check_schedule(questions[-1])
                 _take_key(questions[-1], taken)
             except Refusal as refusal:
                 refusals.append(refusal.about(spec.key, spec.line))
@@ -216,10 +216,10 @@ def _check_changes(question: Question, changes: Mapping[str, Any]) -> None:
             "closed", "This question has closed. Reopen it to give it a new close.", item="closes_at"
         )
     if changes.keys() & {"closes_at", "opens_at", "draft"}:
-        _check_schedule(question)
+        check_schedule(question)
 
 
-def _check_schedule(question: Question) -> None:
+def check_schedule(question: Question) -> None:
     if not question.draft:
         require_future(question.closes_at)
     if question.opens_at and question.closes_at and question.opens_at >= question.closes_at:

@@ -1,5 +1,7 @@
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from functools import lru_cache
+from html import unescape
 
 import nh3
 from django import template
@@ -8,6 +10,7 @@ from django.shortcuts import resolve_url
 from django.urls import reverse
 from django.utils.html import format_html, linebreaks
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.text import Truncator
 from markdown_it import MarkdownIt
 
 from .. import wording
@@ -18,6 +21,7 @@ from ..responses import full_url as full_url_of
 from ..tournaments.field_wording import Detail
 from ..tournaments.log_wording import Line, LogReader
 from ..tournaments.rules import rule_lines
+from ..webhooks.hooks import failing_deliveries
 
 register = template.Library()
 
@@ -33,6 +37,7 @@ register.filter("when", wording.when)
 register.filter("to_the_second", lambda moment: wording.when(moment, "H:i:s"))
 register.filter("profile", profile_of)
 register.filter("rule_lines", rule_lines)
+register.filter("webhooks_fail", lambda tournament: failing_deliveries(tournament).exists())
 
 
 @register.simple_tag
@@ -84,6 +89,14 @@ def tournament_tabs(context: template.Context, access: Access) -> SafeString:
 @register.filter
 def markdown(text: str, reader: MarkdownIt = MARKDOWN) -> SafeString:
     return mark_safe(nh3.clean(reader.render(text), link_rel="nofollow noopener noreferrer"))
+
+
+@register.filter
+@lru_cache(maxsize=256)
+def excerpt(text: str, length: int = 200) -> str:
+    """The start of some Markdown, as plain text."""
+    plain = unescape(nh3.clean(MARKDOWN.render(text[: 5 * length]), tags=set()))
+    return Truncator(" ".join(plain.split())).chars(length)
 
 
 @register.filter

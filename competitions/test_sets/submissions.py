@@ -24,12 +24,11 @@ from ..locks import lock_row, share_lock
 from ..models import Entrant, IdempotencyKey, Submission, Tournament, User
 from ..models.boards import INTEGERS
 from ..people.access import entries_of
+from ..people.bots import OWNER, entries_beside
 from ..runs.lifecycle import queue_scoring
 from .deadline import note_deadline, require_test_set
 from .solutions import as_refusal, solution_of
 
-# Of equal scores the latest is final: it may differ on the private rows, and is what its owner thinks now.
-FINAL_FIRST = (F("chosen_at").desc(nulls_last=True), "public_loss", "-made_at", "-number")
 GATHERED = 64  # entrants whose finals are turned into columns at a time
 
 
@@ -85,7 +84,7 @@ def choose_final(
         raise Http404("You have no such submission.")
     _require_in_time(tournament, arrived_at)
     with _changing_finals(tournament, entrant, by, arrived_at, public=False):
-        latest = entrant.submissions.aggregate(at=Max("chosen_at"))["at"]
+        latest = _of_owner(entrant).aggregate(at=Max("chosen_at"))["at"]
         clock_stepped_back = latest and (latest == arrived_at or latest > timezone.now())
         chosen.chosen_at = latest + TICK if clock_stepped_back else arrived_at
         chosen.save(update_fields=["chosen_at"])
@@ -98,7 +97,9 @@ def own_submissions(entrant: Entrant) -> QuerySet[Submission]:
 
 
 def final_of(entrant: Entrant) -> Submission | None:
-    return own_submissions(entrant).order_by(*FINAL_FIRST).first()
+    """None also if its owner's one final is another entry's."""
+    final = _final_first(entrant.tournament, _of_owner(entrant)).defer("data").first()
+    return final if final and final.entrant_id == entrant.pk else None
 
 
 def cells_of(submission: Submission) -> NDArray[np.int32]:
@@ -108,16 +109,19 @@ def cells_of(submission: Submission) -> NDArray[np.int32]:
 def submissions_left(tournament: Tournament, entrant: Entrant, moment: datetime) -> int:
     """On that day, in the tournament's zone."""
     with timezone.override(ZoneInfo(tournament.timezone)):
-        made = entrant.submissions.filter(made_at__date=timezone.localdate(moment)).count()
+        made = _of_owner(entrant).filter(made_at__date=timezone.localdate(moment)).count()
     return max(tournament.daily_submissions - made, 0)
 
 
 def gather_finals(
     tournament: Tournament, entrants: NDArray[np.int64], cells: NDArray[np.intp]
 ) -> NDArray[np.int32]:
-    """(cells, entrants), with MISSED for one who never submitted."""
-    every = Submission.objects.filter(entrant__tournament=tournament).order_by(*FINAL_FIRST).reverse()
-    final_ids = dict(every.values_list("entrant__number", "pk"))
+    """(cells, entrants), with MISSED for one with no final."""
+    every = _final_first(tournament, Submission.objects.filter(entrant__tournament=tournament)).reverse()
+    by_owner = {
+        owner: (number, pk) for owner, number, pk in every.values_list(OWNER, "entrant__number", "pk")
+    }
+    final_ids = dict(by_owner.values())
     finals = np.empty((len(cells), len(entrants)), np.int32)
     for start in range(0, len(entrants), GATHERED):
         numbers = entrants[start : start + GATHERED].tolist()
@@ -127,6 +131,19 @@ def gather_finals(
             np.frombuffer(data, INTEGERS).take(cells, out=lines[wanted[pk]], mode="clip")
         finals[:, start : start + GATHERED] = lines.T
     return finals
+
+
+def _of_owner(entrant: Entrant) -> QuerySet[Submission]:
+    """A person and their bots share one quota and one final."""
+    return Submission.objects.filter(entrant__in=entries_beside(entrant))
+
+
+def _final_first(tournament: Tournament, submissions: QuerySet[Submission]) -> QuerySet[Submission]:
+    """Of equal scores the latest: it may differ on the private rows, and is what its owner thinks now."""
+    rankable = [] if tournament.bots_can_win else ["entrant__is_bot"]
+    return submissions.order_by(
+        F("chosen_at").desc(nulls_last=True), *rankable, "public_loss", "-made_at", "-id"
+    )
 
 
 @contextmanager
@@ -141,6 +158,7 @@ def _changing_finals(
             raise Forbidden("not_an_entrant", "Only an active entrant of this tournament can submit.")
         if not _in_time(tournament, arrived_at):
             raise _closed()
+        entrant.refresh_from_db(fields=["spare_of"])
         yield
         if (public or tournament.deadline_passed) and not transaction.get_rollback():
             queue_scoring(tournament, public=public)

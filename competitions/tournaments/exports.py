@@ -18,6 +18,7 @@ from ..files import as_text
 from ..files.writing import forecast_cells
 from ..models import Board, Entrant, Question, Reasoning, Tournament
 from ..models.forecasts import OLDEST_FIRST
+from ..people.bots import barred_entries
 from ..shapes import ANNULLED
 from .clarifications import full_description
 
@@ -44,9 +45,7 @@ def question_table(tournament: Tournament) -> Table:
 
 def forecast_table(tournament: Tournament, *, left_out: bool = False) -> Table:
     """Every forecast, updates included, of those who can be ranked; or, with `left_out`, of everyone else."""
-    ranked = Q(status=Entrant.Status.ACTIVE) & (
-        Q(pk__isnull=False) if tournament.bots_can_win else Q(is_bot=False)
-    )
+    ranked = Q(status=Entrant.Status.ACTIVE) & ~barred_entries(tournament)
     entrants = tournament.entrants.filter(~ranked if left_out else ranked).values_list("pk", "name")
     names = {pk: as_text(name) for pk, name in entrants}
     questions = tournament.questions.filter(draft=False)

@@ -18,6 +18,7 @@ LABELS = {
     "closes_at": "Close",
     "crowd": "Entrants see the crowd",
     "distance": "Distance between their forecasts",
+    "domains": "Domains of entrants' addresses",
     "entry": "Who can enter",
     "final_scope": "Deciding questions",
     "has_own_close": "Has its own close",

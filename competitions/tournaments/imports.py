@@ -1,16 +1,18 @@
 """A whole tournament from a pair of files."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from contextlib import AbstractContextManager, nullcontext
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from scoring.kinds.text import pack
+from scoring.kinds.text import EPOCH, pack
 
 from .. import limits
-from ..errors import Invalid
+from ..errors import Conflict, Invalid
 from ..files import QuestionSpec, TournamentFiles
 from ..forecasts.reasoning import attach_reasoning
 from ..forecasts.taking import insert_forecasts
@@ -22,52 +24,110 @@ from ..runs.lifecycle import queue_scoring
 from ..search import searchable
 from .settings import create_tournament
 
-BATCH = 20_000
+BATCH, ENTRANT_BATCH = 10_000, 1_000
+ABANDONED_AFTER = timedelta(minutes=3)
+GIVEN_UP = EPOCH
 LOOKING_BACK = {"min_coverage": 0}  # nobody chose their coverage with our rules in mind
 # Those in the files never agreed to be shown to the world.
 UNASKED = {"visibility": Tournament.Visibility.MEMBERS, "entry": Tournament.Entry.INVITATION}
 
 
-@transaction.atomic
 def import_tournament(
     slug: str,
     files: TournamentFiles,
     *,
     host: User | None = None,
+    on_begun: Callable[[Tournament], None] = lambda tournament: None,
     on_stored: Callable[[int], None] = lambda forecasts: None,
+    ending: AbstractContextManager[object] | None = None,
     **settings: Any,
 ) -> Tournament:
+    """In short transactions, to hold up no forecast. It is hidden until the last, inside `ending`."""
+    discard_abandoned_imports()
+    _check(files, timezone.now())
+    tournament, questions = _begin(slug, files, host, settings)
+    try:
+        on_begun(tournament)
+        entrants = _store_entrants(tournament, files)
+        _store_forecasts(tournament, files, entrants, [question.pk for question in questions], on_stored)
+        with ending or nullcontext(), host_action(tournament, by=host, action="import") as entry:
+            _still_importing(tournament, None)
+            tournament.importing_at = None
+            counts = len(questions), len(entrants), len(files.forecasts)
+            entry.details = dict(zip(("questions", "entrants", "forecasts"), counts, strict=True))
+            if any(question.resolution for question in questions):
+                queue_scoring(tournament, public=any(question.revealed for question in questions))
+    except BaseException:
+        discard_imports(Tournament.objects.filter(pk=tournament.pk))
+        raise
+    return tournament
+
+
+def check_import(slug: str, files: TournamentFiles, *, host: User, **settings: Any) -> None:
+    """Every refusal that the import would meet, with nothing stored."""
+    _check(files, timezone.now())
+    with transaction.atomic():
+        _begin(slug, files, host, settings)
+        transaction.set_rollback(True)
+
+
+def discard_abandoned_imports() -> None:
+    """The sweeper's step: their process has died."""
+    discard_imports(Tournament.objects.filter(importing_at__lt=timezone.now() - ABANDONED_AFTER))
+
+
+def discard_imports(tournaments: QuerySet[Tournament]) -> None:
+    """Those of them that are unfinished."""
+    for tournament in tournaments.exclude(importing_at=None):
+        # So that its importer stops, if it is only slow.
+        if tournaments.filter(pk=tournament.pk).exclude(importing_at=None).update(importing_at=GIVEN_UP):
+            for question in tournament.questions.only("pk"):
+                question.forecasts.all().delete()
+            tournament.delete()
+
+
+@transaction.atomic
+def _begin(
+    slug: str, files: TournamentFiles, host: User | None, settings: dict[str, Any]
+) -> tuple[Tournament, list[Question]]:
     now = timezone.now()
-    _check(files, now)
     settings = {"title": slug, "mechanism": "womac"} | UNASKED | settings
     settings["options"] = LOOKING_BACK | settings.get("options", {}) | {"checkpoints": files.checkpoints}
-    tournament = create_tournament(host=host, slug=slug, **settings)
-    with host_action(tournament, by=host, action="import") as entry:
-        questions = _store_questions(tournament, files.questions, now)
-        entrants = _store_entrants(tournament, files)
-        for start in range(0, len(files.forecasts), BATCH):
-            batch = files.forecasts[start : start + BATCH]
-            insert_forecasts(
-                (entrants[entrant].pk, questions[question].pk, pack(units), made_at, "")
-                for entrant, question, units, made_at in batch
-            )
-            on_stored(len(batch))
-        reasoned = ((files.forecasts[place], text) for place, text in files.reasoning.items())
-        attach_reasoning(
-            {
-                (entrants[entrant].pk, questions[question].pk, at): text
-                for (entrant, question, _, at), text in reasoned
-            },
-            among=Forecast.objects.filter(question__tournament=tournament),
-        )
-        entry.details = {
-            "questions": len(questions),
-            "entrants": len(entrants),
-            "forecasts": len(files.forecasts),
+    tournament = create_tournament(host=host, slug=slug, importing_at=now, **settings)
+    questions = _store_questions(tournament, files.questions, now)
+    tournament.last_entrant_number = len(files.forecasters)
+    tournament.save(update_fields=["last_entrant_number"])
+    require_room(tournament)
+    return tournament, questions
+
+
+def _still_importing(tournament: Tournament, at: datetime | None) -> None:
+    if not Tournament.objects.filter(pk=tournament.pk, importing_at__gt=GIVEN_UP).update(importing_at=at):
+        raise Conflict("abandoned", "The import stood still for so long that it was given up. Try it again.")
+
+
+def _store_forecasts(
+    tournament: Tournament,
+    files: TournamentFiles,
+    entrants: list[int],
+    questions: list[int],
+    on_stored: Callable[[int], None],
+) -> None:
+    for start in range(0, len(files.forecasts), BATCH):
+        rows = [
+            (entrants[entrant], questions[question], pack(units), made_at, "")
+            for entrant, question, units, made_at in files.forecasts[start : start + BATCH]
+        ]
+        texts = {
+            (row[0], row[1], row[3]): files.reasoning[place]
+            for place, row in enumerate(rows if files.reasoning else (), start)
+            if place in files.reasoning
         }
-        if any(question.resolution for question in questions):
-            queue_scoring(tournament, public=any(question.revealed for question in questions))
-    return tournament
+        with transaction.atomic():
+            _still_importing(tournament, timezone.now())
+            insert_forecasts(rows)
+            attach_reasoning(texts, among=Forecast.objects.filter(entrant__in={key[0] for key in texts}))
+        on_stored(len(rows))
 
 
 def _check(files: TournamentFiles, now: datetime) -> None:
@@ -127,19 +187,23 @@ def _store_resolution(question: Question, spec: QuestionSpec, now: datetime) -> 
     )
 
 
-def _store_entrants(tournament: Tournament, files: TournamentFiles) -> list[Entrant]:
-    tournament.last_entrant_number = len(files.forecasters)
-    tournament.save(update_fields=["last_entrant_number"])
-    require_room(tournament)
-    entrants = [
-        Entrant(
-            tournament=tournament,
-            number=number,
-            name=name,
-            folded_name=searchable(name),
-            email=email,
-            claimable=True,
-        )
-        for number, (name, email) in enumerate(zip(files.forecasters, files.emails, strict=True), start=1)
-    ]
-    return Entrant.objects.bulk_create(entrants, batch_size=5_000)
+def _store_entrants(tournament: Tournament, files: TournamentFiles) -> list[int]:
+    """Their ids."""
+    ids: list[int] = []
+    for start in range(0, len(files.forecasters), ENTRANT_BATCH):
+        names = files.forecasters[start : start + ENTRANT_BATCH]
+        entrants = [
+            Entrant(
+                tournament=tournament,
+                number=at + 1,
+                name=name,
+                folded_name=searchable(name),
+                email=files.emails[at],
+                claimable=True,
+            )
+            for at, name in enumerate(names, start)
+        ]
+        with transaction.atomic():
+            _still_importing(tournament, timezone.now())
+            ids += (each.pk for each in Entrant.objects.bulk_create(entrants))
+    return ids

@@ -4,19 +4,19 @@ from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from ..models import Entrant, Host, Question, Tournament, User
-from ..people.access import MEMBER_STATUSES, entries_of, is_administrator
+from ..people.access import MEMBER_STATUSES, bot_of, entries_of, is_administrator
 from ..questions.status import has_opened
 
 
 def own_tournaments(user: User) -> QuerySet[Tournament]:
     """Those that the user hosts or has entered."""
-    return Tournament.objects.filter(_is_own(user)).order_by("-created_at", "-id")
+    return findable_tournaments(user).filter(_is_own(user))
 
 
 def findable_tournaments(user: User) -> QuerySet[Tournament]:
     """The listed ones, and the user's own."""
-    tournaments = Tournament.objects.order_by("-created_at", "-id")
-    if is_administrator(user):
+    tournaments = Tournament.objects.filter(importing_at=None).order_by("-created_at", "-id")
+    if is_administrator(user) and not bot_of(user):
         return tournaments
     return tournaments.filter(Q(visibility=Tournament.Visibility.LISTED) | _is_own(user))
 
@@ -33,6 +33,8 @@ def _is_own(user: User) -> Q:
         return Q(pk__in=[])
     hosted = Host.objects.filter(Q(active=True) | Q(observes=True), user=user)
     entered = entries_of(user).filter(status__in=MEMBER_STATUSES)
+    if bot := bot_of(user):
+        return Q(pk__in=entered.filter(bot=bot).values("tournament"))
     return Q(pk__in=hosted.values("tournament")) | Q(pk__in=entered.values("tournament"))
 
 

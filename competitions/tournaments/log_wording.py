@@ -18,6 +18,8 @@ ACTIONS = {
     "add question": "Added a question",
     "add questions": "Added questions",
     "add data file": "Added a data file",
+    "add webhook": "Added a webhook",
+    "announce": "Sent an announcement",
     "annul": "Annulled a question",
     "approve entrant": "Approved an entrant",
     "become host": "Became a co-host",
@@ -27,9 +29,11 @@ ACTIONS = {
     "change settings": "Changed the settings",
     "clarify question": "Clarified a question",
     "compare mechanisms": "Started a comparison of mechanisms",
+    "copy tournament": "Copied rules and questions",
     "create tournament": "Created the tournament",
     "delete data file": "Deleted a data file",
     "delete question": "Deleted a question",
+    "delete webhook": "Deleted a webhook",
     "disqualify entrant": "Disqualified an entrant",
     "disqualify look-alikes": "Disqualified look-alike entrants",
     "export": "Downloaded a table",
@@ -43,12 +47,14 @@ ACTIONS = {
     "keep look-alikes": "Kept look-alike entrants",
     "label as bot": "Labelled an entrant as a bot",
     "label as person": "Labelled an entrant as a person",
+    "mail results": "Mailed imported entrants their result",
     "open correction": "Opened a correction",
     "publish": "Published the result",
     "record randomness": "Recorded the draw's randomness",
     "reinstate entrant": "Reinstated an entrant",
     "remove entrant": "Removed an entrant",
     "remove host": "Removed a host",
+    "remove logo": "Removed the logo",
     "remove observer": "Removed an observer",
     "reopen": "Reopened questions",
     "request publication": "Asked for the result to be published",
@@ -59,13 +65,15 @@ ACTIONS = {
     "score again": "Queued the boards to be scored again",
     "seal": "Sealed the tournament",
     "send invitations": "Mailed an invitation link",
+    "set logo": "Set the logo",
     "set solution": "Uploaded a solution",
     "show reasoning": "Showed an entrant's reasoning again",
     "start review": "Started the review",
+    "test webhook": "Sent a webhook a test",
     "undo resolution": "Undid a resolution",
     "withdraw correction": "Withdrew a correction",
 }
-ABOUT_A_QUESTION = re.compile("question|resol|annul|outcome|reopen")  # the subject is a key: any text
+ABOUT_A_QUESTION = re.compile("question|resol|annul|outcome|reopen|webhook")  # the subject is any text
 LINKS = {"entrant": "entrants’", "host": "co-host", "observer": "observer’s"}
 NAMED = 20  # of a group of entrants
 

@@ -5,6 +5,7 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 from scoring import registry
 
 from ..models import Tournament
+from ..people.bots import ranks_one_entry
 from ..wording import money_texts
 
 EXPLAINED_APART = {"missed", "min_coverage"}
@@ -18,10 +19,7 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
         ("Updates", _updates(tournament)),
         ("Skipped questions", missed_rule(tournament)),
         ("To be ranked", _coverage(tournament)),
-        (
-            "Bots",
-            f"Bots are labelled, and {'can win' if tournament.bots_can_win else 'are not ranked'}.",
-        ),
+        ("Bots", _bots(tournament)),
         ("The crowd", _crowd(tournament)),
         ("Prizes", _prizes(tournament)),
         (
@@ -33,12 +31,16 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
         ),
         (
             "Fair play",
-            "One entry a person. Hosts and observers are never ranked, and the scoring rules lock at the "
+            "One account a person. Hosts and observers are never ranked, and the scoring rules lock at the "
             "first cutoff or checkpoint.",
         ),
     ]
     if tournament.is_test_set:
         lines = [lines[0], *_test_set(tournament), *(line for line in lines if line[0] in ("Bots", "Prizes"))]
+    if tournament.domains:
+        lines.append(
+            ("Who can enter", f"People with a confirmed address at {' or '.join(tournament.domains)}.")
+        )
     if tournament.team_size > 1:
         lines.append(("Teams", _teams(tournament)))
     if registry.get(tournament.mechanism).lottery:
@@ -83,9 +85,23 @@ def _test_set(tournament: Tournament) -> list[tuple[str, str]]:
         ),
         (
             "Fair play",
-            "One entry a person. Hosts are never ranked, and the scoring rules lock at the first submission.",
+            "One account a person. Hosts are never ranked, and the scoring rules lock at the first "
+            "submission.",
         ),
     ]
+
+
+def _bots(tournament: Tournament) -> str:
+    rule = f"Bots are labelled, and {'can win' if tournament.bots_can_win else 'are not ranked'}."
+    if tournament.is_test_set:
+        return f"{rule} You and your bots share one daily limit and one final."
+    if ranks_one_entry(tournament):
+        return (
+            f"{rule} Of you and your bots, only one entry is ranked. "
+            "You can choose which on your bots' page, "
+            "until the first question closes or is scored."
+        )
+    return rule
 
 
 def _teams(tournament: Tournament) -> str:

@@ -1,7 +1,9 @@
 """Creating a tournament, and changing its settings and rules."""
 
 import logging
+import re
 from copy import copy
+from datetime import datetime
 from typing import Any
 
 from django.db import IntegrityError, transaction
@@ -16,6 +18,7 @@ from ..clock import time_zones
 from ..errors import Conflict, Forbidden, Invalid
 from ..models import AuditEntry, CrowdPoint, Forecast, Question, Tournament, User
 from ..people.access import may_create_tournaments
+from ..people.addresses import can_verify_addresses, clean_domains
 from ..people.hosting import ANY_STAGE, host_action
 from ..people.teams import largest_team
 from ..questions.amendments import apply_changes, check_fields, record_amendment
@@ -34,8 +37,8 @@ SCORING_RULES = {
     "currency",
     "randomness_source",
 }
-SHOWN_AS_RULES = SCORING_RULES | {"description", "closes_at", "team_size", "daily_submissions"}
-SETTINGS = SHOWN_AS_RULES | {"title", "timezone", "visibility", "entry"}
+SHOWN_AS_RULES = SCORING_RULES | {"description", "closes_at", "team_size", "daily_submissions", "domains"}
+SETTINGS = SHOWN_AS_RULES | {"title", "timezone", "visibility", "entry", "accent"}
 
 SITE_OPTIONS = {"min_coverage": 0.5}  # in a small live field, absence would otherwise pay
 MOST_PRIZES = 100
@@ -44,22 +47,31 @@ LARGEST_PRIZE = 10**12
 logger = logging.getLogger(__name__)
 
 
+def require_may_host(user: User) -> None:
+    if not may_create_tournaments(user):
+        raise Forbidden("may_not_host", "Ask an administrator of this site for the right to host.")
+
+
 def create_tournament(
     *,
     host: User | None,
     slug: str,
     simulated: bool = False,
+    importing_at: datetime | None = None,
     format: str = Tournament.Format.QUESTIONS,
     **settings: Any,
 ) -> Tournament:
     """`host` is None for the command line: then only administrators host it."""
-    if host is not None and not may_create_tournaments(host):
-        raise Forbidden("may_not_host", "Ask an administrator of this site for the right to host.")
+    if host is not None:
+        require_may_host(host)
     assert settings.keys() <= SETTINGS
     settings["options"] = clean_options(SITE_OPTIONS | settings.get("options", {}))
+    settings["domains"] = _verifiable(settings.get("domains", []))
     if format == Tournament.Format.TEST_SET:
         settings.setdefault("final_scope", Tournament.FinalScope.PRIVATE)
-    tournament = Tournament(slug=slug, simulated=simulated, format=format, **settings)
+    tournament = Tournament(
+        slug=slug, simulated=simulated, importing_at=importing_at, format=format, **settings
+    )
     _check(tournament)
     require_future(tournament.closes_at)
     taken = Conflict("slug_taken", f"There is already a tournament at “{slug}”.", item="slug")
@@ -84,6 +96,8 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
             # An option that is newer than the tournament has had its default all along.
             tournament.options = clean_options(tournament.installed_options)
             settings["options"] = clean_options(tournament.options | settings["options"])
+        if settings.get("domains", tournament.domains) != tournament.domains:
+            settings["domains"] = _verifiable(settings["domains"])
         before = copy(tournament)
         changes = entry.details = apply_changes(tournament, settings)
         if (locked := sorted(changes.keys() & SCORING_RULES)) and rules_locked(before):
@@ -152,6 +166,15 @@ def has_forecasts(**lookup: object) -> bool:
     return Forecast.objects.filter(**lookup).exists()
 
 
+def _verifiable(domains: list[str]) -> list[str]:
+    if domains and not can_verify_addresses():
+        message = (
+            "This site cannot confirm addresses, so nobody could enter. It needs mail or single sign-on."
+        )
+        raise Conflict("cannot_verify", message, item="domains")
+    return clean_domains(domains)
+
+
 def _has_crowd(tournament: Tournament) -> bool:
     return CrowdPoint.objects.filter(question__tournament=tournament).exists()
 
@@ -178,6 +201,8 @@ def _check(tournament: Tournament) -> None:
         raise Invalid("bad_option", str(error), item=error.option) from None
     if tournament.timezone not in time_zones():
         raise Invalid("bad_timezone", "Give a time zone such as Europe/Paris or UTC.", item="timezone")
+    if not re.fullmatch("(#[0-9a-fA-F]{6})?", tournament.accent):
+        raise Invalid("bad_colour", "Give a colour such as #1f6b47.", item="accent")
     prizes = tournament.prizes
     if len(prizes) > MOST_PRIZES or not all(
         type(cents) is int and 0 <= cents <= LARGEST_PRIZE for cents in prizes

@@ -1,6 +1,7 @@
 """Files kept between a preview and its confirmation."""
 
 from datetime import timedelta
+from uuid import UUID
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
@@ -23,12 +24,19 @@ def read_uploaded(file: UploadedFile) -> Source:
 
 
 @transaction.atomic
-def keep_upload(tournament: Tournament, user: User, purpose: str, file: UploadedFile) -> Upload:
+def keep_upload(tournament: Tournament | None, user: User, purpose: str, file: UploadedFile) -> Upload:
     """It replaces the user's last one, so nobody can fill the database with previews."""
     source = read_uploaded(file)
     owner = {"tournament": tournament, "user": user, "purpose": purpose}
     Upload.objects.filter(**owner).delete()
     return Upload.objects.create(**owner, name=source.name, data=source.data)
+
+
+def kept_upload(tournament: Tournament | None, user: User, purpose: str, key: str) -> Upload | None:
+    try:
+        return Upload.objects.filter(pk=UUID(key), tournament=tournament, user=user, purpose=purpose).first()
+    except ValueError:
+        return None
 
 
 def discard_upload(upload: Upload) -> None:

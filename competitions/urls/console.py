@@ -3,13 +3,17 @@ from django.urls import include, path
 from ..views.console import (
     experiments,
     files,
+    imports,
     invitations,
     logs,
+    mail,
     questions,
     resolutions,
     roster,
     settings,
+    sharing,
     test_sets,
+    webhooks,
 )
 
 console = [
@@ -17,6 +21,7 @@ console = [
     path("questions/new/", questions.new_question, name="new_question"),
     path("questions/add-file/", files.add_from_file, name="add_from_file"),
     path("questions/resolve-file/", files.resolve_from_file, name="resolve_from_file"),
+    path("questions/annul/", resolutions.annul_rest, name="annul_rest"),
     path("questions/reopen/", questions.reopen, name="reopen"),
     path("questions/<int:number>/", questions.edit_question, name="edit_question"),
     path("questions/<int:number>/delete/", questions.remove_question, name="delete_question"),
@@ -36,17 +41,26 @@ console = [
     path("invitations/<int:pk>/revoke/", invitations.revoke, name="revoke_invitation"),
     path("invitations/hosts/<int:pk>/remove/", invitations.dismiss_host, name="remove_host"),
     path("invitations/observers/<int:pk>/remove/", invitations.dismiss_observer, name="remove_observer"),
+    path("mail/", mail.announce, name="announce"),
+    path("mail/results/", mail.mail_results, name="mail_results"),
+    path("share/", sharing.share, name="share"),
+    path("webhooks/", webhooks.webhooks, name="webhooks"),
+    path("webhooks/<int:pk>/test/", webhooks.test, name="test_webhook"),
+    path("webhooks/<int:pk>/delete/", webhooks.delete, name="delete_webhook"),
     path("runs/", logs.runs, name="runs"),
     path("runs/<int:pk>/retry/", logs.retry, name="retry_run"),
     path("compare/", experiments.experiments, name="experiments"),
     path("compare/<int:pk>/cancel/", experiments.cancel, name="cancel_experiment"),
     path("audit/", logs.audit_log, name="audit_log"),
     path("settings/", settings.settings, name="settings"),
+    path("settings/copy/", settings.copy, name="copy_tournament"),
     path("settings/delete/", settings.delete, name="delete_tournament"),
     path("export/<slug:table>.csv", settings.export, name="export"),
 ]
 
 urlpatterns = [
     path("new/", settings.new_tournament, name="new_tournament"),
+    path("import/", imports.start, name="import"),
+    path("import/<int:pk>/", imports.progress, name="import_progress"),
     path("t/<slug:slug>/host/", include(console)),
 ]

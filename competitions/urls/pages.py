@@ -1,6 +1,7 @@
-from django.urls import path
+from django.urls import path, re_path
 
 from ..views import (
+    bots,
     crowd,
     entry,
     explanations,
@@ -11,6 +12,7 @@ from ..views import (
     profile,
     questions,
     records,
+    sharing,
     teams,
     test_sets,
     tokens,
@@ -25,6 +27,7 @@ urlpatterns = [
     path("t/<slug:slug>/rules/", tournaments.rules, name="rules"),
     path("t/<slug:slug>/join/", entry.join, name="join"),
     path("invite/<slug:token>/", entry.accept_invitation, name="invitation"),
+    path("claim/", entry.claim_by_address, name="waiting_entries"),
     path("claim/<str:token>/", entry.claim, name="claim"),
     path("t/<slug:slug>/forecast/", forecasting.forecast, name="forecast"),
     path("t/<slug:slug>/forecast/upload/", uploads.upload, name="upload"),
@@ -42,6 +45,10 @@ urlpatterns = [
     path("t/<slug:slug>/me/name/", entry.rename, name="rename_entry"),
     path("t/<slug:slug>/leaderboard/", leaderboard.leaderboard, name="leaderboard"),
     path("t/<slug:slug>/leaderboard.csv", leaderboard.leaderboard_csv, name="leaderboard_csv"),
+    path("t/<slug:slug>/leaderboard/embed/", sharing.embed, name="embed"),
+    path("t/<slug:slug>/preview.png", sharing.preview, name="preview"),
+    path("t/<slug:slug>/logo.png", sharing.logo, name="logo"),
+    re_path(r"^accent/(?P<colour>[0-9a-f]{6})\.css$", sharing.accent, name="accent"),
     path("mechanisms/", mechanisms.comparison, name="mechanisms"),
     path("mechanisms/<str:name>/", mechanisms.mechanism, name="mechanism"),
     path("playground/", mechanisms.playground, name="playground"),
@@ -50,6 +57,9 @@ urlpatterns = [
     path("account/data.json", profile.download_data, name="own_data"),
     path("account/delete/", profile.delete_data, name="delete_data"),
     path("opt-out/<str:token>/", profile.opt_out, name="opt_out"),
+    path("account/bots/", bots.bots, name="bots"),
+    path("account/bots/<int:pk>/delete/", bots.remove, name="delete_bot"),
+    path("account/bots/rank/", bots.rank, name="rank_entry"),
     path("account/tokens/", tokens.tokens, name="tokens"),
     path("account/tokens/revoke/", tokens.revoke, name="revoke_token"),
 ]

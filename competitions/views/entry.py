@@ -8,16 +8,22 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from ..errors import Conflict
+from ..files.problems import counted
+from ..forecasts.drafts import adopt_drafts, draft_of
 from ..models import Entrant, Invitation, Tournament
-from ..people.access import Access, access_to_join, profile_of, why_outside
+from ..people.access import Access, access_to_join, profile_of, waiting_entries, why_outside
+from ..people.addresses import can_verify_addresses, verified_address
+from ..people.bots import is_unranked_spare
 from ..people.claims import entrant_to_claim
 from ..people.entry import claim_entry, join_tournament, take_role
 from ..people.invitations import invitation_for
 from ..people.names import rename_entry
+from .forecasting import save_draft
 from .forms.entry import EntryNameForm, JoinForm
-from .guards import entrant_page, page, posted, reader_zone, refusals_into
+from .guards import account_page, entrant_page, page, posted, reader_zone, refusals_as_messages, refusals_into
 from .responses import show
 
+WAITING_DRAFT = "Your answers do not count yet. Once a host lets you in, open Forecast and save them."
 UNSEEN = (
     "You will see this tournament and its rules once a host lets you in. "
     "Its hosts will see your name and your e-mail address."
@@ -30,6 +36,8 @@ def join(request: HttpRequest, slug: str) -> HttpResponse:
     access = access_to_join(slug, request.user)
     if access.entrant is None:
         return _join(request, access, None)
+    if access.can_forecast and draft_of(access.tournament, request.session, request.user):
+        return redirect("competitions:forecast", slug)
     if access.sees_tournament:
         return redirect(access.tournament)
     return render(request, "competitions/refused.html", {"refusal": why_outside(access)})
@@ -77,26 +85,64 @@ def claim(request: HttpRequest, token: str) -> HttpResponse:
     form = forms.Form(posted(request))
     if request.user.is_authenticated and form.is_valid():
         with refusals_into(form):
-            claim_entry(entrant, request.user)
-            messages.success(request, f"The entry “{entrant.name}” is now yours.")
-            return redirect(entrant.tournament)
+            return _claim(request, entrant)
     lead = f"This link makes the entry “{entrant.name}”, and its forecasts, yours."
     return offer(request, entrant.tournament, form, lead=lead, action="Claim this entry")
 
 
+@require_http_methods(["GET", "HEAD", "POST"])
+@account_page
+def claim_by_address(request: HttpRequest) -> HttpResponse:
+    """It takes a tap, or any host could put anyone into a tournament by importing their address."""
+    waiting = waiting_entries(request.user)
+    if request.method == "POST":
+        entrant = next((each for each in waiting if str(each.pk) == request.POST.get("entry")), None)
+        with refusals_as_messages(request):
+            if entrant is None:
+                raise Conflict("already_claimed", "That entry is no longer waiting for you.")
+            return _claim(request, entrant)
+        return redirect(request.path)
+    context = {
+        "waiting": waiting,
+        "address": verified_address(request.user),
+        "can_verify": can_verify_addresses(),
+    }
+    return render(request, "competitions/account/claims.html", context)
+
+
+def _claim(request: HttpRequest, entrant: Entrant) -> HttpResponse:
+    claim_entry(entrant, request.user)
+    messages.success(request, f"The entry “{entrant.name}” is now yours.", "claimed")
+    return redirect(entrant.tournament)
+
+
 def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -> HttpResponse:
     tournament = access.tournament
+    if access.waiting_entry:
+        return redirect("competitions:waiting_entries")
     if tournament.sealed_at:
         raise Conflict("finished", "This tournament has finished, so it takes no new entrants.")
     signed_in = request.user.is_authenticated
     name = (access.entrant or profile_of(request.user)).name if signed_in else ""
-    form = JoinForm(posted(request), initial={"name": name})
+    draft = draft_of(tournament, request.session, request.user)
+    drafted = len(draft.answers) if draft else 0
+    form = JoinForm(posted(request), initial={"name": name}, drafted=drafted)
     if signed_in and form.is_valid():
         with refusals_into(form):
+            with_draft = form.cleaned_data.pop("with_draft", True)
             entrant = join_tournament(tournament, request.user, invitation=invitation, **form.cleaned_data)
+            adopt_drafts(request.session, request.user)
+            if draft and not with_draft:
+                draft.delete()
             if entrant.status == Entrant.Status.PENDING:
+                if drafted and with_draft:
+                    messages.warning(request, WAITING_DRAFT, "draft-waits")
                 return redirect("competitions:join", tournament.slug)
             messages.success(request, f"You have joined as {entrant.name}.")
+            if is_unranked_spare(entrant):
+                messages.warning(request, "One of your bots is your ranked entry here, so this one is not.")
+            if draft and drafted and with_draft:
+                save_draft(request, Access(tournament, request.user), entrant, draft)
             return redirect("competitions:forecast", tournament.slug)
     if invitation is None and not access.sees_tournament:
         return render(
@@ -104,6 +150,8 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
         )
     asks = invitation is None and tournament.entry == Tournament.Entry.APPROVAL
     lead = "By joining you accept these rules, and that your forecasts become public with the result."
+    if drafted:
+        lead = f"We have kept your {counted(drafted, 'answer')}, which will count once you join. {lead}"
     return offer(request, tournament, form, lead=lead, action="Ask to join" if asks else "Join")
 
 

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.db.models import prefetch_related_objects
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
@@ -21,17 +21,19 @@ from ..arrival import arrival_of
 from ..boards.live_crowd import latest_crowds
 from ..clock import note_closes
 from ..errors import Forbidden, Refusal
+from ..forecasts.drafts import draft_of, keep_draft, values_of
 from ..forecasts.standing import latest_forecasts
 from ..forecasts.taking import submit_forecasts
-from ..models import Entrant, Forecast, Question
+from ..models import Draft, Entrant, Forecast, Question
 from ..people.access import Access
+from ..people.entry import may_answer_first
 from ..questions.status import Status, in_time, next_close, see, seen_questions
 from ..search import matches
 from ..tournaments.clarifications import clarified_since_answering
 from ..tournaments.rules import missed_rule
 from .forms.answers import FormItem, shown_numbers
 from .forms.inputs import inputs_for
-from .guards import entrant_page
+from .guards import FOR_ENTRANTS, sign_in, tournament_page
 from .kept_values import take_values
 from .responses import paged, searched, show
 
@@ -46,34 +48,55 @@ def active_entrant(access: Access) -> Entrant:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-@entrant_page
-def forecast(request: HttpRequest, access: Access) -> HttpResponse:
-    if access.tournament.is_test_set:
-        return redirect("competitions:submit", access.tournament.slug)
-    entrant = active_entrant(access)
+@tournament_page
+def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
+    """Whoever could join may answer first."""
+    tournament = access.tournament
+    if not (request.user.is_authenticated or may_answer_first(access)):
+        return sign_in(request)
+    if not (access.is_member or may_answer_first(access)):
+        raise Forbidden("forbidden", FOR_ENTRANTS)
+    if tournament.is_test_set:
+        return redirect("competitions:submit", tournament.slug)
+    entrant = active_entrant(access) if access.entrant else None
     seen = seen_questions(access)
-    saved = latest_forecasts(entrant)
+    saved = latest_forecasts(entrant) if entrant else {}
     open_questions = [each.question for each in seen if each.status == Status.OPEN]
     by_number = {str(each.question.number): each.question for each in seen}
     page = _page(
         request, _wanted(request, open_questions, saved, by_number), _page_size(open_questions, saved)
     )
+    draft = draft_of(tournament, request.session, request.user)
 
     prefetch_related_objects([each.question for each in seen], "clarifications")
     if request.method == "POST":
         arrived_at = arrival_of(request)
         items = _posted_items(request, request.POST, by_number, saved)
         items = _without_closed(request, access, items, arrived_at)
-        if _save(request, access, entrant, items, arrived_at):
+        if entrant and _save(request, access, entrant, items, arrived_at):
+            _take_out(draft, shown_numbers(request.POST))
             return redirect(_next_address(request))
-    elif (kept := take_values(request)) and kept.get("entrant") == [str(entrant.number)]:
+        if not entrant and _keep(request, access, items):
+            onward = "continue" in request.POST
+            return (
+                redirect(_next_address(request)) if onward else redirect("competitions:join", tournament.slug)
+            )
+    elif (kept := take_values(request)) and kept.get("entrant") in ([""], entrant and [str(entrant.number)]):
         messages.warning(request, NOT_SAVED)
         items = _posted_items(request, {name: values[0] for name, values in kept.items()}, by_number, saved)
         items = _without_closed(request, access, items, timezone.now())
     else:
-        items = [FormItem.fresh(question, saved.get(question.pk)) for question in page]
+        drafted = draft.answers if draft else {}
+        items = [
+            FormItem.posted(question, saved.get(question.pk), drafted[str(question.number)])
+            if str(question.number) in drafted
+            else FormItem.fresh(question, saved.get(question.pk))
+            for question in page
+        ]
+        if entrant and any(item.touched for item in items):
+            messages.warning(request, NOT_SAVED, "not-saved")
 
-    _add_news(access, entrant, items)
+    _add_news(access, items)
     answered = sum(question.pk in saved for question in open_questions)
     return show(
         request,
@@ -84,17 +107,46 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponse:
         open_count=len(open_questions),
         answered=answered,
         next_close=next_close(open_questions),
-        missed_rule=missed_rule(access.tournament),
+        missed_rule=missed_rule(tournament),
         search=searched(request),
         only_unanswered="unanswered" in request.GET,
         further_on="after" in request.GET,
     )
 
 
-def _add_news(access: Access, entrant: Entrant, items: list[FormItem]) -> None:
+def save_draft(request: HttpRequest, access: Access, entrant: Entrant, draft: Draft) -> None:
+    """For someone who has just joined. If an answer now needs another look, the form gets them all."""
+    by_number = {str(each.question.number): each.question for each in seen_questions(access)}
+    prefetch_related_objects(list(by_number.values()), "clarifications")
+    items = _posted_items(request, values_of(draft), by_number, {})
+    arrived_at = arrival_of(request)
+    if _save(request, access, entrant, _without_closed(request, access, items, arrived_at), arrived_at):
+        draft.delete()
+
+
+def _keep(request: HttpRequest, access: Access, items: list[FormItem]) -> bool:
+    answers = {str(item.question.number): item.values if item.answer() else None for item in items}
+    if any(item.error for item in items):
+        return False
+    try:
+        keep_draft(access.tournament, request.session, request.user, answers)
+    except Refusal as refusal:
+        messages.error(request, refusal.message)
+        return False
+    return True
+
+
+def _take_out(draft: Draft | None, numbers: list[str]) -> None:
+    if draft:
+        draft.answers = {number: each for number, each in draft.answers.items() if number not in numbers}
+        draft.save() if draft.answers else draft.delete()
+
+
+def _add_news(access: Access, items: list[FormItem]) -> None:
     shown = [see(access, item.question) for item in items]
     crowds = latest_crowds(access, shown) if access.tournament.shows_open_crowd else {}
-    clarified = set(clarified_since_answering(entrant).values_list("pk", flat=True))
+    changed = clarified_since_answering(access.entrant) if access.entrant else Question.objects.none()
+    clarified = set(changed.values_list("pk", flat=True))
     for item in items:
         item.crowd, item.clarified = crowds.get(item.question.pk), item.question.pk in clarified
 

@@ -24,6 +24,8 @@ from .second_taps import once
 
 View = Callable[..., HttpResponseBase]
 
+FOR_ENTRANTS = "This page is for entrants. Join first, and wait for a host's approval if it is needed."
+
 
 def page(view: View) -> View:
     """Anyone may open it. Times are in the reader's zone, and a refusal becomes a page that says why.
@@ -34,7 +36,7 @@ def page(view: View) -> View:
     def respond(request: HttpRequest, arguments: dict[str, Any]) -> HttpResponseBase:
         # Before the view: to a member who has been signed out, their tournament may not exist.
         if _is_signed_out_form(request):
-            return _sign_in(request)
+            return sign_in(request)
         try:
             return view(request, **arguments)
         except Refusal as refusal:
@@ -58,7 +60,7 @@ def account_page(view: View) -> View:
 
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
-        return view(request, **arguments) if request.user.is_authenticated else _sign_in(request)
+        return view(request, **arguments) if request.user.is_authenticated else sign_in(request)
 
     return page(guarded)
 
@@ -76,11 +78,7 @@ def tournament_page(view: View) -> View:
 
 
 def entrant_page(view: View) -> View:
-    return _restricted(
-        view,
-        "is_member",
-        "This page is for entrants. Join first, and wait for a host's approval if it is needed.",
-    )
+    return _restricted(view, "is_member", FOR_ENTRANTS)
 
 
 def host_page(view: View) -> View:
@@ -126,7 +124,7 @@ def _restricted(view: View, role: str, otherwise: str) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, access: Any, **arguments: Any) -> HttpResponseBase:
         if not request.user.is_authenticated:
-            return _sign_in(request)
+            return sign_in(request)
         if not getattr(access, role):
             raise Forbidden("forbidden", otherwise)
         return view(request, access, **arguments)
@@ -149,10 +147,11 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponseBase:
 
 def _is_signed_out_form(request: HttpRequest) -> bool:
     for_anyone = request.resolver_match and getattr(request.resolver_match.func, "csrf_exempt", False)
+    for_anyone = for_anyone or "before_joining" in request.POST  # the forecast form, as a visitor is shown it
     return bool(request.POST) and not for_anyone and not request.user.is_authenticated
 
 
-def _sign_in(request: HttpRequest) -> HttpResponseBase:
+def sign_in(request: HttpRequest) -> HttpResponseBase:
     if request.method != "POST":
         return redirect_to_login(request.get_full_path())
     keep_values(request)

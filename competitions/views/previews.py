@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
-from uuid import UUID
 
 from django.contrib import messages
 from django.db import transaction
@@ -13,14 +12,14 @@ from django.shortcuts import redirect
 
 from ..errors import Refusal, Unconfirmed
 from ..files import FileError, ReadOptions, Source
-from ..models import Upload
 from ..people.access import Access
-from ..tournaments.uploads import discard_upload, keep_upload
+from ..tournaments.uploads import discard_upload, keep_upload, kept_upload
 from .forms.uploads import FileForm, ReadingForm
 from .guards import refusals_into
 from .responses import paged, show
 
 ROWS_A_PAGE = 200
+GONE = "That preview is gone: it was confirmed, replaced, or is over a day old."
 
 
 @dataclass(frozen=True)
@@ -51,11 +50,9 @@ def upload_in_steps(
     purpose = template.rpartition("/")[2]
     if "upload" not in request.GET:
         return _choose(request, access, template, purpose)
-    upload = _kept(request, access, purpose)
+    upload = kept_upload(access.tournament, access.user, purpose, request.GET["upload"])
     if upload is None:
-        messages.warning(
-            request, "That preview is gone: it was confirmed, replaced, or is over a day old.", "gone"
-        )
+        messages.warning(request, GONE, "gone")
         return redirect(request.path)
 
     reading = ReadingForm(request.GET)
@@ -100,13 +97,3 @@ def _choose(request: HttpRequest, access: Access, template: str, purpose: str) -
             upload = keep_upload(access.tournament, request.user, purpose, form.cleaned_data["file"])
             return redirect(f"{request.path}?upload={upload.pk}")
     return show(request, access, template, form=form)
-
-
-def _kept(request: HttpRequest, access: Access, purpose: str) -> Upload | None:
-    try:
-        key = UUID(request.GET["upload"])
-    except ValueError:
-        return None
-    return Upload.objects.filter(
-        pk=key, tournament=access.tournament, user=access.user, purpose=purpose
-    ).first()

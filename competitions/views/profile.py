@@ -26,7 +26,8 @@ def profile(request: HttpRequest) -> HttpResponse:
             update_profile(request.user, **form.cleaned_data)
             messages.success(request, "Your profile is saved.")
             return redirect("competitions:profile")
-    entries = [entry_as_told(entrant) | {"status": entrant.status} for entrant in own_entries(request.user)]
+    own = own_entries(request.user).filter(bot=None)
+    entries = [entry_as_told(entrant) | {"status": entrant.status} for entrant in own]
     return render(request, "competitions/account/profile.html", {"form": form, "entries": entries})
 
 
@@ -66,5 +67,5 @@ def opt_out(request: HttpRequest, token: str) -> HttpResponse:
     kind, value = opting_out(token)
     if done := request.method == "POST":
         stop_mail(kind, value)
-    context = {"what": "notices" if kind == "user" else "invitations", "done": done}
+    context = {"what": "notices" if kind == "user" else "mail", "done": done}
     return render(request, "competitions/account/opt_out.html", context)

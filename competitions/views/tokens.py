@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from .. import limits
-from ..models import ApiToken
+from ..models import ApiToken, Bot
 from ..people.tokens import create_token, revoke_token
 from .guards import account_page, posted, refusals_into
 
@@ -28,9 +28,13 @@ def tokens(request: HttpRequest) -> HttpResponse:
     form, secret = TokenForm(posted(request)), ""
     if form.is_valid():
         with refusals_into(form):
-            secret = _create_once(request, form.cleaned_data["name"])
+            secret = create_once(request, form.cleaned_data["name"])
             form = TokenForm()
-    context = {"form": form, "secret": secret, "tokens": _own_tokens(request).order_by("-created")}
+    context = {
+        "form": form,
+        "secret": secret,
+        "tokens": _own_tokens(request).filter(bot=None).order_by("-created"),
+    }
     return render(request, "competitions/tokens.html", context)
 
 
@@ -40,14 +44,16 @@ def revoke(request: HttpRequest) -> HttpResponse:
     token = get_object_or_404(_own_tokens(request), token_key=request.POST.get("key", "").replace("\0", ""))
     revoke_token(token)
     messages.success(request, f"“{token.name}” no longer works.")
-    return redirect("competitions:tokens")
+    return redirect("competitions:bots" if token.bot_id else "competitions:tokens")
 
 
-def _create_once(request: HttpRequest, name: str) -> str:
+def create_once(request: HttpRequest, name: str, bot: Bot | None = None) -> str:
     """A reload or a second tap sends the same CSRF token, which is random for each showing of the form."""
     seed = request.POST.get("csrfmiddlewaretoken", "")
     mark = "brierpatch_token_" + sha256(repr((seed, name.split())).encode()).hexdigest()[:16]
-    secret = create_token(request.user, name, seed=seed, made_before=bool(seed) and mark in request.session)
+    secret = create_token(
+        request.user, name, bot=bot, seed=seed, made_before=bool(seed) and mark in request.session
+    )
     request.session[mark] = True  # or a reload would revive the token after it is revoked
     return secret
 

@@ -10,7 +10,7 @@ from ..boards.reading import current_board
 from ..boards.rows import rows_at
 from ..forecasts.standing import latest_forecasts
 from ..models import Scope
-from ..people.access import Access, may_create_tournaments
+from ..people.access import Access, may_create_tournaments, waiting_entries
 from ..people.entrants import active_entrant_count
 from ..questions.status import Status, next_close, seen_questions
 from ..tournaments.clarifications import clarified_since_answering
@@ -29,6 +29,7 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "own": with_counts(own),
         "page": paged(request, with_counts(findable_tournaments(request.user).exclude(pk__in=own)), 24),
+        "waiting": waiting_entries(request.user).count(),
         "may_create": may_create_tournaments(request.user),
     }
     return render(request, "competitions/home.html", context)

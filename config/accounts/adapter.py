@@ -1,11 +1,14 @@
+from datetime import timedelta
 from hashlib import sha256
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
+from django.conf import settings
 from django.contrib.auth import get_user_model
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils import timezone
 
 from competitions.conf import setting
 from competitions.mail.outbox import queue_letters
@@ -16,22 +19,27 @@ from competitions.responses import full_url
 from .links import reset_path_for_key
 
 
+def username_for(address: str) -> str:
+    """Nobody sees it. It is the table's one unique column, so it stops a double click making two accounts."""
+    return sha256(address.encode()).hexdigest()
+
+
 class Adapter(DefaultAccountAdapter):
     error_messages = DefaultAccountAdapter.error_messages | {
         "email_password_mismatch": "That e-mail address and password do not match an account.",
         "email_taken": "This address already has an account. Sign in instead.",
-        "too_many_login_attempts": "Too many wrong passwords. Try again in five minutes.",
+        "too_many_login_attempts": "That was too many tries. Try again in five minutes.",
+        "incorrect_code": "That is not the code in our latest mail.",
     }
 
     def populate_username(self, request: HttpRequest, user: User) -> None:
-        # Nobody sees it. It is the table's one unique column, so it stops a double click making two accounts.
-        user.username = sha256(user.email.encode()).hexdigest()
+        user.username = username_for(user.email)
 
     def is_ajax(self, request: HttpRequest) -> bool:
         return False  # these are pages; programs use the API
 
     def get_login_stages(self) -> list[str]:
-        return [f"{__package__}.verification.VerificationStage"]
+        return ["allauth.account.stages.LoginByCodeStage", f"{__package__}.verification.VerificationStage"]
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("competitions:profile")
@@ -53,4 +61,6 @@ class Adapter(DefaultAccountAdapter):
         subject, _, body = text.strip().partition("\n")
         user = context.get("user") or get_user_model().objects.filter(email=email).first()
         letter = Letter(user=user, address=email, subject=subject, body=body.strip() + "\n")
+        if "code" in context:
+            letter.expires_at = timezone.now() + timedelta(seconds=settings.ACCOUNT_LOGIN_BY_CODE_TIMEOUT)
         queue_letters([letter], account=user and account_label(user))

@@ -5,6 +5,7 @@ from typing import Any
 from allauth.account import forms as allauth
 from django import forms
 from django.contrib.auth import get_user_model
+from django.contrib.auth.hashers import make_password
 from django.core.validators import MaxLengthValidator
 from django.http import HttpRequest
 
@@ -12,6 +13,8 @@ from competitions import limits
 from competitions.errors import Invalid
 from competitions.models import User
 from competitions.people.names import clean_name, rename_user
+
+from .adapter import username_for
 
 PASSWORD_HELP = "At least 10 characters, and not a common password. A few unrelated words work well."
 LABELS = {
@@ -68,4 +71,24 @@ class ChangePasswordForm(Reworded, allauth.ChangePasswordForm):
 
 
 class NewPasswordForm(Reworded, allauth.ResetPasswordKeyForm):
+    pass
+
+
+class FirstPasswordForm(Reworded, allauth.SetPasswordForm):
+    pass
+
+
+class CodeRequestForm(Reworded, allauth.RequestLoginCodeForm):
+    def clean_email(self) -> str:
+        """A new address gets an account, which is of use only to whoever reads the code."""
+        MaxLengthValidator(get_user_model()._meta.get_field("email").max_length)(self.cleaned_data["email"])
+        address = super().clean_email()
+        if not get_user_model().objects.filter(email=address).exists():
+            self._user, _ = get_user_model().objects.get_or_create(
+                username=username_for(address), defaults={"email": address, "password": make_password(None)}
+            )
+        return address
+
+
+class CodeForm(Reworded, allauth.ConfirmLoginCodeForm):
     pass

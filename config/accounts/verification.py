@@ -6,12 +6,14 @@ from allauth.account.authentication import get_authentication_records
 from allauth.account.models import EmailAddress
 from allauth.account.stages import EmailVerificationStage
 from django.contrib import messages
-from django.http import HttpResponse
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
 
 from competitions.conf import setting
 from competitions.mail.trouble import account_mail_trouble
 from competitions.models import Letter, Run, User
+from competitions.people.tokens import revoke_all_tokens
 
 HELD_UP_AFTER = timedelta(minutes=1)
 
@@ -29,6 +31,24 @@ class VerificationStage(EmailVerificationStage):
         """It came to their address, or from an administrator, who has vouched for them."""
         records = get_authentication_records(self.request, self.login.user)
         return bool(records) and records[-1]["method"] == "password_reset"
+
+
+@transaction.atomic
+def hand_to_owner(request: HttpRequest, user: User) -> None:
+    """For whoever has just proved the address in a way that needs no password.
+
+    If it was unconfirmed, anyone could have made the account, so its password, sessions and tokens end.
+    """
+    if EmailAddress.objects.filter(user=user, verified=True).exists():
+        return
+    if user.has_usable_password():
+        messages.info(request, "Your address is now confirmed. The password set before that no longer works.")
+    user.set_unusable_password()
+    user.save(update_fields=["password"])
+    revoke_all_tokens(user)
+    EmailAddress.objects.update_or_create(
+        user=user, email=user.email.lower(), defaults={"verified": True, "primary": True}
+    )
 
 
 def awaits_confirmation(user: User) -> bool:

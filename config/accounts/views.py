@@ -1,5 +1,6 @@
 """The few of allauth's views that we change."""
 
+from functools import wraps
 from typing import Any
 
 from allauth.account import views as allauth
@@ -9,24 +10,46 @@ from django.conf import settings
 from django.contrib import messages
 from django.core.cache import cache
 from django.db import IntegrityError
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from competitions.conf import setting
+from competitions.forecasts.drafts import adopt_drafts
 from competitions.models import User
-from competitions.views.guards import account_page
+from competitions.views.guards import View, account_page
 
-from .verification import awaits_confirmation
+from .forms import CodeForm
+from .verification import awaits_confirmation, hand_to_owner
 
 
 class SignupView(allauth.SignupView):
     def form_valid(self, form: Any) -> HttpResponse:
         try:
-            return super().form_valid(form)
+            response = super().form_valid(form)
         except IntegrityError:  # another request has just made the account
             form.add_error("email", get_adapter().validation_error("email_taken"))
             return self.form_invalid(form)
+        if user := getattr(self, "user", None):  # they may confirm their address on another device
+            adopt_drafts(self.request.session, user)
+        return response
+
+
+class CodeView(allauth.ConfirmLoginCodeView):
+    def form_valid(self, form: Any) -> HttpResponse:
+        if isinstance(form, CodeForm):  # and not a request for another code
+            hand_to_owner(self.request, self._process.user)
+        return super().form_valid(form)
+
+
+def with_mail(view: View) -> View:
+    @wraps(view)
+    def guarded(request: HttpRequest) -> HttpResponseBase:
+        if not setting("SEND_MAIL"):
+            raise Http404("This site sends no mail, so it cannot send a code.")
+        return view(request)
+
+    return guarded
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -1,6 +1,6 @@
 from urllib.parse import urlsplit
 
-from .environment import EMAIL_URL, SITE, SITE_URL, env
+from .environment import EMAIL_URL, OPENID_PROVIDERS, SITE, SITE_URL, env
 
 AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
 LOGIN_URL = "account_login"
@@ -19,6 +19,9 @@ ACCOUNT_ADAPTER = f"{SITE}.accounts.adapter.Adapter"
 ACCOUNT_FORMS = {
     "signup": f"{SITE}.accounts.forms.SignupForm",
     "login": f"{SITE}.accounts.forms.LoginForm",
+    "request_login_code": f"{SITE}.accounts.forms.CodeRequestForm",
+    "confirm_login_code": f"{SITE}.accounts.forms.CodeForm",
+    "set_password": f"{SITE}.accounts.forms.FirstPasswordForm",
     "change_password": f"{SITE}.accounts.forms.ChangePasswordForm",
     "reset_password_from_key": f"{SITE}.accounts.forms.NewPasswordForm",
 }
@@ -29,6 +32,13 @@ ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False  # or anyone could make the site write to
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True
 ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
 CONFIRMATION_SECONDS = 50  # between links: the page offers a new one after a minute
+ACCOUNT_LOGIN_BY_CODE_ENABLED = True  # its pages exist only with mail
+ACCOUNT_LOGIN_BY_CODE_TIMEOUT = ACCOUNT_LOGIN_TIMEOUT = 15 * 60
+
+SOCIALACCOUNT_ADAPTER = f"{SITE}.accounts.openid.Adapter"
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": OPENID_PROVIDERS}}
+SOCIALACCOUNT_EMAIL_AUTHENTICATION = SOCIALACCOUNT_EMAIL_AUTHENTICATION_AUTO_CONNECT = True
+SOCIALACCOUNT_LOGIN_ON_GET = True  # a link, because our CSP lets no form lead to another site
 
 # A classroom shares one network address. Each list is spent from the left and stops at the first limit
 # reached, so guesses at a locked account use up none of the room's allowance.
@@ -37,6 +47,7 @@ ACCOUNT_RATE_LIMITS = {
     "login": None,
     "login_failed": "10/5m/key,300/m/ip",
     "confirm_email": f"1/{CONFIRMATION_SECONDS}s/key",
+    "request_login_code": "3/5m/key,20/h/key,300/m/ip",
     "reset_password": "3/15m/key,100/m/ip",
     "reset_password_from_key": "300/m/ip",
 }

@@ -1,14 +1,17 @@
+import json
 import os
 import re
 import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 import environ
 import platformdirs
 from django.core.exceptions import ImproperlyConfigured
+from django.utils.text import slugify
 
 env = environ.Env()
 
@@ -27,6 +30,30 @@ def server_url(name: str) -> str:
     return url
 
 
+def openid_providers() -> list[dict[str, Any]]:
+    """As allauth's apps. An error never quotes the variable, which holds secrets."""
+    try:
+        return [
+            {
+                "provider_id": slugify(each["name"]) or f"provider-{number}",
+                "name": each["name"],
+                "client_id": each["client_id"],
+                "secret": each["secret"],
+                "settings": {
+                    "server_url": each["url"].rstrip("/"),
+                    "oauth_pkce_enabled": True,
+                    "verified_email": list.copy(each.get("domains", [])),  # which refuses a bare string
+                },
+            }
+            for number, each in enumerate(json.loads(env.str("OPENID_PROVIDERS", "") or "[]"), start=1)
+        ]
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise ImproperlyConfigured(
+            'OPENID_PROVIDERS cannot be read. Its form is [{"name": "…", "url": "…", "client_id": "…", '
+            '"secret": "…"}], and a provider may also have a list of "domains".'
+        ) from None
+
+
 SITE = __package__.rpartition(".")[0]  # `config` in a checkout, `brierpatch_site` when installed
 ROOT = Path(__file__).resolve().parents[2]
 IN_CHECKOUT = SITE == "config"
@@ -42,6 +69,7 @@ if SITE_URL and not re.fullmatch(r"https?://[^/@?#\s]+", SITE_URL):
 REDIS_URL = server_url("REDIS_URL")
 EMAIL_URL = server_url("EMAIL_URL")
 DATABASE_URL = server_url("DATABASE_URL")
+OPENID_PROVIDERS = openid_providers()
 
 
 def make_home() -> None:

@@ -3,6 +3,7 @@ from django.core.cache import cache
 from django.db import connection
 from django.utils import timezone
 
+from tests.receiver import receiver  # noqa: F401
 from tests.smtp import smtp  # noqa: F401
 
 

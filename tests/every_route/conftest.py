@@ -1,6 +1,6 @@
 import pytest
 
-from tests.competitions.conftest import forget_rate_limits, new_page, set_clock  # noqa: F401
+from tests.competitions.conftest import forget_rate_limits, new_page, receiver, set_clock, smtp  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

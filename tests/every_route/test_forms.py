@@ -13,12 +13,23 @@ from django.urls import resolve
 
 from competitions.errors import Conflict
 from competitions.experiments.comparisons import start_experiment
-from competitions.models import Tap
+from competitions.models import Entrant, Tap
 from competitions.people import hosting
+from competitions.people.entry import join_tournament
 from competitions.people.tokens import create_token
 from tests import publishing
 from tests.competitions.test_sets.worlds import SOLUTION, predictions
-from tests.factories import PASSWORD, forecast, in_days, make_entrant, make_question, make_tournament, work
+from tests.factories import (
+    PASSWORD,
+    as_bot,
+    forecast,
+    in_days,
+    make_entrant,
+    make_question,
+    make_tournament,
+    verified,
+    work,
+)
 from tests.factories import resolve as resolve_question
 from tests.pages import previewed, soup_of, values_of
 
@@ -32,6 +43,9 @@ pytestmark = [pytest.mark.django_db, pytest.mark.either_database]
 TYPED = {
     "slug": "empty",
     ("new_tournament", "slug"): "new-cup",
+    ("copy_tournament", "slug"): "copy",
+    "url": "https://example.org/new",
+    "accent": "#aa0000",
     "confirmation": "delete",
     "closes_at": "2199-01-01T09:00",
     "prizes": "10",
@@ -41,7 +55,7 @@ TYPED = {
     "test": "2",
     "train": "2",
     **dict.fromkeys(
-        ["known_at", "opens_at", "options", "lower", "upper", "randomness_source", "classes"], ""
+        ["known_at", "opens_at", "options", "lower", "upper", "randomness_source", "classes", "domains"], ""
     ),
 }
 # For each page that takes a file: a good one, and one whose lines 2 and 3 only saving finds fault with.
@@ -53,7 +67,12 @@ FILES = {
     ),
     "resolve_from_file": ("question,outcome\nopen,yes", "question,outcome\ndraft,yes\nprivate,yes"),
 }
-SAVED_AT_ONCE = {"submit": predictions(1, 0, 1, 0), "solution": SOLUTION, "add_data_file": "x,y"}
+SAVED_AT_ONCE = {
+    "submit": predictions(1, 0, 1, 0),
+    "solution": SOLUTION,
+    "add_data_file": "x,y",
+    "import": "x,y",
+}
 REFUSAL = Conflict("refused", "Refused for the test.")
 
 
@@ -71,6 +90,13 @@ def stages(set_clock):
     """A world that has, at one time or another, every form on show."""
     world = build_world(mechanism="elf", randomness_source="Dice")
     tournament = world.tournament
+    contest = make_tournament("bots", bots_can_win=True)
+    for entering in world.people["entrant"], as_bot(world.people["entrant"], "Spare"):
+        join_tournament(contest, entering)
+    heir = verified(world.people["outsider"]).email
+    Entrant.objects.create(
+        tournament=make_tournament("old"), number=1, name="Heir", claimable=True, email=heir
+    )
     tournament.hosts.create(user=world.people["other host"])
     make_question(tournament, key="closed", closes_at=in_days(1))
     draft = make_question(tournament, key="draft", draft=True)
@@ -101,6 +127,7 @@ def stages(set_clock):
     publishing.seal(tournament)
     yield world
     finish(world)
+    yield world
     publishing.reopen(tournament)
     work()
     yield world
@@ -140,7 +167,7 @@ def filled_in(form, route):
         elif field.name == "select":
             if name == "spared":
                 typed[name] = field.select("option")[-1]["value"]
-        elif shown.get(name) == "" or name in ("title", "name", "source", "forecast-4-0"):
+        elif shown.get(name) == "" or name in ("title", "name", "source", "accent", "forecast-4-0"):
             typed[name] = TYPED.get((route, name), TYPED.get(name, f"Some {name}"))
     if route == "forecast":
         typed = {"forecast-4-0": typed["forecast-4-0"]}
@@ -149,7 +176,8 @@ def filled_in(form, route):
 
 def pressed(form):
     content = FILES[form.name][0] if form.name in FILES else SAVED_AT_ONCE.get(form.name)
-    return form.values | ({"file": SimpleUploadedFile("upload.csv", content.encode())} if content else {})
+    field = "forecasts" if form.name == "import" else "file"
+    return form.values | ({field: SimpleUploadedFile("upload.csv", content.encode())} if content else {})
 
 
 def stored():
@@ -222,7 +250,7 @@ def lost_when_signed_in_again(world, form):
     return lost_values(form, client.post(form.action, pressed(form), headers=referrer, follow=True))
 
 
-def test_a_second_tap_does_nothing_twice_and_a_form_that_is_turned_away_keeps_its_values(set_clock):
+def test_a_second_tap_does_nothing_twice_and_a_form_that_is_turned_away_keeps_its_values(set_clock, smtp):
     tried, faults = set(), {}
     for world in stages(set_clock):
         for form in forms_in(world, tried):

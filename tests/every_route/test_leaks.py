@@ -1,19 +1,22 @@
 """Entrants and visitors cannot tell apart two tournaments whose secrets differ."""
 
 import re
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
 import time_machine
 from django.db import transaction
 
+from competitions.models import Webhook
 from competitions.questions.resolutions import annul_question, unresolve_question
 from competitions.test_sets.submissions import choose_final
+from competitions.webhooks.hooks import add_webhook
 from competitions.work import sweep
 from scoring import registry
 from tests import publishing
 from tests.competitions.test_sets.worlds import SOLUTION, send, set_solution
-from tests.factories import host_of, resolve, work
+from tests.factories import host_of, resolve, verified, work
 
 from .routes import all_routes
 from .world import answer, build_world, close_test_set, of_test_set, resolve_public, trial
@@ -33,6 +36,10 @@ QUERIES = {
     "api_crowd": BOARDS[:1],
     "api_questions": STATUSES,
     "api_forecasts": [{"latest": "true"}],
+    "embed": BOARDS[:1],
+    "api_metaculus_posts": [
+        {"tournaments": "cup", "statuses": each} for each in ("open", "closed", "resolved")
+    ],
     "forecast": [{"unanswered": "1"}],
 }
 # These depend on no tournament, and some are slow to make.
@@ -105,7 +112,7 @@ def look(world, *allowed_to_differ, roles=("visitor", "entrant"), only=None):
     def note(key, response):
         body = CSRF_TOKEN.sub(b"", response.body)
         headers = [each for each in response.items() if each[0] not in ("Content-Length", "Expires")]
-        text = f"{response.status_code} {headers}\n{body.decode()}"
+        text = f"{response.status_code} {headers}\n{body.decode(errors='backslashreplace')}"
         for secret in (*links, *allowed_to_differ):
             text = text.replace(secret, "").replace(secret.replace(":", "%3A"), "")
         seen[key] = text
@@ -149,6 +156,37 @@ def test_two_tournaments_that_differ_only_in_secrets_look_the_same():
         for request, response in responses.items():
             assert other[stage][request] == response, (stage, request)
     assert sum(str(response).startswith("200") for response in one["sealed"].values()) > 150
+
+
+def test_mail_and_webhooks_say_the_same_at_the_same_times_in_both(smtp, receiver):
+    def heard(secrets):
+        with transaction.atomic(), time_machine.travel(START, tick=False) as clock:
+            world, log = build_world(), []
+            host = host_of(world.tournament)
+            add_webhook(world.tournament, receiver.url, Webhook.Event.values, host=host)
+            for entrant in world.entrants[:1]:  # the others' reminders follow their own forecasts
+                verified(entrant.user)
+            for day in range(1, 12):
+                clock.move_to(START + timedelta(days=day))
+                secrets(world, day)
+                if day == 2:
+                    resolve_public(world)
+                for _ in range(2):
+                    work()
+                    clock.shift(timedelta(hours=1))
+                    sweep()
+                    work()
+                mail = [re.sub(r"/opt-out/\S+", "", each.get_content()) for each in smtp.take()]
+                log.append((mail, [each.json for each in receiver.take()]))
+            transaction.set_rollback(True)
+        return log
+
+    one = heard(quiet)
+    assert one == heard(busy) and "on the public board" in one[1][0][0]
+    assert Counter(event["type"] for _, events in one for event in events) == {
+        "question.resolved": 4,
+        "board.updated": 1,
+    }
 
 
 def test_a_host_can_tell_them_apart():

@@ -4,6 +4,9 @@ import re
 
 import pytest
 
+from tests.competitions.api.calls import Caller
+from tests.factories import as_bot
+
 from .routes import all_routes
 from .world import build_world, published_world, trial
 
@@ -31,6 +34,11 @@ RULES = {
     **rule("account_inactive account_reset_password_done account_email_verification_sent", ANYONE),
     **rule("account_reset_password_from_key account_confirm_email first_host opt_out", ANYONE, ANYONE),
     **rule("account_change_password profile delete_data tokens api_me", ACCOUNTS, ACCOUNTS),
+    **rule("account_request_login_code account_confirm_login_code", ANYONE, ANYONE),
+    **rule("openid_connect_login openid_connect_callback", ANYONE),
+    **rule("account_set_password bots waiting_entries", ACCOUNTS, ACCOUNTS),
+    **rule("rank_entry", None, ACCOUNTS),
+    **rule("delete_bot", None, ENTRANTS),  # the bot is the entrant's
     **rule("own_data", ACCOUNTS),
     **rule("send_confirmation revoke_token api_claims", None, ACCOUNTS),
     **rule("people", ADMINISTRATORS),
@@ -39,7 +47,8 @@ RULES = {
     **rule("home mechanisms mechanism playground api_reference api_root api_schema api_mechanisms", ANYONE),
     **rule("api_unknown", ANYONE, ANYONE),
     **rule("planner", ANY_HOST),
-    **rule("new_tournament", ANY_HOST, ANY_HOST),
+    **rule("new_tournament import", ANY_HOST, ANY_HOST),
+    **rule("import_progress", {"host"}),  # who began it
     **rule("api_tournaments", ANYONE, ACCOUNTS),  # whether they may host is checked with the body
     # Reading a tournament
     **rule("tournament rules question crowd leaderboard leaderboard_csv explanation result", ANYONE),
@@ -49,6 +58,12 @@ RULES = {
     **rule("api_seals api_randomness api_corrections api_results", ANYONE, HOSTS),
     **rule("receipt own_sealed_forecasts api_receipt api_sealed_forecasts", ENTRANTS),
     **rule("api_live_crowd api_reasoning", ANYONE),
+    **rule("embed preview logo accent", ANYONE),
+    # Metaculus' API
+    **rule("api_metaculus_root api_metaculus_me api_metaculus_posts api_metaculus_post", ACCOUNTS),
+    **rule("api_metaculus_comments", ACCOUNTS),
+    **rule("api_metaculus_forecasts api_metaculus_comment", None, ACCOUNTS),  # the body names the tournament
+    **rule("api_metaculus_unknown", ANYONE, ANYONE),
     # Entering it. A visitor's post only shows the page again.
     **rule("join invitation claim", ANYONE, ANYONE),
     **rule("api_join api_accept", None, NEWCOMERS),
@@ -85,10 +100,13 @@ RULES = {
     **rule("api_review", HOSTS, HOSTS),
     **rule("api_groups api_observers", HOSTS),
     **rule("clarify api_clarifications hide_reasoning api_hide_reasoning", None, HOSTS),
+    **rule("announce share webhooks annul_rest copy_tournament", HOSTS, HOSTS),
+    **rule("mail_results test_webhook delete_webhook", None, HOSTS),
     **rule("remove_observer api_observer", None, HOSTS),
 }
 # The test has no working link or token for these, so those who may use them find nothing.
-NOT_FOUND = {"first_host", "account_confirm_email", "revoke_token", "api_unknown"}
+NOT_FOUND = {"first_host", "account_confirm_email", "revoke_token", "api_unknown", "api_metaculus_unknown"}
+NOT_FOUND |= {"openid_connect_login", "openid_connect_callback"}
 
 
 def answers(client, path, methods):
@@ -109,7 +127,7 @@ def test_every_route_has_a_rule_and_every_rule_a_route():
     assert sorted(route.short_name for route in all_routes()) == sorted(RULES)
 
 
-def test_each_role_gets_exactly_what_its_rule_says():
+def test_each_role_gets_exactly_what_its_rule_says(smtp):
     world, wrong = published_world(mechanism="elf"), []
     for role in ANYONE:
         client = world.client(role)
@@ -126,6 +144,31 @@ def test_each_role_gets_exactly_what_its_rule_says():
     assert not wrong, "\n".join(map(str, wrong))
 
 
+def test_a_bots_token_opens_only_what_a_visitor_or_an_entrant_may_do_whoever_owns_it():
+    world, wrong = published_world(mechanism="elf"), []
+    for owner in "host", "administrator", "observer":
+        bot = Caller(as_bot(world.people[owner], "Bot")).client
+        for route in filter(lambda each: each.short_name.startswith("api_"), all_routes()):
+            name, path = route.short_name, world.paths(route)[0]
+            for methods, allowed in zip((["get"], WRITES), RULES[name], strict=True):
+                for method, response in answers(bot, path, methods).items():
+                    if not turned_away(response) and allowed != ANYONE:
+                        wrong.append((name, method))
+    assert set(wrong) == {("api_me", "get")}
+
+
+def test_the_embedded_board_is_the_one_page_that_may_be_framed():
+    world, framed = published_world(), set()
+    for route in all_routes():
+        headers = world.client("entrant").get(world.paths(route)[0]).headers
+        if (
+            "frame-ancestors 'none'" not in headers["Content-Security-Policy"]
+            or "X-Frame-Options" not in headers
+        ):
+            framed.add(route.short_name)
+    assert framed == {"embed"}
+
+
 @pytest.mark.parametrize("role", ["visitor", "outsider", "other host"])
 def test_to_outsiders_a_members_only_tournament_is_one_that_does_not_exist(role):
     world = published_world(visibility="members")
@@ -140,6 +183,8 @@ def test_to_outsiders_a_members_only_tournament_is_one_that_does_not_exist(role)
             assert real.keys() == absent.keys() != set()
             for method, response in real.items():
                 assert (response.status_code, len(response.body)) == (404, len(absent[method].body)), path
+    for path in f"posts/{world.arguments['post'][0]}/", "posts/?tournaments=cup":
+        assert world.client(role).get(f"/api/metaculus/{path}").status_code in (401, 404)
     for listing in ("/", "/api/v1/tournaments/"):
         assert "/cup/" not in client.get(listing).text and '"cup"' not in client.get(listing).text
     assert world.client("entrant").get("/t/cup/").status_code == 200

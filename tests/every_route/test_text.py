@@ -6,9 +6,13 @@ import io
 import pytest
 from bs4 import BeautifulSoup
 
+from competitions.mail.notices import mail_imported_results, send_announcement
+from competitions.models import Webhook
 from competitions.people.entrants import disqualify_entrant
 from competitions.questions.writing import update_question
-from tests.factories import host_of
+from competitions.webhooks.hooks import add_webhook
+from competitions.work import sweep
+from tests.factories import host_of, in_days, verified, work
 from tests.publishing import publish
 
 from .routes import all_routes
@@ -57,3 +61,26 @@ def test_hostile_text_is_shown_everywhere_and_runs_nowhere():
     close_test_set(world)
     publish(world.test_set)
     assert sum(check(path, response) for path, response in pages(of_test_set(world))) > 40
+
+
+def test_hostile_text_stays_text_in_mail_and_webhooks(smtp, receiver, set_clock):
+    world = build_world(HOSTILE)
+    tournament, host = world.tournament, host_of(world.tournament)
+    verified(world.people["entrant"])
+    add_webhook(tournament, receiver.url, Webhook.Event.values, host=host)
+    send_announcement(tournament, HOSTILE + "\r\nBcc: eve@example.org", HOSTILE, host=host)
+    resolve_public(world)
+    set_clock(in_days(1))
+    sweep()
+    finish(world)
+    mail_imported_results(tournament, host=host)
+    sweep()
+    work()
+    mail = smtp.take()
+    assert len(mail) >= 4 and len(receiver.received) >= 6
+    for message in mail:
+        assert message.get_content_type() == "text/plain" and "Bcc" not in message
+        assert "<x-evil" in message["Subject"] and "&lt;" not in message.get_content()
+    for posted in receiver.received:
+        assert posted.json["data"]["tournament"]["title"] == tournament.title
+        assert not any("x-evil" in value for value in posted.headers.values())

@@ -3,21 +3,27 @@
 import re
 from dataclasses import dataclass, replace
 from itertools import product
+from urllib.parse import quote
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 
+from competitions.api.metaculus.ids import public_id
 from competitions.files import ReadOptions, Source
 from competitions.models import Entrant, Run, Tournament
 from competitions.people.addresses import opt_out_path
+from competitions.people.bots import create_bot
 from competitions.people.claims import claim_path
 from competitions.people.entry import join_tournament
 from competitions.people.invitations import create_invitation
 from competitions.people.teams import join_team, renew_team_link
+from competitions.people.tokens import create_token
+from competitions.sharing.logos import set_logo
 from competitions.test_sets.data_files import add_file
 from competitions.test_sets.deadline import note_every_deadline
 from competitions.test_sets.submissions import submit
 from competitions.tournaments.clarifications import clarify_question
+from competitions.webhooks.hooks import add_webhook
 from scoring import registry
 from tests import publishing
 from tests.competitions.test_sets.worlds import SOLUTION, make_test_set, predictions
@@ -32,6 +38,7 @@ from tests.factories import (
     make_question,
     make_tournament,
     make_user,
+    picture,
     resolve,
     work,
 )
@@ -69,10 +76,15 @@ class World:
     entrants: list
     people: dict
     arguments: dict  # what each parameter can be, by (route name, parameter) or by parameter
+    tokens: dict
 
     def client(self, role):
         user = self.people[role]
-        return client_for(None if user.is_anonymous else user)
+        if user.is_anonymous:
+            return client_for()
+        # Only the Metaculus API reads this header, and it reads no session.
+        token = {"Authorization": f"Token {self.tokens[role]}"}
+        return client_for(user, headers=token)
 
     def paths(self, route):
         """The first names things that exist for everyone who may use the route."""
@@ -93,6 +105,7 @@ def build_world(text="{}", solution=SOLUTION, **settings):
     host = person("Host", may_host=True)
     settings = {
         "closes_at": in_days(10),
+        "accent": "#ffcc00",
         "prizes": [10_000, 5_000],
         "currency": text.format("X")[:10],
     } | settings
@@ -129,7 +142,18 @@ def build_world(text="{}", solution=SOLUTION, **settings):
     tournament.last_entrant_number += 1
     tournament.save(update_fields=["last_entrant_number"])
     imported = Entrant.objects.create(
-        tournament=tournament, number=5, name=text.format("Old"), claimable=True
+        tournament=tournament, number=5, name=text.format("Old"), claimable=True, email="heir@example.org"
+    )
+    set_logo(tournament, picture(), host=host)
+    webhook = add_webhook(
+        tournament, "https://example.org/" + quote(text.format("hook")), ["result.published"], host=host
+    )
+    bot = create_bot(entrants[0].user, text.format("Bot"))
+    importing = Run.objects.create(
+        kind="import",
+        state="failed",
+        error=text.format("Oops"),
+        arguments={"by": f"user {host.pk}", "settings": {"title": text.format("New")}},
     )
     failed = Run.objects.create(
         tournament=tournament, kind="experiment", state="failed", error=text.format("Oops")
@@ -169,11 +193,19 @@ def build_world(text="{}", solution=SOLUTION, **settings):
         "run_id": [failed.pk],
         ("retry_run", "pk"): [failed.pk],
         ("cancel_experiment", "pk"): [failed.pk],
+        ("test_webhook", "pk"): [webhook.pk],
+        ("delete_webhook", "pk"): [webhook.pk],
+        ("delete_bot", "pk"): [bot.pk],
+        ("import_progress", "pk"): [importing.pk],
+        "post": [public_id("question", question.pk) for question in questions.values()],
+        "colour": ["ffcc00"],
+        "provider_id": ["none"],
         "uidb36": ["0"],
         "key": ["none"],
         "unknown": ["nowhere/"],
     }
-    return World(tournament, test_set, questions, entrants, people, arguments)
+    tokens = {role: create_token(user, "Own", seed="same") for role, user in people.items() if user.pk}
+    return World(tournament, test_set, questions, entrants, people, arguments, tokens)
 
 
 def _test_set(text, solution, host, entrants, visibility):

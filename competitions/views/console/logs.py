@@ -16,8 +16,8 @@ from ..responses import paged, show
 @require_safe
 @host_page
 def runs(request: HttpRequest, access: Access) -> HttpResponse:
-    # A notice is sent in many small runs, which would bury the rest.
-    listed = access.tournament.runs.exclude(kind=Run.Kind.MAIL, error="")
+    # Mail and webhooks take many small runs, which would bury the rest.
+    listed = access.tournament.runs.exclude(kind__in=[Run.Kind.MAIL, Run.Kind.WEBHOOK], error="")
     page = paged(request, listed.defer("arguments", "result").order_by("-id"))
     busy = any(run.unfinished for run in page)
     return show(

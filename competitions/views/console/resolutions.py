@@ -1,14 +1,23 @@
+import re
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ...errors import Unconfirmed
+from ...files.problems import counted
 from ...people.access import Access
 from ...questions.cutoffs import count_cut_off, earlier_known_times
-from ...questions.resolutions import annul_question, resolve_question, unresolve_question
-from ...questions.status import seen_question
-from ..forms.questions import ResolveForm
+from ...questions.resolutions import (
+    annul_question,
+    annul_remaining,
+    remaining_questions,
+    resolve_question,
+    unresolve_question,
+)
+from ...questions.status import Status, see, seen_question
+from ..forms.questions import AnnulForm, ResolveForm
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
 from ..responses import show, typed
 
@@ -65,6 +74,21 @@ def annul(request: HttpRequest, access: Access, number: int) -> HttpResponse:
         annul_question(question, host=request.user, reason=typed(request, "reason"))
         messages.success(request, "Annulled. It no longer counts for anyone.")
     return redirect("competitions:resolve", access.tournament.slug, number)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@host_page
+def annul_rest(request: HttpRequest, access: Access) -> HttpResponse:
+    form = AnnulForm(posted(request))
+    if form.is_valid():
+        numbers = [int(each) for each in re.findall(r"[0-9]{1,9}", request.POST.get("numbers", ""))]
+        with refusals_into(form):
+            annul_remaining(access.tournament, numbers, host=request.user, **form.cleaned_data)
+            messages.success(request, f"Annulled {counted(len(numbers), 'question')}.", "saved")
+            return redirect("competitions:console", access.tournament.slug)
+    questions = [see(access, each) for each in remaining_questions(access.tournament).defer("description")]
+    still_open = sum(seen.status == Status.OPEN for seen in questions)
+    return show(request, access, "console/annul_rest", form=form, questions=questions, still_open=still_open)
 
 
 @require_POST

@@ -64,10 +64,21 @@ def roster_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
                     row.entrant.status,
                     row.entrant.is_bot,
                 ]
-                yield [*about, row.answered, round(row.coverage, 4), row.place]
+                yield [*about, row.answered, round(row.coverage, 4), row.place, row.score, row.rank]
 
     log_export(access.tournament, "roster", host=request.user)
-    header = ["number", "forecaster", "email", "status", "bot", "answered", "coverage", "place"]
+    header = [
+        "number",
+        "forecaster",
+        "email",
+        "status",
+        "bot",
+        "answered",
+        "coverage",
+        "place",
+        "score",
+        "rank",
+    ]
     return csv_download(f"{access.tournament.slug}-roster.csv", header, rows())
 
 

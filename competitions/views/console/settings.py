@@ -5,20 +5,22 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from ...errors import Forbidden, Invalid
-from ...people.access import Access, may_create_tournaments
+from ...errors import Invalid
+from ...people.access import Access
 from ...people.hosting import log_export
 from ...questions.status import reopenable_questions
 from ...responses import csv_download
+from ...tournaments.copies import copy_tournament
 from ...tournaments.exports import forecast_table, question_table, score_commands
 from ...tournaments.settings import (
     create_tournament,
     delete_tournament,
     may_delete,
+    require_may_host,
     rules_locked,
     update_tournament,
 )
-from ..forms.tournaments import TournamentForm, official_mechanisms
+from ..forms.tournaments import CopyForm, TournamentForm, official_mechanisms
 from ..guards import account_page, host_page, posted, refusals_as_messages, refusals_into
 from ..responses import show, typed
 
@@ -32,8 +34,7 @@ EXPORTS: dict[str, Any] = {
 @require_http_methods(["GET", "HEAD", "POST"])
 @account_page
 def new_tournament(request: HttpRequest) -> HttpResponse:
-    if not may_create_tournaments(request.user):
-        raise Forbidden("may_not_host", "Ask an administrator of this site for the right to host.")
+    require_may_host(request.user)
     form, odds = TournamentForm(posted(request)), None
     with refusals_into(form):
         if form.is_valid() and not (odds := form.unseen_odds()):
@@ -75,6 +76,21 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
         score_commands=score_commands(tournament),
         may_delete=may_delete(tournament),
     )
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@host_page
+def copy(request: HttpRequest, access: Access) -> HttpResponse:
+    require_may_host(request.user)
+    form = CopyForm(posted(request), initial={"title": access.tournament.title})
+    if form.is_valid():
+        with refusals_into(form):
+            made = copy_tournament(access.tournament, host=request.user, **form.cleaned_data)
+            messages.success(
+                request, "This is your copy. Check its questions before you invite anyone.", "saved"
+            )
+            return redirect("competitions:console", made.slug)
+    return show(request, access, "console/copy", form=form)
 
 
 @require_POST

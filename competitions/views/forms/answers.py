@@ -67,6 +67,17 @@ class FormItem:
         """(name, label, text)"""
         return list(zip(_input_names(self.question), self.boxes.labels, self.texts, strict=True))
 
+    @property
+    def values(self) -> dict[str, str]:
+        """What `posted` reads."""
+        number = self.question.number
+        texts = {
+            f"{SHOWN}{number}": self.shown,
+            f"note-{number}": self.note,
+            f"reasoning-{number}": self.reasoning,
+        }
+        return texts | {name: text for name, _, text in self.inputs}
+
     @cached_property
     def next_checkpoint(self) -> datetime | None:
         return next_checkpoint(self.question, self.question.tournament)

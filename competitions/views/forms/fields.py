@@ -51,10 +51,10 @@ def in_zone() -> str:
     return f"In {timezone.get_current_timezone_name().replace('_', ' ')} time."
 
 
-def remember_what_was_shown(form: forms.BaseForm) -> None:
+def remember_what_was_shown(form: forms.BaseForm, *names: str) -> None:
     """Then `changed` compares with the page, not the database, so a stale tab undoes no newer change."""
-    for field in form.fields.values():
-        field.show_hidden_initial = True
+    for name in names or form.fields:
+        form.fields[name].show_hidden_initial = True
 
 
 def changed(form: forms.BaseForm) -> dict[str, Any]:

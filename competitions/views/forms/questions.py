@@ -167,3 +167,7 @@ class ResolveForm(forms.Form):
         elif who_knows in KNOWN_WORDS:
             values["known_at"] = who_knows
         return values
+
+
+class AnnulForm(forms.Form):
+    reason = forms.CharField(max_length=limits.NOTE_LENGTH, help_text="Entrants see it beside each question.")

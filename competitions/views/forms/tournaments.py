@@ -1,9 +1,11 @@
+import re
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
 from django import forms
 from django.utils import timezone
+from django.utils.text import slugify
 
 from scoring import registry
 from scoring.kinds.text import BadValue, read_decimal
@@ -13,12 +15,15 @@ from ... import limits
 from ...clock import time_zones
 from ...experiments.planning import BestEntrantsOdds, best_entrants_odds
 from ...models import Tournament
+from ...people.addresses import can_verify_addresses
+from ...tournaments.imports import LOOKING_BACK, UNASKED
 from ...tournaments.settings import SCORING_RULES, SETTINGS, SITE_OPTIONS, clean_options
 from .fields import MomentField, TextBox, changed, remember_what_was_shown, zone_choices
 
 EXPECTED_SIZE = ("expected_entrants", "expected_questions")
 QUESTIONS_ALONE = ("timing", "checkpoints", "crowd", "missed", "min_coverage", "by_topic")
 KEPT_IF_EMPTY = ("format", "crowd", "team_size", "daily_submissions")
+SETTLED_BY_FILES = (*KEPT_IF_EMPTY, "timezone", "closes_at", "entry", "domains", "timing", "checkpoints")
 LAST, EARLY = "last", "early"
 USUAL_CHECKPOINTS = 20
 USUAL_FORECASTING_TIME = timedelta(days=14)
@@ -61,6 +66,13 @@ class TournamentForm(forms.Form):
         widget=forms.RadioSelect,
         help_text="A members-only tournament needs your approval or an invitation link. With approval, "
         "anyone who has its address can ask to join, and sees nothing else.",
+    )
+    domains = forms.CharField(
+        label="Only addresses at these domains can enter",
+        required=False,
+        max_length=limits.NOTE_LENGTH,
+        help_text="Such as example.edu, which includes the domains under it. Entrants must have confirmed "
+        "their address. Leave it empty for any address.",
     )
     team_size = forms.IntegerField(
         label="Largest team",
@@ -121,6 +133,7 @@ class TournamentForm(forms.Form):
         initial = {name: getattr(current, name) for name in (*SETTINGS, "format")}
         initial |= registry.clean_options(current.installed_options)  # with any option newer than it
         initial["prizes"] = "\n".join(f"{Decimal(cents) / 100}" for cents in current.prizes)
+        initial["domains"] = ", ".join(current.domains)
         early = current.checkpoints > 1
         initial |= {
             "timing": EARLY if early else LAST,
@@ -137,6 +150,8 @@ class TournamentForm(forms.Form):
             required=False,
             help_text="How many times each question is scored, evenly spaced from its opening to its close.",
         )
+        if not (current.domains or can_verify_addresses()):
+            del self.fields["domains"]
         if tournament:
             unused = QUESTIONS_ALONE if tournament.is_test_set else ["daily_submissions"]
             for name in "slug", "format", *unused:
@@ -172,6 +187,9 @@ class TournamentForm(forms.Form):
         if any(int(amount.as_tuple().exponent) < -2 for amount in amounts):
             raise forms.ValidationError("An amount has at most two decimals. Write a thousand as 1000.")
         return [int(amount * 100) for amount in amounts]
+
+    def clean_domains(self) -> list[str]:
+        return re.findall(r"[^\s,;]+", self.cleaned_data["domains"])
 
     def clean(self) -> None:
         values = self.cleaned_data
@@ -214,6 +232,30 @@ class TournamentForm(forms.Form):
         options = {name: values.pop(name) for name in registry.all_options() if name in values}
         values = {name: value for name, value in values.items() if name not in EXPECTED_SIZE}
         return values | ({"options": options} if options else {})
+
+
+class ImportForm(TournamentForm):
+    """The files settle its questions, its times and its entrants."""
+
+    def __init__(self, data: Any, *, title: str) -> None:
+        super().__init__(data)
+        self.initial.update(UNASKED, title=title, slug=slugify(title)[:60], mechanism=registry.RECOMMENDED)
+        self.initial.update(LOOKING_BACK)
+        for name in SETTLED_BY_FILES:
+            self.fields.pop(name, None)
+
+    def clean(self) -> None:
+        self.cleaned_data["crowd"] = self.initial["crowd"]
+
+
+class CopyForm(forms.Form):
+    title = TournamentForm.base_fields["title"]
+    slug = TournamentForm.base_fields["slug"]
+    closes_at = MomentField(
+        label="Forecasting deadline",
+        help_text="Each question's own opening and close move as far as this does.",
+    )
+    as_drafts = forms.BooleanField(label="Keep the questions as drafts until I open each one", required=False)
 
 
 def _option_field(option: Option) -> forms.Field:

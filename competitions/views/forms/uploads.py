@@ -1,9 +1,13 @@
+from typing import Any
+
 from django import forms
+
+from scoring.options import MOST_CHECKPOINTS
 
 from ... import limits
 from ...files import ReadOptions
 from ...files.columns import read_column_choice
-from .fields import TextBox
+from .fields import TextBox, zone_choices
 
 UNDECIDED = ("", "Work it out from the file")
 ENCODINGS = {
@@ -27,12 +31,21 @@ ENCODINGS = {
 }
 
 
+FORECAST_ROLES = {
+    "name": "The column of names",
+    "email": "The column of e-mail addresses",
+    "made_at": "The column of times",
+    "question": "The column of questions, if each row is one forecast",
+    "probability": "The column of probabilities, if each row is one forecast",
+}
+QUESTION_ROLES = {"title": "The column of the questions' wording", "outcome": "The column of outcomes"}
+MOST_OFFERED = 200  # headings
+TABLES = f"CSV, TSV or XLSX, up to {limits.UPLOAD_BYTES // limits.MEGABYTE} MB."
+TABLE_INPUT = forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.zip,.gz"})
+
+
 class FileForm(forms.Form):
-    file = forms.FileField(
-        help_text=f"CSV, TSV or XLSX, up to {limits.UPLOAD_BYTES // limits.MEGABYTE} MB.",
-        max_length=255,
-        widget=forms.FileInput({"accept": ".csv,.tsv,.txt,.xlsx,.zip,.gz"}),
-    )
+    file = forms.FileField(help_text=TABLES, max_length=255, widget=TABLE_INPUT)
 
 
 class ReadingForm(forms.Form):
@@ -88,6 +101,66 @@ class ReadingForm(forms.Form):
             )
         except ValueError as error:
             raise forms.ValidationError(str(error)) from None
+
+
+class ImportFilesForm(forms.Form):
+    forecasts = forms.FileField(
+        label="The forecasts",
+        help_text=f"A form's responses as they were saved, or any table of forecasts. {TABLES}",
+        max_length=255,
+        widget=TABLE_INPUT,
+    )
+    questions = forms.FileField(
+        label="The questions, if you have a file of them",
+        required=False,
+        help_text="It can give outcomes, options and closes. Without it, "
+        "each column of probabilities becomes "
+        "a yes-or-no question, which you resolve afterwards.",
+        max_length=255,
+        widget=TABLE_INPUT,
+    )
+
+
+class ImportReadingForm(ReadingForm):
+    """It offers the files' own headings for the columns that matter most."""
+
+    timezone = forms.ChoiceField(label="Times that name no zone are in", required=False, choices=zone_choices)
+    same_name = forms.ChoiceField(
+        label="Several rows with one name",
+        required=False,
+        choices=[("", "Ask me"), ("updates", "Are one person's updates"), ("people", "Are different people")],
+    )
+    checkpoints = forms.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=MOST_CHECKPOINTS,
+        help_text="More than 1 makes being right early count. Each question then needs an opening and a "
+        "close.",
+    )
+
+    def __init__(self, data: Any, *, forecasts: list[str], questions: list[str]) -> None:
+        super().__init__(data)
+        self.fields["columns"].label = "Any other columns"
+        roles = {
+            name: forms.ChoiceField(
+                label=label,
+                required=False,
+                choices=[
+                    ("", "Go by the headings"),
+                    *((each, each[:80]) for each in headings[:MOST_OFFERED]),
+                ],
+            )
+            for labels, headings in ((FORECAST_ROLES, forecasts), (QUESTION_ROLES, questions))
+            for name, label in labels.items()
+            if headings
+        }
+        self.fields = roles | {"columns": self.fields.pop("columns")} | self.fields
+
+    def options(self) -> ReadOptions:
+        chosen = {name: value for name, value in self.cleaned_data.items() if value and name != "checkpoints"}
+        roles = [(name, chosen.pop(name)) for name in (*FORECAST_ROLES, *QUESTION_ROLES) if name in chosen]
+        columns = (*roles, *chosen.pop("columns", ()))
+        return ReadOptions(**chosen, columns=columns)
 
 
 class SubmissionForm(FileForm):

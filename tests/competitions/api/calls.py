@@ -2,6 +2,7 @@ import json
 
 from django.test import Client
 
+from competitions.people.access import bot_of
 from competitions.people.tokens import create_token
 
 ROOT = "/api/v1/"
@@ -11,9 +12,9 @@ T = "tournaments/cup/"
 class Caller:
     """Calls the API with a token of the user's, or as a visitor."""
 
-    def __init__(self, user=None):
-        self.token = create_token(user, "tests") if user else ""
-        headers = {"Authorization": f"Bearer {self.token}"} if user else {}
+    def __init__(self, user=None, token=""):
+        self.token = create_token(user, "tests", bot=bot_of(user)) if user else token
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
         self.client = Client(enforce_csrf_checks=True, headers=headers)
 
     def send(self, method, path, body=None, **options):

@@ -1,0 +1,137 @@
+from collections.abc import Mapping
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.exceptions import NotAuthenticated
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from scoring.kinds.text import BadValue
+
+from ... import limits
+from ...arrival import arrival_of
+from ...errors import Forbidden, Invalid
+from ...forecasts.comments import add_comment
+from ...forecasts.taking import Answer, submit_forecasts
+from ...models import Entrant, Question
+from ...people.access import bot_of, profile_of
+from ...people.entry import join_tournament
+from ...questions.status import visible_questions
+from ...responses import full_url
+from ..authentication import BearerToken
+from ..base import Endpoint
+from ..fields import Flag, Several, Text, Whole
+from ..paging import Paged, paged
+from .ids import pk_of, tag_of
+from .kinds import read_forecast
+from .posts import PostFilter, find_post, list_posts, posts_json
+
+
+class Token(BearerToken):
+    def authenticate_header(self, request: Request) -> str:
+        return "Token"
+
+
+class BotEndpoint(Endpoint):
+    authentication_classes = (Token,)  # type: ignore[assignment]
+    schema = None  # type: ignore[assignment]
+
+    def check_permissions(self, request: Request) -> None:
+        if not request.user.is_authenticated:
+            raise NotAuthenticated("Send a token, as “Authorization: Token TOKEN”.")
+
+
+class CommentSerializer(serializers.Serializer):
+    on_post = Whole()
+    text = Text(limits.COMMENT_LENGTH)
+    is_private = Flag(default=True)
+
+
+class CommentFilter(Paged):
+    post = serializers.IntegerField()
+
+
+class Me(BotEndpoint):
+    def get(self, request: Request) -> Response:
+        bot = bot_of(request.user)
+        number = tag_of("user", (request.user.pk, bot and bot.pk)) + 1
+        return Response({"id": number, "username": str(bot or profile_of(request.user)), "is_bot": bool(bot)})
+
+
+class Posts(BotEndpoint):
+    def get(self, request: Request) -> Response:
+        query = PostFilter().run_validation(request.query_params)
+        count, posts = list_posts(request.user, query)
+        end, here = query["offset"] + len(posts), full_url(request, request.get_full_path())
+        onward = replace_query_param(here, "offset", end) if end < count else None
+        return Response({"count": count, "next": onward, "results": posts})
+
+
+class Post(BotEndpoint):
+    def get(self, request: Request, post: int) -> Response:
+        access, seen = find_post(request.user, post)
+        return Response(posts_json(access, [seen])[seen.question.pk])
+
+
+class Forecasts(BotEndpoint):
+    def post(self, request: Request) -> Response:
+        """All or nothing, so all must be in one tournament."""
+        given = Several(serializers.DictField(), limits.BATCH, allow_empty=False).run_validation(request.data)
+        ids = [Whole().run_validation(each.get("question")) for each in given]
+        access, _ = find_post(request.user, ids[0])
+        pks = [pk_of("question", each) or 0 for each in ids]
+        questions = visible_questions(access).defer("description").in_bulk(pks)
+        answers = [_answer(questions.get(pk), each) for pk, each in zip(pks, given, strict=True)]
+        entrant = access.entrant or join_tournament(access.tournament, request.user, is_bot=True)
+        submit_forecasts(
+            access.tournament, _active(entrant), answers, arrived_at=arrival_of(request), author=request.user
+        )
+        return Response({}, 201)
+
+
+class NewComment(BotEndpoint):
+    def post(self, request: Request) -> Response:
+        body = CommentSerializer().run_validation(request.data)
+        access, seen = find_post(request.user, body["on_post"])
+        add_comment(
+            _active(access.entrant),
+            seen.question,
+            body["text"],
+            private=body["is_private"],
+            author=request.user,
+            arrived_at=arrival_of(request),
+        )
+        return Response(body, 201)
+
+
+class Comments(BotEndpoint):
+    def get(self, request: Request) -> Response:
+        """The caller's own private ones."""
+        post = CommentFilter().run_validation(request.query_params)["post"]
+        access, seen = find_post(request.user, post)
+        own = access.entrant.comments.filter(question=seen.question) if access.entrant else []
+        about = {"on_post": post, "is_private": True}
+        return Response(
+            paged(
+                request, own, lambda page: [about | {"text": c.text, "created_at": c.made_at} for c in page]
+            )
+        )
+
+
+def _answer(question: Question | None, given: Mapping[str, Any]) -> Answer:
+    if question is None:
+        message = f"Question {given['question']} is not in the same tournament as the first."
+        raise Invalid("unknown_question", message, item="question")
+    try:
+        return Answer.to(question, read_forecast(question.shape, given))
+    except BadValue as error:
+        raise Invalid("bad_value", str(error), item=question.key) from None
+
+
+def _active(entrant: Entrant | None) -> Entrant:
+    if entrant is None:
+        raise Forbidden("not_an_entrant", "Forecast in this tournament first.")
+    if entrant.status == Entrant.Status.PENDING:
+        raise Forbidden("pending", "You have asked to join. Send this again once a host has let you in.")
+    return entrant

@@ -1,0 +1,1 @@
+"""What each notice says to each entrant, and the run that sends mail."""

@@ -1,0 +1,57 @@
+"""An account's named bots, and which of an owner's entries is ranked."""
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
+
+from .. import limits
+from ..errors import Conflict
+from ..models import Bot, Entrant, Tournament, User
+from .names import clean_name
+
+OWNER = Coalesce("entrant__spare_of", "entrant__number")  # of a forecast or a submission
+
+
+@transaction.atomic
+def create_bot(owner: User, name: str) -> Bot:
+    """Or find the one with that name."""
+    bot, created = Bot.objects.get_or_create(owner=owner, name=clean_name(name))
+    if created and owner.brierpatch_bots.count() > limits.BOTS:
+        raise Conflict("too_many", f"You can have at most {limits.BOTS} bots.", item="name")
+    return bot
+
+
+def delete_bot(bot: Bot) -> None:
+    if bot.entries.exists():
+        raise Conflict("has_entries", "This bot has entered a tournament. Revoke its token to stop it.")
+    bot.delete()
+
+
+def entries_beside(entrant: Entrant) -> QuerySet[Entrant]:
+    """It, and its owner's others in the tournament."""
+    main = entrant.main_number
+    return Entrant.objects.filter(Q(number=main) | Q(spare_of=main), tournament=entrant.tournament_id)
+
+
+def ranks_one_entry(tournament: Tournament) -> bool:
+    """Under any other rule a spare entry can move everyone's scores. A test set has one final an owner."""
+    harmless = tournament.mechanism == "standard" and tournament.options["missed"] == "neutral"
+    return tournament.bots_can_win and not (harmless or tournament.is_test_set)
+
+
+def barred_entries(tournament: Tournament) -> Q:
+    """Those that are scored but never ranked. Where bots are not, an owner has just one other entry."""
+    if not tournament.bots_can_win:
+        return Q(is_bot=True)
+    return Q(spare_of__isnull=False) if ranks_one_entry(tournament) else Q(pk__in=[])
+
+
+def is_unranked_spare(entrant: Entrant) -> bool:
+    return entrant.spare_of is not None and ranks_one_entry(entrant.tournament)
+
+
+def make_main(entrant: Entrant) -> None:
+    """Hold the tournament's row."""
+    entries_beside(entrant).exclude(pk=entrant.pk).update(spare_of=entrant.number)
+    entrant.spare_of = None
+    entrant.save(update_fields=["spare_of"])

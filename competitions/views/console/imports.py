@@ -1,0 +1,109 @@
+"""A whole tournament from files: choose them, see how they were read, and watch it being stored."""
+
+from collections import Counter
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import quote
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
+from django.views.decorators.http import require_http_methods, require_safe
+
+from ...files import FileError, ReadOptions, Source, TournamentFiles
+from ...files.headings import headings_of
+from ...models import Tournament, Upload
+from ...tournaments.import_runs import FORECASTS, QUESTIONS, imports_by, queue_import, read_uploads
+from ...tournaments.imports import check_import
+from ...tournaments.settings import require_may_host
+from ...tournaments.uploads import keep_upload, kept_upload
+from ..forms.tournaments import ImportForm, official_mechanisms
+from ..forms.uploads import ImportFilesForm, ImportReadingForm
+from ..guards import account_page, posted, refusals_into
+from ..previews import GONE
+
+QUESTIONS_SHOWN, ENTRANTS_SHOWN = 200, 10
+PAGE = "competitions/import.html"
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@account_page
+def start(request: HttpRequest) -> HttpResponse:
+    require_may_host(request.user)
+    if "upload" not in request.GET:
+        return _choose(request)
+    forecasts = kept_upload(None, request.user, FORECASTS, request.GET["upload"])
+    if forecasts is None:
+        messages.warning(request, GONE, "gone")
+        return redirect(request.path)
+    return _preview(
+        request, forecasts, Upload.objects.filter(user=forecasts.user_id, purpose=QUESTIONS).first()
+    )
+
+
+@require_safe
+@account_page
+def progress(request: HttpRequest, pk: int) -> HttpResponse:
+    run = get_object_or_404(imports_by(request.user), pk=pk)
+    made = Tournament.objects.filter(pk=(run.result or {}).get("tournament", 0), importing_at=None).first()
+    return render(request, "competitions/import_progress.html", {"run": run, "made": made})
+
+
+def _choose(request: HttpRequest) -> HttpResponse:
+    form = ImportFilesForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with refusals_into(form), transaction.atomic():
+            Upload.objects.filter(user=request.user.pk, purpose=QUESTIONS).delete()
+            if questions := form.cleaned_data["questions"]:
+                keep_upload(None, request.user, QUESTIONS, questions)
+            upload = keep_upload(None, request.user, FORECASTS, form.cleaned_data["forecasts"])
+            return redirect(f"{request.path}?upload={upload.pk}&timezone={_zone()}")
+    unfinished = imports_by(request.user).filter(finished_at=None)
+    return render(request, PAGE, {"files_form": form, "unfinished": unfinished})
+
+
+def _preview(request: HttpRequest, forecasts: Upload, questions: Upload | None) -> HttpResponse:
+    reading = ImportReadingForm(request.GET, forecasts=_headings(forecasts), questions=_headings(questions))
+    context: dict[str, Any] = {"upload": forecasts, "reading": reading}
+    if not reading.is_valid():
+        return render(request, PAGE, context)
+    options, checkpoints = reading.options(), reading.cleaned_data["checkpoints"] or 1
+    try:
+        files = read_uploads(forecasts, questions, options, checkpoints)
+    except FileError as error:
+        return render(request, PAGE, context | {"file_error": error})
+    form, odds = ImportForm(posted(request), title=PurePath(forecasts.name).stem[:200]), None
+    with refusals_into(form):
+        if form.is_valid() and not (odds := form.unseen_odds()):
+            settings = form.settings() | {"timezone": options.timezone}
+            check_import(files=files, host=request.user, **settings)
+            run = queue_import(forecasts, questions, options, checkpoints, settings)
+            return redirect("competitions:import_progress", run.pk)
+    context |= {"form": form, "odds": odds, "mechanisms": official_mechanisms(), **_as_read(files)}
+    return render(request, PAGE, context)
+
+
+def _as_read(files: TournamentFiles) -> dict[str, Any]:
+    counts = Counter(forecast.question_index for forecast in files.forecasts)
+    firsts = {each.question_index: each.units for each in reversed(files.forecasts)}
+    questions = [
+        (spec, counts[at], spec.shape.forecast_text(firsts[at]) if at in firsts else "")
+        for at, spec in enumerate(files.questions[:QUESTIONS_SHOWN])
+    ]
+    entrants = list(zip(files.forecasters[:ENTRANTS_SHOWN], files.emails, strict=False))
+    return {
+        "files": files,
+        "questions": questions,
+        "entrants": entrants,
+        "asks": any(getattr(note, "need", "") for note in files.notes),
+    }
+
+
+def _headings(upload: Upload | None) -> list[str]:
+    return headings_of(Source(upload.name, bytes(upload.data)), ReadOptions()) if upload else []
+
+
+def _zone() -> str:
+    return quote(timezone.get_current_timezone_name())

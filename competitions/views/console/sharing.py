@@ -1,0 +1,62 @@
+"""A tournament's link, its embedded board, its logo and its colour."""
+
+from django import forms
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.html import escape
+from django.views.decorators.http import require_http_methods
+
+from ... import limits
+from ...people.access import Access
+from ...responses import full_url
+from ...sharing.colours import USUAL_ACCENT
+from ...sharing.logos import set_logo
+from ...tournaments.settings import update_tournament
+from ..forms.fields import remember_what_was_shown
+from ..guards import host_page, posted, refusals_into
+from ..responses import show
+
+FRAME = '<iframe src="{}" title="{}" width="100%" height="560" style="border: 0" loading="lazy"></iframe>'
+
+
+class LookForm(forms.Form):
+    accent = forms.CharField(
+        label="Colour",
+        widget=forms.ColorInput,
+        help_text="It is made darker or lighter where that is needed to keep text readable.",
+    )
+    logo = forms.FileField(
+        required=False,
+        help_text=f"PNG, JPEG, WebP or GIF, up to {limits.LOGO_BYTES // limits.MEGABYTE} MB.",
+        widget=forms.FileInput({"accept": ".png,.jpg,.jpeg,.webp,.gif"}),
+    )
+    without_logo = forms.BooleanField(label="Remove the logo", required=False)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@host_page
+def share(request: HttpRequest, access: Access) -> HttpResponse:
+    tournament = access.tournament
+    form = LookForm(
+        posted(request), request.FILES or None, initial={"accent": tournament.accent or USUAL_ACCENT}
+    )
+    remember_what_was_shown(form, "accent")
+    if not tournament.logo_digest:
+        del form.fields["without_logo"]
+    if form.is_valid():
+        values = form.cleaned_data
+        with refusals_into(form), transaction.atomic():
+            if values["logo"] or values.get("without_logo"):
+                set_logo(tournament, values["logo"] and values["logo"].read(), host=request.user)
+            if "accent" in form.changed_data:
+                accent = "" if values["accent"] == USUAL_ACCENT else values["accent"]
+                update_tournament(tournament, host=request.user, accent=accent)
+            messages.success(request, "Saved.", "saved")
+            return redirect(request.path)
+        tournament.refresh_from_db()
+    board = full_url(request, reverse("competitions:embed", args=[tournament.slug]))
+    frame = FRAME.format(escape(board), escape(f"Leaderboard of {tournament.title}"))
+    return show(request, access, "console/share", form=form, frame=frame)

@@ -1,0 +1,85 @@
+"""What other sites show of a tournament. It is what a visitor may see, whoever asks."""
+
+from typing import Any
+
+from csp.decorators import csp_replace
+from django.contrib.auth.models import AnonymousUser
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.views.decorators.cache import cache_control
+from django.views.decorators.clickjacking import xframe_options_exempt
+from django.views.decorators.http import require_safe
+
+from scoring import registry
+
+from ..boards.reading import current_board, default_scope
+from ..boards.rows import rows_at
+from ..errors import Hidden
+from ..people.access import Access, access_to
+from ..responses import PAGE_SIZE
+from ..sharing.colours import accent_styles
+from ..sharing.logos import logo_of
+from ..sharing.previews import preview_picture
+from .figures import score_text
+from .guards import tournament_page
+
+EMBEDDED_ROWS = 10
+YEAR = 365 * 24 * 3600
+
+
+@require_safe
+@transaction.non_atomic_requests
+@xframe_options_exempt
+@csp_replace({"frame-ancestors": None})  # type: ignore[arg-type]
+@cache_control(no_cache=True)
+def embed(request: HttpRequest, slug: str) -> HttpResponse:
+    """It reads no cookie and has no form, so framing it can trick nobody."""
+    try:
+        access = _as_a_visitor(slug)
+    except Http404:
+        return HttpResponse(render_to_string("competitions/embed.html"), status=404)
+    tournament, asked = access.tournament, request.GET.get("rows", "")
+    count = min(int(asked), PAGE_SIZE) if asked.isascii() and asked.isdigit() and len(asked) < 9 else 0
+    context: dict[str, Any] = {"tournament": tournament}
+    if board := current_board(access, default_scope(tournament)):
+        mechanism = registry.get(
+            board.shown_mechanism("standard" if board.of_best_scores else tournament.mechanism)
+        )
+        ranked = board.rankings[mechanism.name].ranked
+        rows = rows_at(tournament, board, mechanism.name, range(min(count or EMBEDDED_ROWS, ranked)))
+        scored = [(row, score_text(tournament, mechanism, row.score)) for row in rows]
+        context |= {"board": board, "mechanism": mechanism, "ranked": ranked, "rows": scored}
+    with timezone.override(tournament.timezone):
+        return HttpResponse(render_to_string("competitions/embed.html", context))
+
+
+@require_safe
+@transaction.non_atomic_requests
+@cache_control(max_age=300)
+def preview(request: HttpRequest, slug: str) -> HttpResponse:
+    return HttpResponse(preview_picture(_as_a_visitor(slug).tournament), "image/png")
+
+
+@require_safe
+@cache_control(max_age=YEAR)  # its address has its digest
+@tournament_page
+def logo(request: HttpRequest, access: Access) -> HttpResponse:
+    if not (png := logo_of(access.tournament)):
+        raise Http404("This tournament has no logo.")
+    return HttpResponse(png, "image/png")
+
+
+@require_safe
+@cache_control(public=True, max_age=24 * 3600)
+def accent(request: HttpRequest, colour: str) -> HttpResponse:
+    """A file of its own, because pages have no inline style."""
+    return HttpResponse(accent_styles(colour), "text/css")
+
+
+def _as_a_visitor(slug: str) -> Access:
+    try:
+        return access_to(slug, AnonymousUser())
+    except Hidden:
+        raise Http404("No such tournament.") from None

@@ -1,0 +1,66 @@
+"""What hosts do with a tournament's webhooks."""
+
+from collections.abc import Sequence
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ValidationError
+from django.core.validators import URLValidator
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from .. import limits
+from ..errors import Conflict, Invalid
+from ..models import Delivery, Tournament, User, Webhook
+from ..people.hosting import ANY_STAGE, host_action
+from .events import TEST, queue_events, start_from_now
+
+
+def add_webhook(tournament: Tournament, url: str, events: Sequence[str], *, host: User) -> Webhook:
+    """It hears of what happens from now on. Where its address leads is checked at each sending."""
+    _check_address(url)
+    with host_action(tournament, by=host, action="add webhook", stages=ANY_STAGE) as entry:
+        if tournament.webhooks.count() >= limits.WEBHOOKS:
+            raise Conflict("too_many", f"A tournament can have at most {limits.WEBHOOKS} webhooks.")
+        if tournament.webhooks.filter(url=url).exists():
+            raise Conflict("duplicate", "This tournament already has a webhook at that address.", item="url")
+        queue_events(tournament)  # for the others, which also marks each opening so far as told
+        webhook = Webhook(tournament=tournament, url=url, events=list(dict.fromkeys(events)))
+        start_from_now(webhook)
+        webhook.save()
+        entry.subject = str(webhook)
+    return webhook
+
+
+def delete_webhook(webhook: Webhook, *, host: User) -> None:
+    with host_action(
+        webhook.tournament, by=host, action="delete webhook", subject=str(webhook), stages=ANY_STAGE
+    ):
+        webhook.delete()
+
+
+def send_test(webhook: Webhook, *, host: User) -> None:
+    """It also retries whatever is waiting or has failed, since the host may just have mended the cause."""
+    with host_action(
+        webhook.tournament, by=host, action="test webhook", subject=str(webhook), stages=ANY_STAGE
+    ):
+        undelivered = webhook.deliveries.exclude(state=Delivery.State.DONE)
+        undelivered.update(state=Delivery.State.PENDING, attempts=0, due_at=timezone.now())
+        if not undelivered.filter(event=TEST).exists():
+            webhook.deliveries.create(event=TEST, data={})
+
+
+def failing_deliveries(tournament: Tournament) -> QuerySet[Delivery]:
+    return Delivery.objects.filter(webhook__tournament=tournament).exclude(error="")
+
+
+def _check_address(url: str) -> None:
+    try:
+        URLValidator(["http", "https"])(url)
+        is_plain = url.isascii() and url.isprintable() and urlsplit(url).port != 0
+    except (ValidationError, ValueError):
+        is_plain = False
+    if not is_plain or "@" in urlsplit(url).netloc or len(url) > limits.URL_LENGTH:
+        message = (
+            "Give an address that starts with https:// or http://, in ASCII and with no user or password."
+        )
+        raise Invalid("bad_url", message, item="url")

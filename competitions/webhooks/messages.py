@@ -1,0 +1,71 @@
+"""What is posted: JSON for a program, or sentences for Slack and Discord."""
+
+import re
+from collections.abc import Callable, Sequence
+from html import escape
+from typing import Any
+from urllib.parse import urlsplit
+
+from django.utils.text import Truncator
+
+from ..models import Delivery, Webhook
+from .events import link
+
+SLACK = re.compile(r"hooks\.slack(-gov)?\.com")
+DISCORD = re.compile(r"((ptb|canary)\.)?discord(app)?\.com")
+IN_ONE_MESSAGE = 5  # questions named; Discord takes 2,000 characters
+NAMED = 3
+
+Event = Webhook.Event
+
+
+def is_chat(webhook: Webhook) -> bool:
+    return bool(SLACK.fullmatch(str(webhook)) or DISCORD.fullmatch(str(webhook)))
+
+
+def body_of(webhook: Webhook, deliveries: Sequence[Delivery]) -> dict[str, Any]:
+    """A chat takes several of one event at once."""
+    tournament, first = webhook.tournament, deliveries[0]
+    if SLACK.fullmatch(str(webhook)):
+        text = _sentences(webhook, deliveries, lambda typed: escape(typed, quote=False))
+        return {"text": text, "mrkdwn": False, "unfurl_links": False}
+    if is_chat(webhook):
+        text = _sentences(webhook, deliveries, lambda typed: re.sub(r"([\\*_~`|<>\[\]#])", r"\\\1", typed))
+        return {"content": text[:2000], "allowed_mentions": {"parse": []}}
+    about = {"slug": tournament.slug, "title": tournament.title, "url": link("tournament", tournament.slug)}
+    return {
+        "type": first.event,
+        "timestamp": first.created_at.isoformat(),
+        "data": {"tournament": about, **first.data},
+    }
+
+
+def _sentences(webhook: Webhook, deliveries: Sequence[Delivery], literal: Callable[[str], str]) -> str:
+    def typed(text: str) -> str:
+        """An invisible space breaks each mention and link, whatever the service would make of it."""
+        return literal(re.sub(r"(@|:(?=//))", "\\1\u200b", Truncator(" ".join(text.split())).chars(150)))
+
+    def named(rows: list[dict[str, Any]], field: str) -> list[str]:
+        return [f"#{row[field]} {typed(row['forecaster'])}" for row in rows[:NAMED]]
+
+    tournament, event, data = webhook.tournament, deliveries[0].event, deliveries[-1].data
+    several, shown = len(deliveries) > 1, [each.data for each in deliveries[:IN_ONE_MESSAGE]]
+    count = f"{len(deliveries):,} questions have" if several else "a question has"
+    match event:
+        case Event.OPENED:
+            news, lines = f"{count} opened", [f"• {typed(each['title'])}" for each in shown]
+        case Event.RESOLVED:
+            news = f"{count} resolved"
+            lines = [f"• {typed(each['title'])} → {typed(each['outcome'] or 'annulled')}" for each in shown]
+        case Event.BOARD:
+            news = "the odds have been updated" if data["is_lottery"] else "the leaderboard has been updated"
+            lines, several = named(data["leaders"], "rank"), False
+        case Event.RESULT:
+            news = "the result is out" if data["version"] == 1 else "the result has been corrected"
+            lines, several = named(data["places"], "place"), False
+        case _:
+            news, lines = "this is a test, and it has arrived", []
+    address = link("tournament", tournament.slug) if several or "url" not in data else data["url"]
+    return "\n".join(
+        [f"{typed(tournament.title)}: {news}.", *lines, address if urlsplit(address).netloc else ""]
+    )

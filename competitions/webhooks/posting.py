@@ -1,0 +1,83 @@
+"""One POST to an address that a host chose, which may be hostile or may hang."""
+
+import socket
+import ssl
+import threading
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from ipaddress import IPv6Address, ip_address, ip_network
+from urllib.parse import urlsplit
+
+from ..conf import setting
+
+SECONDS = 10  # to connect, and again for all the rest
+ADDRESSES_TRIED = 3
+TRANSLATED = ip_network("64:ff9b::/96")  # an IPv4 address, reached through NAT64
+PRIVATE = "It leads to a private or local address, which this site may not call."
+
+
+class Undelivered(Exception):
+    """In words for the host. Nothing that the receiver sent is in them but its status."""
+
+
+def post(url: str, body: bytes, headers: dict[str, str]) -> None:
+    """No redirect is followed and no proxy is used, so only the address that was checked is called."""
+    parts = urlsplit(url)
+    secure, host = parts.scheme == "https", parts.hostname or ""
+    client = (HTTPSConnection if secure else HTTPConnection)(parts.netloc)
+    with _connect(host, client.port) as plain, plain.dup() as handle, closing(client):
+        # A timeout alone would let a receiver answer a byte at a time for ever.
+        watch = threading.Timer(SECONDS, _cut_off, [handle])
+        watch.daemon = True
+        watch.start()
+        try:
+            client.sock = (
+                ssl.create_default_context().wrap_socket(plain, server_hostname=host) if secure else plain
+            )
+            client.request("POST", (parts.path or "/") + f"?{parts.query}" * bool(parts.query), body, headers)
+            status = client.getresponse().status
+        except ssl.SSLCertVerificationError:
+            raise Undelivered("Its certificate is not valid.") from None
+        except (OSError, HTTPException):
+            raise Undelivered(f"It gave no answer within {SECONDS} seconds.") from None
+        finally:
+            watch.cancel()
+    if status // 100 == 3:
+        raise Undelivered(
+            f"It answered {status}, a redirect, which is never followed. Give the final address."
+        )
+    if status // 100 != 2:
+        raise Undelivered(f"It answered {status}.")
+
+
+def may_call(text: str) -> bool:
+    address = ip_address(text)
+    if isinstance(address, IPv6Address):
+        inner = (
+            ip_address(address.packed[-4:])
+            if address in TRANSLATED
+            else address.ipv4_mapped or address.sixtofour
+        )
+        address = inner or address
+    if any(address in ip_network(network) for network in setting("WEBHOOK_NETWORKS")):
+        return True
+    site_local = isinstance(address, IPv6Address) and address.is_site_local
+    return address.is_global and not (address.is_multicast or address.is_reserved or site_local)
+
+
+def _connect(host: str, port: int) -> socket.socket:
+    try:
+        found = [str(each[4][0]) for each in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+    except (OSError, UnicodeError):
+        raise Undelivered("Its name could not be found.") from None
+    if not all(map(may_call, found)):
+        raise Undelivered(PRIVATE)
+    for address in found[:ADDRESSES_TRIED]:
+        with suppress(OSError):
+            return socket.create_connection((address, port), SECONDS)
+    raise Undelivered("It could not be reached.")
+
+
+def _cut_off(connection: socket.socket) -> None:
+    with suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,198 @@
+import json
+import os
+import subprocess
+from decimal import Decimal
+from pathlib import Path
+
+import pytest
+from django.test import Client
+
+from competitions.api.metaculus.ids import public_id
+from competitions.models import Comment, Forecast, Reasoning
+from competitions.people.own_data import delete_own_data, own_data
+from competitions.shapes import read_shape
+from tests.competitions.api.calls import Caller, refusal
+from tests.factories import (
+    CHOICE,
+    NUMERIC,
+    SPREAD,
+    as_bot,
+    client_for,
+    host_of,
+    in_days,
+    make_entrant,
+    make_question,
+    make_tournament,
+    make_user,
+    resolve,
+)
+from tests.system.site import ROOT
+
+BASE = "/api/metaculus/"
+EVEN = [edge / 200 for edge in range(201)]
+LOG = read_shape("distribution", lower="1", upper="10000", axis="log")
+DATES = read_shape("distribution", lower="2040-01-01", upper="2040-12-31")
+
+pytestmark = pytest.mark.django_db
+
+
+class Bot(Client):
+    def __init__(self, user):
+        self.token = Caller(user).token
+        super().__init__(headers={"Authorization": f"Token {self.token}"})
+
+    def send(self, path, body):
+        return self.post(BASE + path, body, "application/json")
+
+    def forecast(self, question, **forecast):
+        return self.send("questions/forecast/", [{"question": id_of(question), "source": "api", **forecast}])
+
+    def comment(self, question, text, **more):
+        return self.send("comments/create/", {"on_post": id_of(question), "text": text, **more})
+
+    def titles(self, **query):
+        return [
+            each["title"]
+            for each in self.get(f"{BASE}posts/", {"tournaments": "cup"} | query).json()["results"]
+        ]
+
+
+def id_of(question):
+    return public_id("question", question.pk)
+
+
+@pytest.mark.either_database
+def test_the_real_client_lists_a_tournament_and_submits_every_kind_with_comments(live_server):
+    python = ROOT / ".venv/client/bin/python"
+    if not python.exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "Run `make client` to install Metaculus' client"
+        )
+    cup = make_tournament(closes_at=in_days(1))
+    shapes = {"binary": {}, "choice": CHOICE, "number": NUMERIC, "spread": SPREAD, "log": LOG, "date": DATES}
+    for title, shape in shapes.items():
+        make_question(cup, title=title, **({"shape": shape} if shape else {}))
+    make_question(cup, title="A draft", draft=True)
+    environment = {
+        "METACULUS_API_BASE_URL": live_server.url + BASE,
+        "METACULUS_TOKEN": Bot(as_bot(make_user(), "Template")).token,
+        "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    }
+    command = [python, "-I", Path(__file__).with_name("bot.py"), "cup"]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stderr
+
+    seen = json.loads(done.stdout.splitlines()[-1])
+    kinds = ["binary", "multiple_choice", "numeric", "numeric", "numeric", "date"]
+    assert seen["before"] == {title: [kind, False] for title, kind in zip(shapes, kinds, strict=True)}
+    assert seen["after"] == dict.fromkeys(shapes, True)
+    stored = {
+        each.question.title: each for each in cup.entrants.get(name="Template", is_bot=True).forecasts.all()
+    }
+    assert (stored["binary"].packed, stored["choice"].units[0]) == ("700000", pytest.approx(333_333, abs=1))
+    assert float(*NUMERIC.numbers(stored["number"].units)) == pytest.approx(30, abs=3)
+    for title in "spread", "log", "date":
+        shape = shapes[title]
+        middle = shape.usual_values(stored[title].units)[1]
+        assert float((middle - shape.lower) / (shape.upper - shape.lower)) == pytest.approx(0.4, abs=0.02)
+    assert {each.reasoning_text for each in stored.values()} == {
+        "In the open"
+    } and Comment.objects.count() == 6
+
+
+def test_a_cdf_is_a_distributions_curve_and_a_numbers_mean():
+    cup, bot = make_tournament(), Bot(make_user())
+    for shape in SPREAD, LOG, DATES:
+        question = make_question(cup, shape=shape)
+        assert bot.forecast(question, continuous_cdf=[1e-40, *EVEN[1:]]).status_code == 201
+        assert shape.rows(question.forecasts.get().units) == tuple(range(2_500, 1_000_000, 5_000))
+        own = bot.get(f"{BASE}posts/{id_of(question)}/").json()["question"]["my_forecasts"]["latest"]
+        assert own["forecast_values"][1:-1] == EVEN[1:-1]
+    number = make_question(cup, shape=NUMERIC)
+    bot.forecast(number, continuous_cdf=[min(1, 2 * level) for level in EVEN])
+    assert NUMERIC.numbers(number.forecasts.get().units) == (Decimal(0),)
+
+
+def test_an_ordinary_token_forecasts_as_its_accounts_own_entry():
+    cup = make_tournament()
+    question, ada = make_question(cup), make_entrant(cup, "Ada")
+    assert Bot(ada.user).forecast(question, probability_yes=0.25, continuous_cdf=None).status_code == 201
+    assert ada.forecasts.get().packed == "250000" and cup.entrants.count() == 1
+
+
+def test_it_refuses_what_the_other_doors_refuse(set_clock):
+    cup, bot = make_tournament(), Bot(make_user())
+    binary, spread = make_question(cup, closes_at=in_days(1)), make_question(cup, shape=SPREAD)
+    for question, forecast in [
+        (binary, {"probability_yes": 70}),
+        (binary, {"probability_yes": "0.7"}),
+        (binary, {"continuous_cdf": EVEN}),
+        (spread, {"continuous_cdf": EVEN[1:]}),
+        (spread, {"continuous_cdf": EVEN[::-1]}),
+    ]:
+        assert refusal(bot.forecast(question, **forecast)) == (400, "bad_value", question.key)
+    for body in {}, [], [1], [{}], [{"question": "1"}], [{"question": 10**40}]:
+        assert bot.send("questions/forecast/", body).status_code in (400, 404)
+    elsewhere = make_question(make_tournament("other", entry="invitation"))
+    both = [{"question": id_of(each), "probability_yes": 0.5} for each in (binary, elsewhere)]
+    assert (
+        refusal(bot.send("questions/forecast/", both))[1] == "unknown_question" and not cup.entrants.exists()
+    )
+    assert refusal(bot.forecast(elsewhere, probability_yes=0.5)) == (403, "invitation_needed")
+    asked = make_question(make_tournament("asking", entry="approval"))
+    assert refusal(bot.forecast(asked, probability_yes=0.5)) == (403, "pending")
+    assert refusal(Bot(host_of(cup)).forecast(binary, probability_yes=0.5)) == (403, "is_host")
+    set_clock(in_days(2))
+    assert refusal(bot.forecast(binary, probability_yes=0.5))[:2] == (409, "closed")
+    assert not Forecast.objects.exists() and refusal(Client().get(f"{BASE}posts/"))[0] == 401
+
+
+def test_ids_find_no_tournament_that_its_name_would_not():
+    bot, unlisted = Bot(make_user()), make_tournament(visibility="unlisted")
+    question, hidden = make_question(unlisted), make_question(make_tournament("hidden", visibility="members"))
+    for given in question.pk, id_of(question) + 1, id_of(hidden), id_of(make_question(unlisted, draft=True)):
+        assert bot.get(f"{BASE}posts/{given}/").status_code == 404
+    assert bot.get(f"{BASE}posts/?tournaments={unlisted.pk}").status_code == 404
+    assert bot.titles(tournaments="") == [] and bot.titles() == ["Question 1"]
+
+
+def test_posts_are_filtered_and_paged_with_the_unanswered_first():
+    cup, bot = make_tournament(), Bot(make_user())
+    _, ended, _, latest = (make_question(cup, **more) for more in ({}, {}, {"shape": CHOICE}, {}))
+    resolve(ended, 1)
+    bot.forecast(latest, probability_yes=0.5)
+    assert bot.titles(statuses="open") == ["Question 3", "Question 1", "Question 4"]
+    assert bot.titles(statuses="open", limit=1, offset=1) == ["Question 1"]
+    assert bot.titles(statuses=["closed", "resolved"]) == ["Question 2"]
+    assert bot.titles(forecast_type="multiple_choice") == ["Question 3"]
+    assert bot.titles(forecaster_id=1) == ["Question 4"] and bot.titles(open_time__gt="2199-01-01") == []
+
+
+def test_a_public_comment_is_reasoning_and_a_private_one_is_its_writers_alone():
+    cup = make_tournament()
+    question, ada, rival = make_question(cup), make_entrant(cup, "Ada"), make_entrant(cup, "Ben")
+    bot = Bot(ada.user)
+    assert refusal(bot.comment(question, "Early", is_private=False)) == (409, "no_forecast")
+    bot.forecast(question, probability_yes=0.5)
+    for text, more in (
+        ("Hush", {}),
+        ("Hush", {}),
+        *((each, {"is_private": False}) for each in ("One", "Two", "Two")),
+    ):
+        assert bot.comment(question, text, **more).status_code == 201
+    assert Reasoning.objects.get().text == "One\n\nTwo" and Forecast.objects.count() == 1
+    assert "One" not in client_for(rival.user).get("/t/cup/questions/1/").text
+    resolve(question, 1)
+    assert refusal(bot.comment(question, "I knew", is_private=False)) == (409, "closed")
+    for reader in rival.user, host_of(cup):
+        page = client_for(reader).get("/t/cup/questions/1/").text
+        assert (
+            "Two" in page
+            and "Hush" not in page + Bot(reader).get(f"{BASE}comments/?post={id_of(question)}").text
+        )
+    assert [
+        each["text"] for each in bot.get(f"{BASE}comments/?post={id_of(question)}").json()["results"]
+    ] == ["Hush"]
+    assert own_data(ada.user)["entries"][0]["comments"][0]["text"] == "Hush"
+    delete_own_data(ada.user)
+    assert not Comment.objects.exists()
