@@ -72,6 +72,7 @@ def logo(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 @require_safe
+@transaction.non_atomic_requests
 @cache_control(public=True, max_age=24 * 3600)
 def accent(request: HttpRequest, colour: str) -> HttpResponse:
     """A file of its own, because pages have no inline style."""

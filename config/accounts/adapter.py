@@ -28,7 +28,7 @@ class Adapter(DefaultAccountAdapter):
     error_messages = DefaultAccountAdapter.error_messages | {
         "email_password_mismatch": "That e-mail address and password do not match an account.",
         "email_taken": "This address already has an account. Sign in instead.",
-        "too_many_login_attempts": "That was too many tries. Try again in five minutes.",
+        "too_many_login_attempts": "Too many wrong passwords or codes. Try again in five minutes.",
         "incorrect_code": "That is not the code in our latest mail.",
     }
 

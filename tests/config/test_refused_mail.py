@@ -8,12 +8,12 @@ import pytest
 from aiosmtpd.smtp import AuthResult
 from django.utils import timezone
 
-from competitions.mail import notices
 from competitions.mail.invitations import send_invitations
 from competitions.mail.notices import announce_result
 from competitions.mail.replies import Reply
 from competitions.mail.trouble import mail_trouble
 from competitions.models import Letter, Run
+from competitions.notices import sending
 from competitions.people.invitations import create_invitation
 from competitions.people.profiles import update_profile
 from competitions.work import perform_run, retry_run, sweep
@@ -143,7 +143,7 @@ def test_a_failing_server_shows_a_host_the_same_whoever_has_opted_out(provider, 
 
 def test_a_notice_waits_out_a_quota_but_not_one_refused_reader(provider, work_after, monkeypatch, settings):
     settings.BRIERPATCH = settings.BRIERPATCH | {"NOTICE_USERS": {}}
-    monkeypatch.setattr(notices, "BATCH", 2)
+    monkeypatch.setattr(sending, "BATCH", 2)
     cup = make_tournament()
     first, *others = (make_entrant(cup).user.email for _ in range(5))
     provider.refusing, provider.refusals = {"DATA": "550 5.4.5 Quota"}, {first: "554 5.7.1 Not allowed"}

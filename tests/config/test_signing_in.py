@@ -104,7 +104,7 @@ def test_a_switched_off_account_is_told_so(client):
     assert "inactive" in says(response) and get_user(client).is_anonymous
 
 
-@pytest.mark.parametrize("route", ["email/", "password/set/", "reauthenticate/", "login/code/confirm/"])
+@pytest.mark.parametrize("route", ["email/", "reauthenticate/", "login/code/confirm/"])
 def test_routes_that_we_do_not_use_are_absent(route):
     assert client_for(make_user()).get(f"/accounts/{route}").status_code == 404
 

@@ -55,7 +55,18 @@ TYPED = {
     "test": "2",
     "train": "2",
     **dict.fromkeys(
-        ["known_at", "opens_at", "options", "lower", "upper", "randomness_source", "classes", "domains"], ""
+        [
+            "known_at",
+            "opens_at",
+            "options",
+            "lower",
+            "upper",
+            "randomness_source",
+            "classes",
+            "domains",
+            "addresses",
+        ],
+        "",
     ),
 }
 # For each page that takes a file: a good one, and one whose lines 2 and 3 only saving finds fault with.
@@ -71,7 +82,7 @@ SAVED_AT_ONCE = {
     "submit": predictions(1, 0, 1, 0),
     "solution": SOLUTION,
     "add_data_file": "x,y",
-    "import": "x,y",
+    "import": "name,Rain?\nAda,0.5",
 }
 REFUSAL = Conflict("refused", "Refused for the test.")
 

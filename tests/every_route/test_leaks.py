@@ -8,6 +8,7 @@ import pytest
 import time_machine
 from django.db import transaction
 
+from competitions.forecasts.comments import add_comment
 from competitions.models import Webhook
 from competitions.questions.resolutions import annul_question, unresolve_question
 from competitions.test_sets.submissions import choose_final
@@ -61,6 +62,9 @@ def busy(world, day):
             for key in ("private", "private colour", "private, closing soon"):
                 answer(entrant, questions[key], index / 3, reasoning="A secret thought")
             answer(entrant, questions["open"], 0.9, reasoning="Another")
+            add_comment(
+                entrant, questions["first"], "Hush", private=True, author=entrant.user, arrived_at=START
+            )
         resolve(questions["private"], 1, source="A secret source", known_at=START)
     if day == 2:
         resolve(questions["private colour"], "Blue")

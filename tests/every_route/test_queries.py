@@ -25,7 +25,9 @@ def query_counts(world):
         client = world.client(role)
         for route in all_routes():
             if route.short_name not in STREAMED | {"api_schema"}:
-                path = world.paths(route)[0]
+                path = world.paths(route)[0] + "?tournaments=cup" * (
+                    route.short_name == "api_metaculus_posts"
+                )
                 trial(client, "get", path)  # a board is loaded once, then kept
                 with CaptureQueriesContext(connection) as queries:
                     trial(client, "get", path)

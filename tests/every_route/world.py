@@ -83,7 +83,7 @@ class World:
         if user.is_anonymous:
             return client_for()
         # Only the Metaculus API reads this header, and it reads no session.
-        token = {"Authorization": f"Token {self.tokens[role]}"}
+        token = {"Authorization": f"Token {self.tokens.get(role)}"}
         return client_for(user, headers=token)
 
     def paths(self, route):

@@ -28,10 +28,10 @@ class PostFilter(serializers.Serializer):
     """Whatever else a client sends is ignored."""
 
     tournaments = serializers.ListField(
-        child=serializers.CharField(), default=[], max_length=MOST_TOURNAMENTS
+        child=serializers.CharField(allow_blank=True), default=[], max_length=MOST_TOURNAMENTS
     )
-    statuses = serializers.ListField(child=serializers.CharField(), default=[])
-    forecast_type = serializers.ListField(child=serializers.CharField(), default=[])
+    statuses = serializers.ListField(child=serializers.CharField(allow_blank=True), default=[])
+    forecast_type = serializers.ListField(child=serializers.CharField(allow_blank=True), default=[])
     forecaster_id = serializers.IntegerField(default=None)
     limit = serializers.IntegerField(min_value=1, default=MOST_POSTS)
     offset = serializers.IntegerField(min_value=0, default=0)

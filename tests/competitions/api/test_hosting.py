@@ -147,6 +147,7 @@ def test_the_export_is_csv(cup, host, ada):
 def test_a_profile_change_leaves_entries_their_names(ada):
     assert ada.ok("PATCH", "me/", {"name": "Ada L", "timezone": "Europe/London"}) == {
         "name": "Ada L",
+        "bot": None,
         "timezone": "Europe/London",
         "wants_notices": True,
         "may_create_tournaments": False,

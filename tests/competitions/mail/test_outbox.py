@@ -9,10 +9,10 @@ from django.utils import timezone
 
 from competitions import limits
 from competitions.errors import Conflict, Forbidden, Invalid
-from competitions.mail import notices
 from competitions.mail.invitations import send_invitations
 from competitions.mail.notices import announce_result
 from competitions.models import AuditEntry, Letter, OptOut, Run
+from competitions.notices import sending
 from competitions.people.invitations import create_invitation, revoke_invitation
 from competitions.people.profiles import update_profile
 from competitions.work import perform_run, retry_run, sweep
@@ -155,7 +155,7 @@ def test_a_refused_address_holds_up_nobody(smtp, invitation, work_after):
 def test_a_notice_goes_batch_by_batch_and_a_broken_connection_repeats_none(
     smtp, cup, work_after, monkeypatch
 ):
-    monkeypatch.setattr(notices, "BATCH", 3)
+    monkeypatch.setattr(sending, "BATCH", 3)
     addresses = [make_entrant(cup).user.email for _ in range(8)]
     announce_result(cup, 1)
     smtp.hang_up_after = 4
@@ -172,7 +172,7 @@ def test_a_notice_goes_batch_by_batch_and_a_broken_connection_repeats_none(
 
 
 def test_a_notice_slows_down_for_a_server_that_puts_everything_off(smtp, cup, work_after, monkeypatch):
-    monkeypatch.setattr(notices, "BATCH", 2)
+    monkeypatch.setattr(sending, "BATCH", 2)
     addresses = [make_entrant(cup).user.email for _ in range(7)]
     smtp.refusals = dict.fromkeys(addresses, "451 Too fast")
     announce_result(cup, 1)

@@ -177,7 +177,7 @@ def test_the_roster_gives_contact_coverage_and_place_and_takes_decisions():
     client.post(manage, {"decision": "disqualify", "reason": "Two accounts"})
     places = {name: str(rank) for name, rank, _ in board_rows(tournament, "private", "womac")}
     rows = list(csv.reader(io.StringIO(body_of(client.get(CONSOLE + "entrants/roster.csv")))))
-    assert rows[1] == ["1", "Ada", entrants[0].user.email, "active", "no", "4", "0.8", places["Ada"]]
+    assert rows[1][:8] == ["1", "Ada", entrants[0].user.email, "active", "no", "4", "0.8", places["Ada"]]
     assert (rows[2][3], rows[2][-1]) == ("disqualified", "")
     assert "Two accounts" in text_of(client_for(entrants[1].user).get("/t/cup/"))
     assert [

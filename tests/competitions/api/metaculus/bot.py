@@ -31,7 +31,10 @@ def forecast(tools, question):
         tools.Percentile(percentile=level, value=low + (high - low) * share)
         for level, share in ((0.1, 0.2), (0.5, 0.4), (0.9, 0.6))
     ]
-    return tools.NumericReport(prediction=tools.NumericDistribution.from_question(points, question), **about)
+    from forecasting_tools.data_models.numeric_report import DateReport
+
+    report = DateReport if question.question_type == "date" else tools.NumericReport
+    return report(prediction=tools.NumericDistribution.from_question(points, question), **about)
 
 
 def main(tournament):
