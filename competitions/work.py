@@ -10,6 +10,7 @@ from .boards.analysis_runs import analyse_board
 from .boards.live_crowd import move_crowds, queue_due_crowds
 from .boards.scoring_runs import score_tournament
 from .clock import note_every_close
+from .demo.making import make_demo
 from .errors import Conflict, Refusal
 from .experiments.comparisons import run_experiment
 from .forecasts.drafts import discard_old_drafts
@@ -56,6 +57,7 @@ WORK: dict[str, Callable[[Run], None]] = {
     Run.Kind.PUBLISH: publish_result,
     Run.Kind.MAIL: send_mail,
     Run.Kind.CROWD: move_crowds,
+    Run.Kind.DEMO: make_demo,
     Run.Kind.IMPORT: run_import,
     Run.Kind.WEBHOOK: deliver_webhook,
 }

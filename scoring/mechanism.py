@@ -58,6 +58,7 @@ class Mechanism:
     score_label: str
     compute: Callable[[LoadedSheet, Options], Tally]
     options: tuple[Option, ...] = ()
+    meaning: str = ""  # what a score is, for someone who knows no statistics
     higher_wins: bool = False
     lottery: bool = False
     can_be_official: bool = True

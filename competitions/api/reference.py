@@ -10,6 +10,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from ..conf import setting
+from .examples import examples
 from .schema import ERRORS, WRITE_ERRORS, openapi_schema, section_of
 from .urls import ROUTES
 
@@ -36,6 +37,7 @@ def reference(request: HttpRequest) -> HttpResponse:
         "error_fields": list(_fields({"$ref": "Error"})),
         "statuses": sorted((ERRORS | WRITE_ERRORS).items()),
         "rate": setting("API_RATE"),
+        **examples(request),
     }
     return render(request, "competitions/api_reference.html", context)
 

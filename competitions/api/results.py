@@ -107,7 +107,13 @@ class Bundle(Endpoint):
 
 
 class SealedForecasts(Endpoint):
-    @operation("list_sealed_forecasts", Who.ACCOUNT, query=Paged(), returns=page_of(SealedForecastSerializer))
+    @operation(
+        "list_sealed_forecasts",
+        Who.ACCOUNT,
+        bots=True,
+        query=Paged(),
+        returns=page_of(SealedForecastSerializer),
+    )
     def get(self, request: Request, access: Access, version: int, query: dict[str, Any]) -> Any:
         """Your standing forecasts as the bundle has them. Not found unless you entered."""
         lines = results.own_lines(results.result_numbered(access.tournament, version), own_entry(access))

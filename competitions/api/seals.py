@@ -58,7 +58,7 @@ class Seals(Endpoint):
 
 
 class Receipt(Endpoint):
-    @operation("read_receipt", Who.ACCOUNT, returns={(200, "application/json"): dict})
+    @operation("read_receipt", Who.ACCOUNT, bots=True, returns={(200, "application/json"): dict})
     def get(self, request: Request, access: Access, number: int) -> HttpResponse:
         """Your own, as `verify --receipt` reads it. Not found unless you entered."""
         return receipt_download(seals.seal_numbered(access.tournament, number), seals.own_entry(access))

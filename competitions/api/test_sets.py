@@ -134,7 +134,7 @@ class Final(Endpoint):
 
 
 class Files(FileEndpoint):
-    @operation("list_files", Who.ACCOUNT, query=Paged(), returns=page_of(DataFileSerializer))
+    @operation("list_files", Who.ACCOUNT, bots=True, query=Paged(), returns=page_of(DataFileSerializer))
     def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
         """For those who can enter."""
         return paged(request, data_files.data_files(access), each(DataFileSerializer))
@@ -151,7 +151,7 @@ class Files(FileEndpoint):
 
 
 class OneFile(Endpoint):
-    @operation("download_file", Who.ACCOUNT, returns={(200, "application/octet-stream"): bytes})
+    @operation("download_file", Who.ACCOUNT, bots=True, returns={(200, "application/octet-stream"): bytes})
     def get(self, request: Request, access: Access, file_id: int) -> HttpResponseBase:
         """For those who can enter."""
         return data_files.file_download(access, file_id)
@@ -163,7 +163,7 @@ class OneFile(Endpoint):
 
 
 class Sample(Endpoint):
-    @operation("download_sample_submission", Who.ACCOUNT, returns={(200, "text/csv"): str})
+    @operation("download_sample_submission", Who.ACCOUNT, bots=True, returns={(200, "text/csv"): str})
     def get(self, request: Request, access: Access) -> HttpResponseBase:
         """Every id, in sorted order, with the neutral forecast."""
         return data_files.sample_download(access)

@@ -1,12 +1,14 @@
 """How forecasts turned out: one entrant's calls, and the field's spread on one question."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scoring.grid import MISSED, SCALE, Kept, Units
-from scoring.kinds import Numeric
+from scoring.kinds import Numeric, Shape
 
 from ..forecasts.standing import standing_forecasts, standing_rows
 from ..models import Entrant, Question, Resolution
@@ -66,12 +68,12 @@ def calls_of(access: Access, entrant: Entrant) -> list[Call]:
     return sorted(calls, key=lambda call: call.loss)
 
 
-def calibration(calls: list[Call]) -> list[CalibrationBin]:
-    """Each stated probability, an option's too, grouped by tenths."""
+def calibration(calls: Iterable[tuple[Shape, Sequence[Any], Units]]) -> list[CalibrationBin]:
+    """From forecasts and their outcomes: each stated probability, an option's too, grouped by tenths."""
     groups: dict[int, list[tuple[int, int]]] = {}
-    for call in calls:
-        if not call.question.shape.has_range:
-            for said, happened in zip(call.units, call.outcome_units, strict=True):
+    for shape, forecast, outcome in calls:
+        if not shape.has_range:
+            for said, happened in zip(forecast, outcome, strict=True):
                 groups.setdefault(min(said * BINS // SCALE, BINS - 1), []).append((said, happened))
     means = [(np.mean(pairs, axis=0) / SCALE, len(pairs)) for _, pairs in sorted(groups.items())]
     return [CalibrationBin(float(said), float(happened), count) for (said, happened), count in means]

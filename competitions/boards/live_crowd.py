@@ -14,6 +14,7 @@ from django.utils import timezone
 from scoring.kinds.text import unpack
 
 from ..clock import note_closes
+from ..forecasts.standing import answered_questions
 from ..locks import take_lock
 from ..models import CrowdPoint, Entrant, Forecast, Host, Question, Run, Tournament
 from ..models.forecasts import OLDEST_FIRST
@@ -71,8 +72,7 @@ def crowds_shown(access: Access, questions: Sequence[SeenQuestion]) -> set[int]:
         note_closes(tournament)  # or the clock could step back, and reopen one whose crowd had been seen
     shown |= {question.pk for question in closed}
     if tournament.crowd == Rule.ANSWERED and access.entrant and access.can_forecast:
-        answered = set(access.entrant.forecasts.values_list("question", flat=True).distinct())
-        shown |= answered & {seen.question.pk for seen in questions}
+        shown |= answered_questions(access.entrant) & {seen.question.pk for seen in questions}
     return shown
 
 

@@ -12,6 +12,7 @@ from django.http import Http404
 from numpy.typing import NDArray
 
 from scoring import registry
+from scoring.mechanism import Mechanism
 
 from ..models import Board, Entrant, Ranking, Scope, Tournament
 from ..models.boards import FLOATS, INTEGERS
@@ -138,6 +139,11 @@ def newer_board_coming(tournament: Tournament, scope: str, board: LoadedBoard | 
     if board and board.as_published:
         return False
     return revision_of(tournament, scope) > (board.revision if board else 0)
+
+
+def official_mechanism(tournament: Tournament, board: LoadedBoard) -> Mechanism:
+    """Or the one that stands in for it on this board."""
+    return registry.get(board.shown_mechanism(tournament.mechanism))
 
 
 def known_mechanism(tournament: Tournament, name: str) -> str:

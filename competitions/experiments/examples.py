@@ -49,6 +49,7 @@ class Placing:
     mechanism: Mechanism
     name: str
     rank: int
+    value: float
     score: str
     chance: float  # of being named the winner; those who tie for first share it
     lines: list[Line]
@@ -83,7 +84,7 @@ def work_out(example: Example, name: str) -> Worked:
     lines = [_lines(example, scores, column) for column in range(len(example.names))]
     shown = map(mechanism.format_score, scores.scores.tolist())
     chances = chances_after(*example.arrays(), name).tolist()
-    columns = (example.names, scores.ranks.tolist(), shown, chances, lines)
+    columns = (example.names, scores.ranks.tolist(), scores.scores.tolist(), shown, chances, lines)
     placings = [Placing(mechanism, *fields) for fields in zip(*columns, strict=True)]
     return Worked(mechanism, placings, account=scores.workings.account() if scores.workings else "")
 

@@ -2,41 +2,26 @@
 
 from datetime import datetime
 
-from django.db import transaction
-
-from .. import limits
-from ..errors import Conflict, Invalid
-from ..locks import share_lock
-from ..models import Entrant, Question, Reasoning, User
-from ..questions.status import in_time
-from .reasoning import attach_reasoning
-from .standing import own_forecasts
-from .taking import require_active
+from ..errors import Conflict
+from ..models import Entrant, Question, User
+from .standing import recent_forecasts
+from .taking import Answer, require_active, submit_forecasts
 
 
-@transaction.atomic
 def add_comment(
     entrant: Entrant, question: Question, text: str, *, private: bool, author: User, arrived_at: datetime
 ) -> None:
-    """A public one joins the reasoning of their latest forecast. A retry of either is stored once."""
+    """A public one repeats their latest forecast with more reasoning. A retry adds nothing."""
     tournament = question.tournament
-    share_lock(tournament)
-    require_active(tournament, entrant, author)
     if private:
+        require_active(tournament, entrant, author)
         if entrant.comments.filter(question=question).values_list("text", flat=True).last() != text:
             entrant.comments.create(question=question, text=text)
         return
-    question.refresh_from_db(fields=["revealed", "closes_at", "close_passed"])
-    if not in_time(question, tournament, arrived_at):
-        raise Conflict("closed", f"“{question.title}” has closed, so its reasoning is fixed.")
-    latest = own_forecasts(entrant).filter(question=question).select_related("reasoning").last()
+    latest = next(iter(recent_forecasts(entrant, question, 1)), None)
     if latest is None:
         raise Conflict("no_forecast", "A public comment is a forecast's reasoning, so forecast first.")
-    before = latest.reasoning_text
-    whole = before if before.endswith(text) else f"{before}\n\n{text}".strip()
-    if len(whole) > limits.TEXT_LENGTH:
-        message = f"A forecast's public comments take at most {limits.TEXT_LENGTH:,} characters in all."
-        raise Invalid("too_long", message, item="text")
-    if not Reasoning.objects.filter(forecast=latest).update(text=whole):
-        only_it = entrant.forecasts.filter(pk=latest.pk)
-        attach_reasoning({(entrant.pk, question.pk, latest.made_at): whole}, among=only_it, author=author)
+    if not latest.reasoning_text.endswith(text):
+        reasoning = f"{latest.reasoning_text}\n\n{text}".strip()
+        answer = Answer(question.key, question.shape, latest.units, latest.note, reasoning)
+        submit_forecasts(tournament, entrant, [answer], arrived_at=arrived_at, author=author)

@@ -1,15 +1,17 @@
 """An entrant's forecasts, and which of them stand at a cutoff."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import cache
+from typing import Any, Literal
 
 import numpy as np
-from django.db.models import F, Q, QuerySet, Window
-from django.db.models.functions import RowNumber
+from django.db import connection
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from numpy.typing import NDArray
 
-from scoring.cutoffs import standing_at, standing_places
+from scoring.cutoffs import standing_places
 from scoring.grid import MISSED, Kept
 from scoring.kinds.text import EPOCH, unpack
 from scoring.sheet import rows_at_places
@@ -17,6 +19,8 @@ from scoring.sheet import rows_at_places
 from ..models import Entrant, Forecast, Question, StandingForecasts
 from ..models.boards import INTEGERS
 from ..models.forecasts import OLDEST_FIRST
+
+SOUGHT = 900  # in one query, which the oldest SQLite that Django supports can take
 
 
 def made_before(cutoff: datetime) -> Q:
@@ -30,22 +34,68 @@ def own_forecasts(entrant: Entrant) -> QuerySet[Forecast]:
 
 def latest_forecasts(entrant: Entrant) -> dict[int, Forecast]:
     """By question id. No cutoff is applied, because a private question's is secret."""
-    return {forecast.question_id: forecast for forecast in own_forecasts(entrant).select_related("reasoning")}
+    latest = Forecast.objects.filter(pk__in=_latest_ids(entrant)).select_related("reasoning")
+    return {forecast.question_id: forecast for forecast in latest}
+
+
+def recent_forecasts(entrant: Entrant, question: Question, count: int) -> list[Forecast]:
+    """Newest first."""
+    own = entrant.forecasts.filter(question=question).select_related("reasoning")
+    timed = list(own.filter(made_at__isnull=False).order_by("-made_at", "-id")[:count])
+    return [*timed, *own.filter(made_at=None).order_by((F("id") + 0).desc())[:count]][:count]
+
+
+def answered_questions(entrant: Entrant) -> set[int]:
+    """Their ids."""
+    own = entrant.forecasts.filter(question=OuterRef("pk"))
+    return set(
+        Question.objects.filter(Exists(own), tournament=entrant.tournament_id).values_list("pk", flat=True)
+    )
 
 
 def standing_forecasts(
     entrant: Entrant, moments: Mapping[int, list[datetime]]
 ) -> dict[int, list[Kept | None]]:
     """What stands at each of a question's moments. Both are by question number."""
-    histories = defaultdict(list)
-    for number, packed, made_at in own_forecasts(entrant).values_list(
-        "question__number", "packed", "made_at"
-    ):
-        histories[number].append((packed, made_at))
-    return {
-        number: [unpack(packed) if packed else None for packed in standing_at(histories[number], times)]
-        for number, times in moments.items()
-    }
+    ids = dict(Question.objects.filter(tournament=entrant.tournament_id).values_list("number", "pk"))
+    wanted = [(entrant.pk, ids[number], at) for number, times in moments.items() for at in times]
+    found, read = (
+        iter(seek_standing(wanted, "packed")),
+        cache(lambda packed: unpack(packed) if packed else None),
+    )
+    return {number: [read(next(found)) for _ in times] for number, times in moments.items()}
+
+
+def seek_standing(wanted: Sequence[tuple[int, int, datetime]], column: Literal["id", "packed"]) -> list[Any]:
+    """For each entrant id, question id and moment: the forecast that stands, or None.
+
+    Each is one look-up in an index, so it costs the same however often the entrant has updated.
+    """
+    own = (
+        f"SELECT {column} FROM {Forecast._meta.db_table} WHERE entrant_id = entrant AND question_id = "
+        "question"
+    )
+    found, adapt = [], cache(connection.ops.adapt_datetimefield_value)
+    with connection.cursor() as cursor:
+        for start in range(0, len(wanted), SOUGHT):
+            batch = wanted[start : start + SOUGHT]
+            rows = ", ".join(f"({place}, {int(e)}, {int(q)}, %s)" for place, (e, q, _) in enumerate(batch))
+            cursor.execute(
+                f"WITH wanted (place, entrant, question, moment) AS (VALUES {rows}) SELECT COALESCE("
+                f"({own} AND made_at < moment ORDER BY made_at DESC, id DESC LIMIT 1), "
+                f"({own} AND made_at IS NULL ORDER BY id + 0 DESC LIMIT 1)) FROM wanted ORDER BY place",
+                [adapt(at) for _, _, at in batch],
+            )
+            found += [value for (value,) in cursor.fetchall()]
+    return found
+
+
+def _latest_ids(entrant: Entrant) -> QuerySet[Question, Any]:
+    own = Forecast.objects.filter(entrant=entrant, question=OuterRef("pk")).values("pk")
+    timed = own.filter(made_at__isnull=False).order_by("-made_at", "-id")[:1]
+    untimed = own.filter(made_at=None).order_by((F("id") + 0).desc())[:1]  # or it may walk the primary key
+    questions = Question.objects.filter(tournament=entrant.tournament_id).order_by()
+    return questions.values_list(Coalesce(Subquery(timed), Subquery(untimed)))
 
 
 def forecast_history(entrant: Entrant, *, key: str | None, latest: bool) -> QuerySet[Forecast]:
@@ -54,11 +104,7 @@ def forecast_history(entrant: Entrant, *, key: str | None, latest: bool) -> Quer
     if key is not None:
         forecasts = forecasts.filter(question__key=key)
     if latest:
-        newest_first = (F("made_at").desc(nulls_last=True), F("id").desc())
-        age = Window(RowNumber(), partition_by="question", order_by=newest_first)
-        forecasts = forecasts.filter(
-            pk__in=own_forecasts(entrant).annotate(age=age).filter(age=1).values("pk")
-        )
+        forecasts = forecasts.filter(pk__in=_latest_ids(entrant))
     return forecasts
 
 

@@ -29,6 +29,7 @@ from ..models import (
     User,
 )
 from ..people.access import entries_of
+from ..people.bots import lead_if_first
 from ..questions.status import UNOPENED, forecasting_status, in_time
 from ..runs.lifecycle import queue_scoring
 from .reasoning import attach_reasoning
@@ -121,6 +122,7 @@ def take_forecasts(
         late = {key: each for key, each in questions.items() if not in_time(each, tournament, made_at)}
         taken = [answer for answer in answers if answer.key not in late] if skip_late or not late else []
         if taken:
+            lead_if_first(entrant)
             insert_forecasts(
                 (entrant.pk, questions[answer.key].pk, pack(answer.units), made_at, answer.note)
                 for answer in taken

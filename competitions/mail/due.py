@@ -53,13 +53,15 @@ def due_notices(now: datetime) -> list[tuple[int, str]]:
 def next_readers(notice: Notice, count: int) -> list[Entrant]:
     """An entrant for each of its members who gets notices, with that member as its `user`.
 
-    An owner of several entries is written to for one. An address in an imported file gets its result alone.
+    An owner of several entries is written to for the ranked one.
+    An address in an imported file gets its result, and nothing else.
     """
     if notice.kind == Notice.Kind.IMPORTED:
         unclaimed = unclaimed_with_addresses(notice.tournament)
         return list(unclaimed.filter(number__gt=notice.reached, number__lte=notice.last or 0)[:count])
+    ranked = Q(spare_of=None) if notice.tournament.bots_can_win else Q(bot=None)
     before_it = notice.tournament.entrants.filter(
-        Q(bot=None) | Q(number__lt=OuterRef("number")), user=OuterRef("user"), status=Entrant.Status.ACTIVE
+        ranked | Q(number__lt=OuterRef("number")), user=OuterRef("user"), status=Entrant.Status.ACTIVE
     )
     users = get_user_model()._default_manager.filter(**setting("NOTICE_USERS"))
     willing = Exists(users.exclude(brierpatch_profile__wants_notices=False).filter(pk=OuterRef("user")))
@@ -68,7 +70,7 @@ def next_readers(notice: Notice, count: int) -> list[Entrant]:
         notice.tournament.entrants.annotate(reads=willing)
         .filter(Q(reads=True) | Exists(mates.filter(entrant=OuterRef("pk"))))
         .filter(status=Entrant.Status.ACTIVE, number__gt=notice.reached)
-        .filter(Q(bot=None) | ~Exists(before_it))
+        .filter(ranked | ~Exists(before_it))
         .select_related("user__brierpatch_profile")
         .prefetch_related(Prefetch("teammates", mates))
     )

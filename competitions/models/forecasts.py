@@ -27,7 +27,7 @@ class Forecast(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(name="own_forecasts", fields=["entrant", "question"]),
+            models.Index(name="own_forecasts_by_time", fields=["entrant", "question", "made_at"]),
             # A resolution looks for a question's latest forecasts while it holds up every new one.
             models.Index(name="forecasts_by_time", fields=["question", "made_at"]),
         ]

@@ -17,6 +17,7 @@ class Run(models.Model):
         EXPERIMENT = "experiment"
         MAIL = "mail"
         CROWD = "crowd"
+        DEMO = "demo"
         IMPORT = "import"
         WEBHOOK = "webhook"
 

@@ -78,7 +78,9 @@ class Access:
     @cached_property
     def waiting_entry(self) -> Entrant | None:
         """An imported entry that their address can claim."""
-        return None if self.entrant else waiting_entries(self.user).filter(tournament=self.tournament).first()
+        if self.entrant or bot_of(self.user):
+            return None
+        return waiting_entries(self.user).filter(tournament=self.tournament).first()
 
     @cached_property
     def owns_a_member(self) -> bool:
@@ -126,7 +128,7 @@ def entries_of(user: User) -> QuerySet[Entrant]:
 
 def waiting_entries(user: User) -> QuerySet[Entrant]:
     """Imported entries with the user's verified address, in tournaments where they have no part yet."""
-    address = "" if bot_of(user) or is_administrator(user) else verified_address(user)
+    address = "" if is_administrator(user) else verified_address(user)
     if not address:
         return Entrant.objects.none()
     imported = Entrant.objects.alias(address=Lower("email")).filter(

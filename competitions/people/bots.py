@@ -6,7 +6,9 @@ from django.db.models.functions import Coalesce
 
 from .. import limits
 from ..errors import Conflict
+from ..locks import lock_row
 from ..models import Bot, Entrant, Tournament, User
+from .access import EXCLUDED_STATUSES
 from .names import clean_name
 
 OWNER = Coalesce("entrant__spare_of", "entrant__number")  # of a forecast or a submission
@@ -48,6 +50,21 @@ def barred_entries(tournament: Tournament) -> Q:
 
 def is_unranked_spare(entrant: Entrant) -> bool:
     return entrant.spare_of is not None and ranks_one_entry(entrant.tournament)
+
+
+def lead_if_first(entrant: Entrant) -> None:
+    """At its first forecast, an unused main entry gives way: it may exist only to bring this bot."""
+    if entrant.spare_of is None or entrant.forecasts.exists():
+        return
+    lock_row(entrant.tournament)
+    entrant.refresh_from_db(fields=["spare_of"])
+    if would_lead(entrant):
+        make_main(entrant)
+
+
+def would_lead(entrant: Entrant) -> bool:
+    main = entries_beside(entrant).get(spare_of=None)
+    return main.status not in EXCLUDED_STATUSES and not main.forecasts.exists()
 
 
 def make_main(entrant: Entrant) -> None:

@@ -16,9 +16,9 @@ from .access import (
     is_host,
     needs_invitation,
     profile_of,
+    waiting_entries,
 )
 from .addresses import is_in_domains, verified_address
-from .bots import make_main
 from .invitations import is_usable
 from .names import clean_name, free_name, rename_entry
 
@@ -47,7 +47,7 @@ def join_tournament(
         invited |= any(each.status == Entrant.Status.ACTIVE for each in owned)
     else:
         require_newcomer(tournament, user)
-    if Access(tournament, user).waiting_entry:
+    if waiting_entries(user).filter(tournament=tournament).exists():
         raise Conflict("unclaimed", "An entry with your address is waiting here. Claim it instead.")
     if tournament.sealed_at:
         raise Conflict("finished", "This tournament has finished.")
@@ -66,8 +66,6 @@ def join_tournament(
     )
     entrant.name = free_name(entrant, clean_name(name or bot.name) if bot else _public_name(user, name))
     entrant.save()
-    if main and not has_work(main):  # as when someone accepts an invitation only to bring their bot
-        make_main(entrant)
     return entrant
 
 

@@ -1,10 +1,12 @@
 """Reopening a seal for a correction, and withdrawing one."""
 
+import numpy as np
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from scoring import results
 
+from ..boards.reading import load_board
 from ..errors import Conflict
 from ..models import Correction, Seal, Tournament, User
 from ..people.entrants import barred_numbers, excluded_numbers
@@ -74,6 +76,9 @@ def changes_since(seal: Seal) -> list[str]:
         or endings[question.number] != (None if now.annulled else (now.outcome, now.cutoff))
     ]
     entrants = {*terms.excluded, *terms.passed_over} ^ set(excluded_numbers(tournament))
-    entrants |= set(terms.barred) ^ set(barred_numbers(tournament))
+    scored = np.flatnonzero(
+        load_board(seal.board_id).answered
+    ).tolist()  # one may have joined since that board
+    entrants |= (set(terms.barred) ^ set(barred_numbers(tournament))).intersection(scored)
     solution = ["the solution"] if terms.solution and terms.solution != solution_of(tournament).scored else []
     return [*solution, *(f"question {key}" for key in questions), *(f"entrant {n}" for n in sorted(entrants))]

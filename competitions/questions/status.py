@@ -76,6 +76,12 @@ def has_opened(now: datetime) -> Q:
     return Q(draft=False) & (Q(opens_at=None) | Q(opens_at__lte=now))
 
 
+def looks_open(now: datetime) -> Q:
+    """`forecasting_status` being open, for the database."""
+    in_time = Q(revealed=False, close_passed=False, tournament__sealed_at=None)
+    return has_opened(now) & in_time & (Q(closes_at=None) | Q(closes_at__gt=now))
+
+
 def see(access: Access, question: Question) -> SeenQuestion:
     resolution = question.resolution if not question.private or access.sees_private else None
     if resolution:

@@ -1,5 +1,6 @@
 """A tournament's logo. It is drawn afresh, so that nothing else in the host's file is ever served."""
 
+import struct
 from hashlib import sha256
 from io import BytesIO
 
@@ -50,7 +51,7 @@ def _redrawn(picture: bytes) -> bytes:
             image = ImageOps.exif_transpose(given).convert("RGBA")
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, SyntaxError, ValueError):
+    except (OSError, SyntaxError, TypeError, ValueError, struct.error):
         raise Invalid("bad_picture", "Give a whole PNG, JPEG, WebP or GIF picture.", item="logo") from None
     image.thumbnail(LARGEST)
     image.info = {}

@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
 from html import unescape
@@ -7,14 +8,18 @@ import nh3
 from django import template
 from django.conf import settings
 from django.shortcuts import resolve_url
+from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html, linebreaks
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.text import Truncator
+from django.utils.timesince import timeuntil
 from markdown_it import MarkdownIt
 
 from .. import wording
 from ..conf import setting
+from ..glossary import words_in
 from ..models import Amendment, AuditEntry, Question, Tournament
 from ..people.access import Access, profile_of
 from ..responses import full_url as full_url_of
@@ -71,7 +76,7 @@ def tournament_tabs(context: template.Context, access: Access) -> SafeString:
         ("Forecast", "forecast", access.can_forecast and not sealed and not is_test_set),
         ("Submit", "submit", access.is_member and is_test_set),
         ("Leaderboard", "leaderboard", True),
-        ("Crowd", "crowd", access.tournament.crowd != "resolved" or access.is_observer),
+        ("Crowd", "crowd", not is_test_set),
         ("Result", "result", sealed),
         ("My record", "own_record", access.is_member),
         ("Team", "team", access.is_member and access.tournament.team_size > 1),
@@ -84,6 +89,27 @@ def tournament_tabs(context: template.Context, access: Access) -> SafeString:
             address = reverse(f"competitions:{route}", args=[access.tournament.slug])
             links.append(tab(context, label, address, address if route in TABS_WITH_SUBPAGES else ""))
     return mark_safe("\n".join(links))
+
+
+@register.simple_block_tag
+def explaining(content: str) -> str:
+    """The page, and under it the meaning of each of the site's own words that it uses."""
+    return content + render_to_string("competitions/parts/words.html", {"words": words_in(content)})
+
+
+@register.filter
+def time_left(moment: datetime) -> str:
+    return (
+        timeuntil(moment, timezone.now(), depth=1)
+        if moment - timezone.now() > timedelta(minutes=1)
+        else "under a minute"
+    )
+
+
+@register.filter
+def total_prize(tournament: Tournament) -> str:
+    total = sum(tournament.prizes)
+    return wording.money_texts([total], tournament.currency)[total] if total else ""
 
 
 @register.filter

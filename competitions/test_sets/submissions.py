@@ -1,5 +1,6 @@
 """Taking a submission within its quota, and which of an entrant's is final."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -8,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 from django.db import transaction
-from django.db.models import F, Max, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 from django.http import Http404
 from django.utils import timezone
 from numpy.typing import NDArray
@@ -24,11 +25,13 @@ from ..locks import lock_row, share_lock
 from ..models import Entrant, IdempotencyKey, Submission, Tournament, User
 from ..models.boards import INTEGERS
 from ..people.access import entries_of
-from ..people.bots import OWNER, entries_beside
+from ..people.bots import OWNER, barred_entries, entries_beside
 from ..runs.lifecycle import queue_scoring
 from .deadline import note_deadline, require_test_set
 from .solutions import as_refusal, solution_of
 
+# Of equal scores the latest is final: it may differ on the private rows, and is what its owner thinks now.
+FINAL_FIRST = (F("chosen_at").desc(nulls_last=True), "public_loss", "-made_at", "-id")
 GATHERED = 64  # entrants whose finals are turned into columns at a time
 
 
@@ -98,8 +101,8 @@ def own_submissions(entrant: Entrant) -> QuerySet[Submission]:
 
 def final_of(entrant: Entrant) -> Submission | None:
     """None also if its owner's one final is another entry's."""
-    final = _final_first(entrant.tournament, _of_owner(entrant)).defer("data").first()
-    return final if final and final.entrant_id == entrant.pk else None
+    finals = _finals(entrant.tournament, _of_owner(entrant))
+    return own_submissions(entrant).get(pk=finals[entrant.number]) if entrant.number in finals else None
 
 
 def cells_of(submission: Submission) -> NDArray[np.int32]:
@@ -117,11 +120,7 @@ def gather_finals(
     tournament: Tournament, entrants: NDArray[np.int64], cells: NDArray[np.intp]
 ) -> NDArray[np.int32]:
     """(cells, entrants), with MISSED for one with no final."""
-    every = _final_first(tournament, Submission.objects.filter(entrant__tournament=tournament)).reverse()
-    by_owner = {
-        owner: (number, pk) for owner, number, pk in every.values_list(OWNER, "entrant__number", "pk")
-    }
-    final_ids = dict(by_owner.values())
+    final_ids = _finals(tournament, Submission.objects.filter(entrant__tournament=tournament))
     finals = np.empty((len(cells), len(entrants)), np.int32)
     for start in range(0, len(entrants), GATHERED):
         numbers = entrants[start : start + GATHERED].tolist()
@@ -138,12 +137,21 @@ def _of_owner(entrant: Entrant) -> QuerySet[Submission]:
     return Submission.objects.filter(entrant__in=entries_beside(entrant))
 
 
-def _final_first(tournament: Tournament, submissions: QuerySet[Submission]) -> QuerySet[Submission]:
-    """Of equal scores the latest: it may differ on the private rows, and is what its owner thinks now."""
-    rankable = [] if tournament.bots_can_win else ["entrant__is_bot"]
-    return submissions.order_by(
-        F("chosen_at").desc(nulls_last=True), *rankable, "public_loss", "-made_at", "-id"
-    )
+def _finals(tournament: Tournament, submissions: QuerySet[Submission]) -> dict[int, int]:
+    """Each owner's one final, as its id by its entrant's number. An entry that cannot be ranked gives way."""
+    firsts: dict[int, dict[int, int]] = defaultdict(dict)
+    for owner, number, pk in submissions.order_by(*FINAL_FIRST).values_list(OWNER, "entrant__number", "pk"):
+        firsts[owner].setdefault(number, pk)
+    unranked = _unranked(tournament) if any(len(each) > 1 for each in firsts.values()) else set()
+    return dict(min(each.items(), key=lambda final: final[0] in unranked) for each in firsts.values())
+
+
+def _unranked(tournament: Tournament) -> set[int]:
+    """As at the first seal, once there is one, because receipts name the finals."""
+    if sealed := tournament.seals.values_list("board__excluded", "board__barred").last():
+        return {*sealed[0], *sealed[1]}
+    unable = barred_entries(tournament) | ~Q(status=Entrant.Status.ACTIVE)
+    return set(tournament.entrants.filter(unable).values_list("number", flat=True))
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import Max
 from django.utils import timezone
 
 from ..errors import Refusal
@@ -19,7 +20,8 @@ def copy_tournament(
     settings = {name: getattr(old, name) for name in SETTINGS}
     settings |= {"title": title, "closes_at": closes_at, "options": old.installed_options}
     new = create_tournament(host=host, slug=slug, format=old.format, **settings)
-    shift = closes_at - old.closes_at if closes_at and old.closes_at else timedelta()
+    old_end = old.closes_at or old.questions.aggregate(last=Max("closes_at"))["last"]
+    shift = closes_at - old_end if closes_at and old_end else timedelta()
     with host_action(new, by=host, action="copy tournament") as entry:
         questions = [_copy(question, new, shift, as_drafts) for question in old.questions.all()]
         if questions:

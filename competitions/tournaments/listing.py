@@ -1,11 +1,11 @@
 """The tournaments that someone can find."""
 
-from django.db.models import Func, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery, Value
 from django.utils import timezone
 
-from ..models import Entrant, Host, Question, Tournament, User
+from ..models import Entrant, Forecast, Host, Question, Tournament, User
 from ..people.access import MEMBER_STATUSES, bot_of, entries_of, is_administrator
-from ..questions.status import has_opened
+from ..questions.status import has_opened, looks_open
 
 
 def own_tournaments(user: User) -> QuerySet[Tournament]:
@@ -26,6 +26,23 @@ def with_counts(tournaments: QuerySet[Tournament]) -> QuerySet[Tournament]:
     entrants = Entrant.objects.filter(tournament=OuterRef("pk"), status=Entrant.Status.ACTIVE)
     questions = Question.objects.filter(has_opened(timezone.now()), tournament=OuterRef("pk"))
     return tournaments.annotate(entrant_count=_count(entrants), question_count=_count(questions))
+
+
+def with_news(tournaments: QuerySet[Tournament], user: User) -> QuerySet[Tournament]:
+    """The counts, and `open_count`, `next_close` and, where the user can forecast, `unanswered`."""
+    still_open = Question.objects.filter(looks_open(timezone.now()), tournament=OuterRef("pk"))
+    own = (
+        entries_of(user).filter(bot=None, status=Entrant.Status.ACTIVE)
+        if user.is_authenticated
+        else Entrant.objects.none()
+    )
+    answered = Forecast.objects.filter(question=OuterRef("pk"), entrant__in=own.values("pk"))
+    unanswered = still_open.filter(~Exists(answered), tournament__in=own.values("tournament"))
+    return with_counts(tournaments).annotate(
+        open_count=_count(still_open),
+        next_close=Subquery(still_open.exclude(closes_at=None).order_by("closes_at").values("closes_at")[:1]),
+        unanswered=_count(unanswered) if user.is_authenticated else Value(0),
+    )
 
 
 def _is_own(user: User) -> Q:

@@ -97,8 +97,8 @@ def _bots(tournament: Tournament) -> str:
         return f"{rule} You and your bots share one daily limit and one final."
     if ranks_one_entry(tournament):
         return (
-            f"{rule} Of you and your bots, only one entry is ranked. "
-            "You can choose which on your bots' page, "
+            f"{rule} Of you and your bots, only one entry is ranked: the first to forecast. "
+            "You can choose another on your bots' page, "
             "until the first question closes or is scored."
         )
     return rule

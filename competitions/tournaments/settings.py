@@ -9,6 +9,8 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.crypto import get_random_string
+from django.utils.text import slugify
 
 import scoring
 from scoring import registry
@@ -45,6 +47,12 @@ MOST_PRIZES = 100
 LARGEST_PRIZE = 10**12
 
 logger = logging.getLogger(__name__)
+
+
+def free_slug(title: str) -> str:
+    """From the title, and a few random letters so that nobody can guess an unlisted tournament's address."""
+    stem = slugify(title)[:50].strip("-_") or "tournament"
+    return f"{stem}-{get_random_string(6, 'abcdefghjkmnpqrstuvwxyz23456789')}"
 
 
 def require_may_host(user: User) -> None:

@@ -56,6 +56,7 @@ class Series:
     label: str
     points: Sequence[Point]
     style: Literal["line", "dots", "bars", "guide"] = "line"
+    colour: int | None = None  # otherwise its place among the series
 
 
 def chart(description: str, x: Axis, y: Axis, *series: Series) -> dict[str, Any]:
@@ -69,7 +70,10 @@ def chart(description: str, x: Axis, y: Axis, *series: Series) -> dict[str, Any]
         "y_title": y.title,
         "x_ticks": [(f"{x.place(value, LEFT, RIGHT):.1f}", label) for value, label in x.ticks],
         "y_ticks": [(f"{y.place(value, BOTTOM, TOP):.1f}", label) for value, label in y.ticks],
-        "series": [_drawn(one, x, y, index % COLOURS) for index, one in enumerate(series)],
+        "series": [
+            _drawn(one, x, y, (index if one.colour is None else one.colour) % COLOURS)
+            for index, one in enumerate(series)
+        ],
     }
 
 

@@ -1,16 +1,26 @@
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 from django.views.decorators.http import require_safe
 
+from scoring.grid import SCALE
+from scoring.kinds import Distribution, Shape
+from scoring.kinds.distribution import USUAL_LEVELS
+
+from ..boards.calls import calibration
 from ..boards.crowd import CrowdRow, crowd_rows
-from ..boards.live_crowd import latest_crowds
+from ..boards.live_crowd import crowd_history, latest_crowds
 from ..models import Scope
 from ..people.access import Access
-from ..questions.status import seen_questions
+from ..questions.status import SeenQuestion, seen_questions
 from .charts import Axis, Series, chart
 from .guards import tournament_page
+from .question_charts import calibration_chart, history_chart
 from .responses import paged, show
+
+CHARTED = 4  # live questions
 
 
 @require_safe
@@ -21,26 +31,48 @@ def crowd(request: HttpRequest, access: Access) -> HttpResponse:
     unresolved = [seen for seen in seen_questions(access) if not seen.resolution]
     crowds = latest_crowds(access, unresolved)
     live = [(seen, crowds[seen.question.pk]) for seen in unresolved if seen.question.pk in crowds]
-    page = paged(request, [*live, *rows])
+    page = paged(request, [*live, *rows[::-1]])
+    shown = [each for each in page if not isinstance(each, CrowdRow)]
+    bins = calibration(
+        (row.question.shape, row.units, row.question.outcome_units) for row in rows if row.units
+    )
     return show(
         request,
         access,
         "crowd",
         page=page,
-        live=[each for each in page if not isinstance(each, CrowdRow)],
-        resolved=[each for each in page if isinstance(each, CrowdRow)],
+        charted=[(seen, point, _history(access, seen)) for seen, point in shown[:CHARTED]],
+        live=[(seen, point, _width(seen.question.shape, point.rows)) for seen, point in shown[CHARTED:]],
+        resolved=[
+            (each, _width(each.question.shape, each.units)) for each in page if isinstance(each, CrowdRow)
+        ],
         chart=_regret_chart(rows) if rows else None,
+        calibration_chart=calibration_chart(bins, "The crowd") if bins else None,
     )
+
+
+def _history(access: Access, seen: SeenQuestion) -> dict[str, Any] | None:
+    points, now = crowd_history(access, seen) or [], timezone.now()
+    until = min(seen.question.closes_at or now, now)
+    return history_chart(seen.question.shape, [], [(point.at, point.rows) for point in points], until)
+
+
+def _width(shape: Shape, rows: Sequence[int] | None) -> str:
+    """Of its bar, in percent: the chance of yes or of the leading option, or the place in the range."""
+    if not rows:
+        return "0"
+    share = shape.reaches(rows, USUAL_LEVELS[1]) if isinstance(shape, Distribution) else max(rows) / SCALE
+    return f"{100 * share:.0f}"
 
 
 def _regret_chart(rows: list[CrowdRow]) -> dict[str, Any]:
     weighted = [0, *(row.regret.regret for row in rows)]
     equal = [0, *(row.regret.equal_weights for row in rows)]
     return chart(
-        "Regret is the crowd's total loss, less the best entrant's so far. Below zero, the crowd is ahead. "
+        "The crowd's total error, less that of the best entrant so far. Below zero, the crowd is ahead. "
         f"It ends at {weighted[-1]:z.2f}, and at {equal[-1]:z.2f} with equal weights.",
-        Axis.spanning("Questions resolved", [0, len(rows)], whole=True),
-        Axis.spanning("Regret", weighted + equal),
+        Axis.spanning("Outcomes so far", [0, len(rows)], whole=True),
+        Axis.spanning("Behind the best entrant", weighted + equal),
         Series("Weighted by skill", list(enumerate(weighted))),
         Series("Equal weights", list(enumerate(equal)), "guide"),
     )

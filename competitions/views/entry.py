@@ -13,7 +13,6 @@ from ..forecasts.drafts import adopt_drafts, draft_of
 from ..models import Entrant, Invitation, Tournament
 from ..people.access import Access, access_to_join, profile_of, waiting_entries, why_outside
 from ..people.addresses import can_verify_addresses, verified_address
-from ..people.bots import is_unranked_spare
 from ..people.claims import entrant_to_claim
 from ..people.entry import claim_entry, join_tournament, take_role
 from ..people.invitations import invitation_for
@@ -139,8 +138,6 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
                     messages.warning(request, WAITING_DRAFT, "draft-waits")
                 return redirect("competitions:join", tournament.slug)
             messages.success(request, f"You have joined as {entrant.name}.")
-            if is_unranked_spare(entrant):
-                messages.warning(request, "One of your bots is your ranked entry here, so this one is not.")
             if draft and drafted and with_draft:
                 save_draft(request, Access(tournament, request.user), entrant, draft)
             return redirect("competitions:forecast", tournament.slug)

@@ -9,6 +9,7 @@ from scoring import registry
 from scoring.mechanism import Mechanism
 
 from ..boards.explanations import Step, explain_entry
+from ..boards.reading import LoadedBoard
 from ..boards.uncertainty import uncertainty_of
 from ..people.access import Access
 from ..responses import PAGE_SIZE
@@ -54,9 +55,34 @@ def explanation(request: HttpRequest, access: Access, number: int) -> HttpRespon
         order=order,
         page=paged(request, _costliest_first(steps, mechanism) if order == "cost" else steps, size),
         checkpoints=checkpoints,
+        calls=_calls(board, mechanism, steps),
         luck=_luck([(step.luck, step) for step in steps if has_losses and step.luck is not None]),
         **_columns(steps, has_losses),
     )
+
+
+def _calls(board: LoadedBoard, mechanism: Mechanism, steps: list[Step]) -> dict[str, Any]:
+    """The best and worst, beside the average entrant or, until that is known, their own average."""
+    intervals = uncertainty_of(board, "standard" if mechanism.lottery else mechanism.name).intervals
+    usual = intervals.usual if intervals else None
+    own = [step.line.loss for step in steps]
+    if not mechanism.rests_on_losses:
+        gains = [step.line.contribution * (1 if mechanism.higher_wins else -1) for step in steps]
+    elif usual is not None and len(usual) == len(steps):
+        gains = (usual - own).tolist()
+    else:
+        usual, gains = None, [math.fsum(own) / len(own) - loss for loss in own]
+    ordered, widest = (
+        sorted(zip(gains, steps, strict=True), key=lambda each: -each[0]),
+        max(map(abs, gains), default=0),
+    )
+    bars = [(step, gain, f"{100 * abs(gain) / widest:.0f}") for gain, step in ordered if abs(gain) > 1e-9]
+    return {
+        "helped": [bar for bar in bars[:NAMED_SWINGS] if bar[1] > 0],
+        "hurt": [bar for bar in bars[::-1][:NAMED_SWINGS] if bar[1] < 0],
+        "better": sum(gain > 0 for _, gain, _ in bars),
+        "beside_others": usual is not None or not mechanism.rests_on_losses,
+    }
 
 
 def _costliest_first(steps: list[Step], mechanism: Mechanism) -> list[Step]:

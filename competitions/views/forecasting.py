@@ -13,6 +13,7 @@ from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
+from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
@@ -26,6 +27,7 @@ from ..forecasts.standing import latest_forecasts
 from ..forecasts.taking import submit_forecasts
 from ..models import Draft, Entrant, Forecast, Question
 from ..people.access import Access
+from ..people.bots import is_unranked_spare, would_lead
 from ..people.entry import may_answer_first
 from ..questions.status import Status, in_time, next_close, see, seen_questions
 from ..search import matches
@@ -34,7 +36,7 @@ from ..tournaments.rules import missed_rule
 from .forms.answers import FormItem, shown_numbers
 from .forms.inputs import inputs_for
 from .guards import FOR_ENTRANTS, sign_in, tournament_page
-from .kept_values import take_values
+from .kept_values import Values, take_values
 from .responses import paged, searched, show
 
 QUESTIONS_A_PAGE = 100
@@ -75,15 +77,19 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
         items = _without_closed(request, access, items, arrived_at)
         if entrant and _save(request, access, entrant, items, arrived_at):
             _take_out(draft, shown_numbers(request.POST))
+            if left := [each for each in open_questions if draft and str(each.number) in draft.answers]:
+                return redirect(f"{request.path}?at={left[0].number}")  # which says that they are not saved
+            if back := by_number.get(request.GET.get("back", "")):
+                return redirect("competitions:question", tournament.slug, back.number)
             return redirect(_next_address(request))
         if not entrant and _keep(request, access, items):
             onward = "continue" in request.POST
             return (
                 redirect(_next_address(request)) if onward else redirect("competitions:join", tournament.slug)
             )
-    elif (kept := take_values(request)) and kept.get("entrant") in ([""], entrant and [str(entrant.number)]):
+    elif kept := _if_theirs(take_values(request, request.path), entrant):
         messages.warning(request, NOT_SAVED)
-        items = _posted_items(request, {name: values[0] for name, values in kept.items()}, by_number, saved)
+        items = _posted_items(request, kept, by_number, saved)
         items = _without_closed(request, access, items, timezone.now())
     else:
         drafted = draft.answers if draft else {}
@@ -106,12 +112,30 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
         page=page,
         open_count=len(open_questions),
         answered=answered,
+        is_spare=entrant and is_unranked_spare(entrant) and (saved or not would_lead(entrant)),
         next_close=next_close(open_questions),
         missed_rule=missed_rule(tournament),
         search=searched(request),
         only_unanswered="unanswered" in request.GET,
         further_on="after" in request.GET,
     )
+
+
+def one_item(request: HttpRequest, access: Access, question: Question, saved: Forecast | None) -> FormItem:
+    """For a question's own page, whose form is sent here."""
+    slug, entrant, number = access.tournament.slug, access.entrant, str(question.number)
+    kept = take_values(request, reverse("competitions:forecast", args=[slug]))
+    draft = draft_of(access.tournament, request.session, request.user)
+    values = _if_theirs(kept, entrant)
+    if number not in shown_numbers(values):
+        values = draft.answers.get(number, {}) if draft else {}
+    return FormItem.posted(question, saved, values) if values else FormItem.fresh(question, saved)
+
+
+def _if_theirs(kept: Values | None, entrant: Entrant | None) -> dict[str, str]:
+    """What an entrant typed must not go to whoever signs in next."""
+    values = {name: each[0] for name, each in (kept or {}).items()}
+    return values if values.get("entrant") in ("", str(entrant and entrant.number)) else {}
 
 
 def save_draft(request: HttpRequest, access: Access, entrant: Entrant, draft: Draft) -> None:

@@ -18,10 +18,10 @@ def keep_values(request: HttpRequest) -> bool:
     return fits
 
 
-def take_values(request: HttpRequest) -> Values | None:
+def take_values(request: HttpRequest, action: str) -> Values | None:
     """For a page that would rather put its own form's values back itself."""
     path, values = request.session.get(KEPT, ("", None))
-    if request.method != "GET" or path != request.path:
+    if request.method != "GET" or path != action:
         return None
     del request.session[KEPT]
     return values

@@ -52,6 +52,7 @@ def leaderboard(request: HttpRequest, access: Access) -> HttpResponse:
         stalled=stalled,
         state_key=state_key,
         scope=scope,
+        detailed=_wants_detail(request, access),
         search=searched(request),
         wanted=registry.get(wanted),
         mechanisms=registry.mechanisms().values(),
@@ -85,6 +86,13 @@ def chosen_board(request: HttpRequest, access: Access) -> tuple[str, str]:
     return scope, "standard" if access.tournament.is_test_set and scope == Scope.PUBLIC else wanted
 
 
+def _wants_detail(request: HttpRequest, access: Access) -> bool:
+    """Another mechanism is among the details, so whoever asks for one gets them."""
+    asked = request.GET.get("mechanism") or access.tournament.mechanism
+    is_only_one = access.tournament.is_test_set and chosen_board(request, access)[0] == Scope.PUBLIC
+    return not is_only_one and ("detail" in request.GET or asked != access.tournament.mechanism)
+
+
 def _table(
     request: HttpRequest, access: Access, board: LoadedBoard, wanted: str, uncertainty: BoardUncertainty
 ) -> dict[str, Any]:
@@ -103,13 +111,15 @@ def _table(
         "blind_chance": blind_chance(ranking.ranked),
         "leader": figure_texts(uncertainty.of(int(ranking.order[0]), ranking.ranked and 1)),
         "page": page,
-        "rows": _rows_html(request.path, access, board, mechanism, rows),
+        "rows": _rows_html(request, access, board, mechanism, rows),
         "moved": any(row.movement for row in rows),
         "own": _own_place(access, ranking),
     }
 
 
-def _rows_html(path: str, access: Access, board: LoadedBoard, mechanism: Mechanism, rows: list[Row]) -> str:
+def _rows_html(
+    request: HttpRequest, access: Access, board: LoadedBoard, mechanism: Mechanism, rows: list[Row]
+) -> str:
     """Drawn apart: deep inside the page's templates, their thousand values take several times as long."""
     query = urlencode({"board": board.scope, "mechanism": mechanism.name})
     ranked, own = board.rankings[mechanism.name].ranked, access.entrant and access.entrant.number
@@ -118,7 +128,7 @@ def _rows_html(path: str, access: Access, board: LoadedBoard, mechanism: Mechani
             **vars(row),
             **figure_texts(row.figures),
             "own": row.number == own,
-            "link": f"{path}{row.number}/?{query}",
+            "link": f"{request.path}{row.number}/?{query}",
             "score": score_text(access.tournament, mechanism, row.score),
             "other_ranks": [rank or "–" for rank in row.other_ranks.values()],
             "bar": row.rank and row.figures.get("best_rank") and interval_bar(row.rank, row.figures, ranked),
@@ -127,6 +137,7 @@ def _rows_html(path: str, access: Access, board: LoadedBoard, mechanism: Mechani
     ]
     uncertainty = uncertainty_of(board, mechanism.name)
     context: dict[str, Any] = {
+        "detailed": _wants_detail(request, access),
         "intervals": uncertainty.intervals,
         "odds": uncertainty.odds,
         "lottery": mechanism.lottery,

@@ -1,6 +1,8 @@
 """Charts of the forecasts on one question."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,10 +14,12 @@ from scoring.kinds import Distribution, Shape
 from scoring.kinds.curves import MARKS
 from scoring.kinds.distribution import USUAL_LEVELS
 
-from ..models import CrowdPoint
+from ..boards.calls import CalibrationBin
 from .charts import COLOURS, Axis, Series, chart
 
 BARS = 10
+
+History = Sequence[tuple[datetime, Sequence[int]]]  # each time, with the rows that stood from then
 
 
 def curve_chart(
@@ -44,32 +48,53 @@ def spread_chart(shape: Shape, values: NDArray[np.int32]) -> dict[str, Any]:
     return chart(description, _value_axis(shape), Axis.spanning("Entrants", [0, *heights], whole=True), bars)
 
 
-def history_chart(shape: Shape, points: Sequence[CrowdPoint]) -> dict[str, Any]:
-    """The live crowd over time. A choice shows the options that lead now."""
-    if isinstance(shape, Distribution):
-        lines = {
-            f"{level:.0%}": [shape.reaches(each.rows, level) for each in points]
-            for level in USUAL_LEVELS[::-1]
-        }
-    else:
-        labels = shape.options or ["The crowd"]
-        leading = sorted(range(len(labels)), key=lambda row: -points[-1].rows[row])[:COLOURS]
-        lines = {labels[row]: [each.rows[row] / SCALE for each in points] for row in leading}
-    times, ends = [point.at.timestamp() for point in points], (points[0].at, points[-1].at)
-    style = "j M" if (ends[1] - ends[0]).days > 2 else "j M, H:i"
-    ticks = [
-        (end.timestamp(), dateformat.format(timezone.localtime(end), style)) for end in dict.fromkeys(ends)
-    ]
-    margin = (max(times) - min(times)) / 20 or 1
+def calibration_chart(bins: Sequence[CalibrationBin], who: str) -> dict[str, Any]:
     return chart(
-        "How the crowd's forecast has moved.",
-        Axis("", min(times) - margin, max(times) + margin, ticks),
-        _value_axis(shape, titled=False),
-        *(
-            Series(label, list(zip(times, line, strict=True)), "line" if times[1:] else "dots")
-            for label, line in lines.items()
-        ),
+        "Dots near the dashed line are good: things given 70% should happen about 70% of the time.",
+        Axis.percent(f"{who} said"),
+        Axis.percent("It happened"),
+        Series(who, [(each.said, each.happened) for each in bins], "dots"),
+        Series("Perfect", [(0, 0), (1, 1)], "guide", 4),
     )
+
+
+def history_chart(shape: Shape, own: History, crowd: History, until: datetime) -> dict[str, Any] | None:
+    """Forecasts over time, each holding until the next. A choice shows the options that lead now."""
+    if not (histories := {who: each for who, each in (("You", own), ("The crowd", crowd)) if each}):
+        return None
+    start = min(each[0][0] for each in histories.values())
+    end = max(until, *(each[-1][0] + timedelta(minutes=1) for each in histories.values()))
+    newest, series = (own or crowd)[-1][1], []
+    for place, (who, history) in enumerate(histories.items()):
+        times = [at.timestamp() for at, _ in history] + [end.timestamp()]
+        for colour, (name, values) in enumerate(_lines(shape, [rows for _, rows in history], newest).items()):
+            steps = [(at, value) for ends, value in zip(pairwise(times), values, strict=True) for at in ends]
+            beside_own = place > 0 and bool(name)  # then colour tells the lines apart, and dashes the crowd
+            label = "" if beside_own else name or who
+            colour = colour if name else 2 * (who != "You")
+            series.append(Series(label, steps, "guide" if beside_own else "line", colour))
+    style = "j M" if (end - start).days > 2 else "j M, H:i"
+    ticks = [(at.timestamp(), dateformat.format(timezone.localtime(at), style)) for at in (start, end)]
+    margin = (end - start).total_seconds() / 12
+    whose = (
+        "your forecast and the crowd's have"
+        if own and crowd
+        else "your forecast has"
+        if own
+        else "the crowd's forecast has"
+    )
+    dashes = " The crowd's lines are dashed." * any(each.style == "guide" for each in series)
+    across = Axis("", start.timestamp() - margin / 2, end.timestamp() + margin, ticks)
+    return chart(f"How {whose} moved.{dashes}", across, _value_axis(shape, titled=False), *series)
+
+
+def _lines(shape: Shape, history: list[Sequence[int]], newest: Sequence[int]) -> dict[str, list[float]]:
+    """As shares of the axis. A question's only line has no name."""
+    if isinstance(shape, Distribution):
+        levels = zip(("High", "Middle", "Low"), USUAL_LEVELS[::-1], strict=True)
+        return {name: [shape.reaches(rows, level) for rows in history] for name, level in levels}
+    leading = sorted(range(shape.width), key=lambda row: -newest[row])[:COLOURS]
+    return {(shape.options or [""])[row]: [rows[row] / SCALE for rows in history] for row in leading}
 
 
 def _value_axis(shape: Shape, *, titled: bool = True) -> Axis:

@@ -6,13 +6,14 @@ from django.views.decorators.http import require_safe
 
 from scoring import registry
 
-from ..boards.calls import CalibrationBin, calibration, calls_of
+from ..boards.calls import calibration, calls_of
 from ..boards.reading import current_board, rank_history
 from ..models import Entrant, Scope
 from ..people.access import Access
 from ..publishing.results import final_place
 from .charts import Axis, Series, chart
 from .guards import entrant_page
+from .question_charts import calibration_chart
 from .responses import show
 
 CALLS = 5
@@ -24,7 +25,7 @@ def own_record(request: HttpRequest, access: Access) -> HttpResponse:
     entrant = access.entrant
     assert entrant
     calls = calls_of(access, entrant)
-    bins = calibration(calls)
+    bins = calibration((call.question.shape, call.units, call.outcome_units) for call in calls)
     return show(
         request,
         access,
@@ -35,7 +36,7 @@ def own_record(request: HttpRequest, access: Access) -> HttpResponse:
         best=[call for call in calls if call.loss < call.par][:CALLS],
         worst=[call for call in calls[::-1] if call.loss > call.par][:CALLS],
         bins=bins,
-        calibration_chart=_calibration_chart(bins) if bins else None,
+        calibration_chart=calibration_chart(bins, "You") if bins else None,
     )
 
 
@@ -66,14 +67,4 @@ def _rank_chart(history: list[tuple[datetime, int]], current: int | None) -> dic
         Axis.spanning("Board update", [1, len(ranks)], whole=True),
         Axis.spanning("Rank", [1, *ranks], whole=True, reverse=True),
         Series("Rank", points, "line" if len(points) > 1 else "dots"),
-    )
-
-
-def _calibration_chart(bins: list[CalibrationBin]) -> dict[str, Any]:
-    return chart(
-        "If you are well calibrated, the things that you give 70% happen about 70% of the time.",
-        Axis.percent("You said"),
-        Axis.percent("It happened"),
-        Series("You", [(each.said, each.happened) for each in bins], "dots"),
-        Series("Perfect calibration", [(0, 0), (1, 1)], "guide"),
     )

@@ -12,9 +12,7 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
-from scoring import registry
-
-from ..boards.reading import current_board, default_scope
+from ..boards.reading import current_board, default_scope, official_mechanism
 from ..boards.rows import rows_at
 from ..errors import Hidden
 from ..people.access import Access, access_to
@@ -44,9 +42,7 @@ def embed(request: HttpRequest, slug: str) -> HttpResponse:
     count = min(int(asked), PAGE_SIZE) if asked.isascii() and asked.isdigit() and len(asked) < 9 else 0
     context: dict[str, Any] = {"tournament": tournament}
     if board := current_board(access, default_scope(tournament)):
-        mechanism = registry.get(
-            board.shown_mechanism("standard" if board.of_best_scores else tournament.mechanism)
-        )
+        mechanism = official_mechanism(tournament, board)
         ranked = board.rankings[mechanism.name].ranked
         rows = rows_at(tournament, board, mechanism.name, range(min(count or EMBEDDED_ROWS, ranked)))
         scored = [(row, score_text(tournament, mechanism, row.score)) for row in rows]

@@ -1,20 +1,24 @@
 from collections import Counter
+from typing import Any
 
+from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from scoring import registry
+from scoring.cutoffs import NEVER
 
-from ..boards.reading import current_board
+from ..boards.reading import current_board, default_scope, official_mechanism
 from ..boards.rows import rows_at
+from ..demo.making import demo_is_coming
 from ..forecasts.standing import latest_forecasts
-from ..models import Scope
 from ..people.access import Access, may_create_tournaments, waiting_entries
 from ..people.entrants import active_entrant_count
 from ..questions.status import Status, next_close, seen_questions
 from ..tournaments.clarifications import clarified_since_answering
-from ..tournaments.listing import findable_tournaments, own_tournaments, with_counts
+from ..tournaments.listing import findable_tournaments, own_tournaments, with_news
+from .console.steps import to_do
+from .figures import score_text
 from .guards import page, tournament_page
 from .responses import paged, show
 from .test_sets import data_facts
@@ -26,9 +30,15 @@ LEADERS = 5
 @page
 def home(request: HttpRequest) -> HttpResponse:
     own = own_tournaments(request.user)
+    others = findable_tournaments(request.user).exclude(pk__in=own)
+    mine: list[Any] = list(with_news(own, request.user))
     context = {
-        "own": with_counts(own),
-        "page": paged(request, with_counts(findable_tournaments(request.user).exclude(pk__in=own)), 24),
+        "own": mine,
+        "to_answer": sorted(
+            (each for each in mine if each.unanswered), key=lambda each: each.next_close or NEVER
+        ),
+        "page": paged(request, with_news(others, AnonymousUser()), 24),
+        "preparing": demo_is_coming(),
         "waiting": waiting_entries(request.user).count(),
         "may_create": may_create_tournaments(request.user),
     }
@@ -42,8 +52,10 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
     questions = seen_questions(access)
     open_questions = [seen.question for seen in questions if seen.status == Status.OPEN]
     answered = latest_forecasts(access.entrant) if access.entrant else {}
-    context = {
-        "page": paged(request, sorted(questions, key=lambda seen: seen.status != Status.OPEN)),
+    page = paged(request, sorted(questions, key=lambda seen: seen.status != Status.OPEN))
+    context: dict[str, Any] = {
+        "page": page,
+        "questions": [(seen, answered.get(seen.question.pk)) for seen in page],
         "statuses": dict(Counter(seen.status.value for seen in questions)),
         "entrants": active_entrant_count(tournament),
         "next_close": next_close(open_questions),
@@ -54,14 +66,16 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
         context["clarified"] = [question for question in open_questions if question.pk in clarified]
     if tournament.is_test_set:
         context |= data_facts(access)
-    if board := current_board(access, Scope.PUBLIC):
-        name = board.shown_mechanism(tournament.mechanism)
-        ranking = board.rankings[name]
-        context["mechanism"] = registry.get(name)
-        context["leaders"] = rows_at(tournament, board, name, range(min(LEADERS, ranking.ranked)))
-        context["own_rank"] = (
-            ranking.rank_of(access.entrant.number) if access.entrant and access.can_forecast else None
-        )
+    if access.is_host:
+        context["to_do"] = to_do(access)[:1]
+    if board := current_board(access, default_scope(tournament)):
+        mechanism = official_mechanism(tournament, board)
+        ranking = board.rankings[mechanism.name]
+        rows = rows_at(tournament, board, mechanism.name, range(min(LEADERS, ranking.ranked)))
+        context |= {"board": board, "mechanism": mechanism, "ranked": ranking.ranked}
+        context["leaders"] = [(row, score_text(tournament, mechanism, row.score)) for row in rows]
+        if access.entrant and access.can_forecast:
+            context["own_rank"] = ranking.rank_of(access.entrant.number)
     return show(request, access, "overview", **context)
 
 

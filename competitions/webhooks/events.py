@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from scoring import registry
 
-from ..boards.reading import load_board
+from ..boards.reading import load_board, official_mechanism
 from ..boards.rows import rows_at
 from ..conf import setting
 from ..locks import lock_row
@@ -81,7 +81,7 @@ def _catch_up(webhook: Webhook) -> Iterator[tuple[str, Data]]:
     board = load_board(tournament.public_board_id) if tournament.public_board_id else None
     if board and board.revision > webhook.last_board and webhook.next_board_at <= now:
         webhook.last_board, webhook.next_board_at = board.revision, now + BOARDS_APART
-        name = board.shown_mechanism("standard" if board.of_best_scores else tournament.mechanism)
+        name = official_mechanism(tournament, board).name
         ranked = board.rankings[name].ranked
         rows = rows_at(tournament, board, name, range(min(LEADERS, ranked)))
         yield (

@@ -5,7 +5,7 @@ from typing import Any
 from allauth.account import forms as allauth
 from django import forms
 from django.contrib.auth import get_user_model
-from django.contrib.auth.hashers import make_password
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
 from django.core.validators import MaxLengthValidator
 from django.http import HttpRequest
 
@@ -51,6 +51,13 @@ class SignupForm(Reworded, allauth.SignupForm):
         email = self.fields["email"]
         email.help_text = "You sign in with it. Only your tournaments’ hosts and administrators see it."
         email.validators.append(MaxLengthValidator(get_user_model()._meta.get_field("email").max_length))
+
+    def clean_email(self) -> str:
+        """A code that was asked for and never used leaves an empty account, which must not be in the way."""
+        unused = get_user_model().objects.filter(email=self.cleaned_data["email"].lower(), last_login=None)
+        empty = {"emailaddress": None, "brierpatch_profile": None, "is_superuser": False, "is_active": True}
+        unused.filter(password__startswith=UNUSABLE_PASSWORD_PREFIX, **empty).delete()
+        return super().clean_email()
 
     def clean_name(self) -> str:
         try:

@@ -35,7 +35,12 @@ class Adapter(DefaultSocialAccountAdapter):
             for each in addresses
             if each.verified and (not trusted or self.is_email_verified(provider, each.email))
         ]
-        if not vouched or sociallogin.state.get("process", "login") != "login":
+        claims = sociallogin.account.get_provider_account().get_user_data()
+        denied = claims.get("email_verified") in (
+            False,
+            "false",
+        )  # a trusted domain stands in only for silence
+        if denied or not vouched or sociallogin.state.get("process", "login") != "login":
             raise ImmediateHttpResponse(_turn_back(request, f"{provider.name} did not confirm your address."))
         user = sociallogin.user
         if sociallogin.is_existing:

@@ -29,6 +29,7 @@ class Uncertainty:
     resamples: int
     too_close_to_call: bool
     provisional: bool
+    usual: NDArray[np.float64] | None = None  # by question: the mean loss of the ranked
 
 
 def bootstrap(
@@ -38,7 +39,8 @@ def bootstrap(
 
     For a mechanism that has `question_losses`. Raises `scoring.Refused` where scoring does.
     """
-    ranks = scoring.score_sheet(sheet, mechanism, device=device, **options).ranks
+    scores = scoring.score_sheet(sheet, mechanism, device=device, **options)
+    ranks, usual = scores.ranks, None
     field = np.flatnonzero(ranks)
     losses = scoring.question_losses(sheet, mechanism, device=device, **options)
     resamples = int(np.clip(RANKS_KEPT // max(len(field), len(losses), 1), FEWEST_RESAMPLES, MOST_RESAMPLES))
@@ -46,10 +48,16 @@ def bootstrap(
     if field.size:
         resampled, leads[field] = _resample(losses, field, resamples, np.random.default_rng(seed))
         resampled.sort(axis=1)
+        usual = losses.sum(1, where=ranks > 0).astype(float)
+        usual *= scores.scores[field].mean() / (
+            usual.mean() or 1
+        )  # whatever its units, a score is their mean
         tail = resamples // 20
         best[field], worst[field] = resampled[:, tail], resampled[:, -1 - tail]
     too_close = bool(field.size and leads[ranks == 1].max() < CLEAR_LEAD)
-    return Uncertainty(best, worst, leads, resamples, too_close, len(sheet.questions) < FEWEST_QUESTIONS)
+    return Uncertainty(
+        best, worst, leads, resamples, too_close, len(sheet.questions) < FEWEST_QUESTIONS, usual
+    )
 
 
 def _resample(

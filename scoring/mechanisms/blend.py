@@ -172,6 +172,8 @@ MECHANISM = replace(
     title="Blend",
     summary="Each forecast is compared with both the outcome and the best of the other entrants, "
     "and outcomes count for more where they hold less luck.",
+    meaning="The score is how far forecasts were from what happened and from the best other entrants, "
+    "which takes out some of the luck.",
     strength="It adapts to the tournament, and usually comes close to the better of Standard and WOMAC.",
     weakness="Pooling with friends and extra accounts still pay, and copying the crowd often wins.",
     score_label="Blended loss",

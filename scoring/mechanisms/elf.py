@@ -98,6 +98,8 @@ MECHANISM = Mechanism(
     title="ELF",
     summary="Each question's point is drawn by lot, with better odds for better forecasts, "
     "and the most points win.",
+    meaning="Each question's point is raffled, with better odds for closer forecasts. "
+    "The score is the points that an entrant can expect.",
     strength="With one prize and independent questions, reporting your belief gives your best chance "
     "of winning.",
     weakness="Unless questions far outnumber entrants, the draw is close to a blind one.",

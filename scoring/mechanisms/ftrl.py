@@ -72,6 +72,8 @@ MECHANISM = Mechanism(
     name="ftrl",
     title="FTRL",
     summary="One draw picks the winner, with odds that grow exponentially with total accuracy.",
+    meaning="One raffle picks the winner, with better odds for closer forecasts. "
+    "The score is an entrant's chance in it.",
     strength="With one prize and independent questions, only a small departure from your belief can pay, "
     "and it needs far fewer questions than ELF to find the best entrant.",
     weakness="With tens of questions, the draw is still close to a blind one.",

@@ -50,6 +50,8 @@ MECHANISM = Mechanism(
     title="Peer log",
     summary="The chance that you gave to what happened is set against the others', "
     "by the log score that Metaculus and ACX use, so a question that takes one number counts for nothing.",
+    meaning="The score is how much more likely than the others an entrant said the true outcomes were. "
+    "Zero is average.",
     strength="It adjusts for how hard each question was, so entrants who answered different ones compare.",
     weakness="One confident miss can outweigh many good forecasts.",
     score_label="Peer score",

@@ -38,6 +38,7 @@ MECHANISM = Mechanism(
     name="standard",
     title="Standard",
     summary="The lowest mean squared error against the outcomes (the Brier score) wins.",
+    meaning="The score is how far forecasts were from what happened, on average.",
     strength="Everyone understands it, and nobody's forecasts can change another's score on a question "
     "that they answered.",
     weakness="In a large field the winner is usually bold and lucky, so it pays to exaggerate.",

@@ -172,6 +172,8 @@ MECHANISM = Mechanism(
     title="WOMAC",
     summary="Each forecast is compared with those of the entrants who did best on the other questions, "
     "and the closest wins.",
+    meaning="The score is how far forecasts were from those of the best other entrants, "
+    "which takes out much of the luck.",
     strength="Where outcomes hold a lot of luck, it tells skill from fortune with far fewer questions.",
     weakness="Copying the crowd or pooling with friends wins it, and it is kind to timid forecasts.",
     score_label="Mean loss to references",

@@ -12,7 +12,7 @@ from oidc_provider_mock import run_server_in_thread
 
 from competitions.people.tokens import create_token
 from config.settings.environment import openid_providers
-from tests.factories import client_for, make_user, verified
+from tests.factories import PASSWORD, client_for, make_user, verified
 from tests.pages import says, soup_of
 from tests.servers import spare_port
 
@@ -85,6 +85,12 @@ def test_a_code_has_three_tries_and_an_address_few_codes(smtp, client):
     assert len(delivered(smtp)) == 2
 
 
+def test_a_code_that_was_never_used_does_not_stop_signing_up_with_a_password(smtp, client):
+    Client().post(CODE, {"email": ADDRESS})
+    client.post("/accounts/signup/", {"email": ADDRESS, "name": "Ada", "password1": PASSWORD})
+    assert get_user_model().objects.get().check_password(PASSWORD)
+
+
 def test_without_mail_or_providers_the_sign_in_page_is_as_it_was(client):
     assert not soup_of(client.get("/accounts/login/")).select(".ways")
     assert client.post(CODE, {"email": ADDRESS}).status_code == 404 and not get_user_model().objects.exists()
@@ -120,6 +126,7 @@ def test_an_address_that_the_provider_does_not_vouch_for_signs_nobody_in(provide
         assert get_user(client).is_anonymous and "openid-failed" in says(client.landed)
     assert "openid-failed" in says(by_provider(provider, client_for(make_user()), "?process=connect").landed)
     use_provider(settings, monkeypatch, provider, ', "domains": ["example.edu"]')
+    assert get_user(by_provider(provider, email_verified=False)).is_anonymous
     assert get_user(by_provider(provider, email="someone@example.org")).is_anonymous
     assert get_user(by_provider(provider, email_verified=None)) == member and signs_in(member)
 

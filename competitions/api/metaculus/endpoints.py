@@ -1,4 +1,5 @@
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any
 
 from rest_framework import serializers
@@ -11,13 +12,13 @@ from scoring.kinds.text import BadValue
 
 from ... import limits
 from ...arrival import arrival_of
-from ...errors import Forbidden, Invalid
+from ...errors import Conflict, Forbidden, Invalid
 from ...forecasts.comments import add_comment
 from ...forecasts.taking import Answer, submit_forecasts
 from ...models import Entrant, Question
-from ...people.access import bot_of, profile_of
+from ...people.access import Access, bot_of, profile_of
 from ...people.entry import join_tournament
-from ...questions.status import visible_questions
+from ...questions.status import in_time, visible_questions
 from ...responses import full_url
 from ..authentication import BearerToken
 from ..base import Endpoint
@@ -83,7 +84,7 @@ class Forecasts(BotEndpoint):
         pks = [pk_of("question", each) or 0 for each in ids]
         questions = visible_questions(access).defer("description").in_bulk(pks)
         answers = [_answer(questions.get(pk), each) for pk, each in zip(pks, given, strict=True)]
-        entrant = access.entrant or join_tournament(access.tournament, request.user, is_bot=True)
+        entrant = access.entrant or _joined(access, questions.values(), arrival_of(request))
         submit_forecasts(
             access.tournament, _active(entrant), answers, arrived_at=arrival_of(request), author=request.user
         )
@@ -127,6 +128,18 @@ def _answer(question: Question | None, given: Mapping[str, Any]) -> Answer:
         return Answer.to(question, read_forecast(question.shape, given))
     except BadValue as error:
         raise Invalid("bad_value", str(error), item=question.key) from None
+
+
+def _joined(access: Access, questions: Iterable[Question], arrived_at: datetime) -> Entrant | None:
+    """A first forecast joins, unless it is late. A bot may send several at once."""
+    if late := [each for each in questions if not in_time(each, access.tournament, arrived_at)]:
+        raise Conflict("closed", f"“{late[0].title}” has closed. Nothing was saved.", item=late[0].key)
+    try:
+        return join_tournament(access.tournament, access.user, is_bot=True)
+    except Conflict:
+        if entrant := Access(access.tournament, access.user).entrant:
+            return entrant
+        raise
 
 
 def _active(entrant: Entrant | None) -> Entrant:

@@ -10,7 +10,7 @@ from rest_framework import serializers
 from scoring.grid import SCALE
 
 from ...boards.live_crowd import latest_crowds
-from ...forecasts.standing import latest_forecasts
+from ...forecasts.standing import answered_questions, latest_forecasts
 from ...models import CrowdPoint, Forecast, Question, Tournament, User
 from ...people.access import Access, access_to
 from ...questions.status import UNOPENED, SeenQuestion, Status, see, seen_question, visible_questions
@@ -59,8 +59,7 @@ def list_posts(user: User, query: dict[str, Any]) -> tuple[int, list[dict[str, A
         slugs or own_tournaments(user).values_list("slug", flat=True)[:MOST_TOURNAMENTS]
     ):
         access = access_to(slug, user)
-        own = access.entrant.forecasts.values_list("question", flat=True).distinct() if access.entrant else ()
-        answered = set(own)
+        answered = answered_questions(access.entrant) if access.entrant else ()
         for question in visible_questions(access).defer("description"):
             if _matches(seen := see(access, question), query):
                 found.append((access, seen, question.pk in answered))

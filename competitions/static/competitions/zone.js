@@ -2,3 +2,6 @@
 const select = document.querySelector("[name=timezone]");
 const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 if (select.value === "UTC" && [...select.options].some((option) => option.value === zone)) select.value = zone;
+const show = () => (document.querySelector("[data-zone]").textContent = select.value.replaceAll("_", " "));
+select.addEventListener("change", show);
+show();

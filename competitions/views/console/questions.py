@@ -5,7 +5,6 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from ...forecasts.reasoning import hide_reasoning
-from ...models import Entrant
 from ...people.access import Access
 from ...people.entrants import entrant_numbered
 from ...publishing.checklist import Checklist
@@ -16,6 +15,7 @@ from ...tournaments.clarifications import clarify_question
 from ..forms.questions import QuestionForm, ReopenForm
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
 from ..responses import paged, searched, show, typed
+from .steps import steps_context
 
 
 @require_safe
@@ -27,7 +27,6 @@ def console(request: HttpRequest, access: Access) -> HttpResponse:
     page = paged(
         request, [each for each in visible_questions(access) if matches(search, each.title, each.key)]
     )
-    waiting = access.tournament.entrants.filter(status=Entrant.Status.PENDING).count()
     questions = [see(access, question) for question in page]
     return show(
         request,
@@ -36,7 +35,7 @@ def console(request: HttpRequest, access: Access) -> HttpResponse:
         page=page,
         questions=questions,
         search=search,
-        waiting=waiting,
+        **steps_context(access),
         can_reopen=reopenable_questions(access.tournament).exists(),
         checklist=Checklist(access.tournament),
     )

@@ -12,6 +12,7 @@ from ...questions.status import reopenable_questions
 from ...responses import csv_download
 from ...tournaments.copies import copy_tournament
 from ...tournaments.exports import forecast_table, question_table, score_commands
+from ...tournaments.presets import PRESETS
 from ...tournaments.settings import (
     create_tournament,
     delete_tournament,
@@ -35,17 +36,23 @@ EXPORTS: dict[str, Any] = {
 @account_page
 def new_tournament(request: HttpRequest) -> HttpResponse:
     require_may_host(request.user)
-    form, odds = TournamentForm(posted(request)), None
+    preset = PRESETS.get(request.GET.get("preset", ""), PRESETS["class"])
+    form, odds = TournamentForm(posted(request), preset=preset), None
     with refusals_into(form):
         if form.is_valid() and not (odds := form.unseen_odds()):
             tournament = create_tournament(host=request.user, **form.settings())
-            step = "Upload its solution" if tournament.is_test_set else "Add its questions"
-            messages.success(request, f"Your tournament is ready. {step} next.")
+            messages.success(request, "Your tournament is ready.")
             return redirect("competitions:console", tournament.slug)
     return render(
         request,
         "competitions/new_tournament.html",
-        {"form": form, "odds": odds, "mechanisms": official_mechanisms()},
+        {
+            "form": form,
+            "odds": odds,
+            "mechanisms": official_mechanisms(),
+            "presets": PRESETS,
+            "preset": preset,
+        },
     )
 
 

@@ -4,7 +4,6 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ...errors import Invalid
-from ...models import Entrant
 from ...people.access import Access
 from ...publishing.checklist import Checklist
 from ...test_sets import data_files
@@ -15,6 +14,7 @@ from ..forms.uploads import DataFileForm, SolutionForm
 from ..guards import host_page, posted, refusals_as_messages
 from ..responses import show
 from ..test_sets import data_facts, file_faults_into
+from .steps import steps_context
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -45,7 +45,7 @@ def solution(request: HttpRequest, access: Access) -> HttpResponse:
         file_form=DataFileForm(auto_id="data_%s"),
         rows=Checklist(tournament).rows,
         fixed=has_submissions(tournament),
-        waiting=tournament.entrants.filter(status=Entrant.Status.PENDING).count(),
+        **steps_context(access),
         **data_facts(access),
     )
 

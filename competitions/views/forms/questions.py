@@ -17,6 +17,8 @@ SINCE = "since"
 
 
 class QuestionForm(forms.Form):
+    FOLDED = ("draft", "opens_at", "closes_at", "topic", "key")
+
     title = forms.CharField(label="Question", max_length=limits.TITLE_LENGTH)
     description = TextBox(
         label="How it will resolve",

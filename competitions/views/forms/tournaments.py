@@ -5,7 +5,6 @@ from typing import Any
 
 from django import forms
 from django.utils import timezone
-from django.utils.text import slugify
 
 from scoring import registry
 from scoring.kinds.text import BadValue, read_decimal
@@ -17,7 +16,8 @@ from ...experiments.planning import BestEntrantsOdds, best_entrants_odds
 from ...models import Tournament
 from ...people.addresses import can_verify_addresses
 from ...tournaments.imports import LOOKING_BACK, UNASKED
-from ...tournaments.settings import SCORING_RULES, SETTINGS, SITE_OPTIONS, clean_options
+from ...tournaments.presets import PRESETS, Preset
+from ...tournaments.settings import SCORING_RULES, SETTINGS, SITE_OPTIONS, clean_options, free_slug
 from .fields import MomentField, TextBox, changed, remember_what_was_shown, zone_choices
 
 EXPECTED_SIZE = ("expected_entrants", "expected_questions")
@@ -26,7 +26,6 @@ KEPT_IF_EMPTY = ("format", "crowd", "team_size", "daily_submissions")
 SETTLED_BY_FILES = (*KEPT_IF_EMPTY, "timezone", "closes_at", "entry", "domains", "timing", "checkpoints")
 LAST, EARLY = "last", "early"
 USUAL_CHECKPOINTS = 20
-USUAL_FORECASTING_TIME = timedelta(days=14)
 
 
 def official_mechanisms() -> list[Any]:
@@ -42,7 +41,9 @@ class TournamentForm(forms.Form):
     slug = forms.SlugField(
         label="Address",
         max_length=60,
-        help_text="Letters, digits and hyphens, as in /t/spring-2027/. It is permanent.",
+        required=False,
+        help_text="Letters, digits and hyphens, as in /t/spring-2027/. It is permanent. "
+        "Leave it empty to make one from the title.",
     )
     format = forms.ChoiceField(
         label="What do entrants forecast?",
@@ -54,8 +55,7 @@ class TournamentForm(forms.Form):
     timezone = forms.ChoiceField(label="Time zone", choices=zone_choices)
     closes_at = MomentField(
         label="Forecasting deadline",
-        help_text="In the zone above. A question can have a close of its own. Set it well before the "
-        "outcomes are known, or it rewards whoever forecasts last.",
+        help_text="Set it well before the outcomes are known, or it rewards whoever forecasts last.",
     )
     visibility = forms.ChoiceField(
         label="Who can see it", choices=Tournament.Visibility, widget=forms.RadioSelect
@@ -127,7 +127,14 @@ class TournamentForm(forms.Form):
         label="Questions you expect", min_value=1, initial=30, required=False
     )
 
-    def __init__(self, data: Any, *, tournament: Tournament | None = None, locked: bool = False) -> None:
+    def __init__(
+        self,
+        data: Any,
+        *,
+        tournament: Tournament | None = None,
+        locked: bool = False,
+        preset: Preset = PRESETS["class"],
+    ) -> None:
         self.tournament = tournament
         current = tournament or Tournament(options=registry.clean_options(SITE_OPTIONS))
         initial = {name: getattr(current, name) for name in (*SETTINGS, "format")}
@@ -140,8 +147,11 @@ class TournamentForm(forms.Form):
             "checkpoints": current.checkpoints if early else USUAL_CHECKPOINTS,
         }
         if tournament is None:
-            deadline = (timezone.localtime() + USUAL_FORECASTING_TIME).replace(hour=23, minute=59)
-            initial |= {"timezone": timezone.get_current_timezone_name(), "closes_at": deadline}
+            deadline = (timezone.localtime() + timedelta(days=preset.days)).replace(hour=23, minute=59)
+            initial |= {
+                "timezone": timezone.get_current_timezone_name(),
+                "closes_at": deadline,
+            } | preset.settings
         super().__init__(data, initial=initial)
         self.fields |= {name: _option_field(option) for name, option in registry.all_options().items()}
         self.fields["checkpoints"] = forms.IntegerField(
@@ -223,6 +233,8 @@ class TournamentForm(forms.Form):
             values = {
                 name: value for name, value in values.items() if name not in (*QUESTIONS_ALONE, "final_scope")
             }
+        if not (self.tournament or values["slug"]):
+            values["slug"] = free_slug(values["title"])
         deadline = self.initial["closes_at"]
         if "timezone" in values and deadline and deadline > timezone.now():
             values["closes_at"] = self.cleaned_data["closes_at"]  # the same digits now mean another moment
@@ -239,7 +251,7 @@ class ImportForm(TournamentForm):
 
     def __init__(self, data: Any, *, title: str) -> None:
         super().__init__(data)
-        self.initial.update(UNASKED, title=title, slug=slugify(title)[:60], mechanism=registry.RECOMMENDED)
+        self.initial.update(UNASKED, title=title, mechanism=registry.RECOMMENDED)
         self.initial.update(LOOKING_BACK)
         for name in SETTLED_BY_FILES:
             self.fields.pop(name, None)
@@ -256,6 +268,9 @@ class CopyForm(forms.Form):
         help_text="Each question's own opening and close move as far as this does.",
     )
     as_drafts = forms.BooleanField(label="Keep the questions as drafts until I open each one", required=False)
+
+    def clean_slug(self) -> str:
+        return self.cleaned_data["slug"] or free_slug(self.cleaned_data.get("title", ""))
 
 
 def _option_field(option: Option) -> forms.Field:

@@ -8,14 +8,12 @@ from typing import Any
 
 import ifaddr
 from django.conf import settings
-from django.contrib.auth import get_user_model
 from django.core.files import locks
 from django.core.management import BaseCommand, CommandError, call_command
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
 
-from competitions.models import Tournament
-from competitions.tournaments.demo import create_demo
+from competitions.demo.making import queue_demo
 
 from ...accounts.first_host import first_host_path
 from ...embedded import embedded_workers
@@ -49,8 +47,7 @@ class Command(BaseCommand):
                 f"Cannot listen on {host}, port {port}: {error}. Try another --port."
             ) from None
         call_command("migrate", verbosity=0)
-        if not get_user_model().objects.exists() and not Tournament.objects.exists():
-            create_demo()
+        queue_demo()
         self._announce(host, getattr(server, "effective_port", port))
         with nullcontext() if REDIS_URL else embedded_workers():
             server.run()  # until Ctrl-C

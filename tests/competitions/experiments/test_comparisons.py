@@ -1,9 +1,9 @@
 import pytest
 
 from competitions.models import Run, Tournament
-from competitions.tournaments.demo import create_demo
 from scoring.lab.strategies import STRATEGIES
 from scoring.lab.worlds import MECHANISMS
+from tests.demo import create_demo
 from tests.factories import (
     client_for,
     forecast,

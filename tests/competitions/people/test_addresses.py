@@ -7,7 +7,7 @@ from competitions.people.entry import join_tournament
 from competitions.people.invitations import create_invitation
 from competitions.people.teams import join_team, renew_team_link
 from competitions.tournaments.imports import import_tournament
-from tests.factories import client_for, host_of, make_tournament, make_user, refused, verified
+from tests.factories import as_bot, client_for, host_of, make_tournament, make_user, refused, verified
 from tests.pages import faults, says, soup_of, submit
 
 pytestmark = pytest.mark.django_db
@@ -81,5 +81,6 @@ def test_an_unverified_address_claims_nothing_and_learns_nothing(settings):
 def test_someone_whose_entry_waits_cannot_make_a_second():
     tournament, ada = imported(visibility="listed", entry="open"), at("ada@example.edu")
     assert client_for(ada).get("/t/class/join/").url == "/claim/"
-    with refused("unclaimed"):
-        join_tournament(tournament, ada)
+    for entering in ada, as_bot(ada, "Bot"):
+        with refused("unclaimed"):
+            join_tournament(tournament, entering)

@@ -135,8 +135,11 @@ def test_an_invited_owner_brings_a_bot_which_takes_the_place_of_their_unused_ent
         join_tournament(cup, as_bot(owner, "Bot"))
     own = join_tournament(cup, owner, invitation=create_invitation(cup, host=host_of(cup)))
     bot = Caller(as_bot(owner, "Bot")).ok("POST", f"{T}join/", {})
-    own.refresh_from_db()
-    assert (bot["status"], bot["spare_of"], own.spare_of) == ("active", None, bot["number"])
+    assert (bot["status"], bot["spare_of"]) == ("active", own.number)
+    assert "spare" not in says(client_for(owner).get("/t/cup/forecast/"))
+    forecast(cup.entrants.get(name="Bot"), make_question(cup), 0.5)
+    assert dict(cup.entrants.values_list("name", "spare_of")) == {"Bot": None, own.name: bot["number"]}
+    assert "spare" in says(client_for(owner).get("/t/cup/forecast/"))
     disqualify_entrant(own, host=host_of(cup), reason="Cheating")
     with refused("excluded"):
         enter_bot(own, "Another")
@@ -190,3 +193,23 @@ def test_a_bot_that_cannot_win_never_takes_its_owners_final_unasked():
     send(ada, 0.6, 0.4, 0.6, 0.4)
     send(enter_bot(ada, "Bot"), 1, 0, 1, 0)
     assert final_of(ada).number == 1
+    choose_final(ada.tournament, ada.tournament.entrants.get(name="Bot"), 1, by=ada.user)
+    assert final_of(ada).number == 1
+
+
+def test_a_removed_bot_gives_up_the_final_and_a_correction_moves_no_final():
+    cup = make_test_set(bots_can_win=True)
+    ada = make_entrant(cup, "Ada")
+    one, two = enter_bot(ada, "One"), enter_bot(ada, "Two")
+    for entrant, chance in (ada, 0.6), (one, 0.7), (two, 0.9):
+        send(entrant, chance, 0, chance, 0)
+    disqualify_entrant(two, host=host_of(cup), reason="It read the answers")
+    assert final_of(one)
+    type(cup).objects.update(closes_at=in_days(0))
+    note_every_deadline()
+    publishing.publish(cup)
+    bot = Caller(as_bot(ada.user, "One"))
+    receipt = bot.get(f"{T}seals/1/receipt/")
+    publishing.reopen(cup)
+    disqualify_entrant(one, host=host_of(cup), reason="So did this one")
+    assert bot.get(f"{T}seals/1/receipt/") == receipt and final_of(ada) is None

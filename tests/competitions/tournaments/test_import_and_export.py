@@ -9,8 +9,8 @@ from competitions.models import Entrant, Forecast, Tournament
 from competitions.people.entrants import disqualify_entrant
 from competitions.people.entry import claim_entry
 from competitions.questions.resolutions import annul_question
-from competitions.tournaments.demo import create_demo
 from competitions.tournaments.exports import CHECKOUT, score_commands, score_flags
+from tests.demo import create_demo
 from tests.factories import (
     CHOICE,
     NUMERIC,

@@ -177,6 +177,16 @@ def test_a_copy_has_the_rules_and_questions_with_their_times_moved_and_nothing_e
     assert {each.draft for each in Tournament.objects.get(slug="drafts").questions.all()} == {True}
 
 
+def test_without_a_deadline_a_copy_moves_its_last_close_to_the_new_one():
+    cup, deadline = make_tournament(), in_days(200)
+    first, last = (make_question(cup, closes_at=in_days(days)) for days in (4, 11))
+    new = copy_tournament(cup, host=host_of(cup), slug="next", title="Next", closes_at=deadline)
+    assert [each.closes_at for each in new.questions.all()] == [
+        deadline - (last.closes_at - first.closes_at),
+        deadline,
+    ]
+
+
 def test_the_gradebook_has_each_entrants_address_coverage_score_and_rank():
     cup, questions, entrants = played_tournament(mechanism="standard")
     resolve_all(questions)

@@ -107,6 +107,8 @@ def test_a_wrong_answer_is_caught_at_once_pages_add_up_and_old_drafts_go(monkeyp
     onward = submit(visitor, FORM, {"forecast-1-0": "70", "continue": ""}).redirect_chain[0][0]
     submit(visitor, onward, {"forecast-2-0": "20"})
     assert Draft.objects.get().answers.keys() == {"1", "2"}
+    visitor.force_login(make_entrant(cup).user)
+    assert "not-saved" in says(submit(visitor, FORM, {})) and Draft.objects.get().answers.keys() == {"2"}
     set_clock(in_days(15))
     sweep()
     assert not Draft.objects.exists()

@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from competitions.models import Entrant, Run, Tournament
 from competitions.questions.writing import update_question
-from competitions.tournaments.demo import create_demo
 from competitions.tournaments.settings import update_tournament
 from tests import publishing
+from tests.demo import create_demo
 from tests.factories import (
     NUMERIC,
     board_rows,

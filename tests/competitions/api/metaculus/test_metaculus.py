@@ -1,10 +1,15 @@
 import json
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from copy import copy
 from decimal import Decimal
 from pathlib import Path
+from threading import Barrier
 
 import pytest
+from django.db import connection
 from django.test import Client
 
 from competitions.api.metaculus.ids import public_id
@@ -87,7 +92,8 @@ def test_the_real_client_lists_a_tournament_and_submits_every_kind_with_comments
     assert seen["before"] == {title: [kind, False] for title, kind in zip(shapes, kinds, strict=True)}
     assert seen["after"] == dict.fromkeys(shapes, True)
     stored = {
-        each.question.title: each for each in cup.entrants.get(name="Template", is_bot=True).forecasts.all()
+        each.question.title: each
+        for each in cup.entrants.get(name="Template", is_bot=True).forecasts.order_by("id")
     }
     assert (stored["binary"].packed, stored["choice"].units[0]) == ("700000", pytest.approx(333_333, abs=1))
     assert float(*NUMERIC.numbers(stored["number"].units)) == pytest.approx(30, abs=3)
@@ -144,7 +150,24 @@ def test_it_refuses_what_the_other_doors_refuse(set_clock):
     assert refusal(Bot(host_of(cup)).forecast(binary, probability_yes=0.5)) == (403, "is_host")
     set_clock(in_days(2))
     assert refusal(bot.forecast(binary, probability_yes=0.5))[:2] == (409, "closed")
-    assert not Forecast.objects.exists() and refusal(Client().get(f"{BASE}posts/"))[0] == 401
+    assert (
+        not Forecast.objects.exists()
+        and not cup.entrants.exists()
+        and refusal(Client().get(f"{BASE}posts/"))[0] == 401
+    )
+
+
+def test_first_forecasts_that_arrive_together_all_count(postgresql):
+    cup, bot = make_tournament(), Bot(as_bot(make_user(), "Bot"))
+    questions, together = [make_question(cup) for _ in range(4)], Barrier(4)
+
+    def send(question):
+        together.wait()
+        with closing(connection):
+            return copy(bot).forecast(question, probability_yes=0.5).status_code
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(send, questions)) == [201] * 4
 
 
 def test_ids_find_no_tournament_that_its_name_would_not():
@@ -180,10 +203,13 @@ def test_a_public_comment_is_reasoning_and_a_private_one_is_its_writers_alone():
         *((each, {"is_private": False}) for each in ("One", "Two", "Two")),
     ):
         assert bot.comment(question, text, **more).status_code == 201
-    assert Reasoning.objects.get().text == "One\n\nTwo" and Forecast.objects.count() == 1
+    assert list(Reasoning.objects.order_by("pk").values_list("text", "forecast__packed")) == [
+        ("One", "500000"),
+        ("One\n\nTwo", "500000"),
+    ]
     assert "One" not in client_for(rival.user).get("/t/cup/questions/1/").text
     resolve(question, 1)
-    assert refusal(bot.comment(question, "I knew", is_private=False)) == (409, "closed")
+    assert refusal(bot.comment(question, "I knew", is_private=False))[:2] == (409, "closed")
     for reader in rival.user, host_of(cup):
         page = client_for(reader).get("/t/cup/questions/1/").text
         assert (

@@ -1,4 +1,4 @@
-"""The simulated tournament that a new site starts with."""
+"""A simulated tournament of 40 entrants, with 14 of its 18 questions resolved."""
 
 from datetime import timedelta
 from decimal import Decimal
@@ -6,9 +6,9 @@ from decimal import Decimal
 import numpy as np
 from django.utils import timezone
 
-from ..files import Source, read_tournament, write_csv
-from ..models import Tournament
-from .imports import import_tournament
+from competitions.files import Source, read_tournament, write_csv
+from competitions.models import Tournament
+from competitions.tournaments.imports import import_tournament
 
 ENTRANTS = 40
 RESOLVED = 14
@@ -19,15 +19,9 @@ EVENTS = [
     "Will brambles flower at {} this week?",
     "Will a fox visit {} tonight?",
 ]
-DESCRIPTION = (
-    "Everything here is **simulated**: the questions are made up, and each entrant reports "
-    "the true chance plus noise. A lower number means less noise, so see which mechanism finds skill.\n\n"
-    "Try resolving an open question and watch the leaderboard move. A host can delete this tournament "
-    "under *Host console → Settings*."
-)
 
 
-def create_demo() -> Tournament:
+def create_demo():
     random = np.random.default_rng(7)
     titles = [event.format(place) for place in PLACES for event in EVENTS]
     chances = random.uniform(0.1, 0.9, len(titles))
@@ -51,7 +45,6 @@ def create_demo() -> Tournament:
         "demo",
         files,
         title="Briar Patch Weather (simulated)",
-        description=DESCRIPTION,
         simulated=True,
         visibility=Tournament.Visibility.LISTED,
         entry=Tournament.Entry.OPEN,
@@ -59,5 +52,5 @@ def create_demo() -> Tournament:
     )
 
 
-def _file(header: list[str], rows: list) -> Source:
+def _file(header, rows):
     return Source("demo.csv", "".join(write_csv(header, rows)).encode())

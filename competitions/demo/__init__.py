@@ -1,0 +1,1 @@
+"""The three simulated tournaments that a new site starts with."""

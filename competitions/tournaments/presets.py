@@ -1,0 +1,41 @@
+"""Settings that suit the usual kinds of tournament. The create form starts from one."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    about: str
+    days: int  # to the deadline
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+PRESETS = {
+    "class": Preset(
+        "A class or party",
+        "Anyone with your link can answer until one deadline, and their last forecast counts.",
+        14,
+        {"mechanism": "blend", "visibility": "unlisted"},
+    ),
+    "season": Preset(
+        "A season",
+        "Questions come and go for months, and being right early counts. It is listed on the front page.",
+        180,
+        {"mechanism": "blend", "timing": "early", "crowd": "closed"},
+    ),
+    "kaggle": Preset(
+        "A Kaggle-style competition",
+        "Teams of up to four upload predictions for a file, and get a score at once. "
+        "It is listed on the front page.",
+        30,
+        {"mechanism": "standard", "format": "test_set", "team_size": 4},
+    ),
+    "bots": Preset(
+        "A bot contest",
+        "Programs forecast through the API, and can win. It is listed on the front page.",
+        60,
+        {"mechanism": "blend", "bots_can_win": True, "crowd": "closed"},
+    ),
+}

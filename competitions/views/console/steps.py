@@ -1,0 +1,102 @@
+"""Where a host has got to, and what needs them now."""
+
+from dataclasses import dataclass
+
+from django.urls import reverse
+from django.utils import timezone
+
+from ...files.problems import counted
+from ...models import Entrant, Tournament
+from ...people.access import Access, needs_invitation
+from ...publishing.checklist import Checklist
+from ...questions.status import Status, forecasting_status
+
+Stage = Tournament.Stage
+WRITE, INVITE, WAIT, RESOLVE, PUBLISH, DONE = range(6)
+
+
+@dataclass(frozen=True)
+class ToDo:
+    code: str
+    step: int
+    text: str
+    action: str
+    address: str
+
+
+def to_do(access: Access) -> list[ToDo]:
+    """The most pressing first. The last is the next step, unless the result is published."""
+    tournament, found = access.tournament, []
+    checklist, now = Checklist(tournament), timezone.now()
+
+    def add(code: str, step: int, text: str, action: str, route: str, *arguments: int) -> None:
+        address = reverse(f"competitions:{route}", args=[tournament.slug, *arguments])
+        found.append(ToDo(code, step, text, action, address))
+
+    if checklist.scoring == "failed":
+        add("scoring-failed", RESOLVE, "Scoring has failed", "See why, and retry", "runs")
+    if tournament.stage == Stage.PUBLISHED:
+        return found
+    if tournament.stage != Stage.RUNNING:
+        add("publish", PUBLISH, "Finish publishing the result", "Go on", "publish")
+        return found
+    if waiting := tournament.entrants.filter(status=Entrant.Status.PENDING).count():
+        add("approve", INVITE, f"Let in {counted(waiting, 'entrant')} who asked to join", "See who", "roster")
+    closed = [
+        each for each in checklist.without_outcome if forecasting_status(each, tournament, now) != Status.OPEN
+    ]
+    is_test_set = tournament.is_test_set
+    is_running = (
+        not tournament.is_past_deadline if is_test_set else bool(checklist.unresolved or checklist.unopened)
+    )
+    if is_test_set and not tournament.solution_id:
+        add("write", WRITE, "Upload the solution", "Choose the file", "solution")
+    elif not (is_test_set or checklist.has_questions):
+        add("write", WRITE, "Write the first question", "Add a question", "new_question")
+    elif closed:
+        text = f"Enter the outcome of {counted(len(closed), 'closed question')}"
+        add("resolve", RESOLVE, text, "Resolve the next", "resolve", closed[0].number)
+    elif (
+        checklist.unopened
+        and not checklist.unresolved
+        and (drafts := [q for q in checklist.unopened if q.draft])
+    ):
+        add(
+            "write",
+            WRITE,
+            f"Open or delete {counted(len(drafts), 'draft')}",
+            "Edit the next",
+            "edit_question",
+            drafts[0].number,
+        )
+    elif is_running and not tournament.entrants.exists():
+        route = (
+            "invitations" if needs_invitation(tournament) or tournament.visibility == "members" else "share"
+        )
+        add("invite", INVITE, "Invite your entrants", "Get the link", route)
+    elif is_running:
+        text = (
+            "Entrants are submitting"
+            if is_test_set
+            else "Entrants are forecasting. Resolve each question once you know its outcome"
+        )
+        add("wait", WAIT, text, "See who has answered", "roster")
+    elif is_test_set and checklist.rows and not checklist.rows["private"]:
+        add("resolve", RESOLVE, "Fill in the private targets", "Upload the solution again", "solution")
+    else:
+        add("publish", PUBLISH, "Every outcome is in. Publish the winners", "Review and publish", "publish")
+    return found
+
+
+def steps_context(access: Access) -> dict[str, object]:
+    """For `console/steps.html`."""
+    found, is_test_set = to_do(access), access.tournament.is_test_set
+    names = [
+        "Upload" if is_test_set else "Write",
+        "Invite",
+        "Submit" if is_test_set else "Forecast",
+        "Resolve",
+        "Publish",
+    ]
+    current = DONE if access.tournament.stage == Stage.PUBLISHED else found[-1].step
+    return {"to_do": found, "steps": names, "current_step": current}
