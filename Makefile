@@ -5,7 +5,7 @@ ifeq ($(OS),Windows_NT)
 $(error On Windows, use WSL or the three commands in the README)
 endif
 
-.PHONY: install client run test check bench
+.PHONY: install client run test check bench pictures
 
 install: .venv/installed
 
@@ -27,6 +27,9 @@ check: install .venv/installed-dev
 
 bench: install .venv/installed-bench
 	$(BIN)/python -m benchmarks $(ARGS)
+
+pictures: install .venv/installed-dev
+	$(BIN)/python -m tests.system.pictures
 
 .venv/installed: requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 14) and "Brierpatch needs Python 3.11 to 3.14. Try: make PYTHON=python3.12")'

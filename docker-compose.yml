@@ -1,4 +1,4 @@
-# The production stack. Copy .env.example to .env first: see docs/deployment.md.
+# The production stack. Copy .env.example to .env first: see docs/guides/deploying.md.
 
 x-service: &service
   restart: unless-stopped

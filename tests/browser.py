@@ -3,7 +3,6 @@ from contextlib import contextmanager
 from django.conf import settings
 from playwright.sync_api import sync_playwright
 
-from .factories import client_for
 from .servers import program
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -35,7 +34,13 @@ def said(page, code):
 
 
 def sign_in(page, user, live_server):
+    from .factories import client_for  # here, because `make pictures` runs without Django
+
     name = settings.SESSION_COOKIE_NAME
     page.context.add_cookies(
         [{"name": name, "value": client_for(user).cookies[name].value, "url": live_server.url}]
     )
+
+
+def unfold(page):
+    page.get_by_text("More settings").click()

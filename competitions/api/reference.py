@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from ..conf import setting
@@ -26,6 +27,7 @@ class Field:
 
 
 @require_safe
+@cache_control(private=True)
 @transaction.non_atomic_requests
 def reference(request: HttpRequest) -> HttpResponse:
     sections: dict[str, list[Any]] = {section_of(endpoint): [] for _, endpoint, _ in ROUTES}

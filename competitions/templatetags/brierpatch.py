@@ -120,8 +120,9 @@ def markdown(text: str, reader: MarkdownIt = MARKDOWN) -> SafeString:
 @register.filter
 @lru_cache(maxsize=256)
 def excerpt(text: str, length: int = 200) -> str:
-    """The start of some Markdown, as plain text."""
-    plain = unescape(nh3.clean(MARKDOWN.render(text[: 5 * length]), tags=set()))
+    """The start of some Markdown's first paragraph, as plain text."""
+    blocks = MARKDOWN.render(text[: 5 * length]).partition("</p>")[0]
+    plain = unescape(nh3.clean(blocks, tags=set()))
     return Truncator(" ".join(plain.split())).chars(length)
 
 

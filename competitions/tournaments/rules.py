@@ -48,11 +48,13 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
     return lines
 
 
-def missed_rule(tournament: Tournament) -> str:
+def missed_rule(tournament: Tournament, *, only_binary: bool = False) -> str:
     if not registry.get(tournament.mechanism).rests_on_losses:
         return "A skipped question adds nothing to your score."
     if tournament.options["missed"] == "field":
         return "A skipped question costs you the average loss of those who answered it."
+    if only_binary:
+        return "A skipped question counts as 50%."
     return (
         "A skipped question counts as 50%, as equal shares of its options, or as the middle of its range. "
         "A skipped distribution is spread evenly over its range."

@@ -114,7 +114,9 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
         answered=answered,
         is_spare=entrant and is_unranked_spare(entrant) and (saved or not would_lead(entrant)),
         next_close=next_close(open_questions),
-        missed_rule=missed_rule(tournament),
+        missed_rule=missed_rule(
+            tournament, only_binary=all(each.kind == Question.Kinds.BINARY for each in open_questions)
+        ),
         search=searched(request),
         only_unanswered="unanswered" in request.GET,
         further_on="after" in request.GET,

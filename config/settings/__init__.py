@@ -1,4 +1,4 @@
-"""The standalone site's settings, all from the environment. docs/deployment.md lists the variables."""
+"""The standalone site's settings, all from the environment. docs/settings.md lists the variables."""
 
 from .accounts import *  # noqa: F403
 from .api import *  # noqa: F403

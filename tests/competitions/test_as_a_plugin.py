@@ -111,4 +111,4 @@ def test_a_board_says_that_it_was_scored_before_a_mechanism_came(db, install_sam
     assert "stand-in" in says(client_for().get(path))
     annul_question(questions[0], host=host_of(tournament), reason="Unclear.")
     assert board_rows(tournament, mechanism="capped")[-1] == ("Di", 4, pytest.approx((0.5 + 0.49) / 2))
-    assert "Mean capped loss" in text_of(client_for().get(path))
+    assert "stand-in" not in says(client_for().get(path))

@@ -17,7 +17,7 @@ from scoring import registry
 from tests.system.site import ROOT
 
 urlpatterns = []  # a project that has not included ours
-MANUAL = (ROOT / "docs/plugin.md").read_text()
+MANUAL = "".join((ROOT / "docs" / page).read_text() for page in ("plugin.md", "settings.md"))
 
 
 def found(**arguments):

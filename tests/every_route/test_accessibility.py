@@ -10,7 +10,11 @@ from .world import build_world, close_test_set, finish, of_test_set, resolve_pub
 pytestmark = pytest.mark.either_database
 
 PHONE = {"width": 375, "height": 700}
-WITH_RESULTS = ["/planner/?entrants=10&questions=5&herding=0.3", "/t/cup/leaderboard/?mechanism=elf"]
+WITH_RESULTS = [
+    "/planner/?entrants=10&questions=5&herding=0.3",
+    "/t/cup/leaderboard/?mechanism=elf",
+    "/t/cup/leaderboard/?detail=1",
+]
 AFTER_PUBLICATION = {"tournament", "result", "result_version", "publish", "leaderboard"}
 
 
@@ -31,18 +35,16 @@ def pages_for(world, names=None):
 
 
 def faults_of(page, axe):
-    serious = [
-        each for each in axe.run(page).response["violations"] if each["impact"] in ("serious", "critical")
-    ]
+    found = axe.run(page).response["violations"]
     page.emulate_media(color_scheme="dark")
-    serious += axe.run(page, options={"runOnly": ["color-contrast"]}).response["violations"]
+    found += axe.run(page, options={"runOnly": ["color-contrast"]}).response["violations"]
     page.emulate_media(color_scheme="light")
-    faults = [f"{each['id']}: {each['nodes'][0]['html'][:150]}" for each in serious]
+    faults = [f"{each['id']}: {each['nodes'][0]['html'][:150]}" for each in found]
     too_wide = page.evaluate("document.documentElement.scrollWidth") > PHONE["width"]
     return faults + ["the page scrolls sideways"] * too_wide
 
 
-def test_no_page_has_a_serious_violation_or_overflows_a_phone(live_server, new_page):
+def test_no_page_has_a_violation_or_overflows_a_phone(live_server, new_page):
     world, page, axe, faults = build_world(), new_page(viewport=PHONE), Axe(), {}
 
     def visit(pages):

@@ -44,7 +44,7 @@ QUERIES = {
     "forecast": [{"unanswered": "1"}],
 }
 # These depend on no tournament, and some are slow to make.
-SAME_EVERYWHERE = {"api_schema", "api_reference", "mechanism", "mechanisms", "playground"}
+SAME_EVERYWHERE = {"api_schema", "mechanism", "mechanisms", "playground"}
 CSRF_TOKEN = re.compile(rb'(?<=name="csrfmiddlewaretoken" value=")\w+')
 
 

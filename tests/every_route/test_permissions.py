@@ -154,7 +154,8 @@ def test_a_bots_token_opens_only_what_a_visitor_or_an_entrant_may_do_whoever_own
                 for method, response in answers(bot, path, methods).items():
                     if not turned_away(response) and allowed != ANYONE:
                         wrong.append((name, method))
-    assert set(wrong) == {("api_me", "get")}
+    for_entrants = "me", "receipt", "sealed_forecasts", "files", "file", "sample_submission"
+    assert set(wrong) == {(f"api_{name}", "get") for name in for_entrants}
 
 
 def test_the_embedded_board_is_the_one_page_that_may_be_framed():

@@ -109,7 +109,7 @@ def check_the_sample_mechanism(visitor):
     scores = {entry["forecaster"]: entry["score"] for entry in board}
     assert scores == pytest.approx({"Ada": 0.01, "Ben": 0.09, "Cy": 0.5})  # Cy's 0.64 is capped
     page = visitor.page("t/cup/leaderboard/?mechanism=capped")
-    assert "Mean capped loss" in page.select_one("table").text
+    assert "Capped" in page.select_one(".mechanisms [aria-current]").text
     explanation = visitor.page(page.find("a", string="Cy")["href"])
     assert "Capped" in explanation.select_one("[aria-current=true]").text
     [row] = [row.text for row in explanation.select("tbody tr") if "Rain?" in row.text]

@@ -18,7 +18,7 @@ print(page.status_code, page.request["PATH_INFO"])
 
 
 def test_someone_who_is_not_staff_can_sign_in_and_the_admins_door_is_warned_of(wheel, tmp_path):
-    guide = (ROOT / "docs/plugin.md").read_text().partition("## Set up")[2]
+    guide = (ROOT / "docs/guides/plugin.md").read_text().partition("## Set up")[2]
     settings, urls, celery, *_ = re.findall(r"```python\n(.*?)```", guide, re.DOTALL)
     with Installation(tmp_path, wheel) as project:
 

@@ -108,7 +108,7 @@ def test_arrays_are_scored_without_pandas():
 
 
 def test_the_notebook_guide_runs_and_prints_what_it_says(capsys):
-    guide, names = (ROOT / "docs/notebooks.md").read_text(encoding="utf-8"), {}
+    guide, names = (ROOT / "docs/guides/notebook.md").read_text(encoding="utf-8"), {}
     for code in re.findall(r"```python\n(.*?)```", guide, re.DOTALL):
         exec(code, names)
     shown = "".join(re.findall(r"```text\n(.*?)```", guide, re.DOTALL))

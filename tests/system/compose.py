@@ -26,7 +26,7 @@ def read_services(variables):
 
 
 def documented(heading):
-    """The lines of each `sh` block under a heading of the deployment page."""
-    text = (ROOT / "docs/deployment.md").read_text()
+    """The lines of each `sh` block under a heading of the pages on deploying."""
+    text = "".join((ROOT / "docs" / page).read_text() for page in ("deployment.md", "guides/deploying.md"))
     section = re.search(rf"^#+ {heading}\n(.*?)(?=^##|\Z)", text, re.MULTILINE | re.DOTALL)[1]
     return [block.splitlines() for block in re.findall(r"```sh\n(.*?)```", section, re.DOTALL)]

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import PATIENCE_MS, said
+from tests.browser import PATIENCE_MS, said, unfold
 from tests.factories import PASSWORD
 from tests.shared import shared
 
@@ -65,7 +65,8 @@ def test_resolving_moves_an_open_board_of_real_data_and_undoing_restores_it(site
     leader, scores = visitor.locator(".board .name").first, visitor.locator(".board tbody .score")
     visitor.goto(f"{site.url}/t/acx/leaderboard/")
     expect(leader).to_have_text("f2396")
-    follow(visitor, "Standard")
+    follow(visitor, "More detail")
+    visitor.get_by_label("Mechanism").get_by_text("Standard").click()
     expect(leader).to_have_text("f0674")
     shown, original = scores.all_inner_texts(), whole_board(site, visitor, "acx")
     visitor.evaluate("window.neverReloaded = true")
@@ -89,11 +90,12 @@ def test_a_whole_tournament_from_first_start_to_both_boards(site, new_page, tmp_
     link = first_host(site, host)
     assert new_page().goto(link).status == 404
     host.goto(site.url)
-    expect(said(host, "simulated")).to_be_visible()
+    expect(said(host, "simulated")).to_have_count(3)
 
     follow(host, "Create a tournament")
+    unfold(host)
     host.get_by_label("Title").fill("Harvest Cup")
-    host.get_by_label("Address").fill("harvest")
+    host.get_by_label("Address", exact=True).fill("harvest")
     host.get_by_label("Forecasting deadline").fill(f"{datetime.now(UTC) + timedelta(days=2):%Y-%m-%dT%H:%M}")
     host.get_by_label("By invitation link").check()
     host.check("[name=mechanism][value=standard]")

@@ -71,5 +71,9 @@ def test_the_manual_lists_every_variable():
     read = set(re.findall(r'\b(?:env\.\w+|server_url)\(\s*"(\w+)"', source))
     read |= set(re.findall(r"\$\{(\w+)", (ROOT / "docker-compose.yml").read_text()))
     assert read == set(
-        re.findall(r"^\| `([A-Z_]+)`", (ROOT / "docs/deployment.md").read_text(), re.MULTILINE)
+        re.findall(
+            r"^\| `([A-Z_]+)`",
+            (ROOT / "docs/settings.md").read_text().partition("`BRIERPATCH` dict")[0],
+            re.MULTILINE,
+        )
     )

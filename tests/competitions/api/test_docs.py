@@ -5,9 +5,12 @@ import os
 import re
 import subprocess
 import sys
+from html import unescape
 from pathlib import Path
+from urllib.request import urlopen
 
 from competitions.models import Forecast, Tournament
+from competitions.people.bots import create_bot
 from competitions.people.tokens import create_token
 from tests.factories import board_rows, make_question, make_tournament, make_user
 
@@ -16,8 +19,8 @@ from .calls import ROOT, T
 REPOSITORY = Path(__file__).parents[3]
 
 
-def blocks(language):
-    manual = (REPOSITORY / "docs/api.md").read_text(encoding="utf-8")
+def blocks(language, page="api.md"):
+    manual = (REPOSITORY / "docs" / page).read_text(encoding="utf-8")
     return re.findall(rf"^```{language}\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
 
 
@@ -28,9 +31,12 @@ def run(command, **variables):
 
 
 def test_the_walk_through_plays_a_tournament(live_server):
-    users = {"HOST": make_user("Host", may_host=True), "ENTRANT": make_user(""), "BOT": make_user("Botty")}
+    users = {"HOST": make_user("Host", may_host=True), "ENTRANT": make_user("")}
     tokens = {name: create_token(user, "manual") for name, user in users.items()}
-    done = run(["sh", "-ec", "".join(blocks("sh"))], SITE=live_server.url, **tokens)
+    owner = make_user("Owner")
+    tokens["BOT"] = create_token(owner, "manual", bot=create_bot(owner, "Botty"))
+    script = "".join(blocks("sh") + blocks("sh", "guides/bot.md"))
+    done = run(["sh", "-ec", script], SITE=live_server.url, SLUG="weather", **tokens)
     assert done.returncode == 0, done.stdout + done.stderr
 
     *_, latest, _, board, bot = done.stdout.splitlines()
@@ -56,3 +62,14 @@ def test_the_bot_reads_every_page_joins_once_and_explains_a_refusal(live_server)
 def test_the_example_error_is_the_real_one(ada):
     response = ada.send("POST", T + "forecasts/", {"question": "rain", "probability": 1.5})
     assert [response.json()] == [json.loads(block) for block in blocks("json")]
+
+
+def test_the_commands_on_the_api_page_run_as_pasted(live_server):
+    question = make_question(make_tournament(title="It's $(odd)"), key='it\'s "$HOME" `odd`')
+    with urlopen(live_server.url + "/api/") as page:
+        pasted = re.findall(r"<pre[^>]*><code>(curl.*?)</code>", page.read().decode(), re.DOTALL)
+    token = create_token(make_user(), "page")
+    answers = [json.loads(run(["sh", "-c", unescape(each)], TOKEN=token).stdout) for each in pasted]
+    assert len(answers) == 6
+    assert [each for each in answers if "faults" in each] == []
+    assert question.forecasts.get().packed == "700000"

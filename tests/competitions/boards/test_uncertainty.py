@@ -31,7 +31,7 @@ from tests.publishing import publish, reopen, seal
 
 pytestmark = pytest.mark.django_db
 
-BOARD = "/t/cup/leaderboard/"
+BOARD = "/t/cup/leaderboard/?detail=1"
 API = T + "leaderboard/"
 
 

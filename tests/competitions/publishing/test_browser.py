@@ -4,7 +4,7 @@ import pytest
 
 from competitions.models import Run, Tournament
 from competitions.people.names import rename_entry
-from tests.browser import said, sign_in
+from tests.browser import said, sign_in, unfold
 from tests.factories import host_of, make_user, play, played_tournament, resolve_all, work
 from tests.publishing import publish, with_test_beacon
 from tests.results.test_chain import sign
@@ -30,6 +30,7 @@ def test_from_the_last_resolution_to_published_winners(live_server, new_page, se
     def create_as_recommended(slug):
         sign_in(host, make_user(may_host=True), live_server)
         host.goto(f"{live_server.url}/new/")
+        unfold(host)
         for name, text in {"title": "Cup", "slug": slug, "prizes": "50"}.items():
             host.fill(f"[name={name}]", text)
         said(host, "recommended").click()

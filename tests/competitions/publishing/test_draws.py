@@ -214,7 +214,7 @@ def test_a_seal_made_once_the_draw_could_be_known_keeps_its_order(known, set_clo
     assert (original.seal, corrected.drawn_from) == (first, 1)
     assert corrected.places == [*original.places, [4, 1, 1]]
     client = client_for(entrants[1].user)
-    assert soup_of(client.get("/t/cup/result/")).select_one(".occasion a")["href"] == "/t/cup/result/1/"
+    assert soup_of(client.get("/t/cup/result/")).select_one(".how a")["href"] == "/t/cup/result/1/"
     assert run_the_printed_command(client, tmp_path).endswith("\nVerified.\n")
 
 
@@ -242,7 +242,7 @@ def test_seals_that_the_first_release_numbered_before_the_round_are_published_as
 def run_the_printed_command(client, folder):
     """On the files that the links beside it give."""
     command = soup_of(client.get("/t/cup/result/")).select_one(".card pre")
-    for link in command.parent.select("a"):
+    for link in command.parent.select(".actions a:not([href$='/me/'])"):
         download = client.get(link["href"])
         (folder / download["Content-Disposition"].split('"')[1]).write_bytes(download.getvalue())
     words = [

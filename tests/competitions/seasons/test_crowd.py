@@ -81,7 +81,7 @@ def test_it_takes_five_and_moves_only_after_five_have_changed_and_once_a_minute(
     wait(1)
     assert crowd() == [[0.1], [0.9]]
     page = client_for().get("/t/cup/questions/1/")
-    assert figures(page, "live-crowd") == {"6", "90%"} and page.context["crowd_chart"]
+    assert figures(page, "live-crowd") == {"6", "90%"} and page.context["over_time"]
     runs = Run.objects.count()
     wait()
     assert Run.objects.count() == runs

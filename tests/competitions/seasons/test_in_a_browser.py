@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from competitions.models import Tournament
 from competitions.work import sweep
-from tests.browser import said, sign_in
+from tests.browser import said, sign_in, unfold
 from tests.factories import forecast, in_days, make_entrant, make_user, resolve, work
 
 pytestmark = [pytest.mark.either_database, pytest.mark.django_db(transaction=True)]
@@ -27,6 +27,7 @@ def test_a_small_season_on_a_phone(live_server, new_page, set_clock):
 
     sign_in(host, make_user(may_host=True), live_server)
     host.goto(f"{live_server.url}/new/")
+    unfold(host)
     for name, text in {"title": "Cup", "slug": "cup", "closes_at": f"{in_days(10):%Y-%m-%dT%H:%M}"}.items():
         host.fill(f"[name={name}]", text)
     for name, value in {"mechanism": "standard", "timing": "early", "crowd": "answered"}.items():

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.browser import said, sign_in
+from tests.browser import said, sign_in, unfold
 from tests.config.test_other_ways_in import code_in
 from tests.factories import make_user, work
 from tests.receiver import Receiver
@@ -19,6 +19,7 @@ def test_a_google_form_is_imported_claimed_by_address_and_shown_on_another_site(
     for field, name in ("forecasts", "responses"), ("questions", "questions"):
         host.set_input_files(f"[name={field}]", shared(f"data/google_form/{name}.csv"))
     host.get_by_role("button", name="Preview").click()
+    unfold(host)
     host.fill("[name=slug]", "class")
     host.check("[name=visibility][value=unlisted]")
     host.get_by_role("button", name="Import it").click()

@@ -1,10 +1,12 @@
 import random
+import warnings
 from io import BytesIO
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
+from competitions.errors import Invalid
 from competitions.sharing.colours import contrast, scheme_of
 from competitions.sharing.logos import set_logo
 from competitions.sharing.previews import _font, _lines
@@ -114,3 +116,20 @@ def test_a_bad_logo_or_colour_is_refused_and_changes_nothing():
     response = submit(host, SHARE, {"accent": "red}", "logo": SimpleUploadedFile("logo.jpg", picture())})
     cup.refresh_from_db()
     assert faults(response) == {"accent": ["bad_colour"]} and (cup.accent, cup.logo_digest) == ("", "")
+
+
+def test_a_picture_with_damaged_metadata_is_redrawn_or_refused():
+    cup, source, exif, chance = make_tournament(), BytesIO(), Image.Exif(), random.Random(4)
+    exif.update({0x0112: 6, 0x010F: "A camera", 0x011A: 72.0})
+    Image.new("RGB", (8, 4)).save(source, "JPEG", exif=exif)
+    refused = 0
+    for _ in range(300):
+        damaged = bytearray(source.getvalue())
+        for _ in range(3):
+            damaged[chance.randrange(20, 110)] = chance.randrange(12)
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                set_logo(cup, bytes(damaged), host=host_of(cup))
+        except Invalid:
+            refused += 1
+    assert 0 < refused < 300

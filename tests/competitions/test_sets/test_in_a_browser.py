@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from competitions.models import Tournament
-from tests.browser import said, sign_in
+from tests.browser import said, sign_in, unfold
 from tests.factories import make_user, work
 from tests.publishing import publish
 
@@ -30,6 +30,7 @@ def test_a_team_and_a_lone_entrant_play_a_competition_to_its_shake_up(live_serve
     ada, ben, cy = (new_page(viewport={"width": 375, "height": 700}) for _ in range(3))
     sign_in(host, make_user(may_host=True), live_server)
     host.goto(f"{live_server.url}/new/")
+    unfold(host)
     expect(host.locator("[name=daily_submissions]")).to_be_hidden()
     for name, value in {"format": "test_set", "mechanism": "blend"}.items():
         host.check(f"[name={name}][value={value}]")

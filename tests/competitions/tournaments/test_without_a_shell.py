@@ -112,7 +112,7 @@ def test_columns_are_mapped_by_choosing_among_the_files_own_headings(host):
 def test_a_refusal_comes_before_the_import_and_a_preview_is_its_owners_alone(host):
     make_tournament("forecasts")
     _, address = previewed(host, FORM)
-    assert faults(submit(host, address, {})) == {"slug": ["slug_taken"]}
+    assert faults(submit(host, address, {"slug": "forecasts"})) == {"slug": ["slug_taken"]}
     assert "gone" in says(client_for(make_user(may_host=True)).get(address, follow=True))
     values = form_values(host.get(address)) | {"slug": "free"}
     progress = host.post(address, values).url

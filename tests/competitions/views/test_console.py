@@ -37,13 +37,12 @@ def host_client(tournament):
     return client_for(host_of(tournament))
 
 
-def test_a_new_tournament_has_a_deadline_but_no_mechanism_until_the_host_chooses():
+def test_a_new_tournament_has_a_deadline_and_the_recommended_mechanism():
     client = client_for(make_user(may_host=True))
     page = client.get("/new/")
-    assert "mechanism" not in form_values(page) and form_values(page)["closes_at"]
+    assert form_values(page)["mechanism"] == "blend" and form_values(page)["closes_at"]
     assert len(soup_of(page).select("[name=mechanism]")) == 6
     assert soup_of(page).select_one("label:has([data-says=recommended]) input")["value"] == "blend"
-    assert "mechanism" in faults(submit(client, "/new/", {"title": "The Cup", "slug": "cup"}))
     submit(
         client,
         "/new/",

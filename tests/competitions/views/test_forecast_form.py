@@ -18,7 +18,7 @@ from tests.factories import (
     make_tournament,
     resolve,
 )
-from tests.pages import form_values, previewed, soup_of, submit, text_of
+from tests.pages import form_values, previewed, says, soup_of, submit, text_of
 
 pytestmark = pytest.mark.django_db
 
@@ -124,10 +124,17 @@ def test_going_on_skips_nothing_when_questions_have_closed(client, entrant):
     assert shown_keys(client.post(PAGE, filled, follow=True)) == [f"q{number}" for number in range(101, 121)]
 
 
-def test_a_question_page_leads_to_its_box_among_the_others(client, entrant):
+def test_a_question_is_answered_on_its_own_page_which_then_charts_it(client, entrant):
     add_many(entrant.tournament)
-    link = soup_of(client.get("/t/cup/questions/110/")).select_one(".actions .primary")["href"]
-    assert shown_keys(client.get(link)) == [f"q{number}" for number in range(101, 121)]
+    page = client.get("/t/cup/questions/110/")
+    action, values = soup_of(page).select_one("#forecasts")["action"], form_values(page)
+    assert "over-time" not in says(page)
+    refused = client.post(action, values | {"forecast-110-0": "170"})
+    assert form_values(refused)["forecast-110-0"] == "170" and not entrant.forecasts.exists()
+
+    saved = client.post(action, values | {"forecast-110-0": "70"}, follow=True)
+    assert saved.redirect_chain == [("/t/cup/questions/110/", 302)] and "over-time" in says(saved)
+    assert [each.packed for each in entrant.forecasts.all()] == ["700000"]
 
 
 def test_what_was_sent_while_signed_out_is_not_shown_to_the_next_person(client, entrant):

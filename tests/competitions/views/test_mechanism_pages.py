@@ -38,7 +38,8 @@ def test_the_comparison_links_to_a_page_of_its_own_words_for_every_mechanism(cli
         page = client.get(f"/mechanisms/{mechanism.name}/")
         assert page.templates[0].name == f"competitions/mechanisms/{mechanism.name}.html"
         assert all(option.name in text_of(page) for option in mechanism.options)
-        assert soup_of(page).select("h2")[-1].text == "Formulas"
+        assert soup_of(page).select("h2:not(#words)")[-1].text == "Formulas"
+        assert soup_of(page).select_one("figure, h2")["data-says"] == "picture"
     assert client.get("/mechanisms/luck/").status_code == 404
 
 

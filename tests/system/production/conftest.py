@@ -34,7 +34,7 @@ def shared_stack(tmp_path_factory, shared_gate):
         BRIERPATCH_METRICS_TOKEN=METRICS_TOKEN,
         **shared_gate.environment,
     ) as stack:
-        first_host_link = stack.follow(*documented("Production")).strip()
+        first_host_link = stack.follow(*documented("Start it")).strip()
         assert 'type="password"' in requests.get(first_host_link, timeout=90).text
         yield stack
 

@@ -1,0 +1,157 @@
+"""What people meet first: the simulated tournaments, plain words, presets and a host's next step."""
+
+import re
+
+import pytest
+from django.utils import timezone
+
+from competitions.demo.making import queue_demo
+from competitions.models import Run, Tournament
+from competitions.tournaments.presets import PRESETS
+from competitions.work import perform_run, sweep
+from tests.factories import (
+    client_for,
+    forecast,
+    host_of,
+    in_days,
+    make_entrant,
+    make_question,
+    make_tournament,
+    make_user,
+    resolve,
+    work,
+)
+from tests.pages import figures, says, soup_of, submit
+from tests.publishing import publish
+
+pytestmark = pytest.mark.django_db
+
+TERMS = """WOMAC Blend ELF FTRL annulled beacon bundle calibration checkpoint coverage cutoff digest
+guest loss mechanism median observer panel receipt reference resample seal"""
+NEVER = re.compile(
+    r"brier\b|regret|quantile|bootstrap|log-odds|exponent|learner|\bscope|revision|workings|η|Σ", re.I
+)
+
+
+def with_demo():
+    queue_demo()
+    assert "preparing" in says(client_for().get("/"))
+    for _ in range(10):
+        for run in Run.objects.filter(state=Run.State.PENDING).order_by("id"):
+            perform_run(run.pk)
+    assert not Run.objects.exclude(state=Run.State.DONE).exists()
+
+
+def test_a_new_site_has_three_simulated_tournaments_whose_first_pages_explain_their_words():
+    with_demo()
+    assert "preparing" not in says(client_for().get("/"))
+    user = make_user()
+    for tournament in Tournament.objects.all():
+        tournament.entrants.filter(number=3).update(user=user, claimable=False)
+    tabs = (
+        "",
+        "leaderboard/",
+        "leaderboard/3/",
+        "rules/",
+        "join/",
+        "forecast/",
+        "crowd/",
+        "me/",
+        "result/",
+        "submit/",
+    )
+    questions = (f"questions/{number}/" for number in (1, 14, 16, 17))
+    paths = [
+        "/",
+        *(f"/t/{each.slug}/{tab}" for tab in (*tabs, *questions) for each in Tournament.objects.all()),
+    ]
+    shown, unexplained = 0, []
+    for client in client_for(), client_for(user):
+        for path, page in ((path, client.get(path)) for path in paths):
+            if page.status_code == 200:
+                shown, main = shown + 1, soup_of(page).main
+                assert main.select("[data-says=simulated]")
+                words = " ".join(each.text for each in main.select(".words dt")).lower()
+                for part in main.select(".words, pre, code"):
+                    part.decompose()
+                text = main.get_text(" ")
+                used = (
+                    term for term in TERMS.split() if re.search(rf"\b{term}", text, re.I * term.islower())
+                )
+                unexplained += [(path, term) for term in used if term.lower() not in words]
+                unexplained += [(path, term) for term in NEVER.findall(text)]
+    assert unexplained == [] and shown > 40
+    assert "over-time" in says(client_for().get("/t/demo/questions/14/"))
+    assert soup_of(client_for().get("/t/demo-cup/result/")).select(".podium li")
+
+
+def test_a_site_that_has_anything_gets_no_simulated_data():
+    make_user()
+    queue_demo()
+    assert not Run.objects.exists()
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_preset_needs_only_a_title(preset):
+    submit(client_for(make_user(may_host=True)), f"/new/?preset={preset}", {"title": "Autumn Cup"})
+    made = Tournament.objects.get()
+    assert re.fullmatch(r"autumn-cup-\w{6}", made.slug) and made.closes_at > timezone.now()
+    assert (made.visibility, made.checkpoints, made.is_test_set, made.bots_can_win) == {
+        "class": ("unlisted", 1, False, False),
+        "season": ("listed", 20, False, False),
+        "kaggle": ("listed", 1, True, False),
+        "bots": ("listed", 1, False, True),
+    }[preset]
+
+
+def test_the_console_leads_a_host_from_the_first_question_to_the_result(set_clock):
+    cup = make_tournament(mechanism="standard", closes_at=in_days(1))
+
+    def steps():
+        return [
+            code for code in says(client_for(host_of(cup)).get("/t/cup/host/")) if re.match("to-|done", code)
+        ]
+
+    assert steps() == ["to-write"]
+    question = make_question(cup)
+    assert steps() == ["to-invite"]
+    forecast(make_entrant(cup), question, 0.7)
+    assert steps() == ["to-wait"]
+    set_clock(in_days(2)), sweep()
+    assert steps() == ["to-resolve"]
+    resolve(question, 1), work()
+    assert steps() == ["to-publish"]
+    publish(cup)
+    assert steps() == ["done"]
+
+
+def test_the_front_page_opens_with_what_is_left_to_answer():
+    cup = make_tournament()
+    first, *others = (make_question(cup) for _ in range(3))
+    entrant = make_entrant(cup)
+    forecast(entrant, first, 0.7)
+    assert figures(client_for(entrant.user).get("/"), "to-answer") == {"2"}
+    assert "to-answer" not in says(client_for(make_user()).get("/"))
+    for question in others:
+        forecast(entrant, question, 0.7)
+    assert "to-answer" not in says(client_for(entrant.user).get("/"))
+
+
+def test_a_board_opens_plainly_and_its_explanation_with_the_calls_that_mattered():
+    cup = make_tournament(mechanism="standard")
+    questions = [make_question(cup, title=title) for title in ("Good", "Bad", "Even")]
+    for name, chances in {"Ada": (0.9, 0.2, 0.6), "Ben": (0.5, 0.7, 0.6)}.items():
+        entrant = make_entrant(cup, name)
+        for question, chance in zip(questions, chances, strict=True):
+            forecast(entrant, question, chance)
+    for question in questions:
+        resolve(question, 1)
+    work()
+    board = soup_of(client_for(entrant.user).get("/t/cup/leaderboard/"))
+    assert [each.text for each in board.select("thead th")] == ["Rank", "Entrant", "Score", "Answered"]
+    assert "Ben" in board.select_one("tr.own").text
+    why = soup_of(client_for().get("/t/cup/leaderboard/1/"))
+    assert [[each.text for each in why.select(f"[data-says={tone}] a")] for tone in ("helped", "hurt")] == [
+        ["Good"],
+        ["Bad"],
+    ]
