@@ -138,12 +138,13 @@ def _crowd(tournament: Tournament) -> str:
 
 def _winner(tournament: Tournament) -> str:
     mechanism = registry.get(tournament.mechanism)
-    settings = [
-        f"{option.label}: {_option_text(tournament.options.get(option.name, option.default))}"
+    unusual = [
+        f"{option.label}: {_option_text(tournament.options[option.name])}. {option.help}"
         for option in mechanism.options
         if option.name not in EXPLAINED_APART
+        and tournament.options.get(option.name, option.default) != option.default
     ]
-    return f"{mechanism.title}. {mechanism.summary} {'; '.join(settings)}{'.' * bool(settings)}".strip()
+    return " ".join([f"{mechanism.title}. {mechanism.summary}", *unusual])
 
 
 def _option_text(value: object) -> str:

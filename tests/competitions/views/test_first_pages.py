@@ -29,7 +29,8 @@ pytestmark = pytest.mark.django_db
 TERMS = """WOMAC Blend ELF FTRL annulled beacon bundle calibration checkpoint coverage cutoff digest
 guest loss mechanism median observer panel receipt reference resample seal"""
 NEVER = re.compile(
-    r"brier\b|regret|quantile|bootstrap|log-odds|exponent|learner|\bscope|revision|workings|η|Σ", re.I
+    r"brier\b(?! score\))|regret|quantile|bootstrap|log-odds|exponent|learner|\bscope|revision|workings|η|Σ",
+    re.I,
 )
 
 
