@@ -25,7 +25,8 @@ PARTS = {
     "seasons": "Checkpoints and distributions",
     "test_sets": "Test sets",
     "load": "Fifty clients",
-    "growth": "From 10,000 to 100,000 entrants",
+    "neighbours": "Beside costly work",
+    "growth": "At 100,000 entrants",
     "outages": "Without Redis, one request at a time",
     "busy_outages": "Without Redis, under fifty clients",
 }

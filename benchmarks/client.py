@@ -9,6 +9,7 @@ import socket
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -26,6 +27,7 @@ class Reply:
     body: bytes
     sent_at: float  # Unix time, by the server's own clock
     received_at: float
+    location: str = ""
 
     @property
     def seconds(self) -> float:
@@ -74,6 +76,21 @@ class Client:
         headers = f"{self.as_browser}Content-Type: application/x-www-form-urlencoded\r\n"
         return self._send("POST", path, headers, urlencode(fields | {"csrfmiddlewaretoken": CSRF_TOKEN}))
 
+    def upload(self, path: str, field: str, text: str) -> Reply:
+        parts = {'name="csrfmiddlewaretoken"': CSRF_TOKEN, f'name="{field}"; filename="file.csv"': text}
+        body = "".join(
+            f"--=\r\nContent-Disposition: form-data; {name}\r\n\r\n{value}\r\n"
+            for name, value in parts.items()
+        )
+        headers = f'{self.as_browser}Content-Type: multipart/form-data; boundary="="\r\n'
+        return self._send("POST", path, headers, f"{body}--=--\r\n")
+
+    def twin(self) -> "Client":
+        """The same person, on a connection of their own."""
+        twin = copy(self)
+        twin.connection = None
+        return twin
+
     def close(self) -> None:
         if self.connection:
             self.incoming.close()
@@ -84,13 +101,25 @@ class Client:
         connection, sent_at = self._connected(), time.time()
         start = f"{method} {path} HTTP/1.1\r\nHost: 127.0.0.1:{self.port}\r\n"
         connection.sendall(f"{start}{headers}Content-Length: {len(body)}\r\n\r\n{body}".encode())
-        status, length = int(self.incoming.readline().split()[1]), 0
+        status, answer = int(self.incoming.readline().split()[1]), {}
         while line := self.incoming.readline().rstrip():
-            if line.startswith(b"Content-Length:"):
-                length = int(line.partition(b":")[2])
-        content = self.incoming.read(length)
+            name, _, value = line.partition(b": ")
+            answer[name] = value
+        is_chunked = b"Transfer-Encoding" in answer
+        content = (
+            b"".join(self._chunks())
+            if is_chunked
+            else self.incoming.read(int(answer.get(b"Content-Length", 0)))
+        )
+        if answer.get(b"Connection") == b"close":
+            self.close()
         self.used_at = time.time()
-        return Reply(status, content, sent_at, self.used_at)
+        return Reply(status, content, sent_at, self.used_at, answer.get(b"Location", b"").decode())
+
+    def _chunks(self) -> Iterator[bytes]:
+        while size := int(self.incoming.readline(), 16):
+            yield self.incoming.read(size + 2)[:-2]
+        self.incoming.readline()
 
     def _connected(self) -> socket.socket:
         if self.connection is None or time.time() - self.used_at > 60:  # the server closes idle ones

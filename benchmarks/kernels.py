@@ -18,6 +18,8 @@ from unittest.mock import patch
 
 import scoring  # before torch, as in the product, so that its threads wait in the same way
 
+from .timing import compared
+
 # isort: split
 import numpy as np
 import torch
@@ -83,15 +85,14 @@ def against_authors(acx: Contest | None, device: str) -> Row:
 
 
 def against_plain_brier(device: str) -> Row:
-    forecasts, outcomes = (torch.from_numpy(array) for array in simulated(1000, 100_000))
+    forecasts, outcomes = simulated(1000, 100_000)
     ours, plain = best_times(
         partial(scoring.score, forecasts, outcomes, device=device),
-        # Like ours, it starts from the host's memory and ends there.
-        lambda: ((forecasts.to(device) - outcomes.to(device)[:, None]) ** 2).mean(0).cpu(),
+        lambda: ((forecasts - outcomes[:, None]) ** 2).mean(0),
+        repeats=9,
     )
-    measured = f"{ours / plain:.2f} times ({format_time(ours)} against {format_time(plain)})"
-    work = "WOMAC at 1,000 × 100,000 (simulated), against `((W - y) ** 2).mean(0)`"
-    return Row(work, measured, "at most 3 times as long", ours <= 3 * plain)
+    work = "WOMAC at 1,000 × 100,000 (simulated), against NumPy's `((W - y) ** 2).mean(0)`"
+    return compared(work, ours, plain, 2)
 
 
 def prepare_large(device: str) -> Callable[[], object]:

@@ -1,6 +1,5 @@
 """The look-alike review, the bootstrap, ELF's odds and a bundle, on simulated tournaments."""
 
-import sys
 import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar
@@ -10,8 +9,10 @@ import numpy as np
 import scoring
 from scoring import results
 from scoring.analysis import bootstrap, lookalikes, odds
-from scoring.grid import SCALE
+from scoring.grid import MISSED, SCALE
 from scoring.sheet import Sheet, SheetQuestion
+
+from .timing import compared, format_bytes, measure_memory
 
 T = TypeVar("T")
 Row = tuple[str, str, str, bool | None]
@@ -20,6 +21,7 @@ QUESTIONS = 200
 COPIES = 5
 POINT = SCALE // 100
 REVIEW_SECONDS = 5
+SPARSE = 5_000, 50_000
 
 
 def simulate(entrants: int) -> Sheet:
@@ -80,24 +82,41 @@ def other_work(sheet: Sheet) -> Iterator[Row]:
     yield f"Verify that bundle, {size}", f"{seconds:.1f} s", "verifies", verdict.ok
 
 
+def prepare_sparse(work: str) -> Callable[[], object]:
+    """Each entrant has answered one question. The sheet is made within the work, so that it counts."""
+    scoring.score(np.full((2, 3), 0.5), [0, 1])
+
+    def run() -> object:
+        questions, entrants = SPARSE
+        forecasts, rng = np.full(SPARSE, MISSED, np.int32), np.random.default_rng(0)
+        forecasts[np.arange(entrants) % questions, np.arange(entrants)] = rng.integers(SCALE, size=entrants)
+        sheet = Sheet(
+            (SheetQuestion(),) * questions, forecasts, SCALE * rng.integers(2, size=questions, dtype=np.int32)
+        )
+        if work == "the review":
+            return lookalikes(sheet)
+        intervals = [
+            bootstrap(sheet, name, device="cpu", outcome_weight=0.5) for name in ("standard", "blend")
+        ]
+        return intervals, odds(sheet, device="cpu")
+
+    return run
+
+
+def memory() -> Iterator[Row]:
+    sheet = 4 * SPARSE[0] * SPARSE[1]
+    for work in "rank intervals and odds", "the review":
+        if used := measure_memory(prepare_sparse, work):
+            size = f"{SPARSE[0]:,} × {SPARSE[1]:,}"
+            row = compared(
+                f"Peak memory of {work} at {size}, against the sheet", used.extra, sheet, 2, format_bytes
+            )
+            yield row.work, row.measured, row.target, row.met
+
+
 def rows() -> Iterator[Row]:
     yield from review(simulate(10_000), REVIEW_SECONDS)
     large = simulate(100_000)
     yield from review(large, None)
     yield from other_work(large)
-
-
-def main() -> int:
-    print("| Work (simulated data) | Measured | Target | Met |\n|---|---|---|---|")
-    missed = False
-    for work, measured, target, met in rows():
-        print(
-            f"| {work} | {measured} | {target} | {'' if met is None else 'yes' if met else 'no'} |",
-            flush=True,
-        )
-        missed |= met is False
-    return int(missed)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    yield from memory()

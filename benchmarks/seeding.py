@@ -12,10 +12,11 @@ from django.db import connection, transaction
 from django.test import Client
 from django.utils import timezone
 
+from competitions.files import QuestionSpec
 from competitions.forecasts.taking import ForecastRow, insert_forecasts
 from competitions.models import Entrant, Profile, Question, Tournament
 from competitions.people.tokens import create_token
-from competitions.questions.writing import create_question
+from competitions.questions.writing import add_questions
 from competitions.tournaments.settings import create_tournament
 from scoring.grid import SCALE
 from scoring.kinds import Binary, Distribution
@@ -33,33 +34,32 @@ def seed(plan: Plan) -> None:
     with transaction.atomic():
         host = account("host", is_superuser=True)
         users = [account(f"client{number}") for number in range(CLIENTS)]
-        tournament = create_tournament(
-            host=host, slug=SLUG, simulated=True, title="Simulated", mechanism="womac"
-        )
-        shape = SPREAD if plan.distributions else Binary()
-        questions = [
-            create_question(
-                tournament,
-                host=host,
-                title=f"Question {number}",
-                private=plan.is_private(number),
-                shape=shape,
-            )
-            for number in plan.numbers
-        ]
-        if plan.checkpoints > 1:
-            tournament.options["checkpoints"] = plan.checkpoints
-            tournament.save(update_fields=["options"])
-            tournament.questions.update(opens_at=BEGAN, shown_at=BEGAN, closes_at=BEGAN + timedelta(days=29))
-        field = enter(tournament, plan.entrants, users)
-        if connection.vendor == "postgresql":
-            _execute("SET LOCAL session_replication_role = replica")  # checks no foreign key
-        insert_forecasts(_forecasts(field, questions, plan))
+        fill(SLUG, plan, host, users)
+    settle()
+    print(json.dumps([credentials(user) for user in (host, *users)]))
+
+
+def fill(slug: str, plan: Plan, host: User, users: Sequence[User]) -> Tournament:
+    tournament = create_tournament(host=host, slug=slug, simulated=True, title="Simulated", mechanism="womac")
+    shape = SPREAD if plan.distributions else Binary()
+    specs = [QuestionSpec(f"q{n}", f"Question {n}", shape, private=plan.is_private(n)) for n in plan.numbers]
+    add_questions(tournament, specs, host=host)
+    if plan.checkpoints > 1:
+        tournament.options["checkpoints"] = plan.checkpoints
+        tournament.save(update_fields=["options"])
+        tournament.questions.update(opens_at=BEGAN, shown_at=BEGAN, closes_at=BEGAN + timedelta(days=29))
+    field = enter(tournament, plan.entrants, users)
     if connection.vendor == "postgresql":
-        # A tournament takes weeks to fill, by when the server has long since done both.
+        _execute("SET LOCAL session_replication_role = replica")  # checks no foreign key
+    insert_forecasts(_forecasts(field, list(tournament.questions.order_by("number")), plan))
+    return tournament
+
+
+def settle() -> None:
+    """A tournament takes weeks to fill, by when the server has long since done both."""
+    if connection.vendor == "postgresql":
         _execute("VACUUM ANALYZE")
         _execute("CHECKPOINT")
-    print(json.dumps([credentials(user) for user in (host, *users)]))
 
 
 def account(name: str, is_superuser: bool = False) -> User:

@@ -9,10 +9,11 @@ QUESTIONS = 200
 NUMBERS = range(1, QUESTIONS + 1)
 ENTRANTS = 10_000
 CLIENTS = 50
+FINISHED, BUSY_ENTRANT, UPDATES = "finished", 2, 100_000
 
 _rng = np.random.default_rng(0)
-CHANCES = _rng.uniform(0.05, 0.95, QUESTIONS)
-HAPPENED = dict(zip(NUMBERS, (_rng.random(QUESTIONS) < CHANCES).tolist(), strict=True))
+CHANCES = _rng.uniform(0.05, 0.95, 5_000)
+HAPPENED = dict(enumerate((_rng.random(len(CHANCES)) < CHANCES).tolist(), 1))
 
 
 class Plan(NamedTuple):
@@ -23,11 +24,13 @@ class Plan(NamedTuple):
 
     def __str__(self) -> str:
         kind, checkpoints = " distributions" * self.distributions, f" × {self.checkpoints} checkpoints"
-        return f"{self.questions}{kind} × {self.entrants:,}{checkpoints * (self.checkpoints > 1)} (simulated)"
+        return (
+            f"{self.questions:,}{kind} × {self.entrants:,}{checkpoints * (self.checkpoints > 1)} (simulated)"
+        )
 
     @property
     def numbers(self) -> range:
-        return NUMBERS[: self.questions]
+        return range(1, self.questions + 1)
 
     def is_private(self, number: int) -> bool:
         """The last fifth are public: they are resolved one by one, and a public one moves both boards."""

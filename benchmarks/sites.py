@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from scoring import registry
 from tests.servers import wait_for
@@ -111,14 +112,21 @@ class Game:
         return self.host.read(f"{self.api}leaderboard/?board={scope}&page_size=1")
 
 
+def step(site: Site, name: str, *arguments: object) -> Any:
+    """Call `module.function` of this package inside the site, and read what it prints."""
+    module, function = name.split(".")
+    script = f"from benchmarks.{module} import *; {function}(*{arguments!r})"
+    return json.loads(site.manage("shell", "--no-imports", "-c", script).stdout)
+
+
 @contextmanager
-def simulated_game(site: Site, plan: Plan) -> Iterator[Game]:
+def simulated_game(site: Site, plan: Plan, prepare: Callable[[], object] = lambda: None) -> Iterator[Game]:
     """No question is resolved. An embedded site is started here, once its database is full."""
     embedded = not isinstance(site, Stack)
     if embedded:
         site.manage("migrate")
-    script = f"from benchmarks.seeding import Plan, seed; seed({plan!r})"
-    people = json.loads(site.manage("shell", "--no-imports", "-c", script).stdout)
+    people = step(site, "seeding.seed", plan)
+    prepare()
     if embedded:
         site.serve()
     host, *clients = (Client(site.port, **credentials) for credentials in people)

@@ -7,10 +7,12 @@ from functools import partial
 from resource import RUSAGE_SELF, getrusage
 
 import numpy as np
+from django.contrib.auth.models import User
 from django.utils import timezone
 
 import scoring
-from competitions.boards.terms import current_sheet, terms_by_scope
+from competitions.boards.sheets import current_sheet
+from competitions.boards.terms import terms_by_scope
 from competitions.files import ReadOptions, Source
 from competitions.models import Run, Submission, Tournament
 from competitions.publishing.archives import archived
@@ -29,9 +31,10 @@ from .timing import best_time, best_times
 PUBLIC_SHARE = 0.3
 
 
-def seed(slug: str, rows: int, entrants: int) -> None:
+def seed(slug: str, rows: int, entrants: int, username: str = "") -> None:
     """Each entrant has one submission. The first has an account, whose credentials are printed."""
-    rng, host, user = np.random.default_rng(0), account(f"{slug}-host", True), account(f"{slug}-entrant")
+    rng, host = np.random.default_rng(0), account(f"{slug}-host", True)
+    user = User.objects.get(username=username) if username else account(f"{slug}-entrant")
     tournament = create_tournament(
         host=host,
         slug=slug,

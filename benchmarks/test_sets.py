@@ -2,24 +2,17 @@
 
 import csv
 import io
-import json
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from tests.system.site import Site
 
 from .client import Client
-from .sites import embedded_site, production_site
+from .sites import embedded_site, production_site, step
 from .timing import Row, best_times, format_bytes, format_time
 
 ROWS, MOST_ROWS, ENTRANTS = 100_000, 200_000, 500
-
-
-def step(site: Site, name: str, *arguments: object) -> Any:
-    script = f"from benchmarks.test_set_steps import {name}; {name}(*{arguments!r})"
-    return json.loads(site.manage("shell", "--no-imports", "-c", script).stdout)
 
 
 def submission(site: Site, credentials: dict[str, str], where: str) -> Row:
@@ -44,8 +37,8 @@ def submission(site: Site, credentials: dict[str, str], where: str) -> Row:
 
 
 def final_boards(site: Site) -> Iterator[Row]:
-    step(site, "seed", "final", ROWS, ENTRANTS)
-    ours, alone, peak = step(site, "final_boards", "final")
+    step(site, "test_set_steps.seed", "final", ROWS, ENTRANTS)
+    ours, alone, peak = step(site, "test_set_steps.final_boards", "final")
     work = f"The final boards of {ROWS:,} rows × {ENTRANTS} (simulated), against `score_all`, embedded"
     measured = f"{ours / alone:.2f} times ({format_time(ours)} against {format_time(alone)})"
     yield Row(work, measured, "at most twice as long", ours <= 2 * alone)
@@ -53,8 +46,8 @@ def final_boards(site: Site) -> Iterator[Row]:
 
 
 def result(site: Site) -> Row:
-    step(site, "seed", "largest", MOST_ROWS, ENTRANTS)
-    times, verified, peak = step(site, "publish", "largest")
+    step(site, "test_set_steps.seed", "largest", MOST_ROWS, ENTRANTS)
+    times, verified, peak = step(site, "test_set_steps.publish", "largest")
     work = f"Score, review and seal {MOST_ROWS:,} rows × {ENTRANTS} (simulated) under Blend; publish; verify"
     return Row(work, f"{'; '.join(map(format_time, times))}, in {format_bytes(peak)}", "verifies", verified)
 
@@ -62,11 +55,11 @@ def result(site: Site) -> Row:
 def rows(device: str) -> Iterator[Row]:
     with embedded_site(device) as site:
         site.manage("migrate")
-        credentials = step(site, "seed", "open", ROWS, 1)
+        credentials = step(site, "test_set_steps.seed", "open", ROWS, 1)
         site.serve()
         yield submission(site, credentials, "embedded")
     with production_site(device) as stack:
-        yield submission(stack, step(stack, "seed", "open", ROWS, 1), "production")
+        yield submission(stack, step(stack, "test_set_steps.seed", "open", ROWS, 1), "production")
     with embedded_site(device) as site:  # never served, so that no worker takes the runs
         site.manage("migrate")
         yield from final_boards(site)

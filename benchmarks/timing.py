@@ -49,6 +49,13 @@ def format_bytes(count: int) -> str:
     return f"{count / 1e6:,.0f} MB"
 
 
+def compared(
+    work: str, ours: float, base: float, most: int, written: Callable[..., str] = format_time
+) -> Row:
+    measured = f"{ours / base:.1f} times ({written(ours)} against {written(base)})"
+    return Row(work, measured, f"at most {most} times", ours <= most * base)
+
+
 @dataclass(frozen=True)
 class Memory:
     peak: int  # resident bytes of the whole process

@@ -59,3 +59,15 @@ class Conflict(Refusal):
 
 class Unconfirmed(Conflict):
     """It can be done, but may be a slip. Each fault says what would happen."""
+
+
+class Busy(Refusal):
+    """Others are using this costly part of the site. The same request will work in a moment."""
+
+    status = 429
+    seconds = 2
+
+    def __init__(self) -> None:
+        super().__init__(
+            "busy", "The site is busy with other people's requests for this. Try again in a moment."
+        )

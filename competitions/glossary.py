@@ -21,6 +21,7 @@ WORDS = [
         "One of several moments at which your latest forecast on a question is scored.",
     ),
     ("Coverage", "coverage", "The share of the questions that someone has answered."),
+    ("Crowd", "crowd", "All the entrants' forecasts on a question, taken together."),
     (
         "Cutoff",
         "cutoff",
@@ -67,6 +68,7 @@ WORDS = [
     ("Resolved", "resolve[ds]?\\b", "The hosts have entered what happened."),
     ("Seal", "seal", "The hosts have frozen the forecasts, outcomes and rules, ahead of the result."),
     ("Test set", "test set", "A file of rows to predict, whose true values only the hosts know."),
+    ("Unlisted", "unlisted", "It is not on the front page, so only people with its link find it."),
 ]
 TAG = re.compile(r"<(?:code|pre|textarea)\b.*?</(?:code|pre|textarea)>|<[^>]*>", re.DOTALL)
 

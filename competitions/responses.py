@@ -1,15 +1,20 @@
 """What pages and the API both send."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from tempfile import TemporaryFile
 from typing import Any
 
-from django.http import HttpRequest, StreamingHttpResponse
+from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from .busy import COMPUTING
 from .conf import setting
 from .files import write_csv
 
 PAGE_SIZE = 50
+CSV = "text/csv; charset=utf-8"
+LINES_A_PIECE = 1_000
 
 
 def full_url(request: HttpRequest, path: str) -> str:
@@ -18,11 +23,26 @@ def full_url(request: HttpRequest, path: str) -> str:
 
 
 def csv_download(name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> StreamingHttpResponse:
-    return StreamingHttpResponse(
-        write_csv(header, rows),
-        content_type="text/csv; charset=utf-8",
-        headers=attachment(name),
-    )
+    return StreamingHttpResponse(_pieces(header, rows), content_type=CSV, headers=attachment(name))
+
+
+def public_csv_download(
+    name: str, header: Sequence[str], rows: Iterable[Sequence[Any]], count: int
+) -> StreamingHttpResponse:
+    """For what anyone can ask for. A long one is written in its turn, however slowly it is then read."""
+    if count <= LINES_A_PIECE:
+        return csv_download(name, header, rows)
+    with COMPUTING.turn():
+        file = TemporaryFile()  # noqa: SIM115 (the response closes it)
+        file.writelines(_pieces(header, rows))
+    file.seek(0)
+    return FileResponse(file, content_type=CSV, as_attachment=True, filename=name)
+
+
+def _pieces(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    lines = write_csv(header, rows)
+    while piece := "".join(islice(lines, LINES_A_PIECE)):
+        yield piece.encode()
 
 
 def attachment(name: str) -> dict[str, str]:

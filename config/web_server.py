@@ -1,15 +1,17 @@
 """Waitress buffers requests and responses, so a slow client holds no thread or database connection."""
 
+import re
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import waitress
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import BaseWSGIServer
-from waitress.task import ErrorTask, WSGITask
+from waitress.task import ErrorTask, ThreadedTaskDispatcher, WSGITask
 from waitress.utilities import Error
 
 from competitions import limits
@@ -17,6 +19,9 @@ from competitions import limits
 WANTED_FILES = 10_240  # the most that macOS grants
 SPARE_FILES = 100  # for the database, workers and imports
 IDLE_SECONDS = 1  # how long a full server keeps a connection that asks for nothing
+FORECAST_THREADS = 2  # beside the others; each keeps a database connection
+FORECAST_PATH = re.compile(r"/forecast(s|s/batch)?/\Z")
+FORECAST_BYTES = 32 * 1024  # a larger batch is itself costly
 
 
 class NoRoom(Error):
@@ -91,10 +96,23 @@ def create_server(application: Any, channels: dict[int, Any], **options: Any) ->
         asyncore_use_poll=True,
         **options,
     )
+    for_forecasts = ThreadedTaskDispatcher()
+    for_forecasts.set_thread_count(FORECAST_THREADS)
     for listener in channels.values():
         if isinstance(listener, BaseWSGIServer):
             listener.channel_class = Channel
+            listener.add_task = partial(_dispatch, for_forecasts, listener.task_dispatcher)
     return server
+
+
+def _dispatch(
+    for_forecasts: ThreadedTaskDispatcher, for_others: ThreadedTaskDispatcher, channel: Channel
+) -> None:
+    """Forecasts have threads of their own, so no queue of other requests can keep one waiting."""
+    request = channel.requests[0]
+    is_forecast = not request.error and request.command == "POST" and FORECAST_PATH.search(request.path)
+    is_small = len(request.body_rcv or "") <= FORECAST_BYTES
+    (for_forecasts if is_forecast and is_small else for_others).add_task(channel)
 
 
 def _make_room_for_connections() -> int:

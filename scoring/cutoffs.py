@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .grid import MISSED
 
@@ -60,11 +60,18 @@ def standing_places(
 
     The history has each entrant's forecasts oldest first, as their column and their time.
     """
-    places = np.full((len(moments) + 1, entrants), MISSED)
     first_moments = [bisect_right(moments, at) if at else 0 for at in made_at]
-    cells = np.array(first_moments, np.intp), np.array(columns, np.intp)
-    np.maximum.at(places, cells, np.arange(len(columns)))
-    return np.maximum.accumulate(places[:-1])
+    return places_from(columns, first_moments, len(moments), entrants)
+
+
+def places_from(
+    columns: ArrayLike, first_moments: ArrayLike, moments: int, entrants: int
+) -> NDArray[np.int64]:
+    """The same, given the first moment that is after each forecast."""
+    places = np.full((moments + 1) * entrants, MISSED)
+    cells = np.asarray(first_moments, np.intp) * entrants + np.asarray(columns, np.intp)
+    np.maximum.at(places, cells, np.arange(len(cells)))
+    return np.maximum.accumulate(places.reshape(moments + 1, entrants)[:-1])
 
 
 def standing_at(history: Sequence[tuple[T, datetime | None]], moments: Sequence[datetime]) -> list[T | None]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -23,6 +23,9 @@ if TYPE_CHECKING:
     from .kernels.loaded import LoadedSheet
 
 T = TypeVar("T")
+LossBlocks = Iterator[
+    tuple[NDArray[np.int64], NDArray[np.int64]]
+]  # questions by their place, and their losses
 
 logger = logging.getLogger(__name__)
 
@@ -89,11 +92,30 @@ def question_losses(
     sheet: Sheet, mechanism: str, *, device: str = "auto", **options: Any
 ) -> NDArray[np.int64]:
     """(questions, entrants): each loss as charged, in LOSS_SCALE units, summed over live checkpoints."""
+
+    def collect(blocks: Callable[[], LossBlocks]) -> NDArray[np.int64]:
+        whole = np.empty((len(sheet.questions), sheet.forecasts.shape[1]), np.int64)
+        for questions, losses in blocks():
+            whole[questions] = losses
+        return whole
+
+    return with_losses(sheet, mechanism, collect, device, options)
+
+
+def with_losses(
+    sheet: Sheet, mechanism: str, use: Callable[[Callable[[], LossBlocks]], T], device: str, options: Options
+) -> T:
+    """`question_losses` a few questions at a time and in any order: all at once they are twice the sheet."""
     chosen, cleaned = registry.get(mechanism), _clean(sheet, options)
     losses = chosen.question_losses
     if losses is None:
         raise BadOption("mechanism", f"{chosen.title} does not charge a loss on each question.")
-    return _run(sheet, cleaned, device, lambda loaded: losses(_admit(loaded, chosen, cleaned), cleaned))
+
+    def work(loaded: LoadedSheet) -> T:
+        admitted = _admit(loaded, chosen, cleaned)
+        return use(lambda: admitted.labelled(losses(admitted, cleaned)))
+
+    return _run(sheet, cleaned, device, work)
 
 
 def _clean(sheet: Sheet, options: Options) -> Options:

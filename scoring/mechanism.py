@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -74,7 +74,7 @@ class Mechanism:
     # Raises BadOption for question kinds that it cannot serve under these options.
     check_kinds: Callable[[Options, Set[str]], None] | None = None
     # (questions, entrants), as charged.
-    question_losses: Callable[[LoadedSheet, Options], NDArray[np.int64]] | None = None
+    question_losses: Callable[[LoadedSheet, Options], Iterable[Any]] | None = None  # a tensor for each block
     # True where these options need inexact arithmetic, which only the CPU may do.
     needs_cpu: Callable[[Options], bool] = lambda options: False
     # A lottery's order. Without it, there is one race on the `weights`.

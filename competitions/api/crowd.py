@@ -16,7 +16,7 @@ from ..questions.status import seen_question
 from .answers import rows_json
 from .base import Endpoint, Who, operation
 from .fields import Body, Choice, Flag, Moment
-from .paging import Paged, each, page_of, paged
+from .paging import Paged, PageSerializer, each, page_of, paged
 
 
 class CrowdFilter(Paged):
@@ -34,15 +34,19 @@ class CrowdForecastSerializer(serializers.Serializer):
     equal_weights_regret = serializers.FloatField()
 
 
-class Crowd(Endpoint):
-    @operation(
-        "list_crowd_forecasts", Who.ANYONE, query=CrowdFilter(), returns=page_of(CrowdForecastSerializer)
+class CrowdPageSerializer(PageSerializer):
+    updating = serializers.BooleanField(
+        help_text="True until a worker has added the board's latest outcomes."
     )
+    results = CrowdForecastSerializer(many=True)
+
+
+class Crowd(Endpoint):
+    @operation("list_crowd_forecasts", Who.ANYONE, query=CrowdFilter(), returns=CrowdPageSerializer)
     def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
-        """The skill-weighted crowd forecast on each of a board's questions, in order of resolution."""
-        return paged(
-            request, crowd_rows(access, query["board"]), lambda rows: list(map(_crowd_forecast, rows))
-        )
+        """The skill-weighted crowd forecast on each resolved question, in order of resolution."""
+        rows, updating = crowd_rows(access, query["board"])
+        return paged(request, rows, lambda page: list(map(_crowd_forecast, page))) | {"updating": updating}
 
 
 def _crowd_forecast(row: CrowdRow) -> dict[str, Any]:
@@ -50,8 +54,8 @@ def _crowd_forecast(row: CrowdRow) -> dict[str, Any]:
     return {
         "question": question.key,
         "forecast": row.units and rows_json(question.shape, row.units),
-        "regret": row.regret.regret,
-        "equal_weights_regret": row.regret.equal_weights,
+        "regret": row.regret,
+        "equal_weights_regret": row.equal_weights,
     }
 
 

@@ -71,7 +71,7 @@ class Join(Endpoint):
         status=201,
     )
     def post(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
-        """Joining accepts the rules: among them, that your forecasts become public with the result."""
+        """Joining accepts the rules: among them, that your forecasts become public once their outcomes do."""
         token = body.pop("invitation", "")
         try:
             invitation = invitation_for(token) if token else None

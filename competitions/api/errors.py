@@ -16,7 +16,7 @@ from rest_framework.settings import api_settings
 from rest_framework.views import set_rollback
 
 from .. import limits
-from ..errors import Fault, Refusal
+from ..errors import Busy, Fault, Refusal
 
 MOST_FAULTS = 50
 DATABASE_WAIT_SECONDS = 5
@@ -37,6 +37,10 @@ class ErrorSerializer(serializers.Serializer):
 def error_response(error: Exception, context: Mapping[str, Any]) -> Response:
     set_rollback()
     match error:
+        case Busy():
+            response = _response(error.status, error.code, error.message)
+            response["Retry-After"] = error.seconds
+            return response
         case Refusal():
             return _response(error.status, error.code, error.message, error.faults)
         case Http404():

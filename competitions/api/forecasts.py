@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from .. import limits
 from ..arrival import arrival_of
 from ..errors import Invalid
-from ..forecasts.standing import forecast_history
+from ..forecasts.standing import forecast_history, whole_forecasts
 from ..forecasts.taking import Answer, take_forecasts
 from ..models import Entrant, Forecast
 from ..people.access import Access
@@ -86,7 +86,9 @@ class Forecasts(Endpoint):
         """Oldest first."""
         entrant = cast(Entrant, access.entrant)
         found = forecast_history(entrant, key=query.get("question"), latest=query.get("latest", False))
-        return paged(request, found, lambda page: [_stored_json(forecast) for forecast in page])
+        return paged(
+            request, found, lambda page: [_stored_json(forecast) for forecast in whole_forecasts(page)]
+        )
 
     @operation(
         "submit_forecast",

@@ -39,7 +39,7 @@ def error_responses(*, writes: bool) -> dict[int, OpenApiResponse]:
 
 def section_of(endpoint: type) -> str:
     """A resource's file names its section of the reference."""
-    return endpoint.__module__.rpartition(".")[2]
+    return endpoint.__module__.rpartition(".")[2].replace("_", "-")
 
 
 class OperationSchema(AutoSchema):

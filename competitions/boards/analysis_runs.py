@@ -1,4 +1,4 @@
-"""An analysis run: rank intervals and lotteries' odds for one stored board."""
+"""An analysis run: rank intervals, lotteries' odds and the crowd, for one stored board."""
 
 import io
 import logging
@@ -11,8 +11,10 @@ from scoring.analysis import bootstrap, odds
 
 from ..models import Analysis, Board, Run, Scope, Seal, Tournament
 from ..runs.lifecycle import finishing, keep_lease, queue_run
+from .crowd import crowd_of
 from .reading import revision_of
-from .terms import stored_sheet, stored_terms
+from .sheets import stored_sheet
+from .terms import stored_terms
 from .uncertainty import ODDS_FIGURES, figures_for
 
 SEED = 0  # the same for every board, so that an analysis depends on its board's inputs alone
@@ -54,14 +56,21 @@ def _copy_of_public(board: Board) -> Analysis | None:
     """With no private question resolved, the two boards are the same."""
     public = Analysis.objects.filter(board__tournament=board.tournament_id, board__scope=Scope.PUBLIC)
     twin = public.select_related("board").first() if board.scope == Scope.PRIVATE else None
-    if twin and all(getattr(twin.board, name) == getattr(board, name) for name in INPUTS):
-        return Analysis(board=board, facts=twin.facts, arrays=twin.arrays)
+    if (
+        twin
+        and twin.crowd is not None
+        and all(getattr(twin.board, name) == getattr(board, name) for name in INPUTS)
+    ):
+        return Analysis(board=board, facts=twin.facts, arrays=twin.arrays, crowd=twin.crowd)
     return None
 
 
 def _analyse(board: Board, run: Run) -> Analysis | None:
-    sheet, results = None, {}
-    for mechanism, used in board.rankings.order_by("id").values_list("mechanism", "options"):
+    if _superseded(board):
+        return None
+    crowd, sheet, results = crowd_of(board), None, {}
+    rankings = board.rankings.order_by("id").values_list("mechanism", "options")
+    for done, (mechanism, used) in enumerate(rankings, 1):
         if mechanism not in registry.mechanisms() or not (figures := figures_for(mechanism)):
             continue
         if _superseded(board):
@@ -76,11 +85,11 @@ def _analyse(board: Board, run: Run) -> Analysis | None:
             if registry.get(mechanism) in registry.BUILT_IN:
                 raise
             logger.exception("The analysis of the %s mechanism failed", mechanism)
-        keep_lease(run)
-    return _packed(board, results)
+        keep_lease(run, done / len(rankings))
+    return _packed(board, results, crowd)
 
 
-def _packed(board: Board, results: dict[str, dict[str, Any]]) -> Analysis:
+def _packed(board: Board, results: dict[str, dict[str, Any]], crowd: list[dict[str, Any]]) -> Analysis:
     facts: dict[str, dict[str, Any]] = {mechanism: {} for mechanism in results}
     arrays: dict[str, Any] = {}
     for mechanism, fields in results.items():
@@ -91,4 +100,4 @@ def _packed(board: Board, results: dict[str, dict[str, Any]]) -> Analysis:
                 facts[mechanism][field] = value
     buffer = io.BytesIO()
     np.savez_compressed(buffer, **arrays)
-    return Analysis(board=board, facts=facts, arrays=buffer.getvalue())
+    return Analysis(board=board, facts=facts, arrays=buffer.getvalue(), crowd=crowd)

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scoring.grid import MISSED, SCALE, Kept, Units
 from scoring.kinds import Numeric, Shape
 
-from ..forecasts.standing import standing_forecasts, standing_rows
+from ..forecasts.gathering import stored_rows
+from ..forecasts.standing import standing_forecasts
 from ..models import Entrant, Question, Resolution
 from ..people.access import Access
 from ..people.entrants import excluded_numbers
@@ -80,9 +81,10 @@ def calibration(calls: Iterable[tuple[Shape, Sequence[Any], Units]]) -> list[Cal
 
 
 def field_forecasts(access: Access, seen: SeenQuestion) -> NDArray[np.int32] | None:
-    """Standing forecasts as (width, those who answered), or None until the reader has seen it resolve."""
+    """Standing forecasts as (width, those who answered), once the reader has seen it scored."""
     if seen.resolution is None or seen.status != Status.RESOLVED:
         return None
-    rows, _ = standing_rows(seen.question, seen.resolution.cutoff)
+    if (rows := stored_rows(seen.question, seen.resolution.cutoff)) is None:
+        return None
     counted = (rows[0] != MISSED) & ~np.isin(np.arange(rows.shape[1]), excluded_numbers(access.tournament))
     return rows[:, counted]

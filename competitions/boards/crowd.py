@@ -1,9 +1,7 @@
 """The skill-weighted crowd forecast: online Multiplicative Weights over a board's questions."""
 
-import threading
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from uuid import UUID
+from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
@@ -11,33 +9,74 @@ from django.utils import timezone
 
 from scoring import results
 from scoring.grid import MISSED, Units
-from scoring.lab.online import Crowd, RegretPoint, Unresolved, crowd_forecast
+from scoring.lab.online import Crowd, Unresolved, crowd_forecast
 from scoring.sheet import Sheet
 
-from ..forecasts.standing import standing_rows
-from ..models import Board, Question, Resolution
+from ..busy import COMPUTING
+from ..forecasts.gathering import gather_rows
+from ..models import Analysis, Board, Question, Resolution, Scope
 from ..people.access import Access
 from .reading import current_board
-from .terms import current_sheet, current_terms, stored_sheet, stored_terms
-
-# Readers who arrive together wait for one answer, instead of each building the whole sheet.
-_one_at_a_time = threading.Lock()
+from .sheets import current_sheet, stored_sheet
+from .terms import current_terms, ended_questions, stored_terms
 
 
 @dataclass(frozen=True)
 class CrowdRow:
     question: results.Question
     units: Units | None  # None where nobody answered
-    regret: RegretPoint
+    regret: float
+    equal_weights: float  # the regret of the plain mean
 
 
-def crowd_rows(access: Access, *scopes: str) -> list[CrowdRow]:
-    """In order of resolution. It rests on these boards' questions, so whoever sees them may see it."""
-    board_ids = [board.id for scope in scopes if (board := current_board(access, scope))]
-    with _one_at_a_time:
-        return _crowd_rows(*board_ids) if board_ids and not access.tournament.is_test_set else []
+def crowd_rows(access: Access, scope: str) -> tuple[list[CrowdRow], bool]:
+    """In order of resolution, and whether newer ones are coming. Whoever may see that board may see these."""
+    tournament, board = access.tournament, current_board(access, scope)
+    if board is None or tournament.is_test_set or not board.question_count:
+        return [], False
+    analyses = Analysis.objects.filter(
+        board__tournament=tournament,
+        board__scope=scope,
+        board__revision__lte=board.revision,
+        crowd__isnull=False,
+    )
+    of, stored = analyses.order_by("board__revision").values_list("board", "crowd").last() or (None, None)
+    stored = stored or []
+    rows = [
+        CrowdRow(question, row["units"] and tuple(row["units"]), row["regret"], row["equal_weights"])
+        for question, row in zip(ended_questions(tournament, stored), stored, strict=True)
+    ]
+    return rows, of != board.id
 
 
+def crowd_of(board: Board) -> list[dict[str, Any]]:
+    """As an analysis keeps it. A private board's covers the public questions too."""
+    if board.row_count is not None:
+        return []
+    public = (
+        board.tournament.boards.filter(scope=Scope.PUBLIC, created_at__lte=board.created_at)
+        .order_by("revision")
+        .last()
+    )
+    rows = {row["number"]: row for each in (public, board) if each for row in each.questions}
+    ended = [rows[number] for number in sorted(rows)]
+    terms = replace(stored_terms(board).at_cutoffs(), questions=ended_questions(board.tournament, ended))
+    resolutions = Resolution.objects.filter(
+        question__tournament=board.tournament_id, resolved_at__lte=board.created_at
+    )
+    crowd = _crowd(terms, stored_sheet(board, terms), resolutions, [])
+    return [
+        ended[point.question]
+        | {
+            "units": crowd.forecasts[point.question],
+            "regret": point.regret,
+            "equal_weights": point.equal_weights,
+        }
+        for point in crowd.curve
+    ]
+
+
+@COMPUTING.turn()
 def crowd_so_far(access: Access, question: Question) -> Units | None:
     """On an unresolved question. It is an aggregate that would win the tournament, so only hosts get it."""
     if not access.is_host:
@@ -46,27 +85,11 @@ def crowd_so_far(access: Access, question: Question) -> Units | None:
     terms, cutoff = current_terms(tournament).at_cutoffs(), min(now, question.closes_at or now)
     sheet = current_sheet(tournament, terms)
     columns = sheet.forecasts.shape[1]
-    rows = standing_rows(question, cutoff)[0][:, :columns]
+    rows = gather_rows({question: [cutoff]})[question.number][:, :columns]
     forecasts = np.pad(rows, [(0, 0), (0, columns - rows.shape[1])], constant_values=MISSED)
     forecasts[:, np.isin(np.arange(columns), terms.excluded)] = MISSED
     resolutions = Resolution.objects.filter(question__tournament=tournament)
     return _crowd(terms, sheet, resolutions, [Unresolved(forecasts, cutoff.timestamp())]).unresolved[0]
-
-
-@lru_cache(maxsize=16)
-def _crowd_rows(*board_ids: UUID) -> list[CrowdRow]:
-    boards = list(Board.objects.filter(pk__in=board_ids).order_by("created_at"))
-    each, newest = [stored_terms(board).at_cutoffs() for board in boards], boards[-1]
-    by_number = {question.number: question for terms in each for question in terms.questions}
-    terms = replace(each[-1], questions=tuple(by_number[number] for number in sorted(by_number)))
-    resolutions = Resolution.objects.filter(
-        question__tournament=newest.tournament_id, resolved_at__lte=newest.created_at
-    )
-    crowd = _crowd(terms, stored_sheet(newest, terms), resolutions, [])
-    return [
-        CrowdRow(terms.questions[point.question], crowd.forecasts[point.question], point)
-        for point in crowd.curve
-    ]
 
 
 def _crowd(

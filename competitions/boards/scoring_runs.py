@@ -12,6 +12,7 @@ import scoring
 from scoring.grid import MISSED
 from scoring.results import Terms
 from scoring.scores import rank_lowest_first
+from scoring.sheet import Sheet
 from scoring.solution import public_score
 
 from .. import signals
@@ -23,10 +24,13 @@ from ..runs.lifecycle import finishing, keep_lease
 from ..test_sets.solutions import solution_of
 from .analysis_runs import queue_analysis
 from .reading import board_id_of, revision_of
-from .terms import current_sheet, terms_as_stored, terms_by_scope
+from .sheets import Remembered, Sheets
+from .terms import terms_as_stored, terms_by_scope
 
 KEPT_WHOLE = 5  # a request that began a few boards ago may still be reading one
 STANDARD_ALONE = "A test set's public rows are scored by the standard rule alone."
+
+_last_rows: Remembered = {}  # the next run is usually the same tournament's, with one more outcome
 
 
 @dataclass(frozen=True)
@@ -48,12 +52,15 @@ def score_tournament(run: Run) -> None:
     run.revision = tournament.revision
 
     scored: dict[str, Scored] = {}
+    sheets = Sheets(
+        tournament, [terms[each] for each in stale], lambda done: keep_lease(run, 0.9 * done), _last_rows
+    )
     for scope in stale:
         same = next((done for done in scored.values() if done.terms == terms_as_stored(terms[scope])), None)
         if tournament.solution_id and scope == Scope.PUBLIC:
             scored[scope] = _best_public_scores(tournament, terms[scope])
         elif tournament.is_test_set or not same:
-            scored[scope] = _score(tournament, terms[scope], run)
+            scored[scope] = _score(tournament, terms[scope], sheets.of(terms[scope]), run)
         else:
             scored[scope] = same
         run.device = scored[scope].device
@@ -68,8 +75,7 @@ def _stored_revision(tournament: Tournament, scope: str) -> int:
     return tournament.boards.filter(scope=scope).aggregate(latest=Max("revision"))["latest"] or 0
 
 
-def _score(tournament: Tournament, terms: Terms, run: Run) -> Scored:
-    sheet = current_sheet(tournament, terms, lambda: keep_lease(run))
+def _score(tournament: Tournament, terms: Terms, sheet: Sheet, run: Run) -> Scored:
     keep_lease(run)
     signals.before_scoring.send(Run, sheet=sheet)
     results = scoring.score_all(sheet, terms.rules.options, device=setting("DEVICE"))

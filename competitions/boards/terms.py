@@ -1,26 +1,17 @@
-"""A board's terms and sheet, read from the database. Column `j` of a sheet belongs to entrant number `j`."""
+"""A board's terms, read from the database."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, cast
 from uuid import UUID
 
-import numpy as np
-from django.db import transaction
-from numpy.typing import NDArray
-
 from scoring import results
 from scoring.results import Exclusion, Rules, Terms
-from scoring.sheet import Sheet
 from scoring.solution import Solution
 
-from ..forecasts.standing import standing_rows
-from ..models import Board, Entrant, Question, Scope, StandingForecasts, Tournament
-from ..models.boards import INTEGERS
+from ..models import Board, Entrant, Question, Scope, Tournament
 from ..people.entrants import barred_numbers
 from ..test_sets.solutions import load_solution
-from ..test_sets.submissions import gather_finals
 
 
 def current_terms(tournament: Tournament, scope: str = "all") -> Terms:
@@ -83,47 +74,26 @@ def stored_terms(board: Board) -> Terms:
     tournament = board.tournament
     scope = tournament.final_scope if board.solution_id else "all"  # a board's questions all decide
     rules = Rules(mechanism=tournament.mechanism, options=board.options, scope=cast(Any, scope))
-    questions = {question.number: question for question in tournament.questions.all()}
     return Terms(
         slug=tournament.slug,
         title=tournament.title,
         rules=rules,
-        questions=tuple(
-            _ended(
-                questions[row["number"]],
-                row["outcome"],
-                datetime.fromisoformat(row["cutoff"]),
-                rules.checkpoints,
-            )
-            for row in board.questions
-        ),
+        questions=ended_questions(tournament, board.questions, rules.checkpoints),
         exclusions=tuple(Exclusion(number, "removed") for number in board.excluded),  # it keeps no reasons
         barred=tuple(board.barred),
         solution=_scored(board.solution_id),
     )
 
 
-def current_sheet(
-    tournament: Tournament, terms: Terms, still_working: Callable[[], None] = lambda: None
-) -> Sheet:
-    return _sheet(tournament, terms, tournament.last_entrant_number + 1, still_working)
-
-
-def stored_sheet(board: Board, terms: Terms) -> Sheet:
-    return _sheet(board.tournament, terms, len(np.frombuffer(board.answered, INTEGERS)), lambda: None)
-
-
-def _sheet(tournament: Tournament, terms: Terms, columns: int, still_working: Callable[[], None]) -> Sheet:
-    if terms.solution:
-        entrants, cells = np.arange(columns), terms.solution.cells_of(terms.rules.scope)
-        return terms.sheet_of_finals(gather_finals(tournament, entrants, cells), entrants)
-    questions = {question.number: question for question in tournament.questions.all()}
-
-    def rows_of(ended: results.Question) -> NDArray[np.int32]:
-        assert ended.cutoff
-        return _frozen_rows(questions[ended.number], ended.cutoff, terms.rules.checkpoints, still_working)
-
-    return terms.sheet(rows_of, np.arange(columns))
+def ended_questions(
+    tournament: Tournament, stored: list[dict[str, Any]], checkpoints: int = 1
+) -> tuple[results.Question, ...]:
+    """From rows such as `Board.questions` has."""
+    questions = {question.number: question for question in tournament.questions.defer("description")}
+    return tuple(
+        _ended(questions[row["number"]], row["outcome"], datetime.fromisoformat(row["cutoff"]), checkpoints)
+        for row in stored
+    )
 
 
 def _scored(solution_id: UUID | None) -> Solution | None:
@@ -159,22 +129,3 @@ def _outside_the_draw(tournament: Tournament, terms: Terms) -> tuple[Exclusion, 
         return terms.exclusions
     undrawn = set(seal.board.excluded)
     return tuple(each for each in terms.exclusions if each.entrant in undrawn)
-
-
-def _frozen_rows(
-    question: Question, cutoff: datetime, checkpoints: int, still_working: Callable[[], None]
-) -> NDArray[np.int32]:
-    """The rows are gathered only once, unless a forecast from before the cutoff is stored after them."""
-    tournament = Tournament.objects.filter(pk=question.tournament_id).values_list("revision")
-    before = tournament.get()
-    rows, stored = standing_rows(question, cutoff, checkpoints)
-    if not stored:
-        with transaction.atomic():
-            # Such a forecast takes this lock, and moves the revision.
-            if tournament.select_for_update(no_key=True).get() == before:
-                frozen = StandingForecasts(
-                    question=question, cutoff=cutoff, checkpoints=checkpoints, data=rows.tobytes()
-                )
-                StandingForecasts.objects.bulk_create([frozen], ignore_conflicts=True)
-        still_working()
-    return rows

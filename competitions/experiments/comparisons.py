@@ -11,7 +11,8 @@ from scoring.learners import LEARNERS
 from scoring.mechanisms import womac
 from scoring.results import Terms
 
-from ..boards.terms import current_sheet, current_terms
+from ..boards.sheets import current_sheet
+from ..boards.terms import current_terms
 from ..errors import Conflict, Invalid
 from ..models import Run, Tournament, User
 from ..people.hosting import ANY_STAGE, host_action
@@ -69,7 +70,7 @@ def run_experiment(run: Run, *, make_way: Callable[[], None]) -> None:
     # Again, because the rules or the field may have grown since it was asked for.
     _checked_sizes(run.tournament, terms, **run.arguments)
     try:
-        sheet = current_sheet(run.tournament, terms, progress)
+        sheet = current_sheet(run.tournament, terms, lambda done: progress())
         found = evaluate(sheet, options=terms.rules.options, progress=progress, **run.arguments)
     except ValueError as error:
         raise Invalid("cannot_evaluate", str(error)) from None

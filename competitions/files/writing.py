@@ -74,6 +74,10 @@ def write_csv(header: Iterable[object], rows: Iterable[Iterable[object]]) -> Ite
 
 def _cell(value: object) -> str:
     match value:
+        case str():
+            return neutralise(value)
+        case float() if 1e-4 <= abs(value) < 1e16:  # which Python writes with no exponent
+            return str(value).removesuffix(".0")
         case None:
             return ""
         case bool():

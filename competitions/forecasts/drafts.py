@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 
 from django.contrib.sessions.backends.base import SessionBase
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from ..errors import Invalid
@@ -18,13 +18,24 @@ Values = dict[str, str]
 
 
 def draft_of(tournament: Tournament, session: SessionBase, user: User) -> Draft | None:
-    """This browser's, unless it is another account's, or else the user's from any browser."""
+    return _own_drafts(session, user).filter(tournament=tournament).order_by("changed_at").last()
+
+
+def drafted_tournaments(session: SessionBase, user: User) -> QuerySet[Tournament]:
+    """Those still running, in which they have answers that wait for them to join."""
+    drafts = _own_drafts(session, user).exclude(answers={})
+    running = Tournament.objects.filter(pk__in=drafts.values("tournament"), sealed_at=None)
+    return running.exclude(visibility=Tournament.Visibility.MEMBERS)
+
+
+def _own_drafts(session: SessionBase, user: User) -> QuerySet[Draft]:
+    """This browser's, unless it is another account's, and the user's from any browser."""
     own = Q(pk__in=session.get(IN_SESSION, []), user=None)
     if user.is_authenticated:
         own |= Q(user=user)
     elif IN_SESSION in session:
         own = Q(pk__in=session[IN_SESSION])
-    return Draft.objects.filter(own, tournament=tournament).order_by("changed_at").last()
+    return Draft.objects.filter(own)
 
 
 def keep_draft(

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
+from functools import lru_cache
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
-from scoring.cutoffs import NEVER, standing_at
+from scoring.cutoffs import standing_at
 
 from ..errors import Conflict
 from ..models import Entrant, Forecast, Question, Reasoning, User
@@ -47,29 +48,45 @@ def readable_reasoning(access: Access, seen: SeenQuestion) -> list[int]:
     Hosts see any. Others see that of a forecast which was scored, once they have seen the question resolve.
     """
     question, ending = seen.question, seen.resolution
-    if not access.is_host and seen.status != Status.RESOLVED:
-        return []
     written = Reasoning.objects.filter(question=question)
-    if not access.is_host:
-        written = written.filter(hidden=False, forecast__entrant__status=Entrant.Status.ACTIVE)
-    reasoned, histories = set(written.values_list("pk", flat=True)), defaultdict(list)
-    forecasts = question.forecasts.filter(entrant__in=written.values("forecast__entrant")).order_by(
-        *OLDEST_FIRST
+    if access.is_host:
+        return sorted(
+            (pk for _, pk in written.values_list("forecast__entrant").annotate(Max("pk"))), reverse=True
+        )
+    if ending is None or seen.status != Status.RESOLVED:
+        return []
+    moments = question.schedule(access.tournament.checkpoints).live(ending.cutoff)
+    scored = _scored_reasoning(question.pk, tuple(moments), ending.resolved_at)
+    withheld = (
+        {
+            *written.filter(hidden=True).values_list("forecast__entrant", flat=True),
+            *access.tournament.entrants.exclude(status=Entrant.Status.ACTIVE).values_list("pk", flat=True),
+        }
+        if scored
+        else ()
     )
-    for entrant, pk, made_at in forecasts.values_list("entrant", "pk", "made_at"):
+    return [pk for pk, entrant in scored if entrant not in withheld]
+
+
+@lru_cache(maxsize=256)
+def _scored_reasoning(
+    question: int, moments: tuple[datetime, ...], resolved_at: datetime
+) -> list[tuple[int, int]]:
+    """(forecast, entrant), newest first. A question that has been seen to resolve takes no more."""
+    written, histories = Reasoning.objects.filter(question=question), defaultdict(list)
+    forecasts = Forecast.objects.filter(question=question, entrant__in=written.values("forecast__entrant"))
+    for entrant, pk, made_at in forecasts.order_by(*OLDEST_FIRST).values_list("entrant", "pk", "made_at"):
         histories[entrant].append((pk, made_at))
-    moments = question.schedule(access.tournament.checkpoints).live(ending.cutoff if ending else NEVER)
-    found = []
-    for history in histories.values():
-        shown = [pk for pk, _ in history] if access.is_host else standing_at(history, moments)
-        found += [pk for pk in shown if pk and pk in reasoned][-1:]
+    reasoned, found = set(written.values_list("pk", flat=True)), []
+    for entrant, history in histories.items():
+        found += [(pk, entrant) for pk in standing_at(history, moments) if pk and pk in reasoned][-1:]
     return sorted(found, reverse=True)
 
 
 def reasoned_forecasts(ids: list[int]) -> QuerySet[Forecast]:
     """A page of `readable_reasoning`."""
     return (
-        Forecast.objects.filter(pk__in=ids)
+        Forecast.objects.filter(pk__in=ids, reasoning__isnull=False)  # its author may have erased it since
         .select_related("entrant", "reasoning")
         .defer("note")
         .order_by("-id")

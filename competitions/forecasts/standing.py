@@ -5,27 +5,17 @@ from datetime import datetime
 from functools import cache
 from typing import Any, Literal
 
-import numpy as np
 from django.db import connection
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
-from numpy.typing import NDArray
 
-from scoring.cutoffs import standing_places
-from scoring.grid import MISSED, Kept
-from scoring.kinds.text import EPOCH, unpack
-from scoring.sheet import rows_at_places
+from scoring.grid import Kept
+from scoring.kinds.text import unpack
 
-from ..models import Entrant, Forecast, Question, StandingForecasts
-from ..models.boards import INTEGERS
+from ..models import Entrant, Forecast, Question
 from ..models.forecasts import OLDEST_FIRST
 
 SOUGHT = 900  # in one query, which the oldest SQLite that Django supports can take
-
-
-def made_before(cutoff: datetime) -> Q:
-    """`counts`, for the database."""
-    return Q(made_at=None) | Q(made_at__lt=cutoff)
 
 
 def own_forecasts(entrant: Entrant) -> QuerySet[Forecast]:
@@ -98,38 +88,16 @@ def _latest_ids(entrant: Entrant) -> QuerySet[Question, Any]:
     return questions.values_list(Coalesce(Subquery(timed), Subquery(untimed)))
 
 
-def forecast_history(entrant: Entrant, *, key: str | None, latest: bool) -> QuerySet[Forecast]:
-    """Oldest first. No cutoff is applied, because a private question's is secret."""
-    forecasts = own_forecasts(entrant).select_related("question", "reasoning").defer("question__description")
+def forecast_history(entrant: Entrant, *, key: str | None, latest: bool) -> QuerySet[Forecast, int]:
+    """Ids, oldest first, since a long history is quick to sort only while its rows are narrow."""
+    forecasts = Forecast.objects.filter(pk__in=_latest_ids(entrant)) if latest else entrant.forecasts.all()
     if key is not None:
-        forecasts = forecasts.filter(question__key=key)
-    if latest:
-        forecasts = forecasts.filter(pk__in=_latest_ids(entrant))
-    return forecasts
+        forecasts = forecasts.filter(question=entrant.tournament.questions.filter(key=key).values("pk")[:1])
+    forecasts = forecasts.order_by(*OLDEST_FIRST)
+    return forecasts.values_list("pk", flat=True)
 
 
-def standing_rows(
-    question: Question, cutoff: datetime, checkpoints: int = 1
-) -> tuple[NDArray[np.int32], bool]:
-    """The question's rows of a sheet, by entrant number, and whether they were already stored that way."""
-    shape, moments = question.shape, question.schedule(checkpoints).live(cutoff)
-    if not moments:
-        return np.empty((0, 0), INTEGERS), True
-    stored = StandingForecasts.objects.filter(question=question, cutoff=cutoff, checkpoints=checkpoints)
-    for data in stored.values_list("data", flat=True):
-        return np.frombuffer(data, INTEGERS).reshape(shape.width * len(moments), -1), True
-    distinct, numbers = standing_packed(question, moments)
-    return rows_at_places(shape, lambda number: unpack(distinct[number]), numbers), False
-
-
-def standing_packed(question: Question, moments: list[datetime]) -> tuple[list[str], NDArray[np.int64]]:
-    """The question's different forecasts, and (moments, entrants by number) of which of them stands."""
-    history = question.forecasts.filter(made_before(max(moments, default=EPOCH))).order_by(*OLDEST_FIRST)
-    fields = ["entrant__number", "packed", "made_at"][: 2 + (len(moments) > 1)]  # times are slow to read
-    columns, packed, *times = list(zip(*history.values_list(*fields), strict=True)) or [(), ()]
-    places = standing_places(
-        columns, times[0] if times else [None] * len(columns), moments, max(columns, default=0) + 1
-    )
-    distinct = sorted(set(packed))
-    number_of = {text: number for number, text in enumerate(distinct)}
-    return distinct, np.array([*map(number_of.__getitem__, packed), MISSED])[places]
+def whole_forecasts(ids: list[int]) -> QuerySet[Forecast]:
+    """A page of `forecast_history`."""
+    forecasts = Forecast.objects.filter(pk__in=ids).select_related("question", "reasoning")
+    return forecasts.defer("question__description").order_by(*OLDEST_FIRST)

@@ -133,7 +133,7 @@ def take_forecasts(
                     for each in taken
                     if each.reasoning
                 },
-                among=entrant.forecasts.filter(made_at=made_at),
+                among=entrant.forecasts.filter(question__in=questions.values(), made_at=made_at),
                 author=author,
             )
             _score_again_if_overtaken(tournament, [questions[answer.key] for answer in taken], made_at)

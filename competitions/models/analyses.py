@@ -9,6 +9,7 @@ class Analysis(models.Model):
     board = models.OneToOneField(Board, models.CASCADE, primary_key=True, related_name="analysis")
     facts = models.JSONField()  # {mechanism: {field: value}}, of scoring.analysis's Uncertainty or Odds
     arrays = models.BinaryField()  # their other fields, by entrant number: an .npz of "mechanism.field"
+    crowd = models.JSONField(null=True)  # the skill-weighted crowd on each question, in order of resolution
 
     def __str__(self) -> str:
         return f"Analysis of board {self.pk}"

@@ -55,6 +55,11 @@ class Reasoning(models.Model):
     text = models.TextField()
     hidden = models.BooleanField(default=False)  # by a host
 
+    class Meta:
+        indexes = [
+            models.Index(name="hidden_reasoning", fields=["question"], condition=models.Q(hidden=True))
+        ]
+
     def __str__(self) -> str:
         return self.text
 

@@ -1,12 +1,13 @@
 """What the site holds about one person, and deleting it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
-from scoring.kinds.text import plain
+from scoring.kinds.text import plain, unpack
 
 from ..conf import setting
 from ..errors import Conflict
@@ -15,7 +16,6 @@ from ..models import (
     ApiToken,
     Draft,
     Entrant,
-    Forecast,
     FormerEntrant,
     Host,
     IdempotencyKey,
@@ -37,9 +37,7 @@ from .teams import drop_member
 def own_data(user: User) -> dict[str, Any]:
     """It says nothing of outcomes or cutoffs, because a private question's are secret."""
     profile = profile_of(user)
-    forecasts = Forecast.objects.select_related("question", "reasoning").defer("question__description")
     entries = own_entries(user).prefetch_related(
-        Prefetch("forecasts", forecasts.order_by(*OLDEST_FIRST)),
         "comments__question",
         Prefetch("submissions", Submission.objects.defer("data").order_by("number")),
     )
@@ -131,7 +129,7 @@ def _entry(entrant: Entrant) -> dict[str, Any]:
         "status": entrant.status,
         "reason": entrant.reason,
         "joined_at": entrant.joined_at.isoformat(),
-        "forecasts": [_forecast(forecast) for forecast in entrant.forecasts.all()],
+        "forecasts": list(_forecasts(entrant)),
         "comments": [
             {"question": each.question.key, "text": each.text, "made_at": each.made_at.isoformat()}
             for each in entrant.comments.all()
@@ -148,17 +146,20 @@ def _entry(entrant: Entrant) -> dict[str, Any]:
     }
 
 
-def _forecast(forecast: Forecast) -> dict[str, Any]:
-    question = forecast.question
-    made_at = forecast.made_at and forecast.made_at.isoformat()
-    return {
-        "question": question.key,
-        "title": question.title,
-        **question.shape.as_json(forecast.units, plain),
-        "made_at": made_at,
-        "note": forecast.note,
-        "reasoning": forecast.reasoning_text,
-    }
+def _forecasts(entrant: Entrant) -> Iterator[dict[str, Any]]:
+    questions = entrant.tournament.questions.defer("description").in_bulk()
+    rows = entrant.forecasts.order_by(*OLDEST_FIRST).values_list(
+        "question", "packed", "made_at", "note", "reasoning__text"
+    )
+    for pk, packed, made_at, note, reasoning in rows:
+        yield {
+            "question": questions[pk].key,
+            "title": questions[pk].title,
+            **questions[pk].shape.as_json(unpack(packed), plain),
+            "made_at": made_at and made_at.isoformat(),
+            "note": note,
+            "reasoning": reasoning or "",
+        }
 
 
 def _lock_tournaments_of(user: User) -> None:

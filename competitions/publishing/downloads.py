@@ -2,10 +2,13 @@
 
 from django.http import HttpResponse, StreamingHttpResponse
 
+from ..busy import COMPUTING
 from ..models import Entrant, Result, Seal, Tournament
 from ..responses import attachment
 from . import seals
 from .archives import bundle_chunks
+
+LONG_HISTORY = 2_000  # a receipt lists every forecast on a private question
 
 
 def bundle_download(result: Result) -> StreamingHttpResponse:
@@ -16,7 +19,8 @@ def bundle_download(result: Result) -> StreamingHttpResponse:
 
 
 def receipt_download(seal: Seal, entrant: Entrant) -> HttpResponse:
-    data = seals.receipt_of(seal, entrant).to_bytes()
+    with COMPUTING.turn_if(entrant.forecasts.all()[LONG_HISTORY:].exists()):
+        data = seals.receipt_of(seal, entrant).to_bytes()
     return HttpResponse(
         data, content_type="application/json", headers=attachment(receipt_name(entrant.tournament, seal))
     )

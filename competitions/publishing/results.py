@@ -11,11 +11,13 @@ from scoring import results
 from scoring.grid import Kept
 
 from ..boards.reading import load_board
+from ..busy import COMPUTING
+from ..forecasts.standing import standing_forecasts
 from ..models import Entrant, Result, Tournament
 from ..wording import money_texts
 from .archives import open_archive
-from .seals import receipt_of
 
+SMALL_BUNDLE = 500_000  # bytes
 NAMED = 8  # of those who share a place, where there is no room for all
 
 
@@ -108,16 +110,16 @@ def contenders(result: Result) -> list[dict[str, Any]]:
 
 
 def own_lines(result: Result, entrant: Entrant) -> list[OwnLine]:
-    """Read from the bundle itself, and set beside the receipt."""
+    """Read from the bundle itself, and set beside what their receipt promises."""
     if result.tournament.is_test_set:
         raise Http404("A test set has too many rows to list. Run verify with your receipt.")
-    inputs = results.read_entrant(open_archive(result.bundle_id), entrant.number)
+    with COMPUTING.turn_if(result.bundle.size > SMALL_BUNDLE):
+        inputs = results.read_entrant(open_archive(result.bundle_id), entrant.number)
     if inputs.leaves_out(entrant.number):
         raise Http404("You were excluded, and the bundle had no room for your forecasts.")
-    sealed, expected = (
-        inputs.standing_of(entrant.number),
-        receipt_of(result.seal, entrant).expected(inputs.terms),
-    )
+    sealed, terms = inputs.standing_of(entrant.number), inputs.terms
+    standing = standing_forecasts(entrant, {each.number: terms.moments(each) for each in terms.questions})
+    expected = {number: each for number, each in standing.items() if any(each)}
     return [OwnLine(q, sealed.get(q.number, []), expected.get(q.number, [])) for q in inputs.terms.questions]
 
 

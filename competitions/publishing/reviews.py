@@ -8,7 +8,8 @@ from django.utils import timezone
 from scoring.analysis import compare_entrants
 from scoring.grid import MISSED
 
-from ..boards.terms import current_sheet, current_terms
+from ..boards.sheets import current_sheet
+from ..boards.terms import current_terms
 from ..errors import Conflict, Invalid
 from ..locks import one_revision
 from ..models import Entrant, Review, Run, Tournament, User
@@ -64,7 +65,7 @@ def review_tournament(run: Run) -> None:
     with one_revision(tournament):
         terms = current_terms(tournament)  # all questions are evidence, even if not all decide
     run.revision = tournament.revision
-    sheet = current_sheet(tournament, terms, lambda: keep_lease(run))
+    sheet = current_sheet(tournament, terms, lambda done: keep_lease(run))
     if terms.solution:
         sheet = sheet.take(range(0, len(sheet.questions), len(sheet.questions) // COMPARED_ROWS + 1))
     sheet.forecasts[:, list(terms.barred)] = MISSED

@@ -13,7 +13,7 @@ from scoring.grid import MISSED
 
 from ..boards.reading import load_board
 from ..boards.terms import current_terms
-from ..forecasts.standing import standing_packed, standing_rows
+from ..forecasts.gathering import gather_rows, standing_packed, stored_rows
 from ..models import Board, Forecast, Tournament
 from ..room import is_overgrown, most_entrants
 from ..test_sets.submissions import gather_finals
@@ -42,20 +42,20 @@ def standing_table(
     questions, top = {question.number: question for question in tournament.questions.all()}, 0
     for sealed in terms.questions:
         assert sealed.cutoff
-        question, stored = questions[sealed.number], False
-        rows: NDArray[Any]
+        question = questions[sealed.number]
+        rows: NDArray[Any] | None
         if sealed.shape.has_points:
             packed, rows = standing_packed(question, terms.moments(sealed))
-        else:
-            rows, stored = standing_rows(question, sealed.cutoff, terms.rules.checkpoints)
+            still_working()
+        elif (rows := stored_rows(question, sealed.cutoff, terms.rules.checkpoints)) is None:
+            rows = gather_rows({question: terms.moments(sealed)})[sealed.number]
+            still_working()
         own, known = forecasts[top : top + len(rows)], entrants[entrants < rows.shape[1]]
         own[:, : len(known)], top = rows[:, known], top + len(rows)
         if sealed.shape.has_points:
             used = np.unique(own[own != MISSED])  # a forecast that never stood must leave no trace
             own[own != MISSED] = np.searchsorted(used, own[own != MISSED])
             points[sealed.number] = dict(enumerate(packed[number] for number in used))
-        if not stored:
-            still_working()
     return entrants, forecasts, points
 
 

@@ -1,6 +1,5 @@
 """The public side of a seal. Its digest is all that depends on anything private."""
 
-from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
 
@@ -8,13 +7,14 @@ from django.db.models import QuerySet
 from django.http import Http404
 
 from scoring import results
-from scoring.cutoffs import standing_at
+from scoring.cutoffs import NEVER
 from scoring.kinds.text import unpack
 from scoring.results.digest import submission_digest
 
 from ..conf import setting
-from ..forecasts.standing import own_forecasts
-from ..models import Entrant, Randomness, Seal, Tournament
+from ..forecasts.standing import SOUGHT, own_forecasts, seek_standing
+from ..models import Entrant, Forecast, Randomness, Seal, Tournament
+from ..models.forecasts import OLDEST_FIRST
 from ..people.access import Access
 from ..test_sets.submissions import cells_of, final_of
 
@@ -66,22 +66,31 @@ def own_entry(access: Access) -> Entrant:
 
 def receipt_of(seal: Seal, entrant: Entrant) -> results.Receipt:
     """The same whenever it is asked for, because the first seal ended all forecasting."""
-    history = list(own_forecasts(entrant).values_list("question__number", "packed", "made_at"))
-    if entrant.tournament.checkpoints > 1:
-        history = _at_checkpoints(entrant.tournament, history)
-    made = (results.Forecast(number, unpack(packed), at) for number, packed, at in history)
-    final = final_of(entrant)
+    public, final = public_part_of(seal), final_of(entrant)
+    made = (results.Forecast(number, unpack(packed), at) for number, packed, at in _listed(public, entrant))
     digest = submission_digest(cells_of(final) if final else None)
-    return replace(public_part_of(seal).receipt(entrant.number, made), submission=digest)
+    return replace(public.receipt(entrant.number, made), submission=digest)
 
 
-def _at_checkpoints(tournament: Tournament, history: list[Made]) -> list[Made]:
-    """Those that stand at any checkpoint, live or not. All of a busy bot's would be too many to verify."""
-    own = defaultdict(list)
-    kept: list[Made] = []
-    for made in history:
-        own[made[0]].append((made, made[2]))
+def _listed(public: results.PublicSeal, entrant: Entrant) -> list[Made]:
+    """All that a receipt could list. Under checkpoints that is those which stand at any, live or not."""
+    tournament, cutoffs = entrant.tournament, {each.number: each.cutoff for each in public.public_questions}
+    wanted, whole = [], []
     for question in tournament.questions.defer("description"):
-        times = question.schedule(tournament.checkpoints).times()
-        kept += dict.fromkeys(filter(None, standing_at(own[question.number], times)))
-    return kept
+        if tournament.checkpoints > 1:
+            wanted += [
+                (entrant.pk, question.pk, at) for at in question.schedule(tournament.checkpoints).times()
+            ]
+        elif question.number in cutoffs:
+            wanted.append((entrant.pk, question.pk, cutoffs[question.number] or NEVER))
+        else:
+            whole.append(question.pk)
+    ids, fields = (
+        list(dict.fromkeys(filter(None, seek_standing(wanted, "id")))),
+        ("question__number", "packed", "made_at"),
+    )
+    listed = list(own_forecasts(entrant).filter(question__in=whole).values_list(*fields))
+    for start in range(0, len(ids), SOUGHT):
+        found = Forecast.objects.filter(pk__in=ids[start : start + SOUGHT])
+        listed += found.order_by("question__number", *OLDEST_FIRST).values_list(*fields)
+    return listed

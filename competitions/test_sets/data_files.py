@@ -10,7 +10,7 @@ from ..files.test_sets import is_a_solution, sample_submission
 from ..models import DataFile, Tournament, User
 from ..people.access import Access, is_open_to_all
 from ..people.hosting import ANY_STAGE, host_action
-from ..responses import attachment, csv_download
+from ..responses import attachment, public_csv_download
 from .deadline import require_test_set
 from .solutions import solution_of
 
@@ -43,7 +43,8 @@ def file_download(access: Access, pk: int) -> HttpResponse:
 
 def sample_download(access: Access) -> StreamingHttpResponse:
     _require_downloader(access)
-    return csv_download("sample_submission.csv", *sample_submission(solution_of(access.tournament)))
+    solution = solution_of(access.tournament)
+    return public_csv_download("sample_submission.csv", *sample_submission(solution), len(solution.ids))
 
 
 def add_file(tournament: Tournament, source: Source, *, host: User) -> DataFile:

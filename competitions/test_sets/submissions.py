@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from scoring.grid import MISSED
 
+from ..busy import READING_FILES
 from ..clock import TICK
 from ..errors import Conflict, Forbidden
 from ..files import ReadOptions, Source
@@ -53,7 +54,7 @@ def submit(
         return first, True
     _require_in_time(tournament, arrived_at)
     _require_quota(tournament, entrant, arrived_at)
-    with as_refusal():
+    with as_refusal(), READING_FILES.turn(insisting=True):
         cells = read_submission(source, solution, options)
     with _changing_finals(tournament, entrant, by, arrived_at, public=True):
         if first := _replayed(entrant, idempotency_key, fingerprint):

@@ -12,6 +12,7 @@ from ..files import FileError, ReadOptions, Source, TournamentFiles, read_tourna
 from ..models import Run, Tournament, Upload, User
 from ..runs.lifecycle import finishing, keep_lease, queue_run
 from .imports import discard_imports, import_tournament
+from .uploads import discard_upload, read_once, source_of
 
 FORECASTS, QUESTIONS, QUEUED = "import", "import questions", "queued import"  # what an upload is for
 READING = 0.2  # of the progress bar
@@ -20,13 +21,13 @@ READING = 0.2  # of the progress bar
 def read_uploads(
     forecasts: Upload, questions: Upload | None, options: ReadOptions, checkpoints: int
 ) -> TournamentFiles:
-    return read_tournament(
-        Source(forecasts.name, bytes(forecasts.data)),
-        Source(questions.name, bytes(questions.data)) if questions else None,
-        options,
-        more_from=timezone.now(),
-        checkpoints=checkpoints,
-    )
+    return read_once(forecasts, _read, questions and source_of(questions), options, checkpoints)
+
+
+def _read(
+    forecasts: Source, questions: Source | None, options: ReadOptions, checkpoints: int
+) -> TournamentFiles:
+    return read_tournament(forecasts, questions, options, more_from=timezone.now(), checkpoints=checkpoints)
 
 
 @transaction.atomic
@@ -86,4 +87,5 @@ def run_import(run: Run) -> None:
         ending=finishing(run),
         **given["settings"],
     )
-    Upload.objects.filter(pk__in=uploads).delete()
+    for upload in uploads.values():
+        discard_upload(upload)

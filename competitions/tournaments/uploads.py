@@ -1,18 +1,25 @@
 """Files kept between a preview and its confirmation."""
 
+from collections.abc import Callable
 from datetime import timedelta
+from hashlib import sha256
+from typing import TypeVar
 from uuid import UUID
 
+from django.core.cache import cache
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils import timezone
 
 from .. import limits
 from ..errors import Invalid
-from ..files import Source
+from ..files import FileError, Source
 from ..models import Tournament, Upload, User
 
+T = TypeVar("T")
+
 KEPT_FOR = timedelta(days=1)
+REMEMBERED_SECONDS = 600
 
 
 def read_uploaded(file: UploadedFile) -> Source:
@@ -39,7 +46,32 @@ def kept_upload(tournament: Tournament | None, user: User, purpose: str, key: st
         return None
 
 
+def read_once(upload: Upload, reader: Callable[..., T], *arguments: object, **options: object) -> T:
+    """`reader(source, ...)`, whose answer is remembered while the upload and the arguments stay the same."""
+    asked = sha256(repr((upload.pk, reader.__name__, arguments, options)).encode()).hexdigest()
+    remembered_for, answer = cache.get(_cache_key(upload), (None, None))
+    if remembered_for != asked:
+        try:
+            answer = reader(source_of(upload), *arguments, **options)
+        except FileError as error:
+            answer = error
+        cache.set(_cache_key(upload), (asked, answer), REMEMBERED_SECONDS)
+    if isinstance(answer, FileError):
+        raise answer
+    return answer
+
+
+def source_of(upload: Upload) -> Source:
+    return Source(upload.name, bytes(upload.data))
+
+
+def _cache_key(upload: Upload) -> str:
+    """One for each person, so that nobody can fill the cache."""
+    return f"brierpatch.upload.{sha256(str(upload.user_id).encode()).hexdigest()}"
+
+
 def discard_upload(upload: Upload) -> None:
+    cache.delete(_cache_key(upload))
     upload.delete()
 
 

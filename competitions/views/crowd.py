@@ -27,7 +27,9 @@ CHARTED = 4  # live questions
 @tournament_page
 def crowd(request: HttpRequest, access: Access) -> HttpResponse:
     # The private board may cover the private questions alone.
-    rows = crowd_rows(access, *(Scope if access.sees_private else [Scope.PUBLIC]))
+    rows, updating = crowd_rows(access, Scope.PRIVATE) if access.sees_private else ([], False)
+    if not rows:
+        rows, updating = crowd_rows(access, Scope.PUBLIC)
     unresolved = [seen for seen in seen_questions(access) if not seen.resolution]
     crowds = latest_crowds(access, unresolved)
     live = [(seen, crowds[seen.question.pk]) for seen in unresolved if seen.question.pk in crowds]
@@ -41,6 +43,7 @@ def crowd(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         "crowd",
         page=page,
+        updating=updating,
         charted=[(seen, point, _history(access, seen)) for seen, point in shown[:CHARTED]],
         live=[(seen, point, _width(seen.question.shape, point.rows)) for seen, point in shown[CHARTED:]],
         resolved=[
@@ -66,8 +69,8 @@ def _width(shape: Shape, rows: Sequence[int] | None) -> str:
 
 
 def _regret_chart(rows: list[CrowdRow]) -> dict[str, Any]:
-    weighted = [0, *(row.regret.regret for row in rows)]
-    equal = [0, *(row.regret.equal_weights for row in rows)]
+    weighted = [0, *(row.regret for row in rows)]
+    equal = [0, *(row.equal_weights for row in rows)]
     return chart(
         "The crowd's total error, less that of the best entrant so far. Below zero, the crowd is ahead. "
         f"It ends at {weighted[-1]:z.2f}, and at {equal[-1]:z.2f} with equal weights.",

@@ -146,7 +146,7 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
             request, "competitions/join.html", {"form": form, "lead": UNSEEN, "action": "Ask to join"}
         )
     asks = invitation is None and tournament.entry == Tournament.Entry.APPROVAL
-    lead = "By joining you accept these rules, and that your forecasts become public with the result."
+    lead = "By joining you accept these rules, and that your forecasts become public once their outcomes do."
     if drafted:
         lead = f"We have kept your {counted(drafted, 'answer')}, which will count once you join. {lead}"
     return offer(request, tournament, form, lead=lead, action="Ask to join" if asks else "Join")

@@ -1,5 +1,6 @@
 """Decorators that every page passes through: who may be here, in which time zone, and how refusals look."""
 
+import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -17,7 +18,7 @@ from django.utils.cache import patch_cache_control
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views import csrf
 
-from ..errors import Forbidden, Refusal
+from ..errors import Busy, Forbidden, Refusal
 from ..people.access import access_to, profile_of
 from .kept_values import keep_values, put_values_back
 from .second_taps import once
@@ -39,6 +40,14 @@ def page(view: View) -> View:
             return sign_in(request)
         try:
             return view(request, **arguments)
+        except Busy as busy:
+            response = render(request, "competitions/busy.html", status=busy.status)
+            response["Retry-After"] = busy.seconds
+            if request.method == "GET":
+                response["Refresh"] = random.randint(
+                    busy.seconds, 3 * busy.seconds
+                )  # so that a class spreads out
+            return response
         except Refusal as refusal:
             context = {"refusal": refusal, "slug": arguments.get("slug")}
             return render(request, "competitions/refused.html", context, status=refusal.status)

@@ -22,7 +22,7 @@ from ..boards.stalls import scoring_has_stalled
 from ..boards.uncertainty import BoardUncertainty, uncertainty_of
 from ..models import Scope, Tournament
 from ..people.access import Access
-from ..responses import PAGE_SIZE, csv_download
+from ..responses import PAGE_SIZE, public_csv_download
 from .figures import blind_chance, figure_texts, interval_bar, score_text
 from .guards import tournament_page
 from .responses import paged, searched, show
@@ -76,7 +76,8 @@ def leaderboard_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
         *(["submissions", "last_submitted_at"] if board and board.of_best_scores else []),
     ]
     rows = _csv_rows(access.tournament, board, mechanism, uncertainty) if board else ()
-    return csv_download(f"{access.tournament.slug}-{scope}-{mechanism}.csv", header, rows)
+    count = len(board.rankings[mechanism].order) if board else 0
+    return public_csv_download(f"{access.tournament.slug}-{scope}-{mechanism}.csv", header, rows, count)
 
 
 def chosen_board(request: HttpRequest, access: Access) -> tuple[str, str]:

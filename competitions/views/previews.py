@@ -1,6 +1,7 @@
 """The three steps that every uploaded file takes: choose it, see how it was read, confirm."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
@@ -10,8 +11,10 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from ..busy import READING_FILES
 from ..errors import Refusal, Unconfirmed
-from ..files import FileError, ReadOptions, Source
+from ..files import FileError, ReadOptions
+from ..models import Upload
 from ..people.access import Access
 from ..tournaments.uploads import discard_upload, keep_upload, kept_upload
 from .forms.uploads import FileForm, ReadingForm
@@ -42,7 +45,7 @@ def upload_in_steps(
     access: Access,
     *,
     template: str,
-    read: Callable[[Source, ReadOptions], Preview],
+    read: Callable[[Upload, ReadOptions], Preview],
     choices: Sequence[str],
     done: str,
 ) -> HttpResponse:
@@ -61,10 +64,8 @@ def upload_in_steps(
     if not reading.is_valid():
         return show(request, access, template, **context)
     chosen = {name: value for name, value in reading.cleaned_data.items() if value}
-    try:
-        preview = read(
-            Source(upload.name, bytes(upload.data)), ReadOptions(access.tournament.timezone, **chosen)
-        )
+    with READING_FILES.turn(insisting=request.method == "POST"), _faults_into(context):
+        preview = read(upload, ReadOptions(access.tournament.timezone, **chosen))
         context |= {"preview": preview, "page": paged(request, preview.rows, ROWS_A_PAGE)}
         if request.POST.get("shown", preview.fingerprint) != preview.fingerprint:
             messages.warning(request, "Nothing was saved: a question has just changed. Check this again.")
@@ -74,13 +75,19 @@ def upload_in_steps(
             messages.success(request, preview.saved_message, "saved")
             return redirect(done)
         _rehearse(preview)
+    return show(request, access, template, **context)
+
+
+@contextmanager
+def _faults_into(context: dict[str, Any]) -> Iterator[None]:
+    try:
+        yield
     except FileError as error:
         context["file_error"] = error
     except Unconfirmed as refusal:
         context["doubts"] = refusal.faults
     except Refusal as refusal:
         context["refused"] = [fault.message for fault in refusal.faults] or [refusal.message]
-    return show(request, access, template, **context)
 
 
 @transaction.atomic

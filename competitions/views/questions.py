@@ -14,6 +14,7 @@ from scoring.kinds import Distribution
 from ..boards.calls import field_forecasts
 from ..boards.crowd import crowd_so_far
 from ..boards.live_crowd import crowd_history
+from ..busy import COMPUTING
 from ..forecasts.reasoning import readable_reasoning, reasoned_forecasts
 from ..forecasts.standing import recent_forecasts, seek_standing
 from ..models import CrowdPoint, Forecast, Question
@@ -26,6 +27,7 @@ from .question_charts import curve_chart, history_chart, spread_chart
 from .responses import paged, show
 
 REASONINGS_A_PAGE = 20
+SPREAD_AT_ONCE = 2_000_000  # numbers, whose median takes a few hundredths of a second
 OWN_LISTED, OWN_CHARTED = 20, 60  # of the reader's latest forecasts
 
 
@@ -52,7 +54,8 @@ def question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
         context["item"] = one_item(request, access, seen.question, own[0] if own else None)
     forecasts = field_forecasts(access, seen)
     if forecasts is not None and forecasts.size:
-        context |= _spread(seen.question, forecasts)
+        with COMPUTING.turn_if(forecasts.size > SPREAD_AT_ONCE):
+            context |= _spread(seen.question, forecasts)
     if isinstance(shape, Distribution):
         cutoff = seen.resolution.cutoff if seen.resolution else None
         yours = next((shape.rows(each.units) for each in own if counts(each.made_at, cutoff)), None)

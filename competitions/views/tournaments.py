@@ -11,6 +11,7 @@ from scoring.cutoffs import NEVER
 from ..boards.reading import current_board, default_scope, official_mechanism
 from ..boards.rows import rows_at
 from ..demo.making import demo_is_coming
+from ..forecasts.drafts import drafted_tournaments
 from ..forecasts.standing import latest_forecasts
 from ..people.access import Access, may_create_tournaments, waiting_entries
 from ..people.entrants import active_entrant_count
@@ -19,7 +20,7 @@ from ..tournaments.clarifications import clarified_since_answering
 from ..tournaments.listing import findable_tournaments, own_tournaments, with_news
 from .console.steps import to_do
 from .figures import score_text
-from .guards import page, tournament_page
+from .guards import page, reader_zone, tournament_page
 from .responses import paged, show
 from .test_sets import data_facts
 
@@ -34,6 +35,8 @@ def home(request: HttpRequest) -> HttpResponse:
     mine: list[Any] = list(with_news(own, request.user))
     context = {
         "own": mine,
+        "reader_zone": reader_zone(request),
+        "drafted": drafted_tournaments(request.session, request.user).exclude(pk__in=own),
         "to_answer": sorted(
             (each for each in mine if each.unanswered), key=lambda each: each.next_close or NEVER
         ),

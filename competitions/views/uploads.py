@@ -13,15 +13,16 @@ from scoring.kinds import Distribution
 from scoring.kinds.distribution import USUAL_LEVELS
 
 from ..arrival import arrival_of
-from ..files import ReadOptions, Source, as_text, read_upload
+from ..files import ReadOptions, as_text, read_upload
 from ..files.columns import SAVED_COLUMN
 from ..files.upload import SAVED_PREFIX, TEMPLATE_COLUMNS
 from ..forecasts.standing import latest_forecasts
 from ..forecasts.taking import Answer, submit_forecasts
-from ..models import Forecast, Question
+from ..models import Forecast, Question, Upload
 from ..people.access import Access
 from ..questions.status import Status, seen_questions
 from ..responses import csv_download
+from ..tournaments.uploads import read_once
 from .forecasting import active_entrant
 from .guards import entrant_page
 from .previews import Preview, upload_in_steps
@@ -32,7 +33,7 @@ from .previews import Preview, upload_in_steps
 def upload(request: HttpRequest, access: Access) -> HttpResponse:
     entrant = active_entrant(access)
 
-    def read(source: Source, options: ReadOptions) -> Preview:
+    def read(upload: Upload, options: ReadOptions) -> Preview:
         seen = {each.question.key: each for each in seen_questions(access)}
         shapes = {key: each.question.shape for key, each in seen.items()}
         latest = latest_forecasts(entrant)
@@ -40,7 +41,7 @@ def upload(request: HttpRequest, access: Access) -> HttpResponse:
             key: latest[each.question.pk].units for key, each in seen.items() if each.question.pk in latest
         }
         asked = [(key, seen[key].question.title, shapes[key]) for key in seen]
-        file = read_upload(source, asked, options, saved=units)
+        file = read_once(upload, read_upload, asked, options, saved=units)
         answers = [
             Answer(row.key, shapes[row.key], row.units, reasoning=row.reasoning) for row in file.forecasts
         ]

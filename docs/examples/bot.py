@@ -27,6 +27,8 @@ def guess(question):
         return {"probabilities": dict.fromkeys(question["options"], 1 / len(question["options"]))}
     if question["kind"] == "numeric":
         return {"value": (question["lower"] + question["upper"]) / 2}
+    if question["kind"] == "distribution":
+        return {"quantiles": {"0.01": question["lower"], "0.99": question["upper"]}}
     return {"probability": 0.5}
 
 

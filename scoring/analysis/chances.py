@@ -1,13 +1,14 @@
 """Each entrant's chance of winning a lottery."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import registry
-from ..engine import question_losses, score_sheet
+from ..engine import LossBlocks, question_losses, score_sheet, with_losses
 from ..errors import BadOption
 from ..grid import LOSS_SCALE
 from ..lottery.draws import Pool
@@ -30,7 +31,16 @@ def odds(
 def odds_of(sheet: Sheet, scores: Scores, options: dict[str, Any], rng: np.random.Generator) -> Odds:
     lottery, columns = registry.get(scores.mechanism), np.arange(len(scores.ranks))
     pool = pool_of(sheet, scores, registry.clean_options(options), columns, range(len(sheet.questions)))
-    found = lottery.odds and lottery.odds(pool, rng)
+    field, simulate = scores.ranks > 0, lottery.odds
+
+    def play(blocks: Callable[[], LossBlocks]) -> Odds | None:
+        """Unlike a draw, odds do not depend on the questions' order."""
+        assert simulate
+        return simulate(
+            replace(pool, losses=lambda: (row[field] for _, rows in blocks() for row in rows)), rng
+        )
+
+    found = with_losses(sheet, "standard", play, scores.device, options) if simulate else None
     chances, errors = np.zeros((2, len(columns)))
     chances[pool.entrants] = found.chances if found else lottery.chances(pool.scores)
     errors[pool.entrants] = found.errors if found else 0

@@ -1,6 +1,7 @@
 """How far apart entrants' forecasts are, a block of pairs at a time."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,25 @@ BLOCK = 2_000  # entrants on each side of a block of pairs
 EVERY_PAIR = 12_000  # in a larger field, entrants are compared within neighbourhoods
 NEIGHBOURHOOD = 1_000  # entrants, at most
 SPLITS = 8  # different ways of splitting such a field
+CELLS = 2**21  # of the sheet, worked on at a time
+
+
+class _Part(NamedTuple):
+    rows: slice
+    starts: NDArray[np.int64] | None  # of each question within them, if any has several
+
+    def all(self, cells: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """For each question, of its rows."""
+        return cells if self.starts is None else np.logical_and.reduceat(cells, self.starts)
+
+
+class _Features(NamedTuple):
+    """A column an entrant. `points` has the sheet's rows, and the others a row a question."""
+
+    points: NDArray[np.float32]
+    squares: NDArray[np.float32]
+    answered: NDArray[np.float32]
+    neutral: NDArray[np.float32]
 
 
 class Likeness:
@@ -24,43 +44,40 @@ class Likeness:
     """
 
     def __init__(self, sheet: Sheet) -> None:
-        self.forecasts = sheet.forecasts
-        widths = [question.width for question in sheet.questions]
-        starts = np.cumsum([0, *widths[:-1]])
-        size = sheet.forecasts.shape[1]
-        self.weights = np.repeat([q.maths.loss_weight for q in sheet.questions], widths)
-        # An entrant is a row of these, so that a block of entrants is quick to gather.
-        self.answered = np.ascontiguousarray((sheet.forecasts[starts] != MISSED).T)
-        self.neutral = np.empty_like(self.answered)
-        self.points = np.empty((size, sum(widths)), np.float32)
-        self.squares = np.empty((size, len(widths)), np.float32)
-        for question, (start, width) in enumerate(zip(starts, widths, strict=True)):
-            rows = sheet.forecasts[start : start + width]
-            present = rows[0] != MISSED
-            # Centred, so that float32 keeps small differences and a gap sits at the field's mean.
-            means = (rows * present).sum(1, keepdims=True) / max(present.sum(), 1)
-            points = (rows - means) * present * np.sqrt(self.weights[start] / LOSS_SCALE)
-            self.points[:, start : start + width] = points.T
-            self.squares[:, question] = (points**2).sum(0)
-            self.neutral[:, question] = (rows == sheet.questions[question].maths.neutral(width)).all(0)
+        self.forecasts, self.questions = sheet.forecasts, len(sheet.questions)
+        self._widths = sheet.widths()
+        self._starts = self._widths.cumsum() - self._widths
+        self._weights = np.repeat([each.maths.loss_weight for each in sheet.questions], self._widths)
+        neutrals = {each: each.maths.neutral(each.width) for each in set(sheet.questions)}
+        self._neutral = np.concatenate([neutrals[each] for each in sheet.questions])
+        self._means = np.zeros((len(self.forecasts), 1))
+        self.answers, self.neutral_answers = np.zeros((2, self.forecasts.shape[1]), np.int64)
+        for part in self._parts(self.forecasts.shape[1]):
+            rows = self.forecasts[part.rows]
+            present = rows != MISSED
+            self._means[part.rows, 0] = rows.sum(1, np.int64, where=present) / present.sum(1).clip(1)
+            self.answers += part.all(present).sum(0)
+            self.neutral_answers += part.all(rows == self._neutral[part.rows]).sum(0)
 
     def between(self, left: Columns, right: Columns) -> tuple[NDArray[np.float32], NDArray[np.int32]]:
         """The total loss between each pair, to float32's accuracy, and the questions that they share."""
-        ours, theirs = self.answered[left].astype(np.float32), self.answered[right].astype(np.float32)
-        losses = (
-            np.hstack([-2 * self.points[left], self.squares[left], ours])
-            @ np.hstack([self.points[right], theirs, self.squares[right]]).T
-        )
-        defaults = self.neutral[left].astype(np.float32)
-        shared = np.hstack([ours, -defaults]) @ np.hstack([theirs, self.neutral[right]]).T
+        losses, shared = np.zeros((2, len(left), len(right)), np.float32)
+        for part in self._parts(max(len(left), len(right))):
+            points, squares, answered, neutral = ours = self._features(part, left)
+            theirs = ours if right is left else self._features(part, right)
+            losses += np.vstack([-2 * points, squares, answered]).T @ np.vstack(
+                [theirs.points, theirs.answered, theirs.squares]
+            )
+            shared += np.vstack([answered, -neutral]).T @ np.vstack([theirs.answered, theirs.neutral])
         return losses, shared.astype(np.int32)
 
     def exactly(self, one: int, other: int) -> tuple[float, int]:
         """One pair's distance and shared questions."""
-        ours, theirs = self.forecasts[:, one].astype(np.int64), self.forecasts[:, other]
-        loss = float((self.weights * (ours - theirs) ** 2)[(ours != MISSED) & (theirs != MISSED)].sum())
-        both = self.answered[one] & self.answered[other] & ~(self.neutral[one] & self.neutral[other])
-        shared = int(both.sum())
+        ours, theirs = pair = self.forecasts[:, [one, other]].T.astype(np.int64)
+        both = (pair != MISSED).all(0)
+        loss = float((self._weights * (ours - theirs) ** 2)[both].sum())
+        neutral = np.logical_and.reduceat((pair == self._neutral.T).all(0), self._starts)
+        shared = int((both[self._starts] & ~neutral).sum())
         return (loss / LOSS_SCALE / shared) ** 0.5, shared
 
     def blocks(self, columns: Columns, rng: np.random.Generator) -> Iterator[tuple[Columns, Columns]]:
@@ -69,14 +86,41 @@ class Likeness:
             parts = [columns[start : start + BLOCK] for start in range(0, len(columns), BLOCK)]
             yield from ((left, right) for index, left in enumerate(parts) for right in parts[index:])
             return
-        for _ in range(SPLITS):
-            yield from ((part, part) for part in self._neighbourhoods(columns, rng))
-
-    def _neighbourhoods(self, columns: Columns, rng: np.random.Generator) -> list[Columns]:
-        """Halve the field along random directions. Near copies seldom fall on two sides of a cut."""
         cuts = int(np.ceil(np.log2(len(columns) / NEIGHBOURHOOD)))
-        parts = [columns]
-        for along in rng.standard_normal((cuts, self.points.shape[1]), np.float32) @ self.points.T:
-            ordered = (part[np.argsort(along[part], kind="stable")] for part in parts)
-            parts = [half for part in ordered for half in np.array_split(part, 2)]
-        return [np.sort(part) for part in parts]
+        directions = rng.standard_normal((SPLITS * cuts, len(self.forecasts)), np.float32)
+        along = np.zeros((len(directions), self.forecasts.shape[1]), np.float32)
+        for start in range(0, len(columns), BLOCK):
+            some = columns[start : start + BLOCK]
+            for part in self._parts(len(some)):
+                along[:, some] += directions[:, part.rows] @ self._features(part, some).points
+        for places in np.split(along, SPLITS):
+            yield from ((each, each) for each in _neighbourhoods(columns, places))
+
+    def _parts(self, entrants: int) -> Iterator[_Part]:
+        """The questions, a few at a time, so that nothing as large as the sheet is ever made."""
+        step = max(1, CELLS // max(entrants * int(self._widths.max()), 1))
+        for first in range(0, self.questions, step):
+            starts, widths = self._starts[first : first + step], self._widths[first : first + step]
+            yield _Part(
+                slice(starts[0], starts[-1] + widths[-1]), starts - starts[0] if widths.max() > 1 else None
+            )
+
+    def _features(self, part: _Part, columns: Columns) -> _Features:
+        rows = self.forecasts[part.rows].take(columns, axis=1)
+        present = rows != MISSED
+        # Centred, so that float32 keeps small differences and a gap sits at the field's mean.
+        points = (
+            (rows - self._means[part.rows]) * present * np.sqrt(self._weights[part.rows, None] / LOSS_SCALE)
+        )
+        squares = points**2 if part.starts is None else np.add.reduceat(points**2, part.starts)
+        found = points, squares, part.all(present), part.all(rows == self._neutral[part.rows])
+        return _Features(*(each.astype(np.float32) for each in found))
+
+
+def _neighbourhoods(columns: Columns, places: NDArray[np.float32]) -> list[Columns]:
+    """Halve the field along each of some random directions. Near copies seldom fall on two sides of a cut."""
+    parts = [columns]
+    for along in places:
+        ordered = (part[np.argsort(along[part], kind="stable")] for part in parts)
+        parts = [half for part in ordered for half in np.array_split(part, 2)]
+    return [np.sort(part) for part in parts]

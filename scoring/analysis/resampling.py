@@ -1,6 +1,8 @@
 """How much a ranking owes to the questions that happened to be asked."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,13 +10,15 @@ from numpy.typing import NDArray
 
 import scoring
 
+from ..engine import LossBlocks, with_losses
+from ..grid import Floats
 from ..scores import rank_lowest_first
 from ..sheet import Sheet
 
 MOST_RESAMPLES = 1_000
 FEWEST_RESAMPLES = 200
 RANKS_KEPT = 20_000_000  # resamples × entrants or questions, which sets the count between those two
-BATCH = 50  # resamples scored by one matrix product
+BATCH_CELLS = 2**23  # losses in one matrix product
 CLEAR_LEAD = 0.95  # a 90% interval leaves out 5% at each end
 FEWEST_QUESTIONS = 5
 
@@ -40,38 +44,49 @@ def bootstrap(
     For a mechanism that has `question_losses`. Raises `scoring.Refused` where scoring does.
     """
     scores = scoring.score_sheet(sheet, mechanism, device=device, **options)
-    ranks, usual = scores.ranks, None
+    ranks, usual, questions = scores.ranks, None, len(sheet.questions)
     field = np.flatnonzero(ranks)
-    losses = scoring.question_losses(sheet, mechanism, device=device, **options)
-    resamples = int(np.clip(RANKS_KEPT // max(len(field), len(losses), 1), FEWEST_RESAMPLES, MOST_RESAMPLES))
+    resamples = int(np.clip(RANKS_KEPT // max(len(field), questions, 1), FEWEST_RESAMPLES, MOST_RESAMPLES))
     best, worst, leads = np.zeros(len(ranks), np.int32), np.zeros(len(ranks), np.int32), np.zeros(len(ranks))
     if field.size:
-        resampled, leads[field] = _resample(losses, field, resamples, np.random.default_rng(seed))
-        resampled.sort(axis=1)
-        usual = losses.sum(1, where=ranks > 0).astype(float)
-        usual *= scores.scores[field].mean() / (
-            usual.mean() or 1
-        )  # whatever its units, a score is their mean
+        add_up = partial(_totals, questions=questions, field=field, resamples=resamples, seed=seed)
+        totals, usual = with_losses(sheet, mechanism, add_up, device, options)
+        usual *= scores.scores[field].mean() / (usual.mean() or 1)  # in any units, a score is their mean
+        for row in totals:
+            row[:] = rank_lowest_first(row)
+            first = field[row == 1]
+            leads[first] += 1 / len(first)
+        totals.sort(axis=0)
         tail = resamples // 20
-        best[field], worst[field] = resampled[:, tail], resampled[:, -1 - tail]
+        best[field], worst[field], leads = totals[tail], totals[-1 - tail], leads / resamples
     too_close = bool(field.size and leads[ranks == 1].max() < CLEAR_LEAD)
-    return Uncertainty(
-        best, worst, leads, resamples, too_close, len(sheet.questions) < FEWEST_QUESTIONS, usual
-    )
+    return Uncertainty(best, worst, leads, resamples, too_close, questions < FEWEST_QUESTIONS, usual)
 
 
-def _resample(
-    losses: NDArray[np.int64], field: NDArray[np.intp], resamples: int, rng: np.random.Generator
-) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-    """Ranks as (entrants, resamples), and each entrant's share of the leads."""
-    questions = len(losses)
-    chances = np.full(questions, 1 / questions)
-    exact = losses.astype(np.float64)  # whole numbers under 2⁵³ add exactly, so ties stay ties
-    ranks, leads = np.empty((resamples, len(field)), np.int32), np.zeros(len(field))
-    for start in range(0, resamples, BATCH):
-        counts = rng.multinomial(questions, chances, min(BATCH, resamples - start)).astype(np.float64)
-        for row, totals in enumerate(counts @ exact, start):
-            ranks[row] = rank_lowest_first(totals[field])
-            first = ranks[row] == 1
-            leads[first] += 1 / first.sum()
-    return ranks.T, leads / resamples
+def _totals(
+    blocks: Callable[[], LossBlocks], questions: int, field: NDArray[np.intp], resamples: int, seed: int
+) -> tuple[Floats, Floats]:
+    """The field's total losses as (resamples, entrants), and their sum on each question."""
+    import torch
+
+    counts = np.random.default_rng(seed).multinomial(questions, np.full(questions, 1 / questions), resamples)
+    totals, sums = np.zeros((resamples, len(field))), np.zeros(questions)
+    for asked, losses in _batches(blocks(), field):
+        sums[asked] = losses.sum(1)
+        # Whole numbers under 2⁵³ add exactly, so ties stay ties. NumPy cannot add a product in place.
+        torch.from_numpy(totals).addmm_(torch.from_numpy(counts[:, asked]).double(), torch.from_numpy(losses))
+    return totals, sums
+
+
+def _batches(blocks: LossBlocks, field: NDArray[np.intp]) -> Iterator[tuple[list[int], Floats]]:
+    """The field's losses, in pieces large enough to be worth a pass over the totals."""
+    batch = np.empty((max(1, BATCH_CELLS // len(field)), len(field)))
+    asked: list[int] = []
+    for questions, losses in blocks:
+        for question, row in zip(questions.tolist(), losses, strict=True):
+            batch[len(asked)] = row if len(row) == len(field) else row[field]
+            asked.append(question)
+            if len(asked) == len(batch):
+                yield asked, batch
+                asked = []
+    yield asked, batch[: len(asked)]

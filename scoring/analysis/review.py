@@ -49,27 +49,31 @@ def compare_entrants(sheet: Sheet) -> Comparison:
         return Comparison([], MIN_SHARED, 0)
     sheet = sheet.averaged()  # or copies could pass by parting at the last moment
     likeness, rng = Likeness(sheet), np.random.default_rng(0)
-    answers = likeness.answered.sum(1)
+    answers = likeness.answers
     entrants = np.flatnonzero(answers)
-    enough = _fewest_shared(sheet, likeness, entrants)
+    enough = _fewest_shared(sheet, entrants)
     columns, groups = np.flatnonzero(answers >= enough), []
     if len(columns) > 1:
         # In a long tournament a small overlap is the easy questions, on which everyone says the same.
         enough = int(np.clip(np.median(answers[columns]) // 2, enough, AMPLE_SHARED))
         groups = _groups(likeness, columns, enough, rng)
-    own_views = answers - likeness.neutral.sum(1)
+    own_views = answers - likeness.neutral_answers
     return Comparison(groups, enough, int((own_views[entrants] < enough).sum()) if len(entrants) > 1 else 0)
 
 
-def _fewest_shared(sheet: Sheet, likeness: Likeness, entrants: Columns) -> int:
+def _fewest_shared(sheet: Sheet, entrants: Columns) -> int:
     """Half the questions of a short tournament will do, unless strangers would match on so few by chance."""
     half = max(2, -(-len(sheet.questions) // 2))
     if half >= MIN_SHARED:
         return MIN_SHARED
     sampled = np.random.default_rng(0).permutation(entrants)[:SAMPLED]
-    first_rows = sheet.forecasts[:, sampled][sheet.widths().cumsum() - sheet.widths()]
+    answers = np.split(sheet.forecasts[:, sampled], sheet.widths().cumsum()[:-1])
+    own_views = [
+        np.where((rows == question.maths.neutral(question.width)).all(0), MISSED, rows[0])
+        for question, rows in zip(sheet.questions, answers, strict=True)
+    ]
     # Copies count once, or enough of them would make a match look usual.
-    distinct = np.unique(np.where(likeness.neutral[sampled].T, MISSED, first_rows), axis=1)
+    distinct = np.unique(own_views, axis=1)
     counts = [np.unique(row[row != MISSED], return_counts=True)[1] for row in distinct]
     matching = sum(int((each * (each - 1)).sum()) for each in counts)
     match = matching / max(sum(int(each.sum() * (each.sum() - 1)) for each in counts), 1)
@@ -79,7 +83,7 @@ def _fewest_shared(sheet: Sheet, likeness: Likeness, entrants: Columns) -> int:
 
 def _groups(likeness: Likeness, columns: Columns, enough: int, rng: np.random.Generator) -> list[Group]:
     usual = _usual_distance(likeness, columns, enough, rng)
-    limits = usual * _ratios(likeness.answered.shape[1], len(columns))
+    limits = usual * _ratios(likeness.questions, len(columns))
     links = _Links()
     for one, other in _close_pairs(likeness, columns, enough, limits, rng):
         if links.root(one) != links.root(other):

@@ -8,6 +8,8 @@ from torch import Tensor
 from ..grid import MISSED
 from ..kinds import Shape
 
+EXACT_TERMS = 2_048  # losses that a float64 adds with no rounding, in any order. No block has more turns
+
 
 @dataclass(frozen=True)
 class Block:
@@ -39,29 +41,46 @@ class Block:
         return self.forecasts[:, 0] != MISSED
 
     def losses(self, references: Tensor, if_missed: Tensor | None = None) -> Tensor:
-        """(turns, entrants) int64. A miss is the neutral forecast, against `if_missed` if given."""
-        errors = self.forecasts - references
+        """(turns, entrants). A miss is the neutral forecast, against `if_missed` if given.
+
+        They are whole numbers in float64, which holds each exactly and is twice as quick as int64.
+        """
+        given = self.forecasts
         if self.has_gaps:
-            shift = self.neutral - MISSED
+            shift = self.neutral - MISSED + (0 if if_missed is None else references - if_missed)
             # The sign bit, spread over the word, is a mask several times faster than torch.where.
-            errors += (self.forecasts >> 31) & (
-                shift if if_missed is None else references - if_missed + shift
-            )
-        return self.kind.losses(errors.long())
+            given = (given >> 31).bitwise_and_(shift).add_(given)
+        errors = given.double().sub_(references)
+        if errors.shape[1] > 1:
+            return self.kind.losses(errors)
+        lone = errors[:, 0]
+        return torch.addcmul(lone.new_zeros(()), lone, lone, value=self.kind.loss_weight, out=lone)
 
     def charge_field_mean(self, losses: Tensor, field: Tensor) -> tuple[Tensor, Tensor]:
         """The losses with each miss charged the mean of the field's answers, and those charges."""
         answered = self.answered()
-        means = divide_half_up(
-            (losses * (answered & field)).sum(1, keepdim=True), self.answerers.clamp(min=1)
-        )
+        means = divide_half_up(sum_rows(losses * (answered & field))[:, None], self.answerers.clamp(min=1))
         neutral = self.against_outcomes(self.neutral)
         charges = torch.where(self.answerers > 0, means, neutral)
-        return torch.where(answered, losses, charges), charges[:, 0]
+        return torch.where(answered, losses, charges.double()), charges[:, 0]
 
     def against_outcomes(self, units: Tensor) -> Tensor:
         return self.kind.losses((units - self.outcomes).long())
 
 
+def sum_columns(losses: Tensor) -> Tensor:
+    """Of a block's losses, as int64."""
+    return losses.T.mv(losses.new_ones(len(losses))).long()
+
+
+def sum_rows(losses: Tensor) -> Tensor:
+    """As int64, a stretch at a time."""
+    whole = losses.shape[1] - losses.shape[1] % EXACT_TERMS
+    rest = losses[:, whole:].sum(1).long()
+    return losses[:, :whole].unflatten(1, (-1, EXACT_TERMS)).sum(2).long().sum(1) + rest if whole else rest
+
+
 def divide_half_up(sums: Tensor, counts: Tensor) -> Tensor:
-    return (sums + (counts >> 1)) // counts
+    """The floor of a float64 quotient of whole numbers is exact, and far quicker than an integer division."""
+    raised = sums + counts // 2
+    return raised.div_(counts).floor_() if raised.is_floating_point() else raised // counts

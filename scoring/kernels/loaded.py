@@ -1,5 +1,6 @@
 """A sheet on a device, with the work that all mechanisms share."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -13,11 +14,11 @@ from torch import Tensor
 from ..grid import LOSS_SCALE, MISSED, SCALE
 from ..options import Options, answers_needed
 from ..sheet import Sheet, rows_of
-from .blocks import Block
+from .blocks import EXACT_TERMS, Block, sum_columns, sum_rows
 from .devices import CPU
 from .ledger import Ledger
 
-BLOCK_CELLS = {"cpu": 2**19, "cuda": 2**25}
+BLOCK_CELLS = {"cpu": 2**20, "cuda": 2**25}
 THIN = 5  # a checkpoint with fewer forecasts, and fewer than half of the field's, is thin
 MOST_TERMS = 4_000_000  # losses that an int64 can add up, along a row or a column
 
@@ -50,11 +51,12 @@ class LoadedSheet:
         in_order = (self.order == np.arange(len(self.order))).all()
         forecasts = self.to_device(sheet.forecasts if in_order else sheet.forecasts[self._rows], np.int32)
         self._answerers = torch.zeros(len(self.order), 1, dtype=torch.int64, device=device)
-        self.blocks = list(self._cut(forecasts, topics, _has_gaps(forecasts)))
+        self._forecasts, self._topics, self._has_gaps = forecasts, topics, _has_gaps(forecasts)
+        self.blocks = list(self._cut(1))
         self.answered = self._count_answered()
         self.field = self._find_field()
         self.field_mask = self.to_device(self.field)
-        self._field_ones = self.field_mask.long()
+        self._field_ones = self.field_mask.double()
         self.outside = self.to_device(np.flatnonzero(~self.field))  # guests and empty columns
         self.answerers = self._count_answerers()
         self._outcome_losses: dict[str, OutcomeLosses] = {}
@@ -84,29 +86,56 @@ class LoadedSheet:
         return block.charge_field_mean(losses, self.field_mask) if missed == "field" else (losses, None)
 
     def charge_outcomes(self, missed: str) -> Iterator[tuple[Tensor, Tensor | None]]:
-        return (self.charge(block, missed) for block in self.blocks)
+        """`charge` for each block, in int64, which a mechanism can add up without a thought."""
+        return (
+            (losses.long(), charges)
+            for losses, charges in (self.charge(each, missed) for each in self.blocks)
+        )
 
     def outcome_losses(self, missed: str) -> OutcomeLosses:
         """Sums of the losses against outcomes, found once however many mechanisms ask."""
         if missed not in self._outcome_losses:
             totals, sums, charges = self.zero_totals(), self.turn_ledger(), self.turn_ledger()
-            for losses, charge in self.charge_outcomes(missed):
-                totals += losses.sum(0)
-                sums.add((losses.mul_(self._field_ones) if len(self.outside) else losses).sum(1))
+            for block in self.blocks:
+                losses, charge = self.charge(block, missed)
+                totals += sum_columns(losses)
+                sums.add(sum_rows(losses.mul_(self._field_ones) if len(self.outside) else losses))
                 if charge is not None:
                     charges.add(charge)
             self._outcome_losses[missed] = OutcomeLosses(totals.cpu().numpy(), sums.read(), charges.read())
         return self._outcome_losses[missed]
 
-    def collect_losses(self, charged: Iterable[tuple[Tensor, object]]) -> NDArray[np.int64]:
-        """The (questions, entrants) matrix of every block's losses, summed over each question's turns."""
-        ledger = self.question_ledger()
-        ledger.add(self.zero_totals()[None][:0])  # its shape, even with no blocks
-        for block, (losses, _) in zip(self.blocks, charged, strict=True):
-            ledger.add(block.by_question(losses))
-        return ledger.read()
+    def by_question(self, charged: Iterable[tuple[Tensor, object]]) -> Iterator[Tensor]:
+        """Each block's losses, summed over each question's turns."""
+        return (
+            block.by_question(losses).long() for block, (losses, _) in zip(self.blocks, charged, strict=True)
+        )
 
-    def _cut(self, forecasts: Tensor, topics: NDArray[np.int64], has_gaps: bool) -> Iterator[Block]:
+    def labelled(self, blocks: Iterable[Tensor]) -> Iterator[tuple[NDArray[np.int64], NDArray[np.int64]]]:
+        """Those, on the host, with their questions' places in the sheet. One with no turn has no loss."""
+        done = 0
+        for losses in blocks:
+            yield self._questions[done : done + len(losses)], losses.cpu().numpy()
+            done += len(losses)
+        for idle in self._questions[done:, None]:
+            yield idle, np.zeros((1, len(self.field)), np.int64)
+
+    def stretches(self, columns: int) -> list[Block]:
+        """Runs of whole blocks, each as one, for work on only so many columns. Many small steps are slow."""
+        joined = len(self.field) // (2 * max(columns, 1))
+        return list(self._cut(joined)) if joined > 1 else self.blocks
+
+    def blocks_in(self, stretch: Block) -> Iterator[tuple[Block, slice]]:
+        """With each one's turns within it."""
+        first, last = (
+            bisect_left(self.blocks, turn, key=lambda block: block.span.start)
+            for turn in (stretch.span.start, stretch.span.stop)
+        )
+        for block in self.blocks[first:last]:
+            yield block, slice(block.span.start - stretch.span.start, block.span.stop - stretch.span.start)
+
+    def _cut(self, joined: int) -> Iterator[Block]:
+        forecasts, topics = self._forecasts, self._topics
         outcomes = self.to_device(self.sheet.outcomes[self._rows], np.int32)
         entrants, start, top = forecasts.shape[1], 0, 0
         asked = [(topics[at], self.sheet.questions[at]) for at in self._questions]
@@ -115,7 +144,9 @@ class LoadedSheet:
         neutral = {shape: self.to_device(rows) for shape, rows in neutrals.items()}
         for (_, kind, width, live), run in groupby(shapes):
             stop = start + live * len(list(run))
-            step = live * max(1, BLOCK_CELLS[self.device.type] // max(1, live * width * entrants))
+            turns = min(EXACT_TERMS, BLOCK_CELLS[self.device.type] // max(1, width * entrants))
+            step = live * max(1, turns // live)
+            step *= max(1, min(joined, EXACT_TERMS // step))
             while start < stop:
                 count = min(step, stop - start)
                 span, rows = slice(start, start + count), slice(top, top + count * width)
@@ -126,7 +157,7 @@ class LoadedSheet:
                     outcomes[rows].view(count, width, 1),
                     neutral[kind, width],
                     self._answerers[span],
-                    has_gaps,
+                    self._has_gaps,
                     live,
                 )
                 start, top = span.stop, rows.stop

@@ -8,7 +8,7 @@ K+1 seats, and gets one of the two whole.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from torch import Tensor
 
 from ..grid import SCALE
 from ..options import SHARE_SCALE, Options, share_units
-from .blocks import Block
+from .blocks import Block, sum_columns
 from .loaded import LoadedSheet
 
 NO_RECORD = 2**63 - 1  # behind everyone who answered
@@ -46,31 +46,36 @@ def seat_panels(loaded: LoadedSheet, options: Options) -> Iterator[Panels]:
     seats = count_seats(answerers - 1, k_units, options["min_panel"])
     absent_get_inner = loaded.to_device(count_seats(answerers, k_units, options["min_panel"]) > seats)
     places = loaded.to_device(seats[:, None] + np.array([0, 1]))
-    columns = loaded.to_device(_find_candidates(loaded, seats, answerers))
+    found = _find_candidates(loaded, seats, answerers)
+    # Records differ little from totals, and the lowest of a nearly sorted row are found three times faster.
+    columns, by_total = map(
+        loaded.to_device, (found, loaded.outcome_losses("neutral").totals[found].argsort())
+    )
     for block, candidates, records in find_records(loaded, columns):
         wanted = seats[block.span]
-        edges = _nth_lowest(records, places[block.span], int(wanted.min()), int(wanted.max()) + 1)
+        nearly_sorted = records.gather(1, by_total.expand_as(records))
+        edges = _nth_lowest(nearly_sorted, places[block.span], int(wanted.min()), int(wanted.max()) + 1)
         edges.masked_fill_(block.answerers < 2, NO_PANEL)
         members = records[:, None] <= edges[:, :, None]
         yield Panels(block, columns, candidates, edges[:, 0], members, absent_get_inner[block.span, None])
 
 
 def find_records(loaded: LoadedSheet, columns: Tensor) -> Iterator[tuple[Block, Block, Tensor]]:
-    """Each block, its cut to these columns, and their records (questions, columns)."""
+    """Each stretch of blocks, its cut to these columns, and their records (questions, columns)."""
     topics = loaded.topics[loaded.order]
-    for _, run in groupby(loaded.blocks, lambda block: topics[block.span.start]):
+    for _, run in groupby(loaded.stretches(len(columns)), lambda block: topics[block.span.start]):
         blocks = list(run)
         if loaded.topics.any():
             totals = loaded.zero_totals()
-            for block in blocks:
-                totals += block.losses(block.outcomes).sum(0)
+            for block, _ in chain.from_iterable(map(loaded.blocks_in, blocks)):
+                totals += sum_columns(block.losses(block.outcomes))
         else:
             totals = loaded.to_device(loaded.outcome_losses("neutral").totals)
         totals = totals[columns]
         for block in blocks:
             cut = block.only(columns)
             # An outcome must not pick its own question's panel.
-            records = cut.by_turn(totals - cut.by_question(cut.losses(cut.outcomes)))
+            records = cut.by_turn(totals - cut.by_question(cut.losses(cut.outcomes)).long())
             yield block, cut, records.masked_fill_(~cut.answered(), NO_RECORD) if cut.has_gaps else records
 
 

@@ -24,6 +24,8 @@ class References:
 class Pool:
     """Averages forecasts as they are."""
 
+    exact = torch.float64  # the quickest type in which a whole field's terms add up exactly
+
     def terms(self, forecasts: Tensor) -> Tensor:
         return forecasts
 
@@ -31,20 +33,24 @@ class Pool:
         return means.int()
 
     def references(self, panels: Panels) -> References:
-        terms = self.terms(panels.candidates.forecasts).long()
-        members = panels.members.long()
+        terms, members = self.terms(panels.candidates.forecasts).to(self.exact), panels.members.to(self.exact)
         sizes = members.sum(2)
         sums = (terms[:, :, None] * members[:, None]).sum(3)  # (questions, width, 2)
         counts = sizes[:, None]
         whole = self.to_grid(divide_half_up(sums, counts.clamp(min=1)))
         insiders = self.to_grid(divide_half_up(sums[:, :, 1:] - terms, (counts[:, :, 1:] - 1).clamp_(min=1)))
         return References(
-            torch.where(counts > 0, whole, panels.block.outcomes), insiders, sizes, sums[:, :, 1]
+            torch.where(counts > 0, whole, panels.block.outcomes),
+            insiders,
+            sizes.long(),
+            sums[:, :, 1].long(),
         )
 
 
 class LogOddsPool(Pool):
     """Averages log-odds, through integer tables that were made on the CPU."""
+
+    exact = torch.int64
 
     def __init__(self, loaded: LoadedSheet) -> None:
         self._table, self._steps = loaded.to_device(log_odds_table()), loaded.to_device(log_odds_steps())

@@ -49,7 +49,7 @@ class Shape(ABC):
 
     @classmethod
     def losses(cls, errors: Array) -> Array:
-        """In loss units, one an entrant, from int64 errors, which it overwrites."""
+        """In loss units, one an entrant, from int64 or float64 errors, which it overwrites."""
         errors *= errors
         squares = errors[..., 0, :]
         squares *= 2

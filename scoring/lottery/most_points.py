@@ -24,7 +24,8 @@ def play_lotteries(
     widest = max(questions, entrants)
     trials = int(np.clip(CELLS // widest, FEWEST_TRIALS, MOST_TRIALS))
     winners = np.empty((trials, questions), np.int32)
-    logs = np.zeros((questions + 1, entrants), np.float32)  # the last row pads the shorter lists of points
+    # The last row pads the shorter lists of points. In a large field the plays' noise dwarfs float16's.
+    logs = np.zeros((questions + 1, entrants), np.float16 if questions * entrants > CELLS else np.float32)
     for question, chances in enumerate(lotteries):
         # Counting wins and then shuffling them is much quicker than a search for each trial.
         winners[:, question] = rng.permutation(
@@ -43,7 +44,7 @@ def play_lotteries(
     return means, np.sqrt(np.maximum((squares + entrants**-2) / trials - means**2, 0) / trials), trials
 
 
-def _share_wins(winners: NDArray[np.int32], logs: NDArray[np.float32], rng: np.random.Generator) -> Floats:
+def _share_wins(winners: NDArray[np.int32], logs: NDArray[np.floating], rng: np.random.Generator) -> Floats:
     """(trials, entrants), from each point's winner as (trials, questions)."""
     (trials, questions), entrants = winners.shape, logs.shape[1]
     plays = np.arange(trials)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..errors import Refused
 from ..lines import Facts, Forecasts, Line
@@ -100,23 +100,23 @@ def compute(loaded: LoadedSheet, options: Options) -> Tally:
     )
 
 
-def _mix(percent: int, first: NDArray[np.int64], second: NDArray[np.int64]) -> tuple[Any, Any]:
-    """As whole loss units and hundredths of one, because a long board's hundredths pass int64."""
-    hundreds, rest = np.divmod(first - second, 100)
-    carried, hundredths = np.divmod(percent * rest, 100)
-    return second + percent * hundreds + carried, hundredths
+def _mix(percent: int, first: Any, second: Any) -> tuple[Any, Any]:
+    """Arrays or tensors, as whole loss units and hundredths: a long board's hundredths pass int64."""
+    gap = first - second
+    hundreds = gap // 100
+    rest = percent * (gap - 100 * hundreds)
+    carried = rest // 100
+    return second + percent * hundreds + carried, rest - 100 * carried
 
 
-def question_losses(loaded: LoadedSheet, options: Options) -> NDArray[np.int64]:
+def question_losses(loaded: LoadedSheet, options: Options) -> Iterator[Any]:
     weight, losses = options["outcome_weight"], standard.question_losses(loaded, options)
     try:
         others = womac.question_losses(loaded, options)
     except Refused:
         return losses
     percent = round(100 * (compute(loaded, options).chosen["outcome_weight"] if weight == "auto" else weight))
-    for row, other in zip(losses, others, strict=True):
-        row[:] = _mix(percent, row, other)[0]
-    return losses
+    return (_mix(percent, *pair)[0] for pair in zip(losses, others, strict=True))
 
 
 def explain(workings: Facts, column: int, forecasts: Forecasts) -> list[Line]:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-import numpy as np
-from numpy.typing import NDArray
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from ..grid import LOSS_SCALE
 from ..lines import Facts, Forecasts, Line
@@ -22,8 +20,8 @@ def compute(loaded: LoadedSheet, options: Options) -> Tally:
     return Tally(losses.totals, scores, details={"charges": losses.charges})
 
 
-def question_losses(loaded: LoadedSheet, options: Options) -> NDArray[np.int64]:
-    return loaded.collect_losses(loaded.charge_outcomes(options["missed"]))
+def question_losses(loaded: LoadedSheet, options: Options) -> Iterator[Any]:
+    return loaded.by_question(loaded.charge_outcomes(options["missed"]))
 
 
 def explain(workings: Facts, column: int, forecasts: Forecasts) -> list[Line]:

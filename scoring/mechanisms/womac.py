@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -109,10 +109,10 @@ def compute(loaded: LoadedSheet, options: Options) -> Tally:
     )
 
 
-def question_losses(loaded: LoadedSheet, options: Options) -> NDArray[np.int64]:
+def question_losses(loaded: LoadedSheet, options: Options) -> Iterator[Any]:
     from ..kernels.womac import charge_references
 
-    return loaded.collect_losses(charge_references(loaded, settle(loaded, options)))
+    return loaded.by_question(charge_references(loaded, settle(loaded, options)))
 
 
 def explain(workings: Facts, column: int, forecasts: Forecasts) -> list[Line]:

@@ -10,7 +10,7 @@ from http.client import HTTPConnection, HTTPResponse
 import pytest
 from waitress import wasyncore
 
-from config.web_server import Channel, create_server
+from config.web_server import FORECAST_BYTES, Channel, create_server
 from tests.servers import wait_for
 from tests.system.site import ROOT
 
@@ -112,3 +112,28 @@ def test_fifty_browsers_are_served_under_a_limit_of_256_files(ceiling, room):
             stack.callback(client.close)
             client.request("GET", "/")
         assert {client.getresponse().status for client in clients} == {200}
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/t/cup/forecast/?page=2",
+        "/api/v1/tournaments/cup/forecasts/batch/",
+        "/api/metaculus/questions/forecast/",
+    ],
+)
+def test_a_forecast_is_answered_while_every_other_thread_is_held(web, path):
+    held, large, small = (
+        HTTPConnection("127.0.0.1", web.server.effective_port, timeout=60) for _ in range(3)
+    )
+    held.request("GET", "/hold")
+    web.wait_until_it_has(1)
+    large.request("POST", path, b" " * (FORECAST_BYTES + 1))
+    web.wait_until_it_has(2)
+    small.request("POST", path, b"{}")
+    assert small.getresponse().status == 200
+    web.wait_until_it_has(2)
+    web.release.set()
+    assert (held.getresponse().status, large.getresponse().status) == (200, 200)
+    for connection in held, large, small:
+        connection.close()

@@ -41,7 +41,12 @@ def faults_of(page, axe):
     page.emulate_media(color_scheme="light")
     faults = [f"{each['id']}: {each['nodes'][0]['html'][:150]}" for each in found]
     too_wide = page.evaluate("document.documentElement.scrollWidth") > PHONE["width"]
-    return faults + ["the page scrolls sideways"] * too_wide
+    ids = page.eval_on_selector_all("[id]", "found => found.map(each => each.id)")
+    return (
+        faults
+        + ["an id is used twice"] * (len(ids) > len(set(ids)))
+        + ["the page scrolls sideways"] * too_wide
+    )
 
 
 def test_no_page_has_a_violation_or_overflows_a_phone(live_server, new_page):

@@ -6,7 +6,7 @@ import torch
 
 import scoring
 from scoring.grid import LOSS_SCALE
-from scoring.kernels import blending, devices, loaded
+from scoring.kernels import blocks, devices, loaded
 from scoring.lab.worlds import World
 from scoring.sheet import sheet_from_matrix
 from scoring.workings import Workings
@@ -48,7 +48,7 @@ def test_the_weight_does_not_depend_on_order_threads_or_chunks(monkeypatch):
     sheet, rng = contest(2, luck=False, entrants=20_000), np.random.default_rng(0)
     usual, columns = scoring.score_sheet(sheet, "blend"), rng.permutation(20_000)
     assert usual.options["outcome_weight"] > 0.25
-    monkeypatch.setattr(blending, "EXACT_TERMS", 777)
+    monkeypatch.setattr(blocks, "EXACT_TERMS", 777)
     monkeypatch.setattr(devices, "THREADED_CELLS", 0)
     monkeypatch.setitem(loaded.BLOCK_CELLS, "cpu", 1)
     before = torch.get_num_threads()

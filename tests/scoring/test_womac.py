@@ -155,3 +155,30 @@ def test_refusals_say_why():
 def test_workings_do_not_grow_with_the_field():
     result = scoring.score(*skilled(0, 20, 20_000))
     assert len(result.workings.to_bytes()) < 5_000
+
+
+@pytest.mark.parametrize("gaps", [0, 0.2])
+@pytest.mark.parametrize("cells", [1, 3_000, 2**20])
+def test_totals_found_by_shifting_are_the_sums_of_each_loss(monkeypatch, gaps, cells):
+    """A few entrants are far ahead, so that the panels' blocks are joined."""
+    monkeypatch.setitem(loaded.BLOCK_CELLS, "cpu", cells)
+    rng = np.random.default_rng(0)
+    outcomes = rng.integers(2, size=90)
+    forecasts = abs(outcomes[:, None] - rng.random((90, 400)) * np.where(np.arange(400) % 9, 1, 0.1))
+    forecasts[:, 360:][rng.random((90, 40)) < gaps * np.linspace(0, 4, 40)] = np.nan
+    sheet, options = sheet_from_matrix(forecasts, outcomes), {"k": 0.02, "min_panel": 1, "min_coverage": 0.5}
+    scores = scoring.score_sheet(sheet, "womac", **options)
+    each = scoring.question_losses(sheet, "womac", **options)
+    assert (scores.totals == np.where(np.isnan(scores.scores), 0, each.sum(0))).all()
+    monkeypatch.setattr(loaded.LoadedSheet, "stretches", lambda self, columns: self.blocks)
+    assert (each == scoring.question_losses(sheet, "womac", **options)).all()
+
+
+def test_the_largest_losses_add_up_exactly():
+    """Their sums are far past 2⁵³, along a row and down a column."""
+    for questions, entrants in (12_001, 3), (2, 12_001):
+        sheet = sheet_from_matrix(np.full((questions, entrants), 0.999999), np.zeros(questions))
+        results = scoring.score_all(sheet, {})
+        assert set(results["standard"].totals.tolist()) == {2 * 999_999**2 * questions}
+        assert set(results["elf"].workings.details["field_sums"].tolist()) == {2 * 999_999**2 * entrants}
+        assert not scoring.score_sheet(sheet, "womac").totals.any()

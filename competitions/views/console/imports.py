@@ -12,13 +12,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
-from ...files import FileError, ReadOptions, Source, TournamentFiles
+from ...busy import COMPUTING
+from ...files import FileError, ReadOptions, TournamentFiles
 from ...files.headings import headings_of
 from ...models import Tournament, Upload
 from ...tournaments.import_runs import FORECASTS, QUESTIONS, imports_by, queue_import, read_uploads
 from ...tournaments.imports import check_import
 from ...tournaments.settings import require_may_host
-from ...tournaments.uploads import keep_upload, kept_upload
+from ...tournaments.uploads import keep_upload, kept_upload, source_of
 from ..forms.tournaments import ImportForm, official_mechanisms
 from ..forms.uploads import ImportFilesForm, ImportReadingForm
 from ..guards import account_page, posted, refusals_into
@@ -38,9 +39,11 @@ def start(request: HttpRequest) -> HttpResponse:
     if forecasts is None:
         messages.warning(request, GONE, "gone")
         return redirect(request.path)
-    return _preview(
-        request, forecasts, Upload.objects.filter(user=forecasts.user_id, purpose=QUESTIONS).first()
-    )
+    questions = Upload.objects.filter(user=forecasts.user_id, purpose=QUESTIONS).first()
+    with COMPUTING.turn(
+        insisting=request.method == "POST"
+    ):  # it can take longer than an entrant's file may wait
+        return _preview(request, forecasts, questions)
 
 
 @require_safe
@@ -59,7 +62,8 @@ def _choose(request: HttpRequest) -> HttpResponse:
             if questions := form.cleaned_data["questions"]:
                 keep_upload(None, request.user, QUESTIONS, questions)
             upload = keep_upload(None, request.user, FORECASTS, form.cleaned_data["forecasts"])
-            return redirect(f"{request.path}?upload={upload.pk}&timezone={_zone()}")
+            zone = form.cleaned_data["timezone"] or timezone.get_current_timezone_name()
+            return redirect(f"{request.path}?upload={upload.pk}&timezone={quote(zone)}")
     unfinished = imports_by(request.user).filter(finished_at=None)
     return render(request, PAGE, {"files_form": form, "unfinished": unfinished})
 
@@ -102,8 +106,4 @@ def _as_read(files: TournamentFiles) -> dict[str, Any]:
 
 
 def _headings(upload: Upload | None) -> list[str]:
-    return headings_of(Source(upload.name, bytes(upload.data)), ReadOptions()) if upload else []
-
-
-def _zone() -> str:
-    return quote(timezone.get_current_timezone_name())
+    return headings_of(source_of(upload), ReadOptions()) if upload else []

@@ -5,6 +5,7 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from ...forecasts.reasoning import hide_reasoning
+from ...models import Tournament
 from ...people.access import Access
 from ...people.entrants import entrant_numbered
 from ...publishing.checklist import Checklist
@@ -36,6 +37,7 @@ def console(request: HttpRequest, access: Access) -> HttpResponse:
         questions=questions,
         search=search,
         **steps_context(access),
+        can_resolve=access.tournament.stage in (Tournament.Stage.RUNNING, Tournament.Stage.CORRECTING),
         can_reopen=reopenable_questions(access.tournament).exists(),
         checklist=Checklist(access.tournament),
     )

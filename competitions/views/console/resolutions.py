@@ -3,6 +3,7 @@ import re
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ...errors import Unconfirmed
@@ -50,6 +51,7 @@ def resolve(request: HttpRequest, access: Access, number: int) -> HttpResponse:
                 told = done if question.resolution else KEPT_FOR_THE_CLOSE.format(question.title)
                 messages.success(request, told, "saved")
                 return redirect("competitions:console", access.tournament.slug)
+    first = question.schedule(access.tournament.checkpoints).first()
     return show(
         request,
         access,
@@ -59,6 +61,7 @@ def resolve(request: HttpRequest, access: Access, number: int) -> HttpResponse:
         form=form,
         given=given,
         ending=ending,
+        first_checkpoint=first if first and first > (earlier or timezone.now()) else None,
         doubts=doubts,
         earlier=earlier,
         already_cut_off=count_cut_off(question, earlier) if earlier else 0,

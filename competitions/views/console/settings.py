@@ -38,6 +38,7 @@ def new_tournament(request: HttpRequest) -> HttpResponse:
     require_may_host(request.user)
     preset = PRESETS.get(request.GET.get("preset", ""), PRESETS["class"])
     form, odds = TournamentForm(posted(request), preset=preset), None
+    form.initial["title"] = request.GET.get("title", "")
     with refusals_into(form):
         if form.is_valid() and not (odds := form.unseen_odds()):
             tournament = create_tournament(host=request.user, **form.settings())

@@ -56,19 +56,14 @@ def to_do(access: Access) -> list[ToDo]:
     elif closed:
         text = f"Enter the outcome of {counted(len(closed), 'closed question')}"
         add("resolve", RESOLVE, text, "Resolve the next", "resolve", closed[0].number)
-    elif (
-        checklist.unopened
-        and not checklist.unresolved
-        and (drafts := [q for q in checklist.unopened if q.draft])
-    ):
-        add(
-            "write",
-            WRITE,
-            f"Open or delete {counted(len(drafts), 'draft')}",
-            "Edit the next",
-            "edit_question",
-            drafts[0].number,
+    elif checklist.unopened and not checklist.unresolved:
+        drafts = [each for each in checklist.unopened if each.draft]
+        text = (
+            f"Open or delete {counted(len(drafts), 'draft')}"
+            if drafts
+            else f"Wait for {counted(len(checklist.unopened), 'question')} to open, or delete to finish"
         )
+        add("write", WRITE, text, "Edit the next", "edit_question", (drafts or checklist.unopened)[0].number)
     elif is_running and not tournament.entrants.exists():
         route = (
             "invitations" if needs_invitation(tournament) or tournament.visibility == "members" else "share"

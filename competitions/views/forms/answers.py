@@ -140,7 +140,7 @@ class FormItem:
         if doubt and self.asked_about != _fingerprint(self.texts):
             self.texts = list(mended) or self.texts
             self.asked_about = _fingerprint(self.texts)
-            raise BadValue(f"{doubt.strip()} If that is right, save again.")
+            raise BadValue(f"{doubt.strip()} To keep the answer as it is shown, save again.")
         return answer
 
 

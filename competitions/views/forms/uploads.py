@@ -1,6 +1,7 @@
 from typing import Any
 
 from django import forms
+from django.utils.timezone import get_current_timezone_name
 
 from scoring.options import MOST_CHECKPOINTS
 
@@ -119,6 +120,13 @@ class ImportFilesForm(forms.Form):
         max_length=255,
         widget=TABLE_INPUT,
     )
+    timezone = forms.ChoiceField(
+        label="Your time zone",
+        required=False,
+        choices=zone_choices,
+        initial=get_current_timezone_name,
+        help_text="Times in the files are read in it, unless they name another.",
+    )
 
 
 class ImportReadingForm(ReadingForm):
@@ -139,7 +147,7 @@ class ImportReadingForm(ReadingForm):
     )
 
     def __init__(self, data: Any, *, forecasts: list[str], questions: list[str]) -> None:
-        super().__init__(data)
+        super().__init__(data, auto_id="read_%s")  # the page's other form has a title too
         self.fields["columns"].label = "Any other columns"
         roles = {
             name: forms.ChoiceField(

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from decimal import Decimal
 from html import unescape
 from pathlib import Path
 from urllib.request import urlopen
@@ -12,7 +13,8 @@ from urllib.request import urlopen
 from competitions.models import Forecast, Tournament
 from competitions.people.bots import create_bot
 from competitions.people.tokens import create_token
-from tests.factories import board_rows, make_question, make_tournament, make_user
+from scoring.kinds import Binary, Distribution
+from tests.factories import CHOICE, NUMERIC, SPREAD, board_rows, make_question, make_tournament, make_user
 
 from .calls import ROOT, T
 
@@ -49,13 +51,14 @@ def test_the_walk_through_plays_a_tournament(live_server):
 
 def test_the_bot_reads_every_page_joins_once_and_explains_a_refusal(live_server):
     tournament = make_tournament()
-    for _ in range(51):
-        make_question(tournament)
+    dates = Distribution(lower=Decimal(1_900_000_000), upper=Decimal(1_910_000_000), axis="dates")
+    for shape in *[Binary()] * 47, CHOICE, NUMERIC, SPREAD, dates:
+        make_question(tournament, shape=shape)
     command = [sys.executable, "-I", "-S", "docs/examples/bot.py", live_server.url + ROOT + T]
     token = create_token(make_user("Botty"), "bot")
     for _ in range(2):
         assert run(command, BRIERPATCH_TOKEN=token).stdout == "Forecast 51 questions.\n"
-    assert Forecast.objects.filter(entrant__is_bot=True, packed="500000").count() == 102
+    assert Forecast.objects.filter(entrant__is_bot=True).count() == 102
     assert run(command, BRIERPATCH_TOKEN="wrong").stderr == "This token is wrong, or was revoked.\n"
 
 

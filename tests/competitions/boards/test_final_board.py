@@ -3,7 +3,7 @@
 import pytest
 
 from tests import publishing
-from tests.factories import client_for, host_of, played_tournament, resolve_all
+from tests.factories import client_for, host_of, played_tournament, resolve_all, work
 from tests.pages import soup_of
 
 pytestmark = pytest.mark.django_db
@@ -18,6 +18,7 @@ def upset(mechanism="standard"):
 
 
 def crowd(client):
+    work()
     return sorted(row.question.number for row in client.get("/t/cup/crowd/").context["page"])
 
 

@@ -6,7 +6,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from competitions.boards.terms import stored_sheet, stored_terms
+from competitions.boards.sheets import stored_sheet
+from competitions.boards.terms import stored_terms
 from competitions.models import Analysis, Run
 from competitions.people.names import rename_entry
 from competitions.people.profiles import update_profile

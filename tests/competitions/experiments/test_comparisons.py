@@ -96,7 +96,12 @@ def test_the_crowd_trusts_whoever_was_right_before_the_cutoff(set_clock):
     assert figures(client_for(host_of(tournament)).get("/t/cup/questions/2/?crowd=1"), "crowd") == {"69.7%"}
     assert "crowd" not in says(client_for(entrant.user).get("/t/cup/questions/2/?crowd=1"))
     resolve_all([second], [1])
-    rows = client_for().get("/api/v1/tournaments/cup/crowd/").json()["results"]
+    assert client_for().get("/api/v1/tournaments/cup/crowd/").json()["updating"]
+    assert "updating" in says(client_for().get("/t/cup/crowd/"))
+    work()
+    answer = client_for().get("/api/v1/tournaments/cup/crowd/").json()
+    rows = answer["results"]
+    assert not answer["updating"]
     # η = sqrt(ln 2 / 2), so Right's weight on the second question is 1 / (1 + exp(−η)).
     assert [row["forecast"] for row in rows] == [[0.5], [pytest.approx(0.64307, abs=1e-5)]]
     assert {"0.38", "0.50"} <= figures_in(text_of(client_for().get("/t/cup/crowd/")))
@@ -104,7 +109,7 @@ def test_the_crowd_trusts_whoever_was_right_before_the_cutoff(set_clock):
 
 def test_the_crowd_on_private_questions_is_for_hosts():
     tournament, questions, entrants = played_tournament()
-    resolve_all(questions)
+    resolve_all(questions), work()
     assert "Question 4" in text_of(client_for(host_of(tournament)).get("/t/cup/crowd/"))
     assert "Question 4" not in text_of(client_for(entrants[0].user).get("/t/cup/crowd/"))
     assert client_for(entrants[0].user).get("/api/v1/tournaments/cup/crowd/?board=private").status_code == 404

@@ -8,7 +8,7 @@ import pytest
 from django.db import connection, transaction
 
 from competitions.arrival import ARRIVED_AT
-from competitions.boards import terms
+from competitions.boards import sheets
 from competitions.forecasts import taking
 from competitions.models import Forecast, Tournament
 from competitions.publishing.seals import receipt_of
@@ -245,13 +245,13 @@ def test_rows_gathered_just_before_such_a_forecast_is_stored_are_not_kept(db, mo
     tournament, question, entrant = opened(private=True)
     send = by_api(arriving(client_for(entrant.user), in_days(0)), 80)
     resolve(question, 1)
-    gather = terms.standing_rows
+    gather = sheets.gather_rows
 
     def overtaken(*arguments):
         monkeypatch.undo()
         return gather(*arguments), send()
 
-    monkeypatch.setattr(terms, "standing_rows", lambda *arguments: overtaken(*arguments)[0])
+    monkeypatch.setattr(sheets, "gather_rows", lambda *arguments: overtaken(*arguments)[0])
     assert board_rows(tournament, "private") == [("Ada", 1, 0.04)]
 
 

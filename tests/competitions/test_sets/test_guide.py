@@ -29,6 +29,7 @@ def test_the_guide_goes_from_a_csv_to_a_scored_submission(live_server, tmp_path,
     entrant = make_entrant(make_test_set(solution=Path("solution.csv").read_text()))
     variables = {
         "PATH": os.environ["PATH"],
+        "SLUG": "cup",
         "SITE": live_server.url,
         "TOKEN": create_token(entrant.user, "guide"),
     }

@@ -205,7 +205,7 @@ def test_invitation_links_bring_in_entrants_and_a_cohost():
     page = submit(client, CONSOLE + "invitations/", {"role": "host"})
     for_host, for_entrants = (field["value"] for field in soup_of(page).select(".copyable input"))
     offer = text_of(client_for().get(for_entrants))
-    assert "forecasts become public with the result" in offer and "Create an account" in offer
+    assert "forecasts become public" in offer and "Create an account" in offer
     assert "Ada" in notices(submit(client_for(make_user("Ada")), for_entrants, {}), "status")
     cohost = client_for(make_user())
     cohost.post(for_host)

@@ -1,12 +1,14 @@
 """What people meet first: the simulated tournaments, plain words, presets and a host's next step."""
 
 import re
+from datetime import UTC, datetime
 
 import pytest
 from django.utils import timezone
 
 from competitions.demo.making import queue_demo
-from competitions.models import Run, Tournament
+from competitions.models import Forecast, Run, Tournament
+from competitions.questions.writing import delete_question
 from competitions.tournaments.presets import PRESETS
 from competitions.work import perform_run, sweep
 from tests.factories import (
@@ -21,7 +23,7 @@ from tests.factories import (
     resolve,
     work,
 )
-from tests.pages import figures, says, soup_of, submit
+from tests.pages import figures, form_values, says, soup_of, submit
 from tests.publishing import publish
 
 pytestmark = pytest.mark.django_db
@@ -122,6 +124,9 @@ def test_the_console_leads_a_host_from_the_first_question_to_the_result(set_cloc
     assert steps() == ["to-resolve"]
     resolve(question, 1), work()
     assert steps() == ["to-publish"]
+    later = make_question(cup, opens_at=in_days(1), closes_at=in_days(2))
+    assert steps() == ["to-write"]
+    delete_question(later, host=host_of(cup))
     publish(cup)
     assert steps() == ["done"]
 
@@ -156,3 +161,28 @@ def test_a_board_opens_plainly_and_its_explanation_with_the_calls_that_mattered(
         ["Good"],
         ["Bad"],
     ]
+
+
+def test_a_cards_deadline_is_the_day_that_its_tournament_means():
+    make_tournament(timezone="America/New_York", closes_at=datetime(2199, 2, 1, 4, 59, tzinfo=UTC))
+    facts = soup_of(client_for().get("/")).select_one(".glance").text
+    assert "31 Jan 2199" in facts and "EST" in facts
+
+
+def test_the_front_page_leads_back_to_answers_that_wait_for_joining():
+    make_question(make_tournament(visibility="unlisted"))
+    user = make_user()
+    client = client_for(user)
+    client.post("/t/cup/forecast/", form_values(client.get("/t/cup/forecast/")) | {"forecast-1-0": "70"})
+    elsewhere = client_for(user)
+    submit(elsewhere, soup_of(elsewhere.get("/")).select_one("[data-says=drafted] a")["href"], {})
+    assert Forecast.objects.exists() and "drafted" not in says(elsewhere.get("/"))
+
+
+def test_a_host_is_told_that_a_question_resolved_before_any_checkpoint_counts_for_nobody(set_clock):
+    cup = make_tournament(options={"checkpoints": 10}, closes_at=in_days(10))
+    make_question(cup)
+    page = "/t/cup/host/questions/1/resolve/"
+    assert "before-checkpoints" in says(client_for(host_of(cup)).get(page))
+    set_clock(in_days(1.1))
+    assert "before-checkpoints" not in says(client_for(host_of(cup)).get(page))

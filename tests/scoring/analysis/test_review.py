@@ -130,3 +130,18 @@ def test_a_field_too_large_for_every_pair_still_finds_copies_with_gaps(monkeypat
     copies = (forecasts[:, :20] + rng.integers(-2, 3, (40, 20)) / 100).clip(0, 1)
     forecasts[:, -20:] = np.where(rng.random(copies.shape) < 0.1, np.nan, copies)
     assert sorted(flagged(binary_sheet(forecasts))) == [(i, forecasts.shape[1] - 20 + i) for i in range(20)]
+
+
+def test_the_review_does_not_depend_on_how_much_of_the_sheet_it_takes_at_a_time(monkeypatch):
+    rng = np.random.default_rng(0)
+    kinds = (SheetQuestion(), SheetQuestion("choice", 2)) * 15
+    yes = rng.integers(1, 1_000_000, (30, 60))
+    yes[:, -1] = yes[:, 0] + 1
+    rows = [
+        row for each, given in zip(kinds, yes, strict=True) for row in (given, 10**6 - given)[: each.width]
+    ]
+    sheet = Sheet(kinds, np.array(rows, np.int32), np.zeros(len(rows), np.int32))
+    [whole] = lookalikes(sheet)
+    monkeypatch.setattr(likeness, "CELLS", 500)
+    [in_parts] = lookalikes(sheet)
+    assert whole.members == in_parts.members == (0, 59) and whole.usual == pytest.approx(in_parts.usual, 1e-4)

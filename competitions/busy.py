@@ -1,0 +1,35 @@
+"""Costly work in a request takes turns, so that it cannot use up a process's threads."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+
+from .errors import Busy
+
+PLACES = 2  # one that works, and one that waits for it
+PATIENCE_SECONDS = 10
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._places, self._working = threading.Semaphore(PLACES), threading.Lock()
+
+    @contextmanager
+    def turn(self, *, insisting: bool = False) -> Iterator[None]:
+        """What has a deadline insists, and waits its turn. Anything else may be told to try again."""
+        with ExitStack() as held:
+            if not insisting:
+                if not self._places.acquire(blocking=False):
+                    raise Busy
+                held.callback(self._places.release)
+            if not self._working.acquire(timeout=-1 if insisting else PATIENCE_SECONDS):
+                raise Busy
+            held.callback(self._working.release)
+            yield
+
+    def turn_if(self, costly: bool) -> AbstractContextManager[None]:
+        return self.turn() if costly else nullcontext()
+
+
+# Apart, so that an entrant's file never waits for a visitor's download.
+COMPUTING, READING_FILES = Turns(), Turns()
