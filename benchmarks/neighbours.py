@@ -83,6 +83,8 @@ def costly_writes(game: Game, client: Client) -> dict[str, Request]:
 
     upload, file = f"{game.pages}forecast/upload/", "question,probability\n" + "q101,0.5\n" * 230_000
     preview = client.upload(upload, "file", file).expect(302).location
+    page = BeautifulSoup(client.open(f"{game.pages}forecast/").expect(200).body, "html.parser")
+    form = values_of(page.select_one("#forecasts")) | {"forecast-101-0": "170"}
     submission = "id,target\n" + "".join(
         f"{row},0.5\n" for row in range(1, 100_000)
     )  # a row short, so it is free
@@ -93,6 +95,7 @@ def costly_writes(game: Game, client: Client) -> dict[str, Request]:
         ),
         "a 2 MB preview": lambda client: client.open(preview),
         "a 2 MB upload": lambda client: client.upload(upload, "file", file),
+        "a refused form of 100": lambda client: client.submit(f"{game.pages}forecast/", **form),
         "a batch of 100": lambda client: game.forecast_batch(client, range(101, 201)),
         "a refused submission": lambda client: client.send_csv(
             f"/api/v1/tournaments/{TEST_SET}/submissions/", submission

@@ -3,6 +3,7 @@
 SQLite needs none: each of its transactions already excludes every other.
 """
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -35,6 +36,16 @@ def take_lock(tournament: Tournament) -> None:
 def lock_row(tournament: Tournament) -> None:
     """Guard the tournament's own fields without holding up forecasts, and bring them up to date."""
     tournament.refresh_from_db(from_queryset=Tournament.objects.select_for_update(no_key=True))
+
+
+@contextmanager
+def one_of_many() -> Iterator[None]:
+    """A transaction in a long series. SQLite's writers do not queue but poll, so it leaves them a gap."""
+    with transaction.atomic():
+        began = time.monotonic()
+        yield
+    if connection.vendor == "sqlite":
+        time.sleep((time.monotonic() - began) / 3)
 
 
 def _take(function: str, tournament: Tournament) -> None:

@@ -19,7 +19,7 @@ from competitions import limits
 WANTED_FILES = 10_240  # the most that macOS grants
 SPARE_FILES = 100  # for the database, workers and imports
 IDLE_SECONDS = 1  # how long a full server keeps a connection that asks for nothing
-FORECAST_THREADS = 2  # beside the others; each keeps a database connection
+FORECAST_THREADS = 2  # in reserve; each keeps a database connection
 FORECAST_PATH = re.compile(r"/forecast(s|s/batch)?/\Z")
 FORECAST_BYTES = 32 * 1024  # a larger batch is itself costly
 
@@ -108,11 +108,12 @@ def create_server(application: Any, channels: dict[int, Any], **options: Any) ->
 def _dispatch(
     for_forecasts: ThreadedTaskDispatcher, for_others: ThreadedTaskDispatcher, channel: Channel
 ) -> None:
-    """Forecasts have threads of their own, so no queue of other requests can keep one waiting."""
+    """A forecast that finds every thread taken has others in reserve, so no queue of pages can delay it."""
     request = channel.requests[0]
     is_forecast = not request.error and request.command == "POST" and FORECAST_PATH.search(request.path)
     is_small = len(request.body_rcv or "") <= FORECAST_BYTES
-    (for_forecasts if is_forecast and is_small else for_others).add_task(channel)
+    is_full = for_others.active_count + len(for_others.queue) >= len(for_others.threads)
+    (for_forecasts if is_forecast and is_small and is_full else for_others).add_task(channel)
 
 
 def _make_room_for_connections() -> int:

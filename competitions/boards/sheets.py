@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
 import numpy as np
-from django.db import transaction
 
 from scoring.results import Terms
 from scoring.sheet import Sheet
 
 from ..forecasts.gathering import Rows, gather_rows, stored_rows
 from ..limits import MEGABYTE
+from ..locks import one_of_many
 from ..models import Board, StandingForecasts, Tournament
 from ..models.boards import INTEGERS
 from ..test_sets.submissions import gather_finals
@@ -94,7 +94,7 @@ class Sheets:
         numbers = [number for number, rows in self._fresh.items() if rows.size]
         step = max(1, STORED_AT_ONCE // max((self._fresh[each].nbytes for each in numbers), default=1))
         for start in range(0, len(numbers), step):
-            with transaction.atomic():
+            with one_of_many():
                 # A private question can yet take a forecast from before its cutoff. That moves the revision.
                 unchanged = self._revision.select_for_update(no_key=True).get() == revision
                 kept = (

@@ -1,11 +1,14 @@
 """Comments, which bots written for Metaculus send after their forecasts."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from ..errors import Conflict
 from ..models import Entrant, Question, User
+from ..questions.status import in_time
 from .standing import recent_forecasts
 from .taking import Answer, require_active, submit_forecasts
+
+IN_FLIGHT = timedelta(minutes=2)
 
 
 def add_comment(
@@ -24,4 +27,7 @@ def add_comment(
     if not latest.reasoning_text.endswith(text):
         reasoning = f"{latest.reasoning_text}\n\n{text}".strip()
         answer = Answer(question.key, question.shape, latest.units, latest.note, reasoning)
-        submit_forecasts(tournament, entrant, [answer], arrived_at=arrived_at, author=author)
+        # Timed a little early, or it could outdate an update that arrived first and is still being stored.
+        early = max(filter(None, [latest.made_at, arrived_at - IN_FLIGHT]))
+        at = min(early, arrived_at) if in_time(question, tournament, arrived_at) else arrived_at
+        submit_forecasts(tournament, entrant, [answer], arrived_at=at, author=author)

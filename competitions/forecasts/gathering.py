@@ -5,12 +5,13 @@ The database joins each question's rows into one string, because a Python object
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from django.db import connection, transaction
+from django.utils import timezone
 from numpy.typing import NDArray
 
 from scoring.cutoffs import MICROSECOND, places_from
@@ -110,7 +111,7 @@ def _standing(
 ) -> Iterator[_Standing]:
     """Some entrants at a time, because an entrant's rows lie together and a question's all over the table."""
     questions = {question.pk: question for question, moments in wanted.items() if moments}
-    moments = {pk: [(at - EPOCH) // MICROSECOND for at in wanted[each]] for pk, each in questions.items()}
+    moments = {pk: list(map(_microseconds, wanted[each])) for pk, each in questions.items()}
     step = max(1, ROWS_A_QUERY // max(len(questions), 1))
     for start in range(0, len(ids) if questions else 0, step):
         some = ids[start : start + step]
@@ -127,6 +128,13 @@ def _standing(
             found = np.where(places[..., None] == MISSED, MISSED, history[places, 3:])
             yield _Standing(questions[pk], numbers[start : start + step], found.transpose(0, 2, 1))
         on_progress(min(1, (start + step) / len(ids)))
+
+
+def _microseconds(at: datetime) -> int:
+    """As `JOINED` gives them. SQLite holds times in the connection's zone, which a project can set."""
+    if connection.vendor == "sqlite":
+        at = timezone.make_naive(at, connection.timezone).replace(tzinfo=UTC)
+    return (at - EPOCH) // MICROSECOND
 
 
 def _histories(questions: list[Question], first: int, last: int) -> list[tuple[int, str]]:

@@ -1,6 +1,6 @@
 """An entrant's forecasts, and which of them stand at a cutoff."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from functools import cache
 from typing import Any, Literal
@@ -22,9 +22,10 @@ def own_forecasts(entrant: Entrant) -> QuerySet[Forecast]:
     return entrant.forecasts.order_by(*OLDEST_FIRST)
 
 
-def latest_forecasts(entrant: Entrant) -> dict[int, Forecast]:
+def latest_forecasts(entrant: Entrant, on: Iterable[Question] | None = None) -> dict[int, Forecast]:
     """By question id. No cutoff is applied, because a private question's is secret."""
-    latest = Forecast.objects.filter(pk__in=_latest_ids(entrant)).select_related("reasoning")
+    ids = _latest_ids(entrant) if on is None else _latest_ids(entrant).filter(pk__in=[each.pk for each in on])
+    latest = Forecast.objects.filter(pk__in=ids).select_related("reasoning")
     return {forecast.question_id: forecast for forecast in latest}
 
 

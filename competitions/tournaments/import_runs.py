@@ -1,5 +1,6 @@
 """An import that a host began in the browser, and a worker carries out."""
 
+from contextlib import nullcontext
 from dataclasses import asdict
 from typing import Any
 
@@ -21,7 +22,10 @@ READING = 0.2  # of the progress bar
 def read_uploads(
     forecasts: Upload, questions: Upload | None, options: ReadOptions, checkpoints: int
 ) -> TournamentFiles:
-    return read_once(forecasts, _read, questions and source_of(questions), options, checkpoints)
+    """The two are only ever replaced together. Its callers have their turn already, or are a worker."""
+    return read_once(
+        forecasts, nullcontext(), _read, questions and source_of(questions), options, checkpoints
+    )
 
 
 def _read(

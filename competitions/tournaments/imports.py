@@ -16,6 +16,7 @@ from ..errors import Conflict, Invalid
 from ..files import QuestionSpec, TournamentFiles
 from ..forecasts.reasoning import attach_reasoning
 from ..forecasts.taking import insert_forecasts
+from ..locks import one_of_many
 from ..models import Entrant, Forecast, Question, Resolution, Tournament, User
 from ..people.hosting import host_action
 from ..questions.writing import new_question, spec_fields, store_questions
@@ -82,7 +83,8 @@ def discard_imports(tournaments: QuerySet[Tournament]) -> None:
         # So that its importer stops, if it is only slow.
         if tournaments.filter(pk=tournament.pk).exclude(importing_at=None).update(importing_at=GIVEN_UP):
             for question in tournament.questions.only("pk"):
-                question.forecasts.all().delete()
+                with one_of_many():
+                    question.forecasts.all().delete()
             tournament.delete()
 
 
@@ -123,7 +125,7 @@ def _store_forecasts(
             for place, row in enumerate(rows if files.reasoning else (), start)
             if place in files.reasoning
         }
-        with transaction.atomic():
+        with one_of_many():
             _still_importing(tournament, timezone.now())
             insert_forecasts(rows)
             attach_reasoning(texts, among=Forecast.objects.filter(entrant__in={key[0] for key in texts}))
@@ -203,7 +205,7 @@ def _store_entrants(tournament: Tournament, files: TournamentFiles) -> list[int]
             )
             for at, name in enumerate(names, start)
         ]
-        with transaction.atomic():
+        with one_of_many():
             _still_importing(tournament, timezone.now())
             ids += (each.pk for each in Entrant.objects.bulk_create(entrants))
     return ids

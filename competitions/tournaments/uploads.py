@@ -1,6 +1,7 @@
 """Files kept between a preview and its confirmation."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from datetime import timedelta
 from hashlib import sha256
 from typing import TypeVar
@@ -46,13 +47,20 @@ def kept_upload(tournament: Tournament | None, user: User, purpose: str, key: st
         return None
 
 
-def read_once(upload: Upload, reader: Callable[..., T], *arguments: object, **options: object) -> T:
+def read_once(
+    upload: Upload,
+    turn: AbstractContextManager[None],
+    reader: Callable[..., T],
+    *arguments: object,
+    **options: object,
+) -> T:
     """`reader(source, ...)`, whose answer is remembered while the upload and the arguments stay the same."""
     asked = sha256(repr((upload.pk, reader.__name__, arguments, options)).encode()).hexdigest()
     remembered_for, answer = cache.get(_cache_key(upload), (None, None))
     if remembered_for != asked:
         try:
-            answer = reader(source_of(upload), *arguments, **options)
+            with turn:
+                answer = reader(source_of(upload), *arguments, **options)
         except FileError as error:
             answer = error
         cache.set(_cache_key(upload), (asked, answer), REMEMBERED_SECONDS)

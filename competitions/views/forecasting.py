@@ -1,6 +1,7 @@
 import math
+import re
 from bisect import bisect
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from itertools import accumulate
 from typing import Any
@@ -9,7 +10,7 @@ from urllib.parse import quote_plus
 from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.db.models import prefetch_related_objects
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
@@ -29,7 +30,7 @@ from ..models import Draft, Entrant, Forecast, Question
 from ..people.access import Access
 from ..people.bots import is_unranked_spare, would_lead
 from ..people.entry import may_answer_first
-from ..questions.status import Status, in_time, next_close, see, seen_questions
+from ..questions.status import Status, in_time, looks_open, see, seen_questions, visible_questions
 from ..search import matches
 from ..tournaments.clarifications import clarified_since_answering
 from ..tournaments.rules import missed_rule
@@ -40,6 +41,7 @@ from .kept_values import Values, take_values
 from .responses import paged, searched, show
 
 QUESTIONS_A_PAGE = 100
+NUMBER = re.compile("[0-9]{1,9}")
 NOT_SAVED = "What you had entered is back in the form. It is not saved yet."
 
 
@@ -61,38 +63,24 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
     if tournament.is_test_set:
         return redirect("competitions:submit", tournament.slug)
     entrant = active_entrant(access) if access.entrant else None
-    seen = seen_questions(access)
-    saved = latest_forecasts(entrant) if entrant else {}
+    draft = draft_of(tournament, request.session, request.user)
+    if request.method == "POST":
+        return _take(request, access, entrant, draft)
+
+    seen, saved = seen_questions(access), latest_forecasts(entrant) if entrant else {}
     open_questions = [each.question for each in seen if each.status == Status.OPEN]
     by_number = {str(each.question.number): each.question for each in seen}
     page = _page(
         request, _wanted(request, open_questions, saved, by_number), _page_size(open_questions, saved)
     )
-    draft = draft_of(tournament, request.session, request.user)
-
-    prefetch_related_objects([each.question for each in seen], "clarifications")
-    if request.method == "POST":
-        arrived_at = arrival_of(request)
-        items = _posted_items(request, request.POST, by_number, saved)
-        items = _without_closed(request, access, items, arrived_at)
-        if entrant and _save(request, access, entrant, items, arrived_at):
-            _take_out(draft, shown_numbers(request.POST))
-            if left := [each for each in open_questions if draft and str(each.number) in draft.answers]:
-                return redirect(f"{request.path}?at={left[0].number}")  # which says that they are not saved
-            if back := by_number.get(request.GET.get("back", "")):
-                return redirect("competitions:question", tournament.slug, back.number)
-            return redirect(_next_address(request))
-        if not entrant and _keep(request, access, items):
-            onward = "continue" in request.POST
-            return (
-                redirect(_next_address(request)) if onward else redirect("competitions:join", tournament.slug)
-            )
-    elif kept := _if_theirs(take_values(request, request.path), entrant):
+    if kept := _if_theirs(take_values(request, request.path), entrant):
         messages.warning(request, NOT_SAVED)
-        items = _posted_items(request, kept, by_number, saved)
-        items = _without_closed(request, access, items, timezone.now())
+        items = _without_closed(
+            request, access, _posted_items(request, access, kept, entrant), timezone.now()
+        )
     else:
         drafted = draft.answers if draft else {}
+        prefetch_related_objects(list(page), "clarifications")
         items = [
             FormItem.posted(question, saved.get(question.pk), drafted[str(question.number)])
             if str(question.number) in drafted
@@ -101,25 +89,65 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
         ]
         if entrant and any(item.touched for item in items):
             messages.warning(request, NOT_SAVED, "not-saved")
+    return _form(request, access, items, page)
 
+
+def _take(
+    request: HttpRequest, access: Access, entrant: Entrant | None, draft: Draft | None
+) -> HttpResponseBase:
+    """It reads only the questions that were on the form, however many the tournament has."""
+    slug, arrived_at = access.tournament.slug, arrival_of(request)
+    items = _without_closed(
+        request, access, _posted_items(request, access, request.POST, entrant), arrived_at
+    )
+    if entrant and _save(request, access, entrant, items, arrived_at):
+        _take_out(draft, shown_numbers(request.POST))
+        drafted = _numbered(access, draft.answers if draft else ()).filter(looks_open(timezone.now()))
+        if left := drafted.first():
+            return redirect(f"{request.path}?at={left.number}")  # which says that they are not saved
+        if back := _numbered(access, [request.GET.get("back", "")]).first():
+            return redirect("competitions:question", slug, back.number)
+        return redirect(_next_address(request))
+    if not entrant and _keep(request, access, items):
+        return (
+            redirect(_next_address(request))
+            if "continue" in request.POST
+            else redirect("competitions:join", slug)
+        )
+    return _form(request, access, items, None)
+
+
+def _form(
+    request: HttpRequest, access: Access, items: list[FormItem], page: Page[Any] | None
+) -> HttpResponseBase:
+    """With no page, it is a form that was turned back."""
+    tournament, entrant = access.tournament, access.entrant
     _add_news(access, items)
-    answered = sum(question.pk in saved for question in open_questions)
+    facts = tournament.questions.filter(looks_open(timezone.now())).aggregate(
+        open_count=Count("pk"),
+        answered=Count(
+            "pk", filter=Exists(Forecast.objects.filter(entrant=entrant, question=OuterRef("pk")))
+        ),
+        others=Count("pk", filter=~Q(kind=Question.Kinds.BINARY)),
+        next_close=Min("closes_at"),
+    )
     return show(
         request,
         access,
         "forecast",
         items=items,
         page=page,
-        open_count=len(open_questions),
-        answered=answered,
-        is_spare=entrant and is_unranked_spare(entrant) and (saved or not would_lead(entrant)),
-        next_close=next_close(open_questions),
-        missed_rule=missed_rule(
-            tournament, only_binary=all(each.kind == Question.Kinds.BINARY for each in open_questions)
-        ),
+        has_more=page.has_next()
+        if page
+        else "continue" in request.POST or facts["open_count"] > QUESTIONS_A_PAGE,
+        is_spare=entrant
+        and is_unranked_spare(entrant)
+        and (entrant.forecasts.exists() or not would_lead(entrant)),
+        missed_rule=missed_rule(tournament, only_binary=not facts.pop("others")),
         search=searched(request),
         only_unanswered="unanswered" in request.GET,
         further_on="after" in request.GET,
+        **facts,
     )
 
 
@@ -142,9 +170,7 @@ def _if_theirs(kept: Values | None, entrant: Entrant | None) -> dict[str, str]:
 
 def save_draft(request: HttpRequest, access: Access, entrant: Entrant, draft: Draft) -> None:
     """For someone who has just joined. If an answer now needs another look, the form gets them all."""
-    by_number = {str(each.question.number): each.question for each in seen_questions(access)}
-    prefetch_related_objects(list(by_number.values()), "clarifications")
-    items = _posted_items(request, values_of(draft), by_number, {})
+    items = _posted_items(request, access, values_of(draft), None)
     arrived_at = arrival_of(request)
     if _save(request, access, entrant, _without_closed(request, access, items, arrived_at), arrived_at):
         draft.delete()
@@ -215,12 +241,19 @@ def _page(request: HttpRequest, questions: list[Question], size: int) -> Page[An
 
 
 def _posted_items(
-    request: HttpRequest, data: Mapping[str, Any], by_number: dict[str, Question], saved: dict[int, Forecast]
+    request: HttpRequest, access: Access, data: Mapping[str, Any], entrant: Entrant | None
 ) -> list[FormItem]:
+    questions = _numbered(access, shown_numbers(data)).prefetch_related("clarifications")
+    by_number = {str(question.number): question for question in questions}
+    saved = latest_forecasts(entrant, by_number.values()) if entrant else {}
     shown = [by_number.get(number) for number in shown_numbers(data)]
     if None in shown:
         messages.warning(request, "A question on that page is not in this tournament any more.")
     return [FormItem.posted(question, saved.get(question.pk), data) for question in shown if question]
+
+
+def _numbered(access: Access, numbers: Iterable[str]) -> QuerySet[Question]:
+    return visible_questions(access).filter(number__in=[each for each in numbers if NUMBER.fullmatch(each)])
 
 
 def _without_closed(

@@ -1,8 +1,9 @@
 """The three steps that every uploaded file takes: choose it, see how it was read, confirm."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -12,16 +13,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from ..busy import READING_FILES
-from ..errors import Refusal, Unconfirmed
+from ..errors import Busy, Refusal, Unconfirmed
 from ..files import FileError, ReadOptions
-from ..models import Upload
 from ..people.access import Access
-from ..tournaments.uploads import discard_upload, keep_upload, kept_upload
+from ..tournaments.uploads import discard_upload, keep_upload, kept_upload, read_once
 from .forms.uploads import FileForm, ReadingForm
 from .guards import refusals_into
 from .responses import paged, show
 
+Parse = Callable[..., Any]  # takes a file reader, and its arguments but for the file
+
 ROWS_A_PAGE = 200
+QUICK_BYTES, PACKED = 100_000, (b"PK", b"\x1f\x8b")  # a zip or gzip file can be small and still be slow
 GONE = "That preview is gone: it was confirmed, replaced, or is over a day old."
 
 
@@ -45,7 +48,7 @@ def upload_in_steps(
     access: Access,
     *,
     template: str,
-    read: Callable[[Upload, ReadOptions], Preview],
+    read: Callable[[Parse, ReadOptions], Preview],
     choices: Sequence[str],
     done: str,
 ) -> HttpResponse:
@@ -64,8 +67,10 @@ def upload_in_steps(
     if not reading.is_valid():
         return show(request, access, template, **context)
     chosen = {name: value for name, value in reading.cleaned_data.items() if value}
-    with READING_FILES.turn(insisting=request.method == "POST"), _faults_into(context):
-        preview = read(upload, ReadOptions(access.tournament.timezone, **chosen))
+    is_quick = len(upload.data) <= QUICK_BYTES and not bytes(upload.data[:2]).startswith(PACKED)
+    turn = nullcontext() if is_quick else READING_FILES.turn(insisting=request.method == "POST")
+    try:
+        preview = read(partial(read_once, upload, turn), ReadOptions(access.tournament.timezone, **chosen))
         context |= {"preview": preview, "page": paged(request, preview.rows, ROWS_A_PAGE)}
         if request.POST.get("shown", preview.fingerprint) != preview.fingerprint:
             messages.warning(request, "Nothing was saved: a question has just changed. Check this again.")
@@ -75,19 +80,15 @@ def upload_in_steps(
             messages.success(request, preview.saved_message, "saved")
             return redirect(done)
         _rehearse(preview)
-    return show(request, access, template, **context)
-
-
-@contextmanager
-def _faults_into(context: dict[str, Any]) -> Iterator[None]:
-    try:
-        yield
+    except Busy:
+        raise
     except FileError as error:
         context["file_error"] = error
     except Unconfirmed as refusal:
         context["doubts"] = refusal.faults
     except Refusal as refusal:
         context["refused"] = [fault.message for fault in refusal.faults] or [refusal.message]
+    return show(request, access, template, **context)
 
 
 @transaction.atomic

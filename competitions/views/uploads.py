@@ -18,14 +18,13 @@ from ..files.columns import SAVED_COLUMN
 from ..files.upload import SAVED_PREFIX, TEMPLATE_COLUMNS
 from ..forecasts.standing import latest_forecasts
 from ..forecasts.taking import Answer, submit_forecasts
-from ..models import Forecast, Question, Upload
+from ..models import Forecast, Question
 from ..people.access import Access
 from ..questions.status import Status, seen_questions
 from ..responses import csv_download
-from ..tournaments.uploads import read_once
 from .forecasting import active_entrant
 from .guards import entrant_page
-from .previews import Preview, upload_in_steps
+from .previews import Parse, Preview, upload_in_steps
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -33,7 +32,7 @@ from .previews import Preview, upload_in_steps
 def upload(request: HttpRequest, access: Access) -> HttpResponse:
     entrant = active_entrant(access)
 
-    def read(upload: Upload, options: ReadOptions) -> Preview:
+    def read(parse: Parse, options: ReadOptions) -> Preview:
         seen = {each.question.key: each for each in seen_questions(access)}
         shapes = {key: each.question.shape for key, each in seen.items()}
         latest = latest_forecasts(entrant)
@@ -41,7 +40,7 @@ def upload(request: HttpRequest, access: Access) -> HttpResponse:
             key: latest[each.question.pk].units for key, each in seen.items() if each.question.pk in latest
         }
         asked = [(key, seen[key].question.title, shapes[key]) for key in seen]
-        file = read_once(upload, read_upload, asked, options, saved=units)
+        file = parse(read_upload, asked, options, saved=units)
         answers = [
             Answer(row.key, shapes[row.key], row.units, reasoning=row.reasoning) for row in file.forecasts
         ]

@@ -9,6 +9,7 @@ from competitions import busy, responses
 from competitions.busy import COMPUTING, READING_FILES, Turns
 from competitions.errors import Busy
 from competitions.files import upload
+from competitions.views import previews
 from tests.factories import (
     body_of,
     client_for,
@@ -85,8 +86,10 @@ def test_an_upload_is_read_once_until_what_it_is_read_against_changes(monkeypatc
     assert str(client.get(address).context.get("file_error")) == str(first.context.get("file_error"))
     assert len(reads) == 1
     with taken(READING_FILES):
+        assert client.get(address + "&scale=percent").status_code == 200
+        monkeypatch.setattr(previews, "QUICK_BYTES", 1)
+        assert client.get(address + "&scale=percent").status_code == 200
         assert client.get(address).status_code == 429
-    client.get(address + "&scale=percent")
     forecast(entrant, question, 0.2)
     client.post(address)
     assert len(reads) == 3 and entrant.forecasts.count() == 1 + (probability == "0.7")

@@ -23,7 +23,7 @@ class Clockwork:
         self.server = create_server(self.application, self.channels, host="127.0.0.1", port=0, threads=1)
 
     def application(self, environ, start_response):
-        if environ["PATH_INFO"] == "/hold":
+        if environ["PATH_INFO"].startswith("/hold"):
             self.release.wait(60)
         start_response("200 OK", [])
         return [json.dumps(environ["brierpatch.arrived_at"]).encode()]
@@ -137,3 +137,16 @@ def test_a_forecast_is_answered_while_every_other_thread_is_held(web, path):
     assert (held.getresponse().status, large.getresponse().status) == (200, 200)
     for connection in held, large, small:
         connection.close()
+
+
+def test_forecasts_use_the_usual_threads_too(web):
+    """Or two that wait for one tournament's lock would hold up every other tournament's."""
+    web.server.task_dispatcher.set_thread_count(3)
+    wait_for(lambda: web.server.task_dispatcher.active_count == 0)
+    with ExitStack() as connections:
+        for count, path in enumerate(["/hold/forecast/"] * 3 + ["/forecast/"]):
+            web.wait_until_it_has(count)
+            wait_for(lambda: not web.server.task_dispatcher.queue)
+            client = connections.enter_context(web.connect())
+            client.sendall(f"POST {path} HTTP/1.1\r\n\r\n".encode())
+        assert arrival(client)

@@ -76,7 +76,10 @@ def list_posts(user: User, query: dict[str, Any]) -> tuple[int, list[dict[str, A
 
 def posts_json(access: Access, questions: Sequence[SeenQuestion]) -> dict[int, dict[str, Any]]:
     """By the question's primary key."""
-    own, crowds = latest_forecasts(access.entrant) if access.entrant else {}, latest_crowds(access, questions)
+    own, crowds = (
+        latest_forecasts(access.entrant, (seen.question for seen in questions)) if access.entrant else {},
+        latest_crowds(access, questions),
+    )
     whole = Question.objects.filter(pk__in=[seen.question.pk for seen in questions])
     texts = {each.pk: full_description(each) for each in whole.prefetch_related("clarifications")}
     return {

@@ -9,23 +9,21 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from ...files import QuestionSpec, ReadOptions, read_outcomes, read_questions
-from ...models import Upload
 from ...people.access import Access
 from ...questions.endings import Ending, plan_endings
 from ...questions.resolutions import resolve_questions
 from ...questions.status import visible_questions
 from ...questions.writing import add_questions
-from ...tournaments.uploads import read_once
 from ...wording import when
 from ..guards import host_page
-from ..previews import Preview, upload_in_steps
+from ..previews import Parse, Preview, upload_in_steps
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @host_page
 def add_from_file(request: HttpRequest, access: Access) -> HttpResponse:
-    def read(upload: Upload, options: ReadOptions) -> Preview:
-        file = read_once(upload, read_questions, options)
+    def read(parse: Parse, options: ReadOptions) -> Preview:
+        file = parse(read_questions, options)
         return Preview(
             ["Line", "Key", "Question", "Answer", "Opens", "Closes", "Private"],
             [_question_row(spec) for spec in file.questions],
@@ -40,9 +38,9 @@ def add_from_file(request: HttpRequest, access: Access) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @host_page
 def resolve_from_file(request: HttpRequest, access: Access) -> HttpResponse:
-    def read(upload: Upload, options: ReadOptions) -> Preview:
+    def read(parse: Parse, options: ReadOptions) -> Preview:
         shapes = {question.key: question.shape for question in visible_questions(access)}
-        file = read_once(upload, read_outcomes, shapes, options)
+        file = parse(read_outcomes, shapes, options)
         endings = plan_endings(access.tournament, file.outcomes)
         same = len(file.outcomes) - len(endings)
         save = partial(resolve_questions, access.tournament, file.outcomes, host=request.user)
@@ -62,7 +60,7 @@ def resolve_from_file(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def _in_steps(
-    request: HttpRequest, access: Access, template: str, read: Callable[[Upload, ReadOptions], Preview]
+    request: HttpRequest, access: Access, template: str, read: Callable[[Parse, ReadOptions], Preview]
 ) -> HttpResponse:
     done = reverse("competitions:console", args=[access.tournament.slug])
     choices = ["date_order", "date_alone", "decimal", "encoding", "columns"]

@@ -2,14 +2,15 @@
 
 import random
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
+from django.db import connections
 
 from competitions.forecasts import gathering
 from competitions.forecasts.standing import seek_standing
 from competitions.forecasts.taking import insert_forecasts
-from scoring.cutoffs import NEVER
 from scoring.grid import MISSED
 from scoring.kinds import Binary
 from scoring.kinds.text import unpack
@@ -28,8 +29,11 @@ def packed_for(shape, chance):
 
 
 @pytest.mark.django_db
-@pytest.mark.parametrize("rows_a_query", [1, 7, 1000])
-def test_what_stands_is_the_last_forecast_strictly_before_each_moment(monkeypatch, rows_a_query):
+@pytest.mark.parametrize(
+    ("rows_a_query", "zone"), [(1, "UTC"), (7, "America/New_York"), (1000, "Asia/Tokyo")]
+)
+def test_what_stands_is_the_last_forecast_strictly_before_each_moment(monkeypatch, rows_a_query, zone):
+    monkeypatch.setattr(connections["default"], "timezone", ZoneInfo(zone))  # as a project's TIME_ZONE does
     monkeypatch.setattr(gathering, "ROWS_A_QUERY", rows_a_query)
     chance, cup, other = random.Random(rows_a_query), make_tournament(), make_tournament("other")
     questions = [make_question(cup, shape=shape) for shape in (Binary(), CHOICE, SPREAD, Binary())]
@@ -51,7 +55,7 @@ def test_what_stands_is_the_last_forecast_strictly_before_each_moment(monkeypatc
         ]
         return sorted(own, key=lambda row: row[3] or datetime.min.replace(tzinfo=UTC))[-1][2] if own else None
 
-    moments = [LONG_AGO, *TIMES, NEVER]
+    moments = [LONG_AGO, *TIMES, START + timedelta(days=9)]
     gathered = gathering.gather_rows(dict.fromkeys(questions, moments))
     for question in questions:
         shape, found = question.shape, gathered[question.number]

@@ -11,8 +11,12 @@ from threading import Barrier
 import pytest
 from django.db import connection
 from django.test import Client
+from django.utils import timezone
 
 from competitions.api.metaculus.ids import public_id
+from competitions.forecasts.comments import add_comment
+from competitions.forecasts.standing import latest_forecasts
+from competitions.forecasts.taking import Answer, submit_forecasts
 from competitions.models import Comment, Forecast, Reasoning
 from competitions.people.own_data import delete_own_data, own_data
 from competitions.shapes import read_shape
@@ -23,6 +27,7 @@ from tests.factories import (
     SPREAD,
     as_bot,
     client_for,
+    forecast,
     host_of,
     in_days,
     make_entrant,
@@ -222,3 +227,15 @@ def test_a_public_comment_is_reasoning_and_a_private_one_is_its_writers_alone():
     assert own_data(ada.user)["entries"][0]["comments"][0]["text"] == "Hush"
     delete_own_data(ada.user)
     assert not Comment.objects.exists()
+
+
+@pytest.mark.django_db
+def test_a_comment_that_overtakes_an_update_does_not_bring_back_the_older_forecast():
+    question = make_question(make_tournament(mechanism="standard"))
+    entrant = make_entrant(question.tournament, "Ada")
+    forecast(entrant, question, 0.1)
+    update = [Answer.to(question, [Decimal("0.9")])]
+    arrived_at = timezone.now()
+    add_comment(entrant, question, "Why", private=False, author=entrant.user, arrived_at=timezone.now())
+    submit_forecasts(question.tournament, entrant, update, arrived_at=arrived_at)
+    assert latest_forecasts(entrant)[question.pk].packed == "900000"
