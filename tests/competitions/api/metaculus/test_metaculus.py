@@ -134,7 +134,7 @@ def test_an_ordinary_token_forecasts_as_its_accounts_own_entry():
 def test_it_refuses_what_the_other_doors_refuse(set_clock):
     cup, bot = make_tournament(), Bot(make_user())
     binary, spread = make_question(cup, closes_at=in_days(1)), make_question(cup, shape=SPREAD)
-    for question, forecast in [
+    for question, each in [
         (binary, {"probability_yes": 70}),
         (binary, {"probability_yes": "0.7"}),
         (binary, {"continuous_cdf": EVEN}),
