@@ -134,14 +134,14 @@ def test_an_ordinary_token_forecasts_as_its_accounts_own_entry():
 def test_it_refuses_what_the_other_doors_refuse(set_clock):
     cup, bot = make_tournament(), Bot(make_user())
     binary, spread = make_question(cup, closes_at=in_days(1)), make_question(cup, shape=SPREAD)
-    for question, each in [
+    for question, sent in [
         (binary, {"probability_yes": 70}),
         (binary, {"probability_yes": "0.7"}),
         (binary, {"continuous_cdf": EVEN}),
         (spread, {"continuous_cdf": EVEN[1:]}),
         (spread, {"continuous_cdf": EVEN[::-1]}),
     ]:
-        assert refusal(bot.forecast(question, **forecast)) == (400, "bad_value", question.key)
+        assert refusal(bot.forecast(question, **sent)) == (400, "bad_value", question.key)
     for body in {}, [], [1], [{}], [{"question": "1"}], [{"question": 10**40}]:
         assert bot.send("questions/forecast/", body).status_code in (400, 404)
     elsewhere = make_question(make_tournament("other", entry="invitation"))
