@@ -9,7 +9,16 @@ from django.core.management import call_command
 from django.db import IntegrityError, transaction
 from django.test import Client
 
-from competitions.models import Forecast, Result, StandingForecasts, Submission, Teammate, Tournament
+from competitions.models import (
+    Comment,
+    Forecast,
+    Result,
+    StandingForecasts,
+    Submission,
+    Teammate,
+    Tournament,
+    Webhook,
+)
 from scoring import registry
 from scoring.results import Bundle, Receipt, verify
 from tests import publishing
@@ -71,6 +80,15 @@ def test_set():
     return found | {"own": [[each[name] for name in ("number", "public_score", "final")] for each in own]}
 
 
+def bots_and_sharing():
+    comments = Comment.objects.values_list("entrant__bot__name", "entrant__spare_of", "text")
+    return {
+        "comments": list(comments),
+        "webhooks": list(Webhook.objects.values_list("url", "secret", "events")),
+        "logo": sha256(fetch("/t/cup/logo.png").content).hexdigest(),
+    }
+
+
 def published():
     return {
         "boards": boards(),
@@ -80,6 +98,7 @@ def published():
             for name in registry.mechanisms()
         },
         "test set": test_set() if Tournament.objects.filter(slug="set").exists() else {},
+        "bots and sharing": bots_and_sharing() if Comment.objects.exists() else {},
         "results": {str(version): result(version) for [version] in rows("results/", ["version"])},
     }
 

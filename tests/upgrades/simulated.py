@@ -7,21 +7,28 @@ from unittest import mock
 from django.contrib.auth import get_user_model
 from django.contrib.auth.hashers import make_password
 from django.utils import timezone
+from PIL import Image
 
 from competitions.boards.live_crowd import queue_due_crowds
+from competitions.forecasts.comments import add_comment
+from competitions.models import Webhook
 from competitions.people.entrants import disqualify_entrant
+from competitions.people.entry import join_tournament
 from competitions.people.teams import join_team, renew_team_link
 from competitions.questions.resolutions import annul_question
+from competitions.sharing.logos import as_png, set_logo
 from competitions.test_sets.data_files import add_file
 from competitions.test_sets.deadline import note_every_deadline
 from competitions.test_sets.submissions import choose_final
 from competitions.tournaments.clarifications import clarify_question
+from competitions.webhooks.hooks import add_webhook
 from tests import publishing
 from tests.competitions.test_sets.worlds import make_test_set, send, source
 from tests.factories import (
     CHOICE,
     NUMERIC,
     SPREAD,
+    as_bot,
     forecast,
     host_of,
     make_entrant,
@@ -49,7 +56,7 @@ QUESTIONS = [
 
 
 def play():
-    """An ELF season with a bot, a disqualification, updates and misses. It is published, then corrected."""
+    """An ELF season with bots, a disqualification, updates and misses. It is published, then corrected."""
     chance, began = random.Random(1), timezone.now() - timedelta(days=2)
     with mock.patch.object(timezone, "now", return_value=began) as now:
         tournament = make_tournament(
@@ -64,6 +71,7 @@ def play():
         make_observer(tournament)
         questions = [make_question(tournament, **fields) for fields, _ in QUESTIONS]
         entrants = [make_entrant(tournament, f"Simulated {n}", is_bot=n == 1) for n in range(1, ENTRANTS + 1)]
+        entrants.insert(-1, _named_bot(entrants[1], questions[0]))
         for count in len(questions) - 1, 2, 2:
             for entrant in entrants:
                 for question in chance.sample(questions, count):
@@ -87,7 +95,17 @@ def play():
     resolve(tournament.questions.get(number=1), "no")
     publishing.publish(tournament)
     work()
+    set_logo(tournament, as_png(Image.new("RGB", (4, 2), "teal")), host=host)
+    add_webhook(tournament, "http://127.0.0.1:9/simulated", ["result.published"], host=host)
+    Webhook.objects.update(secret="whsec_" + "A" * 44)
     get_user_model().objects.update(password=make_password(None))
+
+
+def _named_bot(owners_entry, question):
+    owner = as_bot(owners_entry.user, "Simulated bot")
+    bot = join_tournament(question.tournament, owner)
+    add_comment(bot, question, "A simulated remark.", private=True, author=owner, arrived_at=timezone.now())
+    return bot
 
 
 def _test_set(chance):

@@ -25,7 +25,8 @@ def test_a_releases_database_keeps_its_boards_and_results(release, site):  # noq
 
     assert all(expected["boards"].values()) and all(expected["explanations"].values())
     assert found["results"] == expected["results"]
-    assert found["test set"] == expected.get("test set", {})
+    for part in "test set", "bots and sharing":
+        assert found[part] == expected.get(part, {})
     assert [result["verified"] for result in found["results"].values()] == [True, True]
     assert found["unchangeable"] == [True, True]
     for name, board in expected["boards"].items():  # a later release may have more mechanisms
