@@ -1,22 +1,24 @@
 """What a file's headings say by themselves: which they are, and which of them are questions."""
 
-import re
+import unicodedata
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
+from functools import cache
 
 from competitions import limits
+from scoring.kinds.text import BadValue, folded
 
 from .cells import BESIDE_A_TIME, TIME_NAMES
 from .columns import FORECAST_COLUMNS, IGNORED, column_name
 from .entrants import names_entrant
 from .long import QUESTION_NAMES, lacks_long
+from .numerals import read_probability
 from .problems import FileError, Unclear, counted
 from .source import Readable, ReadOptions, Source
 from .table import NO_VALUE, Table, read_table
 from .writing import as_text, write_csv
 
-A_CHANCE = re.compile(r"(100([.,]0*)?|\d{0,2}([.,]\d*)?) ?%?")
 NOT_QUESTIONS = {*TIME_NAMES, *BESIDE_A_TIME, "id", "score", "total_points", "age", "year", "grade", "class"}
 SHORT_KEY = 40
 
@@ -59,15 +61,29 @@ def _mostly_chances(table: Table) -> list[str]:
         and column_name(heading) not in NOT_QUESTIONS
     ]
     votes: Counter[int] = Counter()
+    is_chance = cache(_is_chance)
     for _, row in table.rows():
         for at in places[: bisect_left(places, len(row))]:
             if row[at] not in NO_VALUE:
-                votes[at] += 1 if A_CHANCE.fullmatch(row[at]) else -1
-    return list(dict.fromkeys(table.header[at] for at in places if at in votes and votes[at] >= 0))
+                votes[at] += 1 if is_chance(row[at]) else -1
+    return _one_spelling(Counter(table.header[at] for at in places if at in votes and votes[at] >= 0))
+
+
+def _is_chance(text: str) -> bool:
+    with suppress(BadValue):
+        return 0 <= read_probability(text)[0] <= 100
+    return False
 
 
 def _named_in_rows(table: Table) -> list[str]:
     at = table.find(*QUESTION_NAMES)
     assert at is not None
-    titles = list(dict.fromkeys(filter(None, (row[at] for _, row in table.rows()))))
-    return titles[: limits.QUESTIONS + 1]
+    return _one_spelling(Counter(row[at] for _, row in table.rows() if row[at]))[: limits.QUESTIONS + 1]
+
+
+def _one_spelling(written: Counter[str]) -> list[str]:
+    """The commonest, so that a slip is read as that question or reported, and never becomes another."""
+    spellings = defaultdict(list)
+    for title in written:
+        spellings[folded(unicodedata.normalize("NFKC", title)).rstrip(".?")].append(title)
+    return [max(alike, key=written.__getitem__) for alike in spellings.values()]

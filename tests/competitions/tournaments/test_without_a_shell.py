@@ -81,6 +81,19 @@ def test_without_a_file_of_questions_the_columns_of_chances_are_the_questions(ho
     ]
 
 
+@pytest.mark.parametrize("spelt", ["9.0E-01", "+0.9", "９０％", "90\u00a0%", '"0,9"'])
+def test_a_column_is_a_question_however_its_chances_are_spelt(spelt):
+    files = read_tournament(Source("f.csv", f"name,Rain?,Snow?\nAda,{spelt},10%".encode()), None)
+    assert [each.units for each in files.forecasts] == [(900_000,), (100_000,)]
+
+
+@pytest.mark.parametrize("slip", ["CAFÉ open", "cafe\u0301 open", "café  open"])
+def test_another_spelling_of_a_question_is_the_same_question(slip):
+    text = f"name,question,probability\nAda,{slip},0.1\nBen,café open,0.2\nCy,café open,0.3"
+    files = read_tournament(Source("f.csv", text.encode()), None)
+    assert [each.title for each in files.questions] == ["café open"] and len(files.forecasts) == 3
+
+
 @pytest.mark.parametrize(
     "forecasts, cause",
     [
@@ -88,6 +101,7 @@ def test_without_a_file_of_questions_the_columns_of_chances_are_the_questions(ho
         ("name,mood\nAda,fine", "No column holds probabilities"),
         ("who,Rain?\nAda,0.5", "names or e-mail"),
         (FORM.replace("Snow?", "Rain?"), "same question"),
+        ("name,question,probability\nAda,rain.,0.1\nBen,rain,0.2\nCy,rain,0.3", "no question “rain.”"),
     ],
 )
 def test_a_file_that_cannot_be_read_says_why_and_offers_no_import(host, forecasts, cause):
