@@ -114,10 +114,11 @@ def build_sheet(
     A question's rows may stop short of the last entrants. The excluded are left with no forecasts.
     """
     listed = tuple(SheetQuestion(shape.kind, shape.width, topic, live) for shape, topic, _, live in questions)
-    sheet = np.full((sum(each.width * each.live for each in listed), len(entrants)), MISSED, np.int32)
+    sheet = np.empty((sum(each.width * each.live for each in listed), len(entrants)), np.int32)
     outcomes: list[int] = []
     for (shape, _, outcome, live), rows in zip(questions, forecasts, strict=True):
-        sheet[len(outcomes) : len(outcomes) + shape.width * live, : rows.shape[1]] = rows[:, : len(entrants)]
+        own = sheet[len(outcomes) : len(outcomes) + shape.width * live]
+        own[:, : rows.shape[1]], own[:, rows.shape[1] :] = rows[:, : len(entrants)], MISSED
         outcomes += shape.outcome_units(outcome) * live
     sheet[:, np.isin(entrants, excluded)] = MISSED
     return Sheet(listed, sheet, np.array(outcomes, np.int32), np.isin(entrants, barred), checkpoints)

@@ -137,8 +137,8 @@ def _device_used(scores: "scoring.Scores") -> str:
 
 def _ranking_fields(mechanism: str, result: "scoring.Scores") -> dict[str, object]:
     listed = np.flatnonzero(~np.isnan(result.scores))
-    ranks = result.ranks[listed]
-    order = listed[np.lexsort((listed, ranks, ranks == 0))]
+    ranks, size = result.ranks[listed].astype(np.int64), len(result.scores)
+    order = np.sort(np.where(ranks, ranks, size + 1) * size + listed) % size  # by rank, with guests last
     return {
         "mechanism": mechanism,
         "options": result.options,
