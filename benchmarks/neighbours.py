@@ -129,13 +129,16 @@ def long_history(site: Site, game: Game, where: str) -> Row:
     for name in ordinary:
         turns = [(busy[name]().seconds, ordinary[name]().seconds) for _ in range(7)]
         pairs[name] = tuple(map(median, zip(*turns, strict=True)))
-    worst = max(pairs, key=lambda name: pairs[name][0] / pairs[name][1])
+    ratios = {name: long / short for name, (long, short) in pairs.items()}
+    worst = max(ratios, key=ratios.__getitem__)
+    route = worst.split()[0]
+    others = max(ratio for name, ratio in ratios.items() if name.split()[0] != route)
     work = (
         f"The worst of {len(pairs)} pages for an entrant with {UPDATES:,} updates, "
         f"against an ordinary one's, {where}"
     )
     row = compared(work, *pairs[worst], most=3)  # type: ignore[misc]
-    return replace(row, measured=f"{row.measured}, on {worst.split()[0]}")
+    return replace(row, measured=f"{row.measured}, on `{route}`. Other routes: {others:.1f} at most")
 
 
 def responses(entrants: int) -> str:

@@ -3,6 +3,7 @@
 import re
 import sys
 import time
+from bisect import insort
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -22,6 +23,7 @@ IDLE_SECONDS = 1  # how long a full server keeps a connection that asks for noth
 FORECAST_THREADS = 2  # in reserve; each keeps a database connection
 FORECAST_PATH = re.compile(r"/forecast(s|s/batch)?/\Z")
 FORECAST_BYTES = 32 * 1024  # a larger batch is itself costly
+BYTES_A_SECOND = 2 * 1024  # in the reserve, a forecast lets smaller ones pass for a second for each of these
 
 
 class NoRoom(Error):
@@ -57,6 +59,7 @@ class Task(WSGITask):
 class Channel(HTTPChannel):
     parser_class = TimedRequest
     task_class = Task
+    due_at = 0.0  # its place in the reserve's queue
 
     @staticmethod
     def error_task_class(channel: "Channel", request: TimedRequest) -> Task | ErrorTask:
@@ -83,6 +86,17 @@ class Channel(HTTPChannel):
         )
 
 
+class Reserve(ThreadedTaskDispatcher):
+    """Small forecasts go first, since a long form that is turned back is slow to draw."""
+
+    def add_task(self, channel: Channel) -> None:
+        request = channel.requests[0]
+        channel.due_at = request.arrived_at + len(request.body_rcv or "") / BYTES_A_SECOND
+        with self.lock:
+            insort(self.queue, channel, key=lambda each: each.due_at)
+            self.queue_cv.notify()
+
+
 def create_server(application: Any, channels: dict[int, Any], **options: Any) -> Any:
     """`channels` is filled with the listeners and, as they come, the connections."""
     server = waitress.create_server(
@@ -96,7 +110,7 @@ def create_server(application: Any, channels: dict[int, Any], **options: Any) ->
         asyncore_use_poll=True,
         **options,
     )
-    for_forecasts = ThreadedTaskDispatcher()
+    for_forecasts = Reserve()
     for_forecasts.set_thread_count(FORECAST_THREADS)
     for listener in channels.values():
         if isinstance(listener, BaseWSGIServer):
@@ -105,9 +119,7 @@ def create_server(application: Any, channels: dict[int, Any], **options: Any) ->
     return server
 
 
-def _dispatch(
-    for_forecasts: ThreadedTaskDispatcher, for_others: ThreadedTaskDispatcher, channel: Channel
-) -> None:
+def _dispatch(for_forecasts: Reserve, for_others: ThreadedTaskDispatcher, channel: Channel) -> None:
     """A forecast that finds every thread taken has others in reserve, so no queue of pages can delay it."""
     request = channel.requests[0]
     is_forecast = not request.error and request.command == "POST" and FORECAST_PATH.search(request.path)

@@ -136,6 +136,7 @@ def _form(
         access,
         "forecast",
         items=items,
+        refused=[item for item in items if item.error],
         page=page,
         has_more=page.has_next()
         if page

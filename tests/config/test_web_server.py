@@ -10,7 +10,7 @@ from http.client import HTTPConnection, HTTPResponse
 import pytest
 from waitress import wasyncore
 
-from config.web_server import FORECAST_BYTES, Channel, create_server
+from config.web_server import FORECAST_BYTES, FORECAST_THREADS, Channel, create_server
 from tests.servers import wait_for
 from tests.system.site import ROOT
 
@@ -137,6 +137,29 @@ def test_a_forecast_is_answered_while_every_other_thread_is_held(web, path):
     assert (held.getresponse().status, large.getresponse().status) == (200, 200)
     for connection in held, large, small:
         connection.close()
+
+
+def test_a_small_forecast_passes_a_queue_of_long_forms(web):
+    """Each of these forms holds its thread, so the small one is answered only if it is taken before them."""
+    port, first = web.server.effective_port, threading.Event()
+    application = web.application
+
+    def holding(environ, start_response):
+        if environ["PATH_INFO"].startswith("/first"):
+            first.wait(60)
+        return application(environ, start_response)
+
+    web.server.application = holding
+    waiting = [("/hold", 0), *[("/first/forecast/", 0)] * FORECAST_THREADS]
+    waiting += [*[("/hold/forecast/", FORECAST_BYTES)] * FORECAST_THREADS, ("/forecast/", 50)]
+    with ExitStack() as stack:
+        for count, (path, size) in enumerate(waiting, 1):
+            last = HTTPConnection("127.0.0.1", port, timeout=20)
+            stack.callback(last.close)
+            last.request("POST", path, b" " * size)
+            web.wait_until_it_has(count)
+        first.set()
+        assert last.getresponse().status == 200
 
 
 def test_forecasts_use_the_usual_threads_too(web):
