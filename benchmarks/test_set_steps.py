@@ -4,7 +4,6 @@ import json
 import time
 from datetime import timedelta
 from functools import partial
-from resource import RUSAGE_SELF, getrusage
 
 import numpy as np
 from django.contrib.auth.models import User
@@ -26,7 +25,7 @@ from tests import publishing
 from tests.factories import work
 
 from .seeding import account, credentials, enter
-from .timing import best_time, best_times
+from .timing import best_time, best_times, peak_bytes
 
 PUBLIC_SHARE = 0.3
 
@@ -69,7 +68,7 @@ def final_boards(slug: str) -> None:
         work(Run.Kind.SCORING)
 
     run()
-    peak = 1024 * getrusage(RUSAGE_SELF).ru_maxrss
+    peak = peak_bytes()
     terms = terms_by_scope(tournament)["private"]
     sheet = current_sheet(tournament, terms)
     print(
@@ -84,7 +83,7 @@ def publish(slug: str) -> None:
     started = time.perf_counter()
     verdict = verify(Bundle.from_bytes(archived(tournament.results.get().bundle_id)))
     times.append(time.perf_counter() - started)
-    print(json.dumps([times, verdict.ok, 1024 * getrusage(RUSAGE_SELF).ru_maxrss]))
+    print(json.dumps([times, verdict.ok, peak_bytes()]))
 
 
 def _closed(slug: str) -> Tournament:

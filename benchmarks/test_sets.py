@@ -42,14 +42,16 @@ def final_boards(site: Site) -> Iterator[Row]:
     work = f"The final boards of {ROWS:,} rows × {ENTRANTS} (simulated), against `score_all`, embedded"
     measured = f"{ours / alone:.2f} times ({format_time(ours)} against {format_time(alone)})"
     yield Row(work, measured, "at most twice as long", ours <= 2 * alone)
-    yield Row("That process's peak memory", format_bytes(peak), "under 2 GB", peak < 2e9)
+    if peak:
+        yield Row("That process's peak memory", format_bytes(peak), "under 2 GB", peak < 2e9)
 
 
 def result(site: Site) -> Row:
     step(site, "test_set_steps.seed", "largest", MOST_ROWS, ENTRANTS)
     times, verified, peak = step(site, "test_set_steps.publish", "largest")
     work = f"Score, review and seal {MOST_ROWS:,} rows × {ENTRANTS} (simulated) under Blend; publish; verify"
-    return Row(work, f"{'; '.join(map(format_time, times))}, in {format_bytes(peak)}", "verifies", verified)
+    memory = f", in {format_bytes(peak)}" if peak else ""
+    return Row(work, "; ".join(map(format_time, times)) + memory, "verifies", verified)
 
 
 def rows(device: str) -> Iterator[Row]:

@@ -70,6 +70,11 @@ def measure_memory(prepare: Callable[..., Callable[[], object]], *arguments: Any
         return pool.submit(_watch_memory, prepare, arguments).result()
 
 
+def peak_bytes() -> int | None:
+    """Of this process. `getrusage` would give its parent's, if that was larger. Linux only."""
+    return _status_bytes("VmHWM") if Path("/proc/self/status").exists() else None
+
+
 def _watch_memory(prepare: Callable[..., Callable[[], object]], arguments: tuple[Any, ...]) -> Memory:
     work = prepare(*arguments)
     before = _status_bytes("VmRSS")
