@@ -127,15 +127,13 @@ def take_forecasts(
                 (entrant.pk, questions[answer.key].pk, pack(answer.units), made_at, answer.note)
                 for answer in taken
             )
-            attach_reasoning(
-                {
-                    (entrant.pk, questions[each.key].pk, made_at): each.reasoning
-                    for each in taken
-                    if each.reasoning
-                },
-                among=entrant.forecasts.filter(question__in=questions.values(), made_at=made_at),
-                author=author,
-            )
+            if texts := {
+                (entrant.pk, questions[each.key].pk, made_at): each.reasoning
+                for each in taken
+                if each.reasoning
+            }:
+                just_made = entrant.forecasts.filter(question__in=questions.values(), made_at=made_at)
+                attach_reasoning(texts, among=just_made, author=author)
             _score_again_if_overtaken(tournament, [questions[answer.key] for answer in taken], made_at)
             signals.send_on_commit(signals.forecast_accepted, tournament, entrant=entrant, forecasts=taken)
         else:
@@ -166,7 +164,8 @@ def insert_forecasts(rows: Iterable[ForecastRow]) -> None:
 
 def time_of_forecasts(entrant: Entrant, questions: list[Question], arrived_at: datetime) -> datetime:
     """When they arrived. If the clock has stepped back, no earlier than an update or a cutoff before them."""
-    later = Forecast.objects.filter(entrant=entrant, question__in=questions, made_at__gt=arrived_at)
+    asked = [question.pk for question in questions]
+    later = Forecast.objects.filter(entrant=entrant.pk, question__in=asked, made_at__gt=arrived_at)
     latest, cutoff = max(filter(None, later.values_list("made_at", flat=True)), default=None), None
     if private := [question.pk for question in questions if question.private]:
         resolved = Question.objects.filter(pk__in=private, resolution__annulled=False)
@@ -212,7 +211,8 @@ def require_active(tournament: Tournament, entrant: Entrant, author: User | None
 
 
 def _opened_questions(tournament: Tournament, keys: list[str]) -> dict[str, Question]:
-    found, now = tournament.questions.filter(key__in=keys).defer("description"), timezone.now()
+    asked = tournament.questions.filter(key__in=keys).defer("description").order_by()
+    found, now = sorted(asked, key=lambda question: question.number), timezone.now()
     return {each.key: each for each in found if forecasting_status(each, tournament, now) not in UNOPENED}
 
 
