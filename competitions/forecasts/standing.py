@@ -13,7 +13,7 @@ from scoring.grid import Kept
 from scoring.kinds.text import unpack
 
 from ..models import Entrant, Forecast, Question
-from ..models.forecasts import OLDEST_FIRST
+from ..models.forecasts import OLDEST_FIRST, TIME_OR_EARLIEST
 
 SOUGHT = 900  # in one query, which the oldest SQLite that Django supports can take
 
@@ -60,11 +60,13 @@ def standing_forecasts(
 def seek_standing(wanted: Sequence[tuple[int, int, datetime]], column: Literal["id", "packed"]) -> list[Any]:
     """For each entrant id, question id and moment: the forecast that stands, or None.
 
-    Each is one look-up in an index, so it costs the same however often the entrant has updated.
+    Each is two look-ups in an index, so it costs the same however often the entrant has updated. Asked for
+    the time and the id at once, PostgreSQL expects one row, and sorts the whole history.
     """
-    own = (
-        f"SELECT {column} FROM {Forecast._meta.db_table} WHERE entrant_id = entrant AND question_id = "
-        "question"
+    own = f"FROM {Forecast._meta.db_table} WHERE entrant_id = entrant AND question_id = question AND made_at"
+    timed, untimed = (
+        f"(SELECT {column} {own} {when} ORDER BY id + 0 DESC LIMIT 1)"
+        for when in (f"= (SELECT made_at {own} < moment ORDER BY made_at DESC LIMIT 1)", "IS NULL")
     )
     found, adapt = [], cache(connection.ops.adapt_datetimefield_value)
     with connection.cursor() as cursor:
@@ -72,9 +74,8 @@ def seek_standing(wanted: Sequence[tuple[int, int, datetime]], column: Literal["
             batch = wanted[start : start + SOUGHT]
             rows = ", ".join(f"({place}, {int(e)}, {int(q)}, %s)" for place, (e, q, _) in enumerate(batch))
             cursor.execute(
-                f"WITH wanted (place, entrant, question, moment) AS (VALUES {rows}) SELECT COALESCE("
-                f"({own} AND made_at < moment ORDER BY made_at DESC, id DESC LIMIT 1), "
-                f"({own} AND made_at IS NULL ORDER BY id + 0 DESC LIMIT 1)) FROM wanted ORDER BY place",
+                f"WITH wanted (place, entrant, question, moment) AS (VALUES {rows}) "
+                f"SELECT COALESCE({timed}, {untimed}) FROM wanted ORDER BY place",
                 [adapt(at) for _, _, at in batch],
             )
             found += [value for (value,) in cursor.fetchall()]
@@ -90,12 +91,11 @@ def _latest_ids(entrant: Entrant) -> QuerySet[Question, Any]:
 
 
 def forecast_history(entrant: Entrant, *, key: str | None, latest: bool) -> QuerySet[Forecast, int]:
-    """Ids, oldest first, since a long history is quick to sort only while its rows are narrow."""
+    """Ids, oldest first, so that a page far into a long history skips only narrow rows."""
     forecasts = Forecast.objects.filter(pk__in=_latest_ids(entrant)) if latest else entrant.forecasts.all()
     if key is not None:
         forecasts = forecasts.filter(question=entrant.tournament.questions.filter(key=key).values("pk")[:1])
-    forecasts = forecasts.order_by(*OLDEST_FIRST)
-    return forecasts.values_list("pk", flat=True)
+    return forecasts.order_by(TIME_OR_EARLIEST, "id").values_list("pk", flat=True)
 
 
 def whole_forecasts(ids: list[int]) -> QuerySet[Forecast]:

@@ -2,7 +2,7 @@ import uuid
 
 from django.conf import settings
 from django.db import models
-from django.db.models import F
+from django.db.models import F, Func
 from django.utils import timezone
 
 from scoring.grid import Kept
@@ -14,6 +14,8 @@ from .questions import Question
 from .tournaments import Tournament
 
 OLDEST_FIRST = (F("made_at").asc(nulls_first=True), "id")
+# The same order, for an index: SQLite has no NULLS FIRST there, but sorts this text before any time.
+TIME_OR_EARLIEST = Func(F("made_at"), template="COALESCE(%(expressions)s, '-infinity')")
 
 
 class Forecast(models.Model):
@@ -28,6 +30,7 @@ class Forecast(models.Model):
     class Meta:
         indexes = [
             models.Index(name="own_forecasts_by_time", fields=["entrant", "question", "made_at"]),
+            models.Index(F("entrant"), TIME_OR_EARLIEST, name="own_history"),
             # A resolution looks for a question's latest forecasts while it holds up every new one.
             models.Index(name="forecasts_by_time", fields=["question", "made_at"]),
         ]

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from competitions import limits
+from competitions.forecasts.taking import insert_forecasts
 from competitions.models import Forecast
 from competitions.people.entrants import disqualify_entrant
 from tests.factories import host_of, in_days, make_entrant, make_question, make_tournament, make_user
@@ -37,6 +38,14 @@ def test_history_is_ones_own_and_can_be_cut_to_the_latest(cup, ada):
     assert ada.listed(ONE + "?question=rain", "probability") == [0.7, 1]
     assert ada.listed(ONE + "?latest=true", "question") == ["degrees", "rain"]
     assert ada.listed(ONE + "?latest=true&question=rain", "probability") == [1]
+
+
+def test_history_goes_by_time_across_pages_with_untimed_forecasts_first(cup, ada):
+    entrant, rain, day = cup.entrants.get(), cup.questions.get(key="rain"), in_days(-1)
+    times = {4: day, 1: None, 3: in_days(-2), 5: day, 2: None}  # by tenths of probability, as stored
+    insert_forecasts((entrant.pk, rain.pk, f"{tenths}00000", at, "") for tenths, at in times.items())
+    pages = [ada.ok("GET", f"{ONE}?page_size=1&page={page}")["results"] for page in range(1, 6)]
+    assert [each["probability"] for [each] in pages] == [0.1, 0.2, 0.3, 0.4, 0.5]
 
 
 NOT_PROBABILITIES = b'NaN Infinity -Infinity 1.5 70 -0.1 "150%" "0.7" true null [0.7] 1e999999 1e-999999'
