@@ -127,13 +127,12 @@ def take_forecasts(
                 (entrant.pk, questions[answer.key].pk, pack(answer.units), made_at, answer.note)
                 for answer in taken
             )
-            if texts := {
-                (entrant.pk, questions[each.key].pk, made_at): each.reasoning
-                for each in taken
-                if each.reasoning
-            }:
-                just_made = entrant.forecasts.filter(question__in=questions.values(), made_at=made_at)
-                attach_reasoning(texts, among=just_made, author=author)
+            if reasoned := [each for each in taken if each.reasoning]:
+                attach_reasoning(
+                    {(entrant.pk, questions[each.key].pk, made_at): each.reasoning for each in reasoned},
+                    among=entrant.forecasts.filter(question__in=questions.values(), made_at=made_at),
+                    author=author,
+                )
             _score_again_if_overtaken(tournament, [questions[answer.key] for answer in taken], made_at)
             signals.send_on_commit(signals.forecast_accepted, tournament, entrant=entrant, forecasts=taken)
         else:
