@@ -1,6 +1,7 @@
 import socket
 import ssl
 import subprocess
+import threading
 from datetime import timedelta
 
 import pytest
@@ -172,7 +173,9 @@ def test_a_receiver_that_hangs_delays_nothing_else(receiver, monkeypatch):
         assert [each.json["type"] for each in receiver.received] == ["question.resolved", "board.updated"]
         assert len(hanging.received) == 1 and not stuck.deliveries.exclude(attempts=0).exists()
         stuck.delete()
-    wait_for(lambda: not Run.objects.filter(state="running").exists())
+    # A run's thread tidies up after the run has ended, and must not outlive this test's database.
+    wait_for(lambda: not any("_perform_aside" in each.name for each in threading.enumerate()))
+    assert not Run.objects.filter(state="running").exists()
 
 
 def test_a_receiver_that_answers_a_byte_at_a_time_is_cut_off(receiver, monkeypatch):
