@@ -73,8 +73,8 @@ class Mechanism:
     account: Callable[[Facts], str] | None = None
     # Raises BadOption for question kinds that it cannot serve under these options.
     check_kinds: Callable[[Options, Set[str]], None] | None = None
-    # (questions, entrants), as charged.
-    question_losses: Callable[[LoadedSheet, Options], Iterable[Any]] | None = None  # a tensor for each block
+    # As charged: a tensor of (questions, entrants) for each block.
+    question_losses: Callable[[LoadedSheet, Options], Iterable[Any]] | None = None
     # True where these options need inexact arithmetic, which only the CPU may do.
     needs_cpu: Callable[[Options], bool] = lambda options: False
     # A lottery's order. Without it, there is one race on the `weights`.

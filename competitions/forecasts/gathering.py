@@ -49,10 +49,11 @@ class _Standing(NamedTuple):
 def stored_rows(question: Question, cutoff: datetime, checkpoints: int = 1) -> Rows | None:
     """None until a worker has gathered them."""
     rows = question.shape.width * len(question.schedule(checkpoints).live(cutoff))
+    if not rows:
+        return np.empty((0, 0), INTEGERS)
     stored = StandingForecasts.objects.filter(question=question, cutoff=cutoff, checkpoints=checkpoints)
-    for data in stored.values_list("data", flat=True) if rows else ():
-        return np.frombuffer(data, INTEGERS).reshape(rows, -1)
-    return None if rows else np.empty((0, 0), INTEGERS)
+    data = stored.values_list("data", flat=True).first()
+    return None if data is None else np.frombuffer(data, INTEGERS).reshape(rows, -1)
 
 
 def gather_rows(wanted: Moments, on_progress: Callable[[float], None] = lambda done: None) -> dict[int, Rows]:

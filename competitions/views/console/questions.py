@@ -5,9 +5,9 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from ...forecasts.reasoning import hide_reasoning
-from ...models import Tournament
 from ...people.access import Access
 from ...people.entrants import entrant_numbered
+from ...people.hosting import UNSEALED
 from ...publishing.checklist import Checklist
 from ...questions.status import reopenable_questions, see, seen_question, visible_questions
 from ...questions.writing import create_question, delete_question, reopen_questions, update_question
@@ -37,7 +37,7 @@ def console(request: HttpRequest, access: Access) -> HttpResponse:
         questions=questions,
         search=search,
         **steps_context(access),
-        can_resolve=access.tournament.stage in (Tournament.Stage.RUNNING, Tournament.Stage.CORRECTING),
+        can_resolve=access.tournament.stage in UNSEALED,
         can_reopen=reopenable_questions(access.tournament).exists(),
         checklist=Checklist(access.tournament),
     )
