@@ -20,6 +20,7 @@ from ..forecasts.standing import recent_forecasts, seek_standing
 from ..models import CrowdPoint, Forecast, Question
 from ..people.access import Access
 from ..people.entry import may_answer_first
+from ..people.hosting import UNSEALED
 from ..questions.status import SeenQuestion, Status, seen_question
 from .forecasting import one_item
 from .guards import tournament_page
@@ -40,6 +41,7 @@ def question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     page = paged(request, readable_reasoning(access, seen), REASONINGS_A_PAGE)
     context: dict[str, Any] = {
         "seen": seen,
+        "can_resolve": access.tournament.stage in UNSEALED,
         "question": seen.question,
         "amendments": seen.question.amendments.all(),
         "history": _labelled(access, seen, own[:OWN_LISTED]),

@@ -11,6 +11,7 @@ from competitions.models import Forecast, Run, Tournament
 from competitions.questions.writing import delete_question
 from competitions.tournaments.presets import PRESETS
 from competitions.work import perform_run, sweep
+from tests import publishing
 from tests.factories import (
     client_for,
     forecast,
@@ -20,7 +21,9 @@ from tests.factories import (
     make_question,
     make_tournament,
     make_user,
+    played_tournament,
     resolve,
+    resolve_all,
     work,
 )
 from tests.pages import figures, form_values, says, soup_of, submit
@@ -186,3 +189,12 @@ def test_a_host_is_told_that_a_question_resolved_before_any_checkpoint_counts_fo
     assert "before-checkpoints" in says(client_for(host_of(cup)).get(page))
     set_clock(in_days(1.1))
     assert "before-checkpoints" not in says(client_for(host_of(cup)).get(page))
+
+
+def test_a_questions_page_offers_its_host_no_action_once_the_result_is_published():
+    cup, questions, _ = played_tournament()
+    host, resolving = client_for(host_of(cup)), 'a[href$="/1/resolve/"]'
+    resolve_all(questions)
+    assert soup_of(host.get("/t/cup/questions/1/")).select(resolving)
+    publishing.publish(cup)
+    assert not soup_of(host.get("/t/cup/questions/1/")).select(resolving)
