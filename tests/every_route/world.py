@@ -145,9 +145,8 @@ def build_world(text="{}", solution=SOLUTION, **settings):
         tournament=tournament, number=5, name=text.format("Old"), claimable=True, email="heir@example.org"
     )
     set_logo(tournament, picture(), host=host)
-    webhook = add_webhook(
-        tournament, "https://example.org/" + quote(text.format("hook")), ["result.published"], host=host
-    )
+    refused_address = "https://127.0.0.2/" + quote(text.format("hook"))  # so that no delivery leaves
+    webhook = add_webhook(tournament, refused_address, ["result.published"], host=host)
     bot = create_bot(entrants[0].user, text.format("Bot"))
     importing = Run.objects.create(
         kind="import",
