@@ -46,6 +46,25 @@ def read_probability(text: str) -> tuple[Decimal, bool]:
     return number, text.endswith("%")
 
 
+def read_typed(text: str, shape: Shape | None = None) -> tuple[Decimal, str]:
+    """A number from a form, and what to ask if it may mean another. forecast.js reads it the same way.
+
+    Where both marks fit, the decimal mark is the point. The range decides only whether to ask.
+    """
+    bare = _bare(text.strip())
+    number, *others = dict.fromkeys(readings(bare).values())
+    if not others:
+        return number, ""
+    fits, other_fits = (shape and shape.lower <= each <= shape.upper for each in (number, others[0]))
+    # Few people pad a decimal with zeros, so 45,000 is plain enough and 45.000 is not.
+    if "," in bare:
+        unsure = not bare.endswith("00") and (other_fits or not shape)
+    else:
+        unsure = bare.endswith("0") or other_fits
+    doubt = f"{quoted(text)} was read as {plain(number)}, not {plain(others[0])}."
+    return number, doubt if unsure or (shape and not fits) else ""
+
+
 class Quantities:
     """Reads one file's values of numeric questions. Its other numbers show what 1,234 and 1.234 mean."""
 

@@ -4,8 +4,17 @@ const DRAG_PIXELS = 8;
 const THUMB_PIXELS = 16;
 let unsaved = Boolean(form.querySelector("[data-state=unsaved]"));
 
-// Only for the sliders and totals. The server reads what is saved.
-const numberIn = (box) => parseFloat(box.value.replace(/,(?=\d{3}\b)/g, "").replace(",", "."));
+// For the sliders, totals and curves. It must agree with files/numerals.py, which reads what is saved.
+function numberIn(box) {
+  const isPercentage = box.matches(".binary input, .choice input");
+  const text = box.value.normalize("NFKC").replace(/[$€£¥%]/g, "").trim().replace("−", "-").replace(/^\((.*)\)$/, "-$1");
+  const readings = [[".", ","], [",", "."]].flatMap(([mark, other]) => {
+    const whole = `[1-9]\\d{0,2}([${other} '’])\\d{3}(?:\\1\\d{3})*|\\d+`;
+    const found = text.match(`^[+-]?(?:(?:${whole})(?:[${mark}]\\d*)?|[${mark}]\\d+)(?:[eE][+-]?\\d+)?$`);
+    return found ? [Number((found[1] ? text.replaceAll(found[1], "") : text).replace(",", "."))] : [];
+  });
+  return isPercentage && readings.length ? Math.min(...readings) : (readings[0] ?? NaN);
+}
 
 // A slider only fills in the box beside it. Its own input would move as soon as a finger landed on it,
 // even to scroll, so that is only a picture and the track around it takes the pointer.

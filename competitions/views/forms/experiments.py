@@ -4,6 +4,8 @@ from scoring import registry
 from scoring.lab import planner
 from scoring.lab.worlds import World
 
+from .fields import WholeNumberField
+
 
 class ExperimentForm(forms.Form):
     mechanisms = forms.MultipleChoiceField(
@@ -25,15 +27,15 @@ class ExperimentForm(forms.Form):
     test = forms.IntegerField(
         label="Questions held out", required=False, help_text="Usually 10, or a third of them."
     )
-    splits = forms.IntegerField(label="Random splits", initial=150)
+    splits = WholeNumberField(label="Random splits", initial=150)
 
     def clean_train(self) -> list[int]:
         return [int(size) for size in self.cleaned_data["train"].replace(",", " ").split()]
 
 
 class PlannerForm(forms.Form):
-    entrants = forms.IntegerField(min_value=planner.ENTRANTS[0], max_value=planner.ENTRANTS[1], initial=100)
-    questions = forms.IntegerField(min_value=planner.QUESTIONS[0], max_value=planner.QUESTIONS[1], initial=30)
+    entrants = WholeNumberField(min_value=planner.ENTRANTS[0], max_value=planner.ENTRANTS[1], initial=100)
+    questions = WholeNumberField(min_value=planner.QUESTIONS[0], max_value=planner.QUESTIONS[1], initial=30)
     herding = forms.TypedChoiceField(
         label="How much of their error do entrants share?",
         coerce=float,

@@ -3,8 +3,13 @@ from typing import Any
 
 from django import forms
 from django.utils import timezone
+from django.utils.safestring import SafeString
+
+from scoring.kinds import Shape
+from scoring.kinds.text import BadValue, is_date, plain
 
 from ...clock import time_zones
+from ...files.numerals import read_typed
 
 
 class TextBox(forms.CharField):
@@ -15,6 +20,53 @@ class TextBox(forms.CharField):
 
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class NumberInput(forms.TextInput):
+    """It also sends back the text that the page showed, which needs no second look."""
+
+    shown: str | None = None
+
+    def render(self, name: str, value: Any, *arguments: Any, **options: Any) -> SafeString:
+        box = super().render(name, value, *arguments, **options)
+        return box + forms.HiddenInput().render(f"shown-{name}", value) if value else box
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> Any:
+        self.shown = data.get(f"shown-{name}")
+        return super().value_from_datadict(data, files, name)
+
+
+class NumberField(forms.CharField):
+    """A number as people type it, or a date. It cleans to the plain text that is stored."""
+
+    widget = NumberInput
+
+    def __init__(self, *, shape: Shape | None = None, **options: Any) -> None:
+        super().__init__(**options)
+        self.shape = shape
+
+    def clean(self, value: Any) -> str:
+        text = super().clean(value)
+        if not text or is_date(text):
+            return text
+        try:
+            number, doubt = read_typed(text, self.shape)
+        except BadValue as error:
+            raise forms.ValidationError(str(error)) from None
+        if doubt and value != self.widget.shown:
+            raise forms.ValidationError(f"{doubt} If that is right, send the form again.")
+        return plain(number)
+
+
+class WholeNumberField(forms.IntegerField):
+    def to_python(self, value: Any) -> int | None:
+        try:
+            number, doubt = read_typed(str(value))
+        except BadValue:
+            return super().to_python(value)
+        if doubt and abs(number) < 1000:  # such as 2.000
+            raise forms.ValidationError(self.error_messages["invalid"], code="invalid")
+        return super().to_python(plain(number))
 
 
 class MomentField(forms.DateTimeField):

@@ -9,7 +9,7 @@ from scoring.kinds import Distribution, Shape
 from scoring.kinds.distribution import USUAL_LEVELS
 from scoring.kinds.text import BadValue, plain
 
-from ...files.numerals import PLAIN_SIGNS, read_probability, readings
+from ...files.numerals import read_probability, read_typed
 
 
 class Reading(NamedTuple):
@@ -59,14 +59,9 @@ class Value(Percentages):
         return Reading([value], doubt)
 
     def _value(self, text: str) -> tuple[Decimal, str]:
-        """With any doubt about it: 1,250 and 1.250 each have two readings."""
+        """With any doubt about it."""
         shape = self.shape
-        if shape.axis == "dates":
-            return shape.read_value(text), ""
-        found = list(dict.fromkeys(readings(text.translate(PLAIN_SIGNS)).values()))
-        inside = [number for number in found if shape.lower <= number <= shape.upper]
-        first, *other = inside or found[: 1 + shape.has_points]
-        return first, f"That was read as {plain(first)}, not {plain(other[0])}." if other else ""
+        return (shape.read_value(text), "") if shape.axis == "dates" else read_typed(text, shape)
 
 
 class LowMiddleHigh(Value):
@@ -93,7 +88,7 @@ class LowMiddleHigh(Value):
         if list(values) == sorted(values):
             is_outside = values[0] > self.shape.upper or values[-1] < self.shape.lower
             outside = f"All three are outside the range, which is {self.shape.summary}." * is_outside
-            return Reading(numbers, next(filter(None, doubts), outside))
+            return Reading(numbers, " ".join(filter(None, [*doubts, outside])))
         mended = [self.shape.value_text(value) for value in sorted(values)]
         return Reading(
             numbers,

@@ -5,11 +5,12 @@ from typing import Any
 from django import forms
 
 from ...experiments.examples import MOST_QUESTIONS, NAMES, ONE_COIN, Example, ExampleQuestion
+from .fields import WholeNumberField
 
 FEWEST_FORECASTERS = 2
 
 
-class Percentage(forms.IntegerField):
+class Percentage(WholeNumberField):
     def __init__(self, label: str) -> None:
         problem = "Give a whole percentage from 0 to 100."
         messages = dict.fromkeys(("required", "invalid", "min_value", "max_value"), problem)

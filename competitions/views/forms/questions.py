@@ -10,7 +10,7 @@ from ...files.outcomes import HOSTS_ONLY, KNOWN_WORDS, NOW
 from ...models import Question
 from ...questions.status import stays_open
 from ...shapes import SHAPE_FIELDS, BadShape, read_shape
-from .fields import MomentField, TextBox, changed, in_zone, remember_what_was_shown
+from .fields import MomentField, NumberField, TextBox, changed, in_zone, remember_what_was_shown
 
 FOLLOWS_DEADLINE = "{} Leave it empty to follow the tournament's deadline."
 SINCE = "since"
@@ -30,12 +30,12 @@ class QuestionForm(forms.Form):
         label="The answer is", choices=Question.Kinds, widget=forms.RadioSelect, initial="binary"
     )
     options = TextBox(required=False, help_text="For a question with several options: one a line.")
-    lower = forms.CharField(
+    lower = NumberField(
         label="Lowest value",
         required=False,
         help_text="Such as 0 or 12.5. For a low, middle and high value it can be a date: 2030-01-31.",
     )
-    upper = forms.CharField(
+    upper = NumberField(
         label="Highest value", required=False, help_text="Errors are measured against this range."
     )
     unit = forms.CharField(required=False, max_length=limits.UNIT_LENGTH, help_text="Such as °C or seats.")
@@ -79,6 +79,11 @@ class QuestionForm(forms.Form):
         options = [option for line in values.get("options", "").splitlines() if (option := line.strip())]
         # The fields of other kinds are hidden, but may still hold what was typed in them.
         used = ["lower", "upper", "unit"] * kind.has_range + ["axis"] * kind.has_points
+        for name in {"lower", "upper"} - set(used):
+            self.errors.pop(name, None)
+            values[name] = ""
+        if self.has_error("lower") or self.has_error("upper"):
+            return values
         try:
             given = {name: values.get(name, "") for name in used}
             values["shape"] = read_shape(kind.kind, options * kind.has_options, **given)
@@ -138,6 +143,8 @@ class ResolveForm(forms.Form):
         if choices := [(outcome, self.shape.outcome_text(outcome)) for outcome in self.shape.outcomes]:
             self.fields["outcome"] = forms.ChoiceField(choices=choices, widget=forms.RadioSelect)
         elif self.shape.has_range:
+            if self.shape.axis != "dates":
+                self.fields["outcome"] = NumberField(shape=self.shape)
             self.fields["outcome"].help_text = f"The question's range is {self.shape.summary}."
         hint = (
             "Leave it empty to keep the earlier moment."
@@ -155,9 +162,7 @@ class ResolveForm(forms.Form):
         try:
             return self.shape.read_outcome(self.cleaned_data["outcome"])
         except BadValue as error:
-            raise forms.ValidationError(
-                f"{error}{' Write it like 1200 or 12.5.' * (self.shape.axis != 'dates')}"
-            ) from None
+            raise forms.ValidationError(str(error)) from None
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data

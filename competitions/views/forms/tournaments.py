@@ -7,18 +7,19 @@ from django import forms
 from django.utils import timezone
 
 from scoring import registry
-from scoring.kinds.text import BadValue, read_decimal
+from scoring.kinds.text import BadValue
 from scoring.options import MOST_CHECKPOINTS, Option
 
 from ... import limits
 from ...clock import time_zones
 from ...experiments.planning import BestEntrantsOdds, best_entrants_odds
+from ...files.numerals import read_typed
 from ...models import Tournament
 from ...people.addresses import can_verify_addresses
 from ...tournaments.imports import LOOKING_BACK, UNASKED
 from ...tournaments.presets import PRESETS, Preset
 from ...tournaments.settings import SCORING_RULES, SETTINGS, SITE_OPTIONS, clean_options, free_slug
-from .fields import MomentField, TextBox, changed, remember_what_was_shown, zone_choices
+from .fields import MomentField, TextBox, WholeNumberField, changed, remember_what_was_shown, zone_choices
 
 EXPECTED_SIZE = ("expected_entrants", "expected_questions")
 QUESTIONS_ALONE = ("timing", "checkpoints", "crowd", "missed", "min_coverage", "by_topic")
@@ -120,10 +121,10 @@ class TournamentForm(forms.Form):
         "name another public source, such as “ten dice rolled in class”.",
     )
 
-    expected_entrants = forms.IntegerField(
+    expected_entrants = WholeNumberField(
         label="Entrants you expect", min_value=1, initial=100, required=False
     )
-    expected_questions = forms.IntegerField(
+    expected_questions = WholeNumberField(
         label="Questions you expect", min_value=1, initial=30, required=False
     )
 
@@ -188,12 +189,10 @@ class TournamentForm(forms.Form):
     def clean_prizes(self) -> list[int]:
         try:
             amounts = [
-                read_decimal(line.strip())
-                for line in self.cleaned_data["prizes"].splitlines()
-                if line.strip()
+                read_typed(line)[0] for line in self.cleaned_data["prizes"].splitlines() if line.strip()
             ]
         except BadValue as error:
-            raise forms.ValidationError(f"{error} Write amounts like 1000 or 12.50.") from None
+            raise forms.ValidationError(f"{error} Write amounts like 1,000 or 12.50.") from None
         if any(int(amount.as_tuple().exponent) < -2 for amount in amounts):
             raise forms.ValidationError("An amount has at most two decimals. Write a thousand as 1000.")
         return [int(amount * 100) for amount in amounts]

@@ -8,7 +8,7 @@ from scoring.options import MOST_CHECKPOINTS
 from ... import limits
 from ...files import ReadOptions
 from ...files.columns import read_column_choice
-from .fields import TextBox, zone_choices
+from .fields import NumberField, TextBox, zone_choices
 
 UNDECIDED = ("", "Work it out from the file")
 ENCODINGS = {
@@ -185,8 +185,8 @@ class SolutionForm(SubmissionForm):
         max_length=limits.TEXT_LENGTH,
         help_text="One a line. Needed if they are numbers, or if the public rows lack one.",
     )
-    lower = forms.CharField(label="Lowest possible number", required=False, max_length=50)
-    upper = forms.CharField(label="Highest possible number", required=False, max_length=50)
+    lower = NumberField(label="Lowest possible number", required=False, max_length=50)
+    upper = NumberField(label="Highest possible number", required=False, max_length=50)
 
 
 class DataFileForm(forms.Form):

@@ -56,7 +56,7 @@ def test_a_new_tournament_has_a_deadline_and_the_recommended_mechanism():
 @pytest.mark.parametrize(
     ("typed", "message"),
     [
-        ({"prizes": "1,000"}, "not a number"),
+        ({"prizes": "1.000"}, "two decimals"),
         ({"prizes": "1.000"}, "two decimals"),
         ({"k": "7"}, "k must be"),
         ({"closes_at": "0001-01-01T00:00"}, "Give a year"),

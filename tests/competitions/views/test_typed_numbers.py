@@ -1,0 +1,130 @@
+"""A typed number means the same in every form, whatever the question's range."""
+
+import re
+from decimal import Decimal
+
+import pytest
+
+from competitions.models import Forecast, Question
+from scoring.kinds import Distribution, Numeric
+from tests.browser import sign_in
+from tests.factories import CHOICE, client_for, host_of, make_entrant, make_question, make_tournament
+from tests.pages import faults, form_values, notices, submit
+
+pytestmark = pytest.mark.django_db
+
+PAGE = "/t/cup/forecast/"
+NEW_QUESTION = "/t/cup/host/questions/new/"
+RESOLVE = "/t/cup/host/questions/1/resolve/"
+
+
+def entrant_of(*shapes):
+    tournament = make_tournament()
+    for shape in shapes:
+        make_question(tournament, shape=shape)
+    return make_entrant(tournament)
+
+
+def host_with(*shapes):
+    return client_for(host_of(entrant_of(*shapes).tournament))
+
+
+def up_to(upper, kind=Numeric):
+    return kind(lower=Decimal(0), upper=Decimal(upper))
+
+
+def boxes(*texts):
+    return {f"forecast-1-{index}": text for index, text in enumerate(texts)}
+
+
+def test_a_number_that_is_out_of_range_is_not_read_another_way():
+    page = submit(client_for(entrant_of(up_to(1000)).user), PAGE, boxes("1,200"))
+    assert "out of range" in notices(page, "alert") and not Forecast.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("typed", "values"),
+    [
+        (("101,000", "110,000", "130,000"), (101_000, 110_000, 130_000)),
+        (("101.000", "110.000", "130.000"), (101, 110, 130)),
+    ],
+)
+def test_a_distribution_that_may_be_beyond_its_range_is_asked_about(typed, values):
+    client = client_for(entrant_of(up_to(100_000, Distribution)).user)
+    asked = submit(client, PAGE, boxes(*typed))
+    assert all(text in notices(asked, "alert") for text in typed) and not Forecast.objects.exists()
+    client.post(PAGE, form_values(asked))
+    assert Forecast.objects.get().units[1::2] == values
+
+
+def test_round_thousands_need_no_second_look():
+    submit(
+        client_for(entrant_of(up_to(100_000, Distribution)).user), PAGE, boxes("9,500", "$45,000", "60 000")
+    )
+    assert Forecast.objects.get().units[1::2] == (9500, 45_000, 60_000)
+
+
+@pytest.mark.parametrize("typed", ["2,500,000", "2 500 000", "2.500.000", "$2,500,000.00"])
+def test_a_host_types_bounds_and_outcomes_as_an_entrant_does(typed):
+    host = host_with()
+    submit(host, NEW_QUESTION, {"title": "How many?", "kind": "numeric", "lower": "0,5", "upper": typed})
+    submit(host, RESOLVE, {"outcome": typed})
+    question = Question.objects.get()
+    assert (question.lower, question.upper, question.resolution.outcome) == ("0.5", "2500000", "2500000")
+
+
+@pytest.mark.parametrize(("typed", "stored"), [("1,250", "1250"), ("100.000", "100")])
+def test_a_host_is_asked_about_a_number_with_two_readings(typed, stored):
+    host = host_with()
+    asked = submit(
+        host, NEW_QUESTION, {"title": "How many?", "kind": "numeric", "lower": "0", "upper": typed}
+    )
+    assert faults(asked).keys() == {"upper"}
+    host.post(NEW_QUESTION, form_values(asked))
+    asked = submit(host, RESOLVE, {"outcome": typed})
+    assert faults(asked).keys() == {"outcome"}
+    host.post(RESOLVE, form_values(asked))
+    question = Question.objects.get()
+    assert (question.upper, question.resolution.outcome) == (stored, stored)
+
+
+def test_a_bound_that_the_page_hides_holds_nothing_up():
+    submit(host_with(), NEW_QUESTION, {"title": "Rain?", "kind": "binary", "lower": "few", "upper": "1,250"})
+    assert Question.objects.get().kind == "binary"
+
+
+def test_prizes_take_separators():
+    tournament = make_tournament()
+    submit(client_for(host_of(tournament)), "/t/cup/host/settings/", {"prizes": "2,500,000\n1,250\n12,50"})
+    tournament.refresh_from_db()
+    assert tournament.prizes == [250_000_000, 125_000, 1250]
+
+
+def test_the_planner_takes_separators_and_never_reads_a_thousand_as_one():
+    client, asked = host_with(), {"questions": "5", "herding": "0.0"}
+    assert faults(client.get("/planner/", asked | {"entrants": "10.000"})).keys() == {"entrants"}
+    assert not faults(client.get("/planner/", asked | {"entrants": "1,000"}))
+
+
+@pytest.mark.either_database
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("typed", [("9,500", "45,000", "101,000"), ("9 500", "45.000,5", "$70'000")])
+def test_the_live_curve_and_total_are_those_that_get_saved(live_server, new_page, typed):
+    page = new_page()
+    sign_in(page, entrant_of(up_to(100_000, Distribution), CHOICE).user, live_server)
+    page.goto(live_server.url + PAGE)
+
+    def curve():
+        path = page.locator("#item-1 .chart .line").get_attribute("d")
+        return [float(height) for height in re.findall(r" ([\d.]+)", path)][:200]
+
+    for box, text in boxes(*typed).items():
+        page.fill(f"#{box}", text)
+    for index, text in enumerate(["33,333", "33.333", "33,334%"]):
+        page.fill(f"#forecast-2-{index}", text)
+    assert page.locator("[data-total]").inner_text() == "Total: 100% of 100%"
+    drawn = curve()
+    for _ in range(2):  # the first time, it may ask
+        with page.expect_navigation():
+            page.get_by_role("button", name="Save forecasts").click()
+    assert Forecast.objects.count() == 2 and curve() == pytest.approx(drawn, abs=0.2)
