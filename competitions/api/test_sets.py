@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, cast
 
+from django.db import transaction
 from django.http import HttpResponseBase
 from django.utils import timezone
 from rest_framework import serializers
@@ -19,11 +20,20 @@ from ..models import Entrant, Submission
 from ..people.access import Access
 from ..test_sets import data_files, submissions
 from ..test_sets.deadline import require_test_set
-from ..test_sets.solutions import put_solution, row_counts, solution_of, stated_shape
+from ..test_sets.solutions import (
+    example_rows,
+    plan_upload,
+    row_counts,
+    save_change,
+    solution_of,
+    stated_shape,
+)
 from .base import Endpoint, FileEndpoint, Who, operation
 from .fields import Choice, Moment, Text
 from .forecasts import IDEMPOTENCY, REPLAYED_HEADER, idempotency_key
 from .paging import Paged, PageSerializer, each, page_of, paged
+
+UNREAD = "Data that the site cannot read, and so could not search for private targets."
 
 
 class Reading(serializers.Serializer):
@@ -35,9 +45,21 @@ class SolutionQuery(Reading):
     options = Text(limits.TEXT_LENGTH, required=False, help_text="The classes, separated by |.")
     lower = Text(50, required=False, help_text="With `upper`, the range of numeric targets.")
     upper = Text(50, required=False)
+    id = Text(limits.TITLE_LENGTH, required=False, help_text="The heading of the ids, if that is unclear.")
+    target = Text(limits.TITLE_LENGTH, required=False, help_text="The heading of the targets, likewise.")
+    preview = serializers.BooleanField(required=False, help_text="Say what would change, and save nothing.")
+
+
+class SolutionRowSerializer(serializers.Serializer):
+    id = serializers.CharField()
+    target = serializers.CharField(help_text="Empty if it is blank.")
+    usage = serializers.CharField()
 
 
 class SolutionSerializer(serializers.Serializer):
+    id_column = serializers.CharField()
+    target_columns = serializers.ListField(child=serializers.CharField(), help_text="One, or one a class.")
+    examples = SolutionRowSerializer(many=True)
     kind = serializers.CharField(help_text="binary, choice or numeric.")
     options = serializers.ListField(child=serializers.CharField())
     lower = serializers.FloatField()
@@ -46,6 +68,16 @@ class SolutionSerializer(serializers.Serializer):
     private = serializers.IntegerField(help_text="Those that have a target.")
     blank = serializers.IntegerField(help_text="Private rows with none.")
     ignored = serializers.IntegerField()
+
+
+class SolutionChangeSerializer(SolutionSerializer):
+    public_corrected = serializers.IntegerField(
+        help_text="Targets of a locked solution, as are the next three."
+    )
+    private_corrected = serializers.IntegerField()
+    filled_in = serializers.IntegerField()
+    withdrawn = serializers.IntegerField(help_text="Private ones that this file marks as ignored.")
+    unread = serializers.ListField(child=serializers.CharField(), help_text=UNREAD)
 
 
 class SubmissionSerializer(serializers.Serializer):
@@ -72,19 +104,32 @@ class DataFileSerializer(serializers.Serializer):
     added_at = Moment()
 
 
+class AddedFileSerializer(DataFileSerializer):
+    unread = serializers.ListField(child=serializers.CharField(), help_text=UNREAD)
+
+
 class Solution(FileEndpoint):
     @operation("read_solution", Who.HOST, returns=SolutionSerializer)
     def get(self, request: Request, access: Access) -> Any:
         """How the file was read."""
-        return _described(solution_of(access.tournament))
+        return SolutionSerializer(_described(solution_of(access.tournament))).data
 
-    @operation("put_solution", Who.HOST, query=SolutionQuery(), takes_file=True, returns=SolutionSerializer)
+    @operation(
+        "put_solution", Who.HOST, query=SolutionQuery(), takes_file=True, returns=SolutionChangeSerializer
+    )
     def put(self, request: Request, access: Access, query: dict[str, Any], source: Source) -> Any:
-        """An id, a target and `Usage`. Once anyone has submitted, only private targets can change."""
+        """An id, a target and `Usage`. Once anyone has submitted, or the deadline has passed, only targets
+        can change, and a blank changes nothing. Correcting a public one scores every submission again.
+        """
         shape = stated_shape(*(query.get(name, "") for name in ("options", "lower", "upper")))
-        return _described(
-            put_solution(access.tournament, source, host=request.user, shape=shape, options=_options(query))
-        )
+        change = plan_upload(access.tournament, source, shape, _options(query))
+        with transaction.atomic():
+            save_change(access.tournament, change, host=request.user)
+            if query.get("preview"):
+                transaction.set_rollback(True)
+        return SolutionChangeSerializer(
+            _described(change.new) | change.counts | {"unread": change.unread}
+        ).data
 
 
 class Submissions(FileEndpoint):
@@ -140,14 +185,15 @@ class Files(FileEndpoint):
         return paged(request, data_files.data_files(access), each(DataFileSerializer))
 
     @operation(
-        "add_file", Who.HOST, query=FileName(), takes_file=True, returns=DataFileSerializer, status=201
+        "add_file", Who.HOST, query=FileName(), takes_file=True, returns=AddedFileSerializer, status=201
     )
     def post(self, request: Request, access: Access, query: dict[str, Any], source: Source) -> Any:
-        """It replaces any of the same name."""
+        """It replaces any of the same name. One that holds private targets is refused."""
         if "name" not in query and not request.content_type.startswith("multipart/"):
             raise Invalid("required", "Give the file a name, as in ?name=train.csv.", item="name")
         named = replace(source, name=query.get("name", source.name))
-        return DataFileSerializer(data_files.add_file(access.tournament, named, host=request.user)).data
+        added, unread = data_files.add_file(access.tournament, named, host=request.user)
+        return AddedFileSerializer(vars(added) | {"unread": unread}).data
 
 
 class OneFile(Endpoint):
@@ -174,11 +220,14 @@ def _options(query: dict[str, Any]) -> ReadOptions:
         encoding = encoding_name(query["encoding"]) if "encoding" in query else None
     except ValueError as error:
         raise Invalid("bad_encoding", str(error), item="encoding") from None
-    return ReadOptions(decimal=query.get("decimal"), encoding=encoding)
+    columns = tuple((name, query[name]) for name in ("id", "target") if name in query)
+    return ReadOptions(decimal=query.get("decimal"), encoding=encoding, columns=columns)
 
 
-def _described(solution: SolutionFile) -> Any:
-    return SolutionSerializer(vars(solution.scored) | row_counts(solution)).data
+def _described(solution: SolutionFile) -> dict[str, Any]:
+    examples = [dict(zip(("id", "target", "usage"), row, strict=True)) for row in example_rows(solution)]
+    columns = {"id_column": solution.headings[0], "target_columns": solution.headings[1:]}
+    return vars(solution.scored) | row_counts(solution) | columns | {"examples": examples}
 
 
 def _shown(entrant: Entrant, listed: Any) -> list[Any]:

@@ -96,7 +96,7 @@ def _score(tournament: Tournament, terms: Terms, sheet: Sheet, run: Run) -> Scor
 def _best_public_scores(tournament: Tournament, terms: Terms) -> Scored:
     """A test set's public board. Each submission was scored as it arrived."""
     submissions = Submission.objects.filter(entrant__tournament=tournament)
-    best = dict(submissions.values_list("entrant__number").annotate(best=Min("public_loss")))
+    best = dict(submissions.values_list("entrant__number").annotate(best=Min(Submission.LOSS)))
     totals = np.full(max([tournament.last_entrant_number, *best]) + 1, MISSED)
     totals[list(best)] = list(best.values())
     totals[terms.excluded] = MISSED

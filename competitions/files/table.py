@@ -182,10 +182,8 @@ def read_table(
     if not nearest:
         raise report.fatal(None, f"This file is empty, or its first {HEADER_WITHIN} rows are.")
     unsplit, _, _, line, header = min(nearest)
-    cause = (
-        f"The header needs {' and '.join(lacks(header))}. This line has {listed(header)}. "
-        "Rename its headings, or say which column is which."
-    )
+    way_out = "Rename its headings, or say which column is which." if names else "Rename its headings."
+    cause = f"The header needs {' and '.join(lacks(header))}. This line has {listed(header)}. {way_out}"
     raise report.fatal(line, UNSPLIT_CAUSE if unsplit else Unclear(cause, "columns"))
 
 

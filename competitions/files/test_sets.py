@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache, cached_property
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,28 +19,51 @@ from scoring.kinds.text import NO_WORDS, YES_WORDS, BadValue, folded, plain
 from scoring.sheet import to_units
 from scoring.solution import Solution
 
+from .ids import NUMBER, Ids
 from .numerals import Quantities, read_probability
-from .problems import FileError, Unclear, counted, listed, quoted
+from .problems import Unclear, counted, listed, quoted
 from .source import DEFAULTS, Readable, ReadOptions
-from .table import HEADER_WITHIN, NO_VALUE, Table, read_table
+from .table import NO_VALUE, Table, read_table
+from .test_set_columns import (
+    could_head_a_submission,
+    hot_place,
+    solution_columns,
+    solution_lacks,
+    submission_columns,
+)
 
 USAGES = PUBLIC, PRIVATE, IGNORED = 0, 1, 2
-USAGE_WORDS = dict(zip(("public", "private", "ignored"), USAGES, strict=True))
-UNNAMED = ("", "Unnamed: 0")  # the heading of pandas' index
+USAGE_NAMES = "Public", "Private", "Ignored"
+USAGE_WORDS = dict(zip(map(str.casefold, USAGE_NAMES), USAGES, strict=True))
 TOO_MANY = f"A test set has at most {limits.SOLUTION_ROWS:,} rows."
 STATE_IT = "Give the classes, or the lower and upper bounds of the numbers."
 
 
 @dataclass(frozen=True, eq=False)
 class SolutionFile:
-    headings: Sequence[str]  # of the id and the target
+    headings: Sequence[str]  # of the id, and of the target or else of each class
     ids: Sequence[str]  # of every row, sorted
     usage: NDArray[np.uint8]
     scored: Solution
 
     @cached_property
-    def places(self) -> dict[str, int]:
-        return {name: place for place, name in enumerate(self.ids)}
+    def places(self) -> Ids:
+        return Ids(self.ids)
+
+    @cached_property
+    def targets(self) -> NDArray[np.int32]:
+        """Of every row. One that is blank or ignored has MISSED."""
+        targets = np.full(len(self.ids), MISSED, np.int32)
+        targets[self.usage != IGNORED] = self.scored.target_array
+        return targets
+
+    def target_text(self, place: int) -> str:
+        shape, target = self.scored.shape, int(self.targets[place])
+        if target == MISSED:
+            return ""
+        if shape.has_range:
+            return shape.forecast_text([target])
+        return shape.options[target] if shape.has_options else str(target // SCALE)
 
 
 def solution_file(
@@ -65,66 +88,76 @@ def solution_file(
 
 
 def read_solution(
-    source: Readable, shape: Shape | None = None, options: ReadOptions = DEFAULTS
+    source: Readable, shape: Shape | None = None, options: ReadOptions = DEFAULTS, earlier: Sequence[str] = ()
 ) -> SolutionFile:
-    """With no `shape`, the public targets alone suggest one, because entrants are told it."""
-    table = read_table(source, _solution_lacks, options)
+    """With no `shape`, the public targets alone suggest one, because entrants are told it.
+
+    `earlier` has the headings of a solution that this file amends. A public target can then be blank too.
+    """
+    table = read_table(source, solution_lacks, options)
     table.limit_rows(limits.SOLUTION_ROWS, TOO_MANY)
-    id_at, usage_at = _first_column(table), table.find("usage") or 0
-    headings = [table.written[id_at] or "id", table.written[id_at + 1] or "target"]
+    body = list(table.rows())
+    columns = solution_columns(table, body, shape, dict(options.columns), earlier)
+    headings = [table.written[columns.id] or "id", *(table.written[at] or "target" for at in columns.targets)]
     rows: dict[str, tuple[int, str, int]] = {}
-    for line, cells in table.rows():
-        name, usage = cells[id_at], USAGE_WORDS.get(cells[usage_at].casefold())
+    for line, cells in body:
+        name, usage = cells[columns.id], USAGE_WORDS.get(cells[columns.usage].casefold())
         if not 0 < len(name) <= limits.KEY_LENGTH:
             table.report.add(line, headings[0], f"An id has 1 to {limits.KEY_LENGTH} characters.")
         elif name in rows:
             table.report.add(line, headings[0], f"{quoted(name)} is also on line {rows[name][0]}.")
         elif usage is None:
-            table.report.add(line, "Usage", f"{quoted(cells[usage_at])} is not Public, Private or Ignored.")
+            cause = f"{quoted(cells[columns.usage])} is not Public, Private or Ignored."
+            table.report.add(line, "Usage", cause)
+        elif len(columns.targets) == 1 or usage == IGNORED:
+            rows[name] = line, cells[columns.targets[0]], usage
+        elif (hot := hot_place([cells[at] for at in columns.targets])) is None:
+            table.report.add(line, "", "A row needs 1 under its class, and 0 under each of the others.")
         else:
-            rows[name] = line, cells[id_at + 1], usage
+            rows[name] = line, headings[1 + hot] if hot >= 0 else "", usage
     table.report.raise_problems()
-    if not {PUBLIC, PRIVATE} <= {usage for _, _, usage in rows.values()}:
+    if not earlier and not {PUBLIC, PRIVATE} <= {usage for _, _, usage in rows.values()}:
         raise table.report.fatal(None, "A solution needs at least one Public row and one Private row.")
     ids = sorted(rows, key=_in_natural_order)
     scored = [rows[name] for name in ids if rows[name][2] != IGNORED]
     hint = "" if shape else f" The kind of target was taken from the public rows. {STATE_IT}"
+    if shape is None and len(columns.targets) > 1:
+        shape = _classes(table, headings[1:], "The columns")
     shape = shape or _suggested_shape(
         table, {text for _, text, usage in scored if usage == PUBLIC} - NO_VALUE
     )
     read, targets = _target_reader(table, shape, [row[:2] for row in scored], options), []
     for line, text, usage in scored:
         try:
-            targets.append(read(text, usage))
+            targets.append(read(text))
         except (BadValue, Unclear) as error:
             table.report.add(line, headings[1], f"{error}{hint * (usage == PRIVATE)}")
+        else:
+            if targets[-1] == MISSED and usage == PUBLIC and not earlier:
+                table.report.add(line, headings[1], "A public row needs its target.")
     table.report.raise_problems()
     return solution_file(headings, ids, np.array([rows[name][2] for name in ids], np.uint8), shape, targets)
 
 
-def is_a_solution(source: Readable) -> bool:
-    with suppress(FileError):
-        table = read_table(source, _solution_lacks)
-        usage_at = table.find("usage") or 0
-        usages = {cells[usage_at].casefold() for _, cells in islice(table.rows(), HEADER_WITHIN)}
-        return bool(usages) and usages <= USAGE_WORDS.keys()
-    return False
+def label_target(text: str, shape: Shape) -> int:
+    """Of a class, or of yes or no."""
+    label = _label(text, shape)
+    return shape.option_index(label) if shape.has_options else shape.outcome_units(label)[0]
 
 
 def read_submission(
     source: Readable, solution: SolutionFile, options: ReadOptions = DEFAULTS
 ) -> NDArray[np.int32]:
     """Its cells on the rows that are not ignored. Every row is checked, so nobody learns which those are."""
-    shape, places = solution.scored.shape, solution.places
+    shape, count = solution.scored.shape, len(solution.ids)
     table = read_table(source, lambda row: _submission_lacks(row, solution), options)
-    table.limit_rows(len(places) + limits.COLUMNS, f"This file has far more than {len(places):,} rows.")
-    id_at, value_ats = _submission_columns(table, solution)
-    lines, texts = [0] * len(places), [[""] * len(places) for _ in value_ats]
+    table.limit_rows(count + limits.COLUMNS, f"This file has far more than {count:,} rows.")
+    id_at, value_ats = submission_columns(table, solution.headings, shape)
+    lines, texts = [0] * count, [[""] * count for _ in value_ats]
     columns, heading = list(zip(texts, value_ats, strict=True)), table.written[id_at]
+    find = solution.places.find
     for line, cells in table.rows():
-        place = places.get(name := cells[id_at])
-        if place is None and name.removesuffix(".0").isdecimal():  # ids that went through a column of floats
-            place = places.get(name.removesuffix(".0"), places.get(f"{name}.0"))
+        place = find(cells[id_at])
         if place is None:
             table.report.add(line, heading, f"There is no id {quoted(cells[id_at])} in this test set.")
         elif lines[place]:
@@ -136,9 +169,11 @@ def read_submission(
     if 0 in lines:
         missing = [name for name, line in zip(solution.ids, lines, strict=True) if not line]
         raise table.report.fatal(None, f"This file lacks {counted(len(missing), 'id')}: {listed(missing)}.")
-    units, doubtful = _plain_units(texts, shape, table.delimiter == "," and options.decimal != "comma")
+    only_class = _class_of_chances(table.written[value_ats[0]], texts, shape)
+    given = shape if only_class is None else Binary()
+    units, doubtful = _plain_units(texts, given, table.delimiter == "," and options.decimal != "comma")
     read = _prediction_reader(
-        table, shape, list(zip(lines, texts[0], strict=True)) * shape.has_range, options
+        table, given, list(zip(lines, texts[0], strict=True)) * shape.has_range, options
     )
     for place in doubtful:
         try:
@@ -146,6 +181,8 @@ def read_submission(
         except (BadValue, Unclear) as error:
             table.report.add(lines[place], table.written[value_ats[0]] * (len(texts) == 1), error)
     table.report.raise_problems()
+    if only_class is not None:
+        units = np.roll(np.hstack([units, SCALE - units]), only_class, axis=1)
     return units[solution.usage != IGNORED].ravel()
 
 
@@ -154,15 +191,13 @@ def sample_submission(solution: SolutionFile) -> tuple[list[str], list[list[obje
     shape = solution.scored.shape
     neutral = shape.numbers(shape.neutral(shape.width)[:, 0].tolist())
     header = [solution.headings[0], *(shape.options or solution.headings[1:])]
-    return header, [[name, *neutral] for name in solution.ids]
+    return list(map(_as_written, header)), [[_as_written(name), *neutral] for name in solution.ids]
 
 
-def _solution_lacks(row: list[str]) -> list[str]:
-    return [] if "usage" in map(str.casefold, row[2:]) else ["an id, a target and a “Usage” column"]
-
-
-def _first_column(table: Table) -> int:
-    return int(table.written[0] in UNNAMED and len(table.written) > 2 + (table.find("usage") is not None))
+def _as_written(text: str) -> Any:
+    """As text, -12 would get the apostrophe that guards against formulas, and match no id in a program."""
+    is_negative = text.startswith("-") and NUMBER.fullmatch(text) and plain(Decimal(text)) == text
+    return Decimal(text) if is_negative else text
 
 
 def _in_natural_order(name: str) -> tuple[list[int | str], str]:
@@ -182,29 +217,30 @@ def _suggested_shape(table: Table, texts: set[str]) -> Shape:
         return Binary()  # and any stray word is refused with its line
     if numbers:
         raise table.report.fatal(None, f"The targets are not all 0 or 1. {STATE_IT}")
-    shape = Choice(tuple(sorted(texts)))
+    return _classes(table, sorted(texts), "The public targets")
+
+
+def _classes(table: Table, names: Sequence[str], origin: str) -> Shape:
+    shape = Choice(tuple(names))
     try:
         check_shape(shape)
     except BadValue as error:
-        raise table.report.fatal(None, f"The public targets were taken as classes. {error}") from None
+        raise table.report.fatal(None, f"{origin} were taken as classes. {error}") from None
     return shape
 
 
 def _target_reader(
     table: Table, shape: Shape, written: list[tuple[int, str]], options: ReadOptions
-) -> Callable[[str, int], int]:
+) -> Callable[[str], int]:
     quantities = Quantities(written, table, options.decimal)
 
     @cache
-    def read(text: str, usage: int) -> int:
+    def read(text: str) -> int:
         if text in NO_VALUE and text not in shape.options:
-            if usage == PUBLIC:
-                raise BadValue("A public row needs its target.")
             return MISSED
         if shape.has_range:
             return int(shape.forecast_units([quantities.read(text, shape)])[0])
-        label = _label(text, shape)
-        return shape.option_index(label) if shape.has_options else shape.outcome_units(label)[0]
+        return label_target(text, shape)
 
     return read
 
@@ -216,27 +252,21 @@ def _label(text: str, shape: Shape) -> str:
 
 
 def _submission_lacks(row: list[str], solution: SolutionFile) -> list[str]:
+    is_header = could_head_a_submission(row, solution.headings, solution.scored.shape)
     named = folded(solution.headings[0]) in map(folded, row)
-    classes = solution.scored.options
-    is_header = len(row) > 1 and (
-        named or (row[0] not in solution.places and (row[1] in classes or _number(row[1]) is None))
-    )
-    return [] if is_header else ["an id and a prediction, as the sample submission has"]
+    if is_header and (named or solution.places.find(row[0]) is None):
+        return []
+    return [f"{quoted(solution.headings[0])} and a prediction, as the sample submission has"]
 
 
-def _submission_columns(table: Table, solution: SolutionFile) -> tuple[int, list[int]]:
-    """By the solution's headings, or else by position. A class is one column, or has one for each."""
-    header, (id_name, target_name) = list(map(folded, table.written)), map(folded, solution.headings)
-    id_at = header.index(id_name) if id_name in header else _first_column(table)
-    others = [at for at, name in enumerate(table.written) if at != id_at and name not in UNNAMED]
-    classes = [[at for at in others if header[at] == folded(each)] for each in solution.scored.options]
-    if classes and all(len(found) == 1 for found in classes):
-        return id_at, [found[0] for found in classes]
-    chosen = [at for at in others if header[at] == target_name] or others
-    if len(chosen) != 1:
-        wanted = listed(sample_submission(solution)[0], limits.OPTIONS + 1)
-        raise table.report.fatal(table.line, f"It is not clear which columns to read. Name them {wanted}.")
-    return id_at, chosen
+def _class_of_chances(heading: str, texts: list[list[str]], shape: Shape) -> int | None:
+    """Of two classes, the one whose name heads the only column, if that holds chances and not names."""
+    classes = list(map(folded, shape.options))
+    if len(texts) == 1 and len(classes) == 2 and folded(heading) in classes:
+        values = set(texts[0])
+        are_names = all(folded(text) in classes for text in values) and not values <= {"0", "1"}
+        return None if are_names else classes.index(folded(heading))
+    return None
 
 
 def _plain_units(

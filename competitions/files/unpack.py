@@ -1,6 +1,6 @@
 """A script that turns a workbook on standard input into lines of JSON. `workbook.py` runs it.
 
-It prints an object about each visible sheet, then `[row number, cells]` for each row that is not empty.
+It prints an object about each sheet, then `[row number, cells]` for each row that is not empty.
 A number that the sheet shows as a percentage is in a list of its own.
 """
 
@@ -115,12 +115,14 @@ def column_number(letters: str) -> int:
     return sum((int(letter, 36) - 9) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def records(data: bytes, most_cells: int) -> Iterator[object]:
+def records(data: bytes, most_cells: int, hidden_too: bool) -> Iterator[object]:
     archive = zipfile.ZipFile(io.BytesIO(data))
     styles = percent_styles(archive)
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     for about in workbook.sheets_metadata:
-        if about.typ != SheetTypeEnum.WorkSheet or about.visible != SheetVisibleEnum.Visible:
+        if about.typ != SheetTypeEnum.WorkSheet or not (
+            hidden_too or about.visible == SheetVisibleEnum.Visible
+        ):
             continue
         sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
         if sheet.start is None or sheet.end is None:
@@ -137,7 +139,7 @@ def records(data: bytes, most_cells: int) -> Iterator[object]:
                 yield number, [cell_value(value, bits >> at & 1) for at, value in enumerate(row)]
 
 
-def main(most_bytes: int, most_cells: int, most_memory: int) -> None:
+def main(most_bytes: int, most_cells: int, most_memory: int, hidden_too: int) -> None:
     with suppress(ImportError, ValueError):  # Windows and macOS have no such limit.
         import resource
 
@@ -145,7 +147,7 @@ def main(most_bytes: int, most_cells: int, most_memory: int) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (most_memory, most_memory))
     data = sys.stdin.buffer.read()
     check_archive(data, most_bytes)
-    for record in records(data, most_cells):
+    for record in records(data, most_cells, bool(hidden_too)):
         most_bytes -= sys.stdout.write(json.dumps(record) + "\n")
         if most_bytes < 0:
             sys.exit(TOO_LARGE)

@@ -25,7 +25,7 @@ TOO_LARGE = (
 
 
 def read_sheets(
-    data: bytes, report: Report, stored_numbers: set[str]
+    data: bytes, report: Report, stored_numbers: set[str], *, hidden_too: bool = False
 ) -> tuple[dict[str, Rows], dict[str, str]]:
     """By name: each visible sheet's rows, which fill `stored_numbers`; and its formula with no value."""
 
@@ -42,7 +42,7 @@ def read_sheets(
     lines: list[bytes] = []
     sheets: dict[str, Rows] = {}
     uncalculated: dict[str, str] = {}
-    for line in _unpack(data, report).splitlines():
+    for line in _unpack(data, report, hidden_too).splitlines():
         if line.startswith(b"["):
             lines.append(line)
         else:
@@ -53,9 +53,9 @@ def read_sheets(
     return sheets, uncalculated
 
 
-def _unpack(data: bytes, report: Report) -> bytes:
+def _unpack(data: bytes, report: Report, hidden_too: bool) -> bytes:
     caps = limits.UNPACKED_WORKBOOK_BYTES, limits.WORKBOOK_CELLS, limits.WORKBOOK_MEMORY_BYTES
-    command = [sys.executable, "-P", unpack.__file__, *map(str, caps)]
+    command = [sys.executable, "-P", unpack.__file__, *map(str, caps), str(int(hidden_too))]
     try:
         done = subprocess.run(command, input=data, capture_output=True, timeout=limits.WORKBOOK_SECONDS)
     except subprocess.TimeoutExpired:

@@ -28,6 +28,13 @@ def closing_questions(since: datetime, through: datetime, now: datetime) -> Quer
     )
 
 
+def closing_test_sets(through: datetime, now: datetime) -> QuerySet[Tournament]:
+    """Those that can take a submission."""
+    return Tournament.objects.filter(
+        solution__isnull=False, deadline_passed=False, closes_at__gt=now, closes_at__lte=through
+    )
+
+
 def resolved_questions(since: datetime, through: datetime) -> QuerySet[Question]:
     return Question.objects.filter(
         private=False,
@@ -45,8 +52,14 @@ def due_notices(now: datetime) -> list[tuple[int, str]]:
     resolved = resolved_questions(now - NEWS_FOR, now - RESOLUTIONS_SETTLE).exclude(
         _covered(Notice.Kind.RESOLVED, "resolution__resolved_at", now - RESOLUTIONS_APART)
     )
+    deadlines = closing_test_sets(now + REMIND_BEFORE, now).exclude(
+        _covered(Notice.Kind.DEADLINE, "closes_at", now - REMINDERS_APART, tournament="pk")
+    )
     due = closing.order_by().values_list("tournament", Value("closing"))
-    due = due.union(resolved.order_by().values_list("tournament", Value("resolved")))
+    due = due.union(
+        resolved.order_by().values_list("tournament", Value("resolved")),
+        deadlines.values_list("pk", Value("deadline")),
+    )
     return sorted(due)
 
 
@@ -87,7 +100,7 @@ def unclaimed_with_addresses(tournament: Tournament) -> QuerySet[Entrant]:
     return unclaimed.exclude(email="").order_by("number")
 
 
-def _covered(kind: str, moment: str, quiet_since: datetime) -> Exists:
+def _covered(kind: str, moment: str, quiet_since: datetime, tournament: str = "tournament") -> Exists:
     """A notice has told of this moment already, or the last one was too recent for another."""
-    notices = Notice.objects.filter(tournament=OuterRef("tournament"), kind=kind)
+    notices = Notice.objects.filter(tournament=OuterRef(tournament), kind=kind)
     return Exists(notices.filter(Q(through__gte=OuterRef(moment)) | Q(created_at__gt=quiet_since)))

@@ -48,6 +48,11 @@ def announce_clarification(tournament: Tournament, clarification: Clarification)
         _announce(tournament, Notice.Kind.CLARIFIED, clarification=clarification)
 
 
+def announce_rescoring(tournament: Tournament) -> None:
+    if setting("SEND_MAIL"):
+        _announce(tournament, Notice.Kind.RESCORED)
+
+
 def send_announcement(tournament: Tournament, subject: str, text: str, *, host: User) -> None:
     with host_action(tournament, by=host, action="announce", stages=ANY_STAGE) as entry:
         require_mail()
@@ -88,7 +93,7 @@ def still_to_be_mailed(tournament: Tournament) -> QuerySet[Entrant]:
 def _announce_due(tournament: Tournament, kind: str, now: datetime) -> None:
     earliest = now - NEWS_FOR
     last = tournament.notices.filter(kind=kind).aggregate(through=Max("through"))["through"]
-    through = now + REMIND_BEFORE if kind == Notice.Kind.CLOSING else now
+    through = now if kind == Notice.Kind.RESOLVED else now + REMIND_BEFORE
     _announce(tournament, kind, since=max(last or earliest, earliest), through=through)
 
 

@@ -26,9 +26,11 @@ class Notice(models.Model):
 
     class Kind(models.TextChoices):
         CLOSING = "closing"
+        DEADLINE = "deadline"  # a test set's
         RESOLVED = "resolved"
         RESULT = "result"
         CLARIFIED = "clarified"
+        RESCORED = "rescored"  # a test set's public targets were corrected
         ANNOUNCED = "announced"
         IMPORTED = "imported"  # the result, to those who have not claimed their entries
 

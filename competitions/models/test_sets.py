@@ -1,6 +1,7 @@
 import uuid
 
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from scoring.solution import public_score
@@ -16,7 +17,7 @@ class Solution(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="+")
     shape = models.JSONField()  # as a question's columns
-    headings = models.JSONField()  # of the id and the target
+    headings = models.JSONField()  # of the id, and of the target or else of each class
     ids = models.JSONField()  # sorted, because the file's order may follow its targets
     usage = models.BinaryField()  # a byte for each id
     targets = models.BinaryField()  # INTEGERS for the rows that are not ignored
@@ -26,16 +27,26 @@ class Solution(models.Model):
         return f"Solution {self.pk}"
 
 
+class Submissions(models.Manager["Submission"]):
+    def get_queryset(self) -> models.QuerySet["Submission"]:
+        return super().get_queryset().select_related("rescore")
+
+
 class Submission(models.Model):
     """One file of predictions. A database trigger refuses any change but choosing it."""
+
+    LOSS = Coalesce("rescore__loss", "public_loss")
+    DECIDING_LOSS = Coalesce("rescore__deciding_loss", "public_loss")
 
     entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="submissions", db_index=False)
     number = models.PositiveIntegerField()  # among the entrant's own
     made_at = models.DateTimeField()
-    public_loss = models.PositiveBigIntegerField()  # the mean, in loss units
+    public_loss = models.PositiveBigIntegerField()  # the mean, in loss units, as it arrived
     chosen_at = models.DateTimeField(null=True)  # the one chosen last is final
     file_name = models.CharField(max_length=255, blank=True)
     data = models.BinaryField()  # INTEGERS: the cells of the rows that are not ignored
+
+    objects = Submissions()
 
     class Meta:
         constraints = [models.UniqueConstraint(name="submission_number", fields=["entrant", "number"])]
@@ -45,7 +56,24 @@ class Submission(models.Model):
 
     @property
     def public_score(self) -> float:
+        return public_score(self.rescore.loss if hasattr(self, "rescore") else self.public_loss)
+
+    @property
+    def first_public_score(self) -> float:
         return public_score(self.public_loss)
+
+
+class Rescore(models.Model):
+    """A submission's public loss since the hosts corrected the public targets."""
+
+    submission = models.OneToOneField(Submission, models.CASCADE, primary_key=True, related_name="rescore")
+    loss = models.PositiveBigIntegerField()
+    deciding_loss = (
+        models.PositiveBigIntegerField()
+    )  # it picks the default final, so it stops at the deadline
+
+    def __str__(self) -> str:
+        return f"Rescore {self.pk}"
 
 
 class DataFile(models.Model):

@@ -10,12 +10,13 @@ from django.utils import timezone
 from scoring import registry
 
 from ..boards.reading import LoadedRanking, load_board
-from ..mail.due import closing_questions, resolved_questions
+from ..mail.due import closing_questions, closing_test_sets, resolved_questions
 from ..mail.letters import write_letter
 from ..mail.outbox import KEPT_FOR
-from ..models import Entrant, Forecast, Letter, Notice, Scope, Tournament, User
+from ..models import Entrant, Forecast, Letter, Notice, Scope, Submission, Tournament, User
 from ..people.access import profile_of
 from ..people.addresses import address_of, digest_of, opt_out_path, willing_invitees
+from ..people.bots import OWNER
 from ..publishing.results import final_places
 
 LISTED = 20  # questions named in one letter
@@ -38,6 +39,16 @@ def _closing(notice: Notice, readers: Sequence[Entrant]) -> Iterator[Letter]:
             letter = _to_entrant(notice, entrant, **_listing(missing))
             letter.expires_at = missing[-1].closes_at or letter.expires_at
             yield letter
+
+
+def _deadline(notice: Notice, readers: Sequence[Entrant]) -> Iterator[Letter]:
+    if closing_test_sets(_span(notice)[1], timezone.now()).filter(pk=notice.tournament_id).exists():
+        submitted = _owners_who_submitted(notice.tournament)
+        for entrant in readers:
+            if (entrant.spare_of or entrant.number) not in submitted:
+                letter = _to_entrant(notice, entrant)
+                letter.expires_at = notice.tournament.closes_at or letter.expires_at
+                yield letter
 
 
 def _resolved(notice: Notice, readers: Sequence[Entrant]) -> Iterator[Letter]:
@@ -77,6 +88,21 @@ def _clarified(notice: Notice, readers: Sequence[Entrant]) -> Iterator[Letter]:
     return (_to_entrant(notice, each, clarification=clarification) for each in readers if each.pk in answered)
 
 
+def _rescored(notice: Notice, readers: Sequence[Entrant]) -> Iterator[Letter]:
+    tournament, submitted = notice.tournament, _owners_who_submitted(notice.tournament)
+    fixed = bool(tournament.closes_at and tournament.closes_at <= notice.created_at)
+    for entrant in readers:
+        if (entrant.spare_of or entrant.number) in submitted:
+            yield _to_entrant(notice, entrant, finals_are_fixed=fixed)
+
+
+def _owners_who_submitted(tournament: Tournament) -> set[int]:
+    """By the number of their main entry, since a person and their bots share one final."""
+    return set(
+        Submission.objects.filter(entrant__tournament=tournament).values_list(OWNER, flat=True).distinct()
+    )
+
+
 def _announced(notice: Notice, readers: Sequence[Entrant]) -> Iterator[Letter]:
     return (_to_entrant(notice, each, subject=notice.subject, text=notice.text) for each in readers)
 
@@ -94,9 +120,11 @@ def _imported(notice: Notice, entrants: Sequence[Entrant]) -> Iterator[Letter]:
 
 WRITERS: dict[str, Callable[[Notice, Sequence[Entrant]], Iterator[Letter]]] = {
     Notice.Kind.CLOSING: _closing,
+    Notice.Kind.DEADLINE: _deadline,
     Notice.Kind.RESOLVED: _resolved,
     Notice.Kind.RESULT: _result,
     Notice.Kind.CLARIFIED: _clarified,
+    Notice.Kind.RESCORED: _rescored,
     Notice.Kind.ANNOUNCED: _announced,
 }
 

@@ -6,12 +6,13 @@ from django.http import Http404, HttpResponse, StreamingHttpResponse
 from .. import limits
 from ..errors import Conflict, Forbidden, Invalid
 from ..files import Source
-from ..files.test_sets import is_a_solution, sample_submission
+from ..files.test_sets import sample_submission
 from ..models import DataFile, Tournament, User
 from ..people.access import Access, is_open_to_all
 from ..people.hosting import ANY_STAGE, host_action
 from ..responses import attachment, public_csv_download
 from .deadline import require_test_set
+from .secrecy import require_no_targets
 from .solutions import solution_of
 
 RESERVED = '/\\<>:"|?*'  # some system cannot save a file with each
@@ -28,8 +29,10 @@ def may_download(access: Access) -> bool:
 
 
 def data_files(access: Access) -> QuerySet[DataFile]:
+    """Only hosts get them before the solution, without which they cannot be searched for its targets."""
     _require_downloader(access)
-    return access.tournament.data_files.defer("data").order_by("name")
+    files = access.tournament.data_files.defer("data").order_by("name")
+    return files if access.is_host or access.tournament.solution_id else files.none()
 
 
 def file_download(access: Access, pk: int) -> HttpResponse:
@@ -47,22 +50,24 @@ def sample_download(access: Access) -> StreamingHttpResponse:
     return public_csv_download("sample_submission.csv", *sample_submission(solution), len(solution.ids))
 
 
-def add_file(tournament: Tournament, source: Source, *, host: User) -> DataFile:
-    """It replaces any of the same name."""
+def add_file(tournament: Tournament, source: Source, *, host: User) -> tuple[DataFile, list[str]]:
+    """It replaces any of the same name. With the names of any parts that could not be searched."""
     require_test_set(tournament)
     name = source.name.strip()
     if not 0 < len(name) <= limits.KEY_LENGTH or not name.isprintable() or set(name) & set(RESERVED):
         message = f"A file's name has 1 to {limits.KEY_LENGTH} characters, and none of {RESERVED}"
         raise Invalid("bad_name", message, item="file")
-    if is_a_solution(source):
-        message = "This is a solution: it has a Usage column. Entrants must not get its targets."
-        raise Invalid("is_a_solution", message, item="file")
+    searched_for = tournament.solution_id
+    solution = solution_of(tournament) if searched_for else None
+    unread = require_no_targets(tournament, source, solution, "Take them out, and add the file again.")
     with host_action(tournament, by=host, action="add data file", stages=ANY_STAGE) as entry:
+        if tournament.solution_id != searched_for:
+            raise Conflict("solution_changed", "The solution has just changed. Add the file again.")
         tournament.data_files.filter(name=name).delete()
         if tournament.data_files.count() >= limits.DATA_FILES:
             raise Conflict("full", f"A tournament takes at most {limits.DATA_FILES} files.", item="file")
         entry.details = {"file": name}
-        return tournament.data_files.create(name=name, size=len(source.data), data=source.data)
+        return tournament.data_files.create(name=name, size=len(source.data), data=source.data), unread
 
 
 def delete_file(tournament: Tournament, pk: int, *, host: User) -> None:

@@ -3,21 +3,20 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import lru_cache
 from uuid import UUID
 
 import numpy as np
 
 from scoring import registry
-from scoring.grid import MISSED
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue
 
 from .. import limits
+from ..busy import COMPUTING
 from ..errors import Conflict, Fault, Invalid
 from ..files import FileError, ReadOptions, Source
-from ..files.test_sets import IGNORED, PRIVATE, SolutionFile, read_solution, solution_file
+from ..files.test_sets import PRIVATE, PUBLIC, USAGE_NAMES, SolutionFile, read_solution, solution_file
 from ..models import Solution, Submission, Tournament, User
 from ..models.boards import INTEGERS
 from ..people.hosting import host_action
@@ -26,7 +25,11 @@ from ..room import require_room
 from ..runs.lifecycle import queue_scoring
 from ..shapes import check_shape, read_shape, shape_columns, shape_of
 from .deadline import note_deadline, require_test_set
+from .rescoring import public_losses, rescore
+from .secrecy import require_no_targets
+from .solution_changes import SolutionChange, merged
 
+EXAMPLES = 3
 NUMBER_BYTES = len(",0.123456")
 
 
@@ -46,6 +49,20 @@ def solution_of(tournament: Tournament) -> SolutionFile:
 
 def has_submissions(tournament: Tournament) -> bool:
     return tournament.is_test_set and Submission.objects.filter(entrant__tournament=tournament).exists()
+
+
+def is_locked(tournament: Tournament) -> bool:
+    """Whether only its targets can still change."""
+    return bool(tournament.solution_id) and (tournament.is_past_deadline or has_submissions(tournament))
+
+
+def example_rows(solution: SolutionFile) -> list[tuple[str, str, str]]:
+    """For hosts to check: the id, target and usage of a few rows of each usage that is scored."""
+    return [
+        (solution.ids[place], solution.target_text(place), USAGE_NAMES[usage])
+        for usage in (PUBLIC, PRIVATE)
+        for place in np.flatnonzero(solution.usage == usage)[:EXAMPLES].tolist()
+    ]
 
 
 def row_counts(solution: SolutionFile) -> dict[str, int]:
@@ -83,23 +100,60 @@ def stated_shape(options: str, lower: str, upper: str) -> Shape | None:
     return shape if options or lower or upper else None
 
 
+def check_scorable(tournament: Tournament, shape: Shape) -> None:
+    check_kinds(tournament, {shape.kind})
+    mechanism = registry.get(tournament.mechanism)
+    if not (mechanism.rests_on_losses or shape.least_chance):
+        message = f"{mechanism.title} cannot score numeric targets. Choose another mechanism in the settings."
+        raise Invalid("unsupported_kind", message, item="mechanism")
+
+
 def put_solution(
     tournament: Tournament, source: Source, *, host: User, shape: Shape | None = None, options: ReadOptions
 ) -> SolutionFile:
-    """Once anyone has submitted, only private targets can change."""
+    change = plan_upload(tournament, source, shape, options)
+    save_change(tournament, change, host=host)
+    return change.new
+
+
+def plan_upload(
+    tournament: Tournament, source: Source, shape: Shape | None, options: ReadOptions
+) -> SolutionChange:
     require_test_set(tournament)
-    if shape is None and has_submissions(tournament):
-        shape = solution_of(tournament).scored.shape
+    old = solution_of(tournament) if is_locked(tournament) else None
     with as_refusal():
-        new = read_solution(source, shape, options)
-    _require_submittable(new)
+        file = read_solution(
+            source, shape or (old.scored.shape if old else None), options, old.headings if old else ()
+        )
+    return plan_change(tournament, file, options)
+
+
+def plan_change(tournament: Tournament, file: SolutionFile, options: ReadOptions) -> SolutionChange:
     note_deadline(tournament)
+    rests_on = _state(tournament)
+    old = solution_of(tournament) if rests_on[1] else None
+    new = merged(tournament, old, file, "target" in dict(options.columns)) if old else _whole(file)
+    check_scorable(tournament, new.scored.shape)
+    unread: list[str] = []
+    for stored in tournament.data_files.order_by("name").iterator(1):
+        way_out = "Delete that data file, and then upload the solution."
+        unread += require_no_targets(tournament, Source(stored.name, bytes(stored.data)), new, way_out)
+    change = SolutionChange(new, old, rests_on, unread)
+    if change.counts["public_corrected"]:
+        with COMPUTING.turn(insisting=True):
+            change.losses.update(public_losses(tournament, new.scored))
+    return change
+
+
+def save_change(tournament: Tournament, change: SolutionChange, *, host: User) -> None:
+    new, counts = change.new, change.counts
     with host_action(tournament, by=host, action="set solution") as entry:
-        changed = {}
-        if has_submissions(tournament):
-            new, count = _with_new_targets(tournament, new)
-            changed = {"targets_changed": count}
+        if _state(tournament) != change.rests_on:
+            raise Conflict("solution_changed", "The test set has just changed. Send the file again.")
         check_scorable(tournament, new.scored.shape)
+        if change.old and not change.places.size:
+            entry.action = ""
+            return
         tournament.solution = Solution.objects.create(
             tournament=tournament,
             shape=shape_columns(new.scored.shape),
@@ -111,44 +165,23 @@ def put_solution(
         )
         tournament.save(update_fields=["solution"])
         require_room(tournament)
-        entry.details = row_counts(new) | changed
-        if tournament.deadline_passed:
-            queue_scoring(tournament, public=False)
-    return new
+        entry.details = row_counts(new) | {name: count for name, count in counts.items() if count}
+        if corrected := counts["public_corrected"]:
+            entry.action = "correct public targets"
+            rescore(tournament, new.scored, change.losses, corrected)
+        if corrected or tournament.deadline_passed:
+            queue_scoring(tournament, public=bool(corrected))
 
 
-def check_scorable(tournament: Tournament, shape: Shape) -> None:
-    check_kinds(tournament, {shape.kind})
-    mechanism = registry.get(tournament.mechanism)
-    if not (mechanism.rests_on_losses or shape.least_chance):
-        message = f"{mechanism.title} cannot score numeric targets. Choose another mechanism in the settings."
-        raise Invalid("unsupported_kind", message, item="mechanism")
+def _state(tournament: Tournament) -> tuple[UUID | None, bool, list[int]]:
+    files = tournament.data_files.order_by("pk").values_list("pk", flat=True)
+    return tournament.solution_id, is_locked(tournament), list(files)
 
 
-def _require_submittable(solution: SolutionFile) -> None:
-    numbers = len(solution.ids) * (solution.scored.shape.width * NUMBER_BYTES + 2)
-    if len("".join(solution.ids).encode()) + numbers > limits.UPLOAD_BYTES:
+def _whole(file: SolutionFile) -> SolutionFile:
+    numbers = len(file.ids) * (file.scored.shape.width * NUMBER_BYTES + 2)
+    if len("".join(file.ids).encode()) + numbers > limits.UPLOAD_BYTES:
         megabytes = limits.UPLOAD_BYTES // limits.MEGABYTE
         message = f"A submission would be over {megabytes} MB. Use fewer rows or classes, or shorter ids."
         raise Invalid("too_large", message, item="file")
-
-
-def _with_new_targets(tournament: Tournament, new: SolutionFile) -> tuple[SolutionFile, int]:
-    """The stored solution with these private targets, and how many of them differ."""
-    old = solution_of(tournament)
-    fixed = "Entrants have submitted, so only private targets can change. This file has other {}."
-    if new.scored.shape != old.scored.shape or list(new.ids) != list(old.ids):
-        raise Conflict("solution_fixed", fixed.format("ids, classes or bounds"), item="file")
-    # Kaggle's files mark a game that was never played as ignored.
-    if ((new.usage != old.usage) & ~((old.usage == PRIVATE) & (new.usage == IGNORED))).any():
-        raise Conflict("solution_fixed", fixed.format("usages"), item="file")
-    every = np.full(len(new.ids), MISSED)
-    every[new.usage != IGNORED] = new.scored.target_array
-    before, after = old.scored.target_array, every[old.usage != IGNORED]
-    if (after != before)[old.scored.rows["public"]].any():
-        raise Conflict("solution_fixed", fixed.format("public targets"), item="file")
-    if not tournament.deadline_passed and ((before == MISSED) & (after != MISSED)).any():
-        message = "A blank target can be filled in only after the deadline, since entrants may know it too."
-        raise Conflict("deadline_ahead", message, item="file")
-    scored = replace(old.scored, targets=tuple(after.tolist()))
-    return replace(old, scored=scored), int((after != before).sum())
+    return file

@@ -32,7 +32,7 @@ from .deadline import note_deadline, require_test_set
 from .solutions import as_refusal, solution_of
 
 # Of equal scores the latest is final: it may differ on the private rows, and is what its owner thinks now.
-FINAL_FIRST = (F("chosen_at").desc(nulls_last=True), "public_loss", "-made_at", "-id")
+FINAL_FIRST = (F("chosen_at").desc(nulls_last=True), Submission.DECIDING_LOSS, "-made_at", "-id")
 GATHERED = 64  # entrants whose finals are turned into columns at a time
 
 
@@ -72,7 +72,7 @@ def submit(
         submission = entrant.submissions.create(
             number=entrant.submissions.count() + 1,
             made_at=arrived_at,
-            public_loss=solution.scored.public_loss(cells),
+            public_loss=solution_of(tournament).scored.public_loss(cells),
             file_name=source.name[:255],
             data=cells.astype(INTEGERS).tobytes(),
         )
@@ -199,9 +199,9 @@ def _require_quota(tournament: Tournament, entrant: Entrant, arrived_at: datetim
 
 
 def _same_layout(tournament: Tournament, read_under: SolutionFile) -> bool:
-    old, new = read_under.scored, solution_of(tournament).scored
-    same_rows = (old.shape, old.ids, old.private) == (new.shape, new.ids, new.private)
-    return same_rows and np.array_equal(old.outcomes("public"), new.outcomes("public"))
+    new = solution_of(tournament)
+    same_rows = read_under.ids == new.ids and np.array_equal(read_under.usage, new.usage)
+    return same_rows and read_under.scored.shape == new.scored.shape
 
 
 def _replayed(entrant: Entrant, key: str, fingerprint: str) -> Submission | None:

@@ -30,6 +30,7 @@ ACTIONS = {
     "clarify question": "Clarified a question",
     "compare mechanisms": "Started a comparison of mechanisms",
     "copy tournament": "Copied rules and questions",
+    "correct public targets": "Corrected public targets, and scored every submission again",
     "create tournament": "Created the tournament",
     "delete data file": "Deleted a data file",
     "delete question": "Deleted a question",

@@ -18,9 +18,10 @@ from ..models import Entrant
 from ..people.access import Access
 from ..test_sets import data_files, submissions
 from ..test_sets.deadline import require_test_set
+from ..test_sets.rescoring import last_rescored
 from ..test_sets.solutions import solution_of
 from ..tournaments.uploads import read_uploaded
-from .forms.uploads import SubmissionForm
+from .forms.test_sets import SubmissionForm
 from .guards import entrant_page, posted, refusals_as_messages, refusals_into, tournament_page
 from .responses import paged, show
 
@@ -34,6 +35,7 @@ def data_facts(access: Access) -> dict[str, Any]:
     return {
         "row_count": len(solution.ids) if solution else 0,
         "shape": solution.scored.shape if solution else None,
+        "rescored_at": last_rescored(access.tournament),
         "may_download": allowed,
         "files": list(data_files.data_files(access)) if allowed else [],
     }

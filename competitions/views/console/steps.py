@@ -77,7 +77,17 @@ def to_do(access: Access) -> list[ToDo]:
         )
         add("wait", WAIT, text, "See who has answered", "roster")
     elif is_test_set and checklist.rows and not checklist.rows["private"]:
-        add("resolve", RESOLVE, "Fill in the private targets", "Upload the solution again", "solution")
+        add(
+            "resolve",
+            RESOLVE,
+            f"Fill in {counted(checklist.rows['blank'], 'blank private target')}",
+            "Upload the solution again",
+            "solution",
+        )
+    elif is_test_set and checklist.rows and (blank := checklist.rows["blank"]):
+        text = f"Fill in the blank private targets: {blank:,} of {blank + checklist.rows['private']:,}"
+        add("resolve", RESOLVE, text, "Upload the solution again", "solution")
+        add("publish", RESOLVE, "Or leave those rows unscored", "Review and publish", "publish")
     else:
         add("publish", PUBLISH, "Every outcome is in. Publish the winners", "Review and publish", "publish")
     return found

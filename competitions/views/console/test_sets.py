@@ -1,42 +1,67 @@
+"""A test set's console: its solution, and its data files."""
+
+from copy import copy
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ...errors import Invalid
+from ...files import ReadOptions
+from ...files.problems import counted, listed
+from ...files.test_sets import USAGE_NAMES, read_solution
 from ...people.access import Access
 from ...publishing.checklist import Checklist
 from ...test_sets import data_files
 from ...test_sets.deadline import require_test_set
-from ...test_sets.solutions import has_submissions, put_solution, stated_shape
-from ...tournaments.uploads import read_uploaded
-from ..forms.uploads import DataFileForm, SolutionForm
+from ...test_sets.secrecy import unread_warning
+from ...test_sets.solution_changes import SolutionChange
+from ...test_sets.solutions import (
+    example_rows,
+    is_locked,
+    plan_change,
+    plan_upload,
+    row_counts,
+    save_change,
+    solution_of,
+    stated_shape,
+)
+from ...tournaments.uploads import keep_upload, read_uploaded
+from ..forms.test_sets import DataFileForm, SolutionForm
 from ..guards import host_page, posted, refusals_as_messages
+from ..previews import ROWS_A_PAGE, Parse, Preview, upload_in_steps
 from ..responses import show
 from ..test_sets import data_facts, file_faults_into
 from .steps import steps_context
+
+CHANGING = "change_targets"  # the preview's template, and so the purpose of its upload
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @host_page
 def solution(request: HttpRequest, access: Access) -> HttpResponse:
+    """Until it locks, a new file simply replaces it. After that, the host first sees what would change."""
     tournament = access.tournament
     require_test_set(tournament)
+    locked = is_locked(tournament)
+    if locked and "upload" in request.GET:
+        return _change_targets(request, access)
     form = SolutionForm(posted(request), request.FILES or None)
     if form.is_valid():
         with file_faults_into(form):
             given = form.cleaned_data
+            if locked:
+                upload = keep_upload(tournament, request.user, CHANGING, given["file"])
+                return redirect(f"{request.path}?upload={upload.pk}")
             shape = stated_shape(given["classes"], given["lower"], given["upper"])
-            put_solution(
-                tournament,
-                read_uploaded(given["file"]),
-                host=request.user,
-                shape=shape,
-                options=form.options(),
-            )
+            change = plan_upload(tournament, read_uploaded(given["file"]), shape, form.options())
+            save_change(tournament, change, host=request.user)
             messages.success(request, "The solution is saved. Check below how it was read.")
+            _warn_of_unread(request, change.unread)
             return redirect(request.path)
         tournament.refresh_from_db()
+    stored = solution_of(tournament) if tournament.solution_id else None
     return show(
         request,
         access,
@@ -44,7 +69,9 @@ def solution(request: HttpRequest, access: Access) -> HttpResponse:
         form=form,
         file_form=DataFileForm(auto_id="data_%s"),
         rows=Checklist(tournament).rows,
-        fixed=has_submissions(tournament),
+        locked=locked,
+        headings=stored and stored.headings,
+        examples=stored and example_rows(stored),
         **steps_context(access),
         **data_facts(access),
     )
@@ -57,10 +84,12 @@ def add_file(request: HttpRequest, access: Access) -> HttpResponse:
     with refusals_as_messages(request):
         if not form.is_valid():
             raise Invalid("bad_file", str(form.errors["file"][0]))
-        added = data_files.add_file(
+        added, unread = data_files.add_file(
             access.tournament, read_uploaded(form.cleaned_data["file"]), host=request.user
         )
-        messages.success(request, f"Entrants can now download “{added.name}”.")
+        when = "now" if access.tournament.solution_id else "once you have uploaded the solution"
+        messages.success(request, f"Entrants can download “{added.name}” {when}.")
+        _warn_of_unread(request, unread)
     return redirect("competitions:solution", access.tournament.slug)
 
 
@@ -71,3 +100,72 @@ def delete_file(request: HttpRequest, access: Access, file_id: int) -> HttpRespo
         data_files.delete_file(access.tournament, file_id, host=request.user)
         messages.success(request, "The file is deleted.")
     return redirect("competitions:solution", access.tournament.slug)
+
+
+def _warn_of_unread(request: HttpRequest, names: list[str]) -> None:
+    if names:
+        messages.warning(request, unread_warning(names), "unread")
+
+
+def _change_targets(request: HttpRequest, access: Access) -> HttpResponse:
+    tournament = access.tournament
+
+    def read(parse: Parse, options: ReadOptions) -> Preview:
+        old = solution_of(tournament)
+        file = parse(read_solution, old.scored.shape, options, old.headings)
+        change = plan_change(tournament, file, options)
+        new, places = change.new, change.places[:ROWS_A_PAGE].tolist()
+        rows = [
+            [
+                new.ids[place],
+                USAGE_NAMES[new.usage[place]],
+                old.target_text(place) or "Blank",
+                new.target_text(place) or "Not scored",
+            ]
+            for place in places
+        ]
+        return Preview(
+            ["Id", "Usage", "Was", "Becomes"],
+            rows,
+            [f"The targets were read from {listed(file.headings[1:])}.", *_effects(change, access)],
+            # A preview saves and undoes, which must not show in the tournament that the page is drawn from.
+            lambda: save_change(copy(tournament), change, host=request.user),
+            f"Changed {counted(change.places.size, 'target')}.",
+            rests_on=(tournament.solution_id, tournament.deadline_passed),
+        )
+
+    return upload_in_steps(
+        request,
+        access,
+        template=f"console/{CHANGING}",
+        read=read,
+        choices=["decimal", "encoding"],
+        done=request.path,
+    )
+
+
+def _effects(change: SolutionChange, access: Access) -> list[str]:
+    finals = (
+        "The deadline has passed, so no final changes."
+        if access.tournament.deadline_passed
+        else "A final that was not chosen follows the new scores."
+    )
+    sentences = {
+        "public_corrected": "This corrects {}. Every submission is scored again, and entrants are told. "
+        + finals,
+        "private_corrected": "This corrects {}.",
+        "filled_in": "This fills in {}.",
+        "withdrawn": "This erases {}, which the file marks as Ignored. To keep one, mark it as Private.",
+    }
+    effects = [
+        sentences[kind].format(
+            counted(count, f"{'public' if kind == 'public_corrected' else 'private'} target")
+        )
+        for kind, count in change.counts.items()
+        if count
+    ]
+    if blank := row_counts(change.new)["blank"]:
+        effects.append(f"That leaves {counted(blank, 'private target')} blank.")
+    if change.places.size > ROWS_A_PAGE:
+        effects.append(f"Only the first {ROWS_A_PAGE} changes are listed.")
+    return effects + [unread_warning(change.unread)] * bool(change.unread)

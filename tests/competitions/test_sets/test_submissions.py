@@ -11,7 +11,7 @@ from competitions.errors import Conflict
 from competitions.models import Entrant, Submission
 from competitions.people.entrants import disqualify_entrant
 from competitions.test_sets.submissions import choose_final, final_of
-from competitions.tournaments.settings import may_delete, update_tournament
+from competitions.tournaments.settings import update_tournament
 from scoring.kinds import Numeric
 from scoring.results import limits as bundle_limits
 from tests.factories import (
@@ -143,19 +143,17 @@ def test_what_arrived_in_time_counts_though_the_finals_were_already_scored(set_c
         send(ada, 1, 0, 1, 0)
 
 
-def test_a_submission_fixes_the_rules_and_all_of_the_solution_but_its_private_targets(set_clock):
+def test_a_submission_fixes_the_rules_and_all_of_the_solution_but_its_targets(set_clock):
     unplayed = SOLUTION.replace("3,1,", "3,,").replace("4,0,", "4,,")
     cup = make_test_set(solution=unplayed)
     host = host_of(cup)
     set_solution(cup)
     set_solution(cup, unplayed)
     send(make_entrant(cup, "Ada"), 1, 0, 0.9, 1)
-    assert not may_delete(cup)
     with refused("rules_locked"):
         update_tournament(cup, host=host, mechanism="ftrl")
     for changed in (
         unplayed + "6,1,Public",
-        unplayed.replace("1,1,", "1,0,"),
         unplayed.replace("0,Public", "0,Private"),
     ):
         with refused("solution_fixed"):

@@ -1,0 +1,69 @@
+"""A test set's uploads."""
+
+from typing import Any
+
+from django import forms
+
+from ... import limits
+from ...files import ReadOptions
+from .fields import NumberField, TextBox
+from .uploads import FileForm, ReadingForm
+
+
+class ColumnsForm(forms.Form):
+    """Which of a solution's columns is which."""
+
+    target = forms.CharField(
+        label="The column of targets",
+        required=False,
+        max_length=limits.TITLE_LENGTH,
+        help_text="Its heading. Needed if the file has other columns too.",
+    )
+    id = forms.CharField(
+        label="The column of ids",
+        required=False,
+        max_length=limits.TITLE_LENGTH,
+        help_text="Its heading. Needed only if the wrong column is taken.",
+    )
+
+    def clean(self) -> dict[str, Any]:
+        given = self.cleaned_data
+        headings = {name: given.pop(name, "") for name in ("id", "target")}
+        return given | {"columns": tuple(each for each in headings.items() if each[1])}
+
+
+class SolutionReadingForm(ColumnsForm, ReadingForm):
+    pass
+
+
+class SubmissionForm(FileForm):
+    decimal = ReadingForm.base_fields["decimal"]
+    encoding = ReadingForm.base_fields["encoding"]
+
+    def options(self) -> ReadOptions:
+        given = self.cleaned_data
+        return ReadOptions(
+            **{name: given[name] for name in ("decimal", "encoding", "columns") if given.get(name)}
+        )
+
+
+class SolutionForm(ColumnsForm, SubmissionForm):
+    classes = TextBox(
+        rows=3,
+        required=False,
+        max_length=limits.TEXT_LENGTH,
+        help_text="One a line. Needed if they are numbers, or if the public rows lack one.",
+    )
+    lower = NumberField(label="Lowest possible number", required=False, max_length=50)
+    upper = NumberField(label="Highest possible number", required=False, max_length=50)
+
+    field_order = ["file", "target", "id", "classes", "lower", "upper"]
+
+
+class DataFileForm(forms.Form):
+    file = forms.FileField(
+        label="Data file",
+        max_length=limits.KEY_LENGTH,
+        help_text=f"Any kind, up to {limits.UPLOAD_BYTES // limits.MEGABYTE} MB. "
+        "Link to larger data in the description.",
+    )

@@ -1,0 +1,163 @@
+"""No data file gives the private targets away, and honest ones are taken."""
+
+import bz2
+import gzip
+import io
+import lzma
+import random
+import tarfile
+import zipfile
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from openpyxl import Workbook
+
+from competitions import limits
+from tests.factories import client_for, host_of, in_days, make_entrant, make_tournament, make_user, picture
+from tests.pages import notices, text_of
+from tests.publishing import publish
+
+from .worlds import API, CSV, SOLUTION, make_test_set, pass_deadline, send
+
+pytestmark = pytest.mark.django_db
+
+DICE = random.Random(0)
+WON = {n: int(DICE.random() < 0.3) for n in range(1, 121)}
+PRIVATE = range(31, 121)
+
+
+def table(header, row, ids=WON):
+    return "\n".join([header, *map(row, ids)]).encode()
+
+
+ANSWERS = table("id,won,Usage", lambda n: f"{n},{WON[n]},{'Private' if n in PRIVATE else 'Public'}")
+LABELLED = table("id,hours,won", lambda n: f"{n},{n % 7},{WON[n]}")
+
+
+def zipped(files):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return packed.getvalue()
+
+
+def tarred(data):
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w:gz") as archive:
+        member = tarfile.TarInfo("data/test.csv")
+        member.size = len(data)
+        archive.addfile(member, io.BytesIO(data))
+    return packed.getvalue()
+
+
+def on_a_hidden_sheet():
+    book = Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet("Key")
+    sheet.sheet_state = "hidden"
+    for row in WON.items():
+        sheet.append(row)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+def add(cup, data, name="data"):
+    return client_for(host_of(cup)).post(f"{API}files/?name={name}", data, **CSV).json()
+
+
+LEAKS = {
+    "the solution in a zip": zipped({"train.csv": "id,x\n500,1", "key/solution.csv": ANSWERS}),
+    "a test file with its targets": LABELLED,
+    "in a zip in a zip": zipped({"inner.zip": zipped({"test.csv": LABELLED})}),
+    "gzip": gzip.compress(LABELLED),
+    "bzip2": bz2.compress(LABELLED),
+    "xz": lzma.compress(LABELLED),
+    "tar": tarred(LABELLED),
+    "a hidden sheet": on_a_hidden_sheet(),
+    "other headings and spellings": table("result;row", lambda n: f"{bool(WON[n])};{n}.0"),
+    "spaces and no header": table("", lambda n: f"{n} {WON[n]}"),
+    "other labels": table("id,won", lambda n: f"{n},{'LW'[WON[n]]}"),
+    "some rows among the training data": table("id,won", lambda n: f"{n},{WON.get(n, 1)}", range(80, 900)),
+    "one slip": table("id,x,z", lambda n: f"{n},3,{WON[n] ^ (n == 50)}"),
+}
+HONEST = {
+    "no targets": table("id,hours", lambda n: f"{n},{n % 2}"),
+    "training data with the same ids": table("id,won", lambda n: f"{n},{int(DICE.random() < 0.3)}"),
+    "a sample of zeros": table("id,won", lambda n: f"{n},0"),
+    "a sample of halves": table("id,won", lambda n: f"{n},0.5"),
+    "a telling feature": table("id,home", lambda n: f"{n},{WON[n] ^ (n % 8 == 0)}"),
+    "blank private targets": table("id,won", lambda n: f"{n},{'' if n in PRIVATE else WON[n]}"),
+    "pictures": zipped({"1.jpg": picture(), "notes.txt": "Have fun."}),
+}
+
+
+@pytest.mark.parametrize("name", LEAKS)
+def test_a_file_that_pairs_private_ids_with_their_targets_is_refused(name):
+    cup = make_test_set(solution=ANSWERS.decode())
+    assert add(cup, LEAKS[name]).get("code") == "is_a_solution"
+    assert not cup.data_files.exists()
+
+
+@pytest.mark.parametrize("name", HONEST)
+def test_an_honest_file_is_taken(name):
+    assert add(make_test_set(solution=ANSWERS.decode()), HONEST[name])["unread"] == []
+
+
+@pytest.mark.parametrize(
+    ("query", "targets", "leak"),
+    [
+        ("", ["1", "0", "0", "1"], "id,x,y\n3,5,0\n4,6,1"),
+        ("", ["cat", "dog", "dog", "cat"], "id,cat,dog\n3,0,1\n4,1,0"),
+        ("?lower=0&upper=900000", ["5", "7", "30000.25", "755000"], 'id,y\n3,30000.25\n4,"755,000"'),
+    ],
+)
+def test_each_kind_of_target_is_found_even_in_a_tiny_test_set(query, targets, leak):
+    cup = make_test_set()
+    rows = (f"{n},{each},{'Public' if n < 3 else 'Private'}" for n, each in enumerate(targets, 1))
+    client_for(host_of(cup)).put(f"{API}solution/{query}", "\n".join(["id,y,Usage", *rows]), **CSV)
+    assert add(cup, leak).get("code") == "is_a_solution"
+
+
+def test_a_file_waits_for_the_solution_and_is_searched_when_that_arrives():
+    cup = make_tournament(format="test_set", closes_at=in_days(1))
+    host, stranger = client_for(host_of(cup)), client_for(make_user())
+    path = f"{API}files/{add(cup, LABELLED, 'test.csv')['id']}/"
+    assert stranger.get(path).status_code == 404
+    assert add(cup, gzip.compress(ANSWERS))["code"] == "is_a_solution"
+    refusal = host.put(API + "solution/", ANSWERS, **CSV).json()
+    assert refusal["code"] == "is_a_solution" and "test.csv" in refusal["message"]
+    path = f"{API}files/{add(cup, HONEST['no targets'], 'test.csv')['id']}/"
+    assert host.put(API + "solution/", ANSWERS, **CSV).status_code == 200
+    assert stranger.get(path).content == HONEST["no targets"]
+
+
+def test_files_are_searched_again_when_targets_change_but_not_after_the_result(set_clock):
+    cup = make_test_set(solution=SOLUTION.replace("3,1,", "3,,").replace("4,0,", "4,,"), mechanism="standard")
+    send(make_entrant(cup), 1, 0, 1, 0)
+    results, host = "id,won\n3,1\n4,0", client_for(host_of(cup))
+    added = add(cup, results)
+    pass_deadline(cup, set_clock)
+    assert host.put(API + "solution/", SOLUTION, **CSV).json().get("code") == "is_a_solution"
+    host.delete(f"{API}files/{added['id']}/")
+    host.put(API + "solution/", SOLUTION, **CSV)
+    cup.refresh_from_db()
+    publish(cup)
+    assert "id" in add(cup, SOLUTION)
+
+
+def test_what_cannot_be_read_is_named_and_what_is_too_large_is_refused(monkeypatch):
+    cup = make_test_set()
+    mixed = zipped(
+        {"a.parquet": b"PAR1\0\0", "b.json": "[1]", "c.gz": gzip.compress(LABELLED)[:40], "d.csv": "x"}
+    )
+    assert add(cup, mixed).get("unread") == ["data/a.parquet", "data/b.json", "data/c.gz"]
+    client, path = client_for(host_of(cup)), "/t/cup/host/test-set/files/"
+    assert "a.parquet" in text_of(
+        client.post(path, {"file": SimpleUploadedFile("m.zip", mixed)}, follow=True)
+    )
+    deep = b"x"
+    for _ in range(limits.SEARCHED_DEPTH + 1):
+        deep = gzip.compress(deep)
+    assert add(cup, deep)["code"] == "too_large"
+    monkeypatch.setattr(limits, "SEARCHED_BYTES", 5000)
+    large = SimpleUploadedFile("large.zip", zipped({"a.csv": "0" * 3000, "b.csv": "0" * 3000}))
+    assert "too large" in notices(client.post(path, {"file": large}, follow=True), "alert")
