@@ -15,7 +15,7 @@ from .scores import Scores
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 # Names the arithmetic behind published results. Raise it with any change that could move a score.
-VERSION = 1
+VERSION = 2
 
 __all__ = [
     "VERSION",

@@ -38,6 +38,7 @@ class Sheet:
     outcomes: NDArray[np.int32]  # (rows,); a choice question has SCALE on its outcome's row
     barred: NDArray[np.bool_] | None = None  # (entrants,): guests whatever their coverage
     checkpoints: int = 1  # of each question, live or not
+    counts_idle: bool = False  # as engine 1 did, for its bundles: see `informative`
 
     def take(self, questions: ArrayLike | None = None, entrants: ArrayLike | None = None) -> "Sheet":
         """The sheet of these questions and entrants, by index and in this order. None keeps all."""
@@ -51,13 +52,17 @@ class Sheet:
             columns = _indices(entrants, forecasts.shape[1])
             forecasts = forecasts.take(columns, axis=1)
             barred = None if barred is None else barred[columns]
-        return Sheet(kept, forecasts, outcomes, barred, self.checkpoints)
+        return replace(self, questions=kept, forecasts=forecasts, outcomes=outcomes, barred=barred)
 
     def widths(self) -> NDArray[np.int64]:
         return np.array([question.width for question in self.questions], np.int64)
 
     def live(self) -> NDArray[np.int64]:
         return np.array([question.live for question in self.questions], np.int64)
+
+    def informative(self) -> int:
+        """How many questions say anything about skill. One that ended before its first checkpoint does not."""
+        return sum(bool(question.live) or self.counts_idle for question in self.questions)
 
     def averaged(self) -> "Sheet":
         """One forecast a question: each entrant's mean over the checkpoints at which they have one."""

@@ -15,6 +15,7 @@ from tests.shared import shared
 FOLDERS = {
     "expected": "acx2023 acx2023_complete gaps gjp2011 groceries mixed_kinds small ties",
     "blend": "acx2023_complete gaps groceries mixed_kinds science_quiz ties",
+    "blend_auto": "gaps groceries mixed_kinds prelec_trivia season star_30 star_8 ties",
     "seasons": "fpt_quantiles metaculus_pros season season_binary season_edges",
 }
 CASES = [f"{folder}/{name}" for folder, names in FOLDERS.items() for name in names.split()]
@@ -38,7 +39,8 @@ def test_every_run_matches(name):
     case = json.loads(shared(f"cases/{name}.json").read_text())
     for run in case["runs"]:
         sheet, forecasters = read(case["forecasts"], case["questions"], run["options"].get("checkpoints", 1))
-        result = scoring.score_sheet(sheet, run["mechanism"], **run["options"])
+        options = {"least_weight": 0.25} | run["options"]  # what the cases assume, unless they say
+        result = scoring.score_sheet(sheet, run["mechanism"], **options)
         scores = result.scores
         assert result.options.items() >= run.get("chosen", {}).items()
         found = {

@@ -49,7 +49,7 @@ def bootstrap(
     resamples = int(np.clip(RANKS_KEPT // max(len(field), questions, 1), FEWEST_RESAMPLES, MOST_RESAMPLES))
     best, worst, leads = np.zeros(len(ranks), np.int32), np.zeros(len(ranks), np.int32), np.zeros(len(ranks))
     if field.size:
-        add_up = partial(_totals, questions=questions, field=field, resamples=resamples, seed=seed)
+        add_up = partial(_totals, counted=sheet.live() > 0, field=field, resamples=resamples, seed=seed)
         totals, usual = with_losses(sheet, mechanism, add_up, device, options)
         usual *= scores.scores[field].mean() / (usual.mean() or 1)  # in any units, a score is their mean
         for row in totals:
@@ -60,17 +60,23 @@ def bootstrap(
         tail = resamples // 20
         best[field], worst[field], leads = totals[tail], totals[-1 - tail], leads / resamples
     too_close = bool(field.size and leads[ranks == 1].max() < CLEAR_LEAD)
-    return Uncertainty(best, worst, leads, resamples, too_close, questions < FEWEST_QUESTIONS, usual)
+    provisional = sheet.informative() < FEWEST_QUESTIONS
+    return Uncertainty(best, worst, leads, resamples, too_close, provisional, usual)
 
 
 def _totals(
-    blocks: Callable[[], LossBlocks], questions: int, field: NDArray[np.intp], resamples: int, seed: int
+    blocks: Callable[[], LossBlocks],
+    counted: NDArray[np.bool_],
+    field: NDArray[np.intp],
+    resamples: int,
+    seed: int,
 ) -> tuple[Floats, Floats]:
     """The field's total losses as (resamples, entrants), and their sum on each question."""
     import torch
 
-    counts = np.random.default_rng(seed).multinomial(questions, np.full(questions, 1 / questions), resamples)
-    totals, sums = np.zeros((resamples, len(field))), np.zeros(questions)
+    drawn, counts = int(counted.sum()), np.zeros((resamples, len(counted)), np.int64)
+    counts[:, counted] = np.random.default_rng(seed).multinomial(drawn, np.full(drawn, 1 / drawn), resamples)
+    totals, sums = np.zeros((resamples, len(field))), np.zeros(len(counted))
     for asked, losses in _batches(blocks(), field):
         sums[asked] = losses.sum(1)
         # Whole numbers under 2⁵³ add exactly, so ties stay ties. NumPy cannot add a product in place.

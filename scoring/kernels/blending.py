@@ -3,7 +3,9 @@
 from operator import mul
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from ..grid import SCALE
@@ -50,3 +52,17 @@ class Moments:
         return Products(
             *(size * sum(map(mul, totals[a], totals[b])) - sum(totals[a]) * sum(totals[b]) for a, b in PAIRS)
         )
+
+
+def losses_in_millionths(loaded: LoadedSheet, missed: str, columns: NDArray[np.intp]) -> NDArray[np.int64]:
+    """(questions, columns): a few entrants' losses against the outcomes, rounded down as for the fit."""
+    wanted, losses = loaded.to_device(columns), loaded.question_ledger()
+    charges = loaded.outcome_losses(missed).charges
+    misses = loaded.to_device(charges[loaded.order, None]) if missed == "field" else None
+    for stretch in loaded.stretches(len(columns)):
+        block = stretch.only(wanted)
+        turns = block.losses(block.outcomes).long()
+        if misses is not None:
+            turns = torch.where(block.answered(), turns, misses[block.span])
+        losses.add(block.by_question(turns))
+    return losses.read() // (loaded.loss_scale // SCALE)

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import Refused
 from ..lines import Facts, Forecasts, Line
@@ -20,21 +22,18 @@ if TYPE_CHECKING:
     from ..kernels.loaded import LoadedSheet
 
 STEP = 5  # percentage points between the weights that auto tries
+LOWEST_FLOOR = 25  # with less, copying the crowd wins nearly as often as under WOMAC
 PRIOR_CELLS = 1_000  # forecasts at which the data count as much as the least weight
 
 
-def _parse_percentage(raw: Any, wanted: str, allowed: range) -> float:
+def _parse_weight(raw: Any, wanted: str, allowed: range) -> float | str:
+    if str(raw).strip().lower() == "auto":
+        return "auto"
     percent = 100 * parse_share(raw, wanted)
-    if (
-        abs(percent - round(percent)) > 1e-9 or round(percent) not in allowed
-    ):  # a float's noise is let through
+    is_whole = abs(percent - round(percent)) <= 1e-9  # a float's noise is let through
+    if not is_whole or round(percent) not in allowed:
         raise ValueError(wanted)
     return round(percent) / 100
-
-
-def parse_weight(raw: Any) -> float | str:
-    wanted = "auto, or a whole percentage from 0 to 100%, such as 0.25 or 25%"
-    return "auto" if str(raw).strip().lower() == "auto" else _parse_percentage(raw, wanted, range(101))
 
 
 OUTCOME_WEIGHT = Option(
@@ -43,16 +42,26 @@ OUTCOME_WEIGHT = Option(
     "How much of a Blend score is against the outcomes, such as 0.25 or 25%. The rest is against WOMAC's "
     "references. auto starts from the least weight, and gives outcomes more where they predict better.",
     "auto",
-    parse_weight,
+    lambda raw: _parse_weight(
+        raw, "auto, or a whole percentage from 0 to 100%, such as 0.25 or 25%", range(101)
+    ),
 )
 LEAST_WEIGHT = Option(
     "least_weight",
     "Least weight of outcomes",
-    "Where auto starts. For a large prize, 40% with a panel share of 30% makes copying, pooling and extra "
-    "accounts pay far less, and finds skill a little more slowly.",
-    0.25,  # with no floor, copying the crowd wins nearly as often as under WOMAC
-    lambda raw: _parse_percentage(raw, "one of 25%, 30%, … 100%", range(25, 101, STEP)),
+    "The least that outcomes count for. auto is higher in a small field, and rises until the leader is not "
+    "someone whom the standard rule's winner has clearly beaten. A percentage is a fixed floor, with no "
+    "such check.",
+    "auto",
+    lambda raw: _parse_weight(raw, "auto, or one of 25%, 30%, … 100%", range(LOWEST_FLOOR, 101, STEP)),
 )
+
+
+def least_percent(least_weight: float | str, entrants: int) -> int:
+    """Under auto, a small field gets a higher floor, because its panels are a few people's opinions."""
+    if isinstance(least_weight, str):
+        return min(LOWEST_FLOOR + 300 // (entrants + 1) // STEP * STEP, 100)
+    return round(100 * least_weight)
 
 
 def best_candidate(cells: Products, entrants: Products, questions: int, least: int) -> int:
@@ -71,6 +80,50 @@ def shrink(best: int, cells: int, least: int) -> int:
     return int(least + Fraction((best - least) * cells, cells + PRIOR_CELLS) + Fraction(1, 2))
 
 
+def clearly_beaten(own: NDArray[np.int64], rivals: NDArray[np.int64], questions: int, entrants: int) -> bool:
+    """Whether any rival's lead has a paired t statistic above the largest that luck would give the field.
+
+    The losses are (questions,) and (questions, rivals).
+    """
+    gaps, limit = own[:, None] - rivals, Fraction(3 * (entrants - 1).bit_length(), 2)
+    return any(
+        lead > 0 and lead**2 * (questions - 1) > limit * (questions * squares - lead**2)
+        for lead, squares in set(zip(gaps.sum(0).tolist(), (gaps * gaps).sum(0).tolist(), strict=True))
+    )
+
+
+def guard(loaded: LoadedSheet, missed: str, percent: int, plain: NDArray[Any], panels: NDArray[Any]) -> int:
+    """Raise the weight until no leader is clearly beaten by a leader under the standard rule."""
+    from ..kernels.blending import losses_in_millionths
+
+    field, questions = np.flatnonzero(loaded.field), loaded.sheet.informative()
+    plain, panels = plain[field], panels[field]
+
+    def leaders(weight: int) -> tuple[int, ...]:
+        totals, hundredths = _mix(weight, plain, panels)
+        first = np.flatnonzero(totals == totals.min())
+        return tuple(field[first[hundredths[first] == hundredths[first].min()]].tolist())
+
+    @cache
+    def losses(columns: tuple[int, ...]) -> NDArray[np.int64]:
+        """Many who tie have given the same answers, so each set of losses is kept once."""
+        found = losses_in_millionths(loaded, missed, np.array(columns))
+        return np.stack(list({each.tobytes(): each for each in found.T}.values()), 1)
+
+    @cache
+    def beaten(columns: tuple[int, ...]) -> bool:
+        if len(columns) == 1 and columns == winners:
+            return False
+        own, rivals = losses(columns), losses(winners)
+        behind = own.T[own.sum(0) > rivals.sum(0).min()]
+        return any(clearly_beaten(each, rivals, questions, len(field)) for each in behind)
+
+    winners = leaders(100)
+    while percent < 100 and beaten(leaders(percent)):
+        percent = min(percent + STEP, 100)
+    return percent
+
+
 def compute(loaded: LoadedSheet, options: Options) -> Tally:
     from ..kernels.blending import Moments
     from ..kernels.womac import tally_references
@@ -84,10 +137,15 @@ def compute(loaded: LoadedSheet, options: Options) -> Tally:
     moments = Moments(loaded, options["missed"]) if options["outcome_weight"] == "auto" else None
     totals, references = tally_references(loaded, options, moments.add if moments else None)
     if moments:
-        least = round(100 * options["least_weight"])
-        best = best_candidate(moments.over_cells(), moments.over_entrants(), loaded.questions, least)
+        questions, entrants = loaded.sheet.informative(), int(loaded.field.sum())
+        least = least_percent(options["least_weight"], entrants)
+        best = best_candidate(moments.over_cells(), moments.over_entrants(), questions, least)
         details["best"] = np.array(best)
-        percent = shrink(best, loaded.questions * int(loaded.field.sum()), least)
+        percent = found = shrink(best, questions * entrants, least)
+        if options["least_weight"] == "auto":
+            percent = guard(loaded, options["missed"], found, plain.totals, totals)
+        if percent > found:
+            details["raised_from"] = np.array(found)
     else:
         percent = round(100 * options["outcome_weight"])
     totals, hundredths = _mix(percent, plain.totals, totals)
@@ -142,15 +200,26 @@ def account(workings: Facts) -> str:
     if not _has_panels(workings):
         return (
             f"Outcomes count for 100% here, because panels need {womac.MIN_ENTRANTS} ranked entrants and "
-            f"{womac.MIN_QUESTIONS} resolved questions."
+            f"{womac.MIN_QUESTIONS} resolved questions that count."
         )
     shares = f"Outcomes count for {weight:.0%} here, and the panels' references for {1 - weight:.0%}"
     if "best" not in details:
         return f"{shares}, as the rules set."
-    best, least = int(details["best"]), round(100 * workings.options["least_weight"])
-    if best == least:
+    if "raised_from" in details:
         return (
-            f"{shares}. That is the least that outcomes can count. Giving them more did no better at "
+            f"{shares}. That was raised from {details['raised_from']}%, at which the leader would be someone "
+            "whom the standard rule's winner has beaten by more than luck explains."
+        )
+    entrants, least_weight = int(workings.field.sum()), workings.options["least_weight"]
+    best, least = int(details["best"]), least_percent(least_weight, entrants)
+    if least == 100 and least_weight == "auto":
+        return (
+            f"Outcomes count for 100% here, because {entrants} ranked entrants are too few for good panels."
+        )
+    if best == least:
+        small = f" with {entrants} ranked entrants" if least_weight == "auto" and least > LOWEST_FLOOR else ""
+        return (
+            f"{shares}. That is the least that outcomes can count{small}. Giving them more did no better at "
             "predicting each entrant's loss on a question from their other questions."
         )
     found = (
@@ -158,7 +227,7 @@ def account(workings: Facts) -> str:
     )
     if best == round(100 * weight):
         return f"{found}."
-    size = f"{workings.questions:,} questions and {workings.field.sum():,} ranked entrants"
+    size = f"{np.count_nonzero(workings.live):,} questions and {entrants:,} ranked entrants"
     return f"{found}, but {size} are limited evidence, so it was moved towards {least}%."
 
 

@@ -88,11 +88,11 @@ def settle(loaded: LoadedSheet, options: Options) -> Options:
     """The options with a number for k, once the sheet is known to be large enough."""
     from ..kernels.auto_k import choose_k
 
-    entrants = int(loaded.field.sum())
-    if entrants < MIN_ENTRANTS or loaded.questions < MIN_QUESTIONS:
+    entrants, questions = int(loaded.field.sum()), loaded.sheet.informative()
+    if entrants < MIN_ENTRANTS or questions < MIN_QUESTIONS:
         raise Refused(
-            f"WOMAC needs at least {MIN_ENTRANTS} ranked entrants and {MIN_QUESTIONS} resolved questions, "
-            f"and this board has {entrants} and {loaded.questions}."
+            f"WOMAC needs at least {MIN_ENTRANTS} ranked entrants and {MIN_QUESTIONS} resolved questions "
+            f"that count, and this board has {entrants} and {questions}."
         )
     if options["k"] == "auto" and "k" not in loaded.shared:
         loaded.shared["k"] = choose_k(loaded, options)

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-import scoring
-
 from . import archive, seals
 from .as_json import load, plain
 from .corrections import require_same_field, require_same_rules
@@ -132,7 +130,7 @@ class Bundle:
             )
             raw |= NOT_IN_FORMAT_1
         publication = load(Publication, raw, "publication")
-        sealed = read_seal(reader, manifest.get("seal"))
+        sealed = read_seal(reader, manifest.get("seal"), publication.engine)
         reader.allow_only(seals.TABLE, TABLE, *sealed.texts())
         board = reader.table(TABLE, BOARD, len(sealed.checks), np.int64)
         return cls(sealed, publication, board, manifest["format"])
@@ -168,12 +166,12 @@ def publish(
             f"Give the bundle of version {drawn_from}, whose order stands.",
         )
         kept = drawn.draw_for(sealed)
-    decision = engine(scoring.VERSION)(sealed.inputs, randomness, kept=kept)
+    decision = engine(sealed.engine)(sealed.inputs, randomness, kept=kept)
     publication = Publication(
         version=len(earlier) + 1,
         reason=reason,
         earlier=earlier,
-        engine=scoring.VERSION,
+        engine=sealed.engine,
         value=value,
         randomness=randomness.hex() if randomness else None,
         result=decision.result,

@@ -52,6 +52,7 @@ def decide(
     *,
     kept: Result | None = None,
     ineligible: Set[int] | None = None,
+    counts_idle: bool = False,
 ) -> Decision:
     """A correction gives the result whose draw is `kept`, and nothing is drawn.
 
@@ -59,7 +60,7 @@ def decide(
     """
     terms, options = inputs.terms, checked_options(inputs.terms)
     require(bool(terms.rules.source) == bool(randomness), "A lottery, and only a lottery, takes randomness.")
-    sheet, count = inputs.sheet(), max(PODIUM, len(terms.rules.prizes))
+    sheet, count = replace(inputs.sheet(), counts_idle=counts_idle), max(PODIUM, len(terms.rules.prizes))
     scores = _score(sheet, terms.rules.mechanism, options)
     board, mechanism = _board(inputs, scores), scores.mechanism if scores else terms.rules.mechanism
     ineligible = terms.ineligible if ineligible is None else ineligible

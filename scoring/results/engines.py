@@ -1,12 +1,13 @@
 """The arithmetic of every release, by the `scoring.VERSION` that its bundles name."""
 
 from collections.abc import Callable
+from functools import partial
 
 from .deciding import Decision, decide
 from .errors import require
 
 # To raise the version, point the old one at a `decide` that still gives the old scores, and add the new.
-ENGINES: dict[int, Callable[..., Decision]] = {1: decide}
+ENGINES: dict[int, Callable[..., Decision]] = {1: partial(decide, counts_idle=True), 2: decide}
 
 
 def engine(version: int) -> Callable[..., Decision]:

@@ -10,6 +10,8 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+import scoring
+
 from .. import registry
 from ..errors import BadOption
 from ..options import CHECKPOINTS, MIN_COVERAGE, MISSED_RULE
@@ -47,6 +49,7 @@ class Seal:
     digest: str
     parts: dict[str, str]
     checks: NDArray[np.int32]  # see `line_checks`
+    engine: int  # the `scoring.VERSION` that it was made under, which decides it even after an upgrade
 
     def public_part(self, version: int = 1) -> PublicSeal:
         terms = self.inputs.terms
@@ -95,12 +98,13 @@ class Seal:
         return {POINTS: chain([POINTS_HEADER], lines)} if _has_points(self.inputs.terms) else {}
 
     def to_bytes(self) -> bytes:
-        return archive.write({"seal": self.record()}, self.tables(), self.texts())
+        return archive.write({"seal": self.record(), "engine": self.engine}, self.tables(), self.texts())
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Seal":
         reader = archive.Reader(data)
-        sealed = read_seal(reader, reader.manifest().get("seal"))
+        manifest = reader.manifest()
+        sealed = read_seal(reader, manifest.get("seal"), manifest.get("engine", 1))
         sealed.check()
         return sealed
 
@@ -121,7 +125,7 @@ def seal(inputs: Inputs, salt: bytes, *, first: bool = True) -> Seal:
     )
     frozen = Inputs(terms, inputs.entrants.copy(), inputs.forecasts.copy(), deepcopy(inputs.points))
     parts = digest_parts(frozen, salt)
-    return Seal(frozen, salt, digest_whole(parts, salt), parts, line_checks(frozen, salt))
+    return Seal(frozen, salt, digest_whole(parts, salt), parts, line_checks(frozen, salt), scoring.VERSION)
 
 
 def require_nobody_passed_over(first: Terms) -> None:
@@ -147,7 +151,7 @@ def checked_options(terms: Terms) -> dict[str, Any]:
     return {option.name: options[option.name] for option in used}
 
 
-def read_seal(reader: archive.Reader, raw: object) -> Seal:
+def read_seal(reader: archive.Reader, raw: object, engine: int) -> Seal:
     """The seal as the file claims it, not yet checked."""
     record = load(SealFile, raw, "seal")
     require(
@@ -157,7 +161,7 @@ def read_seal(reader: archive.Reader, raw: object) -> Seal:
     require_size(record.terms, record.entrants)
     table = reader.table(TABLE, _header(record.terms), record.entrants, np.int32)
     inputs = _inputs(reader, record.terms, table, record.entrants)
-    return Seal(inputs, bytes.fromhex(record.salt), record.digest, record.parts, table[-1])
+    return Seal(inputs, bytes.fromhex(record.salt), record.digest, record.parts, table[-1], engine)
 
 
 def read_terms(file: bytes | IO[bytes]) -> Terms:

@@ -168,14 +168,33 @@ class Oracle:
             for losses in (self.losses(), self.losses(self.references()))
         )
         b, d = (each - each.sum(1, keepdims=True) / len(self.field) for each in (b, d))
-        least = Fraction(str(self.options.get("least_weight", 0.25)))
+        n, guarded = len(self.field), self.options.get("least_weight", "auto") == "auto"
+        least = min(Fraction(math.floor(20 * (Fraction(1, 4) + Fraction(3, n + 1))), 20), 1)
+        least = least if guarded else Fraction(str(self.options["least_weight"]))
         best, highest = least, 0
         for v in (Fraction(step, 20) for step in range(int(20 * least), 21)):
             mixed = v * b + (1 - v) * d
             x = mixed.sum(0) - mixed
             if (along := (x * b).sum()) > 0 and along**2 / (x * x).sum() > highest:
                 best, highest = v, along**2 / (x * x).sum()
-        return Fraction(half_up(100 * (least + (best - least) * b.size / (b.size + 1000))), 100)
+        w = Fraction(half_up(100 * (least + (best - least) * b.size / (b.size + 1000))), 100)
+        return self.guarded(w) if guarded else w
+
+    def guarded(self, w):
+        standard, womac, losses = self.standard(), self.womac(), self.losses()
+
+        def leaders(v):
+            mixed = {j: v * standard[j] + (1 - v) * womac[j] for j in self.field}
+            return [j for j in self.field if mixed[j] == min(mixed.values())]
+
+        def clearly_beaten(one, other):
+            g = [row[one] * SCALE // LOSS_SCALE - row[other] * SCALE // LOSS_SCALE for row in losses]
+            m, c = len(g), Fraction(3, 2) * math.ceil(math.log2(len(self.field)))
+            return sum(g) > 0 and sum(g) ** 2 * (m - 1) > c * (m * sum(x * x for x in g) - sum(g) ** 2)
+
+        while w < 1 and any(clearly_beaten(one, other) for one in leaders(w) for other in leaders(1)):
+            w = min(w + Fraction(1, 20), 1)
+        return w
 
     def blend(self):
         w, standard, womac = self.outcome_weight(), self.standard(), self.womac()

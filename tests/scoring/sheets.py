@@ -51,7 +51,7 @@ def random_options(seed, **fixed):
         "by_topic": [False, False, True],
         "eta": [0.025, 0.2],
         "lotteries": ["each", "single"],
-        "least_weight": [0.25, 0.25, 0.4],
+        "least_weight": ["auto", 0.25, 0.4],
     }
     return {name: values[rng.integers(len(values))] for name, values in choices.items()} | fixed
 
