@@ -78,7 +78,7 @@ def against_authors(acx: Contest | None, device: str) -> Row:
     work, target = "WOMAC on ACX complete, against the authors' package", "at least 2,000 times faster"
     if acx is None or not has_authors_package():
         return Row(work, NO_DATA if acx is None else NO_PACKAGE, target, None)
-    ours = best_time(partial(scoring.score, *acx, device=device), 200)
+    ours = best_time(partial(scoring.score, *acx, "womac", device=device), 200)
     theirs = best_time(partial(authors_scores, acx, "continuous_outcome", 5, device), 2)
     measured = f"{theirs / ours:,.0f} times ({format_time(ours)} against {format_time(theirs)})"
     return Row(work, measured, target, theirs / ours >= 2000)
@@ -87,7 +87,7 @@ def against_authors(acx: Contest | None, device: str) -> Row:
 def against_plain_brier(device: str) -> Row:
     forecasts, outcomes = simulated(1000, 100_000)
     ours, plain = best_times(
-        partial(scoring.score, forecasts, outcomes, device=device),
+        partial(scoring.score, forecasts, outcomes, "womac", device=device),
         lambda: ((forecasts - outcomes[:, None]) ** 2).mean(0),
         repeats=9,
     )
@@ -96,8 +96,8 @@ def against_plain_brier(device: str) -> Row:
 
 
 def prepare_large(device: str) -> Callable[[], object]:
-    scoring.score(*simulated(5, 5), device=device)  # a GPU's start-up is no part of the work
-    return partial(scoring.score, *simulated(1000, 100_000), device=device)
+    scoring.score(*simulated(5, 5), "womac", device=device)  # a GPU's start-up is no part of the work
+    return partial(scoring.score, *simulated(1000, 100_000), "womac", device=device)
 
 
 def large_memory(device: str) -> Row:
@@ -110,7 +110,7 @@ def large_memory(device: str) -> Row:
 
 def growth(device: str) -> Iterator[Row]:
     sizes = (200, 10_000), (200, 100_000), (2000, 10_000)
-    runs = [partial(scoring.score, *simulated(*size), device=device) for size in sizes]
+    runs = [partial(scoring.score, *simulated(*size), "womac", device=device) for size in sizes]
     base, *larger = best_times(*runs, repeats=15)
     for what, time in zip(("entrants", "questions"), larger, strict=True):
         measured = f"{time / base:.1f} times ({format_time(time)} against {format_time(base)})"
@@ -122,7 +122,7 @@ def auto_k(name: str, contest: Contest | None, device: str) -> Row:
     work, target = f"`k=auto` on {name}", "at most 15 fixed-k runs"
     if contest is None:
         return Row(work, NO_DATA, target, None)
-    run = partial(scoring.score, *contest, device=device)
+    run = partial(scoring.score, *contest, "womac", device=device)
     auto, fixed = best_times(partial(run, k="auto"), run, repeats=15)
     measured = f"{auto / fixed:.1f} runs ({format_time(auto)} against {format_time(fixed)})"
     return Row(work, measured, target, auto <= 15 * fixed)
@@ -145,7 +145,7 @@ def all_mechanisms(name: str, contest: Contest | None, device: str) -> Row:
 
 
 def prepare_regression(acx: Contest, learner: str) -> Callable[[], object]:
-    return partial(scoring.score, *acx, learner=learner, device="cpu")
+    return partial(scoring.score, *acx, "womac", learner=learner, device="cpu")
 
 
 def regression(acx: Contest | None, learner: str) -> Row:
@@ -163,7 +163,7 @@ def logit_agreement(device: str) -> Row:
     if not has_authors_package():
         return Row(work, NO_PACKAGE, "within 1e-5", None)
     contest = simulated(40, 101)
-    ours = scoring.score(*contest, learner="logit", k=0.15, min_panel=1, device=device).scores
+    ours = scoring.score(*contest, "womac", learner="logit", k=0.15, min_panel=1, device=device).scores
     gap = float(abs(ours - authors_scores(contest, "binary_outcome", 15, device)).max())
     return Row(work, f"largest difference {gap:.1e}", "within 1e-5", gap <= 1e-5)
 

@@ -31,7 +31,12 @@ logger = logging.getLogger(__name__)
 
 
 def score(
-    forecasts: Any, outcomes: Any, mechanism: str = "womac", *, device: str = "auto", **options: Any
+    forecasts: Any,
+    outcomes: Any,
+    mechanism: str = registry.RECOMMENDED,
+    *,
+    device: str = "auto",
+    **options: Any,
 ) -> Scores:
     """Score an array, tensor or data frame of questions × entrants, in which NaN is a missed question.
 
@@ -45,7 +50,9 @@ def score(
     return replace(scores, entrants=entrants, workings=workings)
 
 
-def score_sheet(sheet: Sheet, mechanism: str = "womac", *, device: str = "auto", **options: Any) -> Scores:
+def score_sheet(
+    sheet: Sheet, mechanism: str = registry.RECOMMENDED, *, device: str = "auto", **options: Any
+) -> Scores:
     """Score under one mechanism. Every option is checked, and those of other mechanisms go unused."""
     chosen, cleaned = registry.get(mechanism), _clean(sheet, options)
     return _run(sheet, cleaned, device, lambda loaded: _score(loaded, chosen, cleaned))

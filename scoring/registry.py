@@ -19,7 +19,8 @@ BUILT_IN = (
     ftrl.MECHANISM,
     peer_log.MECHANISM,
 )
-RECOMMENDED = blend.MECHANISM.name
+RECOMMENDED = blend.MECHANISM.name  # the default wherever there are questions
+COMPARED = (womac.MECHANISM.name, RECOMMENDED)  # with the standard rule, unless an experiment names others
 ENTRY_POINTS = "brierpatch.mechanisms"
 
 

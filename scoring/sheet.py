@@ -61,7 +61,7 @@ class Sheet:
         return np.array([question.live for question in self.questions], np.int64)
 
     def informative(self) -> int:
-        """How many questions say anything about skill. One that ended before its first checkpoint does not."""
+        """How many questions are evidence. One that ended before its first checkpoint is not."""
         return sum(bool(question.live) or self.counts_idle for question in self.questions)
 
     def averaged(self) -> "Sheet":

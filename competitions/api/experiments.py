@@ -4,6 +4,8 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from scoring import registry
+
 from .. import limits
 from ..experiments.comparisons import MOST_SIZES, cancel_experiment, start_experiment
 from ..models import Run
@@ -15,7 +17,7 @@ from .runs import RunSerializer
 
 class NewExperimentSerializer(Body):
     mechanisms = Several(
-        Text(limits.NAME_LENGTH), MOST_SIZES, default=["womac"], help_text="Beside standard."
+        Text(limits.NAME_LENGTH), MOST_SIZES, default=list(registry.COMPARED), help_text="Beside standard."
     )
     train = Several(Whole(), MOST_SIZES, default=[], help_text="Numbers of questions to score.")
     test = Whole(default=None, allow_null=True, help_text="The number of questions to hold out.")

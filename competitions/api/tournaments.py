@@ -27,7 +27,11 @@ OFFICIAL = [name for name, mechanism in registry.mechanisms().items() if mechani
 
 class SettingsSerializer(Body):
     title = Text(200)
-    mechanism = Choice(OFFICIAL, help_text="The official one, which decides the winners.")
+    mechanism = Choice(
+        OFFICIAL,
+        required=False,
+        help_text="It decides the winners: by default `blend`, or `standard` for a test set.",
+    )
     description = Text(limits.TEXT_LENGTH, required=False, help_text="Markdown.")
     timezone = Text(64, required=False, help_text="Such as Europe/Paris. UTC by default.")
     visibility = Choice(Tournament.Visibility.values, required=False)

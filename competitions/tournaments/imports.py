@@ -93,7 +93,7 @@ def _begin(
     slug: str, files: TournamentFiles, host: User | None, settings: dict[str, Any]
 ) -> tuple[Tournament, list[Question]]:
     now = timezone.now()
-    settings = {"title": slug, "mechanism": "womac"} | UNASKED | settings
+    settings = {"title": slug} | UNASKED | settings
     settings["options"] = LOOKING_BACK | settings.get("options", {}) | {"checkpoints": files.checkpoints}
     tournament = create_tournament(host=host, slug=slug, importing_at=now, **settings)
     questions = _store_questions(tournament, files.questions, now)

@@ -17,25 +17,25 @@ PRESETS = {
         "A class or party",
         "Anyone with your link can answer until one deadline, and their last forecast counts.",
         14,
-        {"mechanism": "blend", "visibility": "unlisted"},
+        {"visibility": "unlisted"},
     ),
     "season": Preset(
         "A season",
         "Questions come and go for months, and being right early counts. It is listed on the front page.",
         180,
-        {"mechanism": "blend", "timing": "early", "crowd": "closed"},
+        {"timing": "early", "crowd": "closed"},
     ),
     "kaggle": Preset(
         "A Kaggle-style competition",
         "Teams of up to four upload predictions for a file, and get a score at once. "
         "It is listed on the front page.",
         30,
-        {"mechanism": "standard", "format": "test_set", "team_size": 4},
+        {"format": "test_set", "team_size": 4},
     ),
     "bots": Preset(
         "A bot contest",
         "Programs forecast through the API, and can win. It is listed on the front page.",
         60,
-        {"mechanism": "blend", "bots_can_win": True, "crowd": "closed"},
+        {"bots_can_win": True, "crowd": "closed"},
     ),
 }

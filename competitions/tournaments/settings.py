@@ -49,6 +49,11 @@ LARGEST_PRIZE = 10**12
 logger = logging.getLogger(__name__)
 
 
+def default_mechanism(format: str) -> str:
+    """With hundreds of rows to score, luck is small, and peers add nothing."""
+    return "standard" if format == Tournament.Format.TEST_SET else registry.RECOMMENDED
+
+
 def free_slug(title: str) -> str:
     """From the title, and a few random letters so that nobody can guess an unlisted tournament's address."""
     stem = slugify(title)[:50].strip("-_") or "tournament"
@@ -75,6 +80,7 @@ def create_tournament(
     assert settings.keys() <= SETTINGS
     settings["options"] = clean_options(SITE_OPTIONS | settings.get("options", {}))
     settings["domains"] = _verifiable(settings.get("domains", []))
+    settings.setdefault("mechanism", default_mechanism(format))
     if format == Tournament.Format.TEST_SET:
         settings.setdefault("final_scope", Tournament.FinalScope.PRIVATE)
     tournament = Tournament(

@@ -73,13 +73,13 @@ class _Contender(NamedTuple):
 
 
 def sizes(questions: int, train: Sequence[int] = (), test: int | None = None) -> tuple[list[int], int]:
-    """Check training and held-out sizes. Those not given are the paper's, as far as they fit."""
+    """Check training and held-out sizes. Those not given are the paper's, up to all that are left."""
     if questions <= FEWEST_TRAINING:
         raise ValueError(f"An evaluation needs at least 3 resolved questions, and there are {questions}.")
     test = min(PAPER_TEST, questions // 3) if test is None else test
     check_between("The number of held-out questions", test, 1, questions - FEWEST_TRAINING)
     left = questions - test
-    train = sorted(set(train)) or [size for size in PAPER_TRAIN if size <= left] or [left]
+    train = sorted(set(train)) or sorted({min(size, left) for size in PAPER_TRAIN})
     if train[0] < FEWEST_TRAINING or train[-1] > left:
         raise ValueError(
             f"Holding out {test} of {questions} resolved questions leaves {left}, "
@@ -96,7 +96,7 @@ def evaluate(
     test: int | None = None,
     splits: int = 150,
     seed: int = 0,
-    mechanisms: Sequence[str] = ("womac",),
+    mechanisms: Sequence[str] = registry.COMPARED,
     options: Options | None = None,
     ks: Sequence[float | str] = (),
     learners: Sequence[str] = (),

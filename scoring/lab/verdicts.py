@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from .. import registry
 from ..grid import Floats
@@ -15,6 +16,8 @@ FEWEST_QUESTIONS = 10
 FEWEST_SAMPLES = 20  # splits or trials
 CLOSE_CORRELATION = 0.02
 CLOSE_CHANCE = 0.05
+
+Lead = Callable[[str, str], Estimate]  # of one contender over another
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ def of_splits(spearman: Mapping[str, Floats], train: int, test: int) -> Verdict:
         # Splits share their questions, so more of them cannot remove the error of having only these.
         return Estimate(gaps.mean(), gaps.std(ddof=1) * math.sqrt(1 / len(gaps) + min(test / train, 1)))
 
-    choice, beaten = _choose(means, lead, CLOSE_CORRELATION)
+    choice, beaten = _choose(means, lead)
     if not beaten or means[choice] <= 0:
         return _cannot_tell("their differences are within what another choice of questions would make")
     against = _listed([f"{means[each]:z.2f} for {each}" for each in beaten])
@@ -57,7 +60,8 @@ def of_splits(spearman: Mapping[str, Floats], train: int, test: int) -> Verdict:
 
 def of_selection(selection: Selection) -> Verdict:
     """Lotteries are chosen for honesty, which these tournaments of honest entrants cannot show."""
-    picks = {pick.title: pick.nearly_best for pick in selection.picks if _ranks(pick)}
+    ranking = [pick for pick in selection.picks if _ranks(pick)]
+    picks = {pick.title: pick.nearly_best for pick in ranking}
     if selection.trials < FEWEST_SAMPLES:
         return _cannot_tell(f"that takes {FEWEST_SAMPLES} trials")
     if len(picks) < 2:
@@ -69,37 +73,46 @@ def of_selection(selection: Selection) -> Verdict:
         )
 
     chances = {title: chance.value for title, chance in picks.items()}
-    choice, beaten = _choose(chances, lead, CLOSE_CHANCE)
-    if not beaten:
+    usual = registry.get(registry.RECOMMENDED).title
+    # Simulated entrants never copy or pool, and their outcomes always hold luck, which flatters these.
+    flattered = [
+        pick.title for pick in ranking if registry.get(pick.mechanism).copying_pays and pick.title != usual
+    ]
+    choice = max(chances, key=lambda title: (title not in flattered, chances[title]))
+    if usual in chances and usual not in _beaten_by(choice, chances, lead, CLOSE_CHANCE):
+        choice = usual
+    beaten = _beaten_by(choice, chances, lead, CLOSE_CHANCE)
+    ahead = [each for each in flattered if choice in _beaten_by(each, chances, lead, CLOSE_CHANCE)]
+    if not beaten and not ahead:
         return _cannot_tell(
             "at this size, those that rank entrants find a nearly best one about equally often"
         )
     against = _listed([f"{chances[each]:.0%} for {each}" for each in beaten])
-    usual = registry.get(registry.RECOMMENDED).title
-    chosen = next(registry.get(pick.mechanism) for pick in selection.picks if pick.title == choice)
-    safer = f", though {usual} is safer if entrants might copy or pool" * (
-        chosen.copying_pays and choice != usual
-    )
-    return Verdict(
-        choice,
-        f"Choose {choice}: it picks a nearly best entrant in {chances[choice]:.0%} of these simulated "
-        f"tournaments, against {against}{_despite(chances, choice)}{safer}.",
-    )
+    figures = f"{chances[choice]:.0%} of these simulated tournaments" + f", against {against}" * bool(beaten)
+    if not ahead:
+        return Verdict(
+            choice,
+            f"Choose {choice}: it picks a nearly best entrant in {figures}{_despite(chances, choice)}.",
+        )
+    higher = _listed([f"{each} reaches {chances[each]:.0%}" for each in ahead])
+    proviso = f"{higher} here, but that takes entrants who work alone and outcomes that are mostly luck"
+    if usual not in chances:
+        return Verdict(None, f"Compare {usual} too: {proviso}, and {choice} reaches {chances[choice]:.0%}.")
+    return Verdict(choice, f"Choose {choice}: it picks a nearly best entrant in {figures}; {proviso}.")
 
 
-def _choose(
-    means: Mapping[str, float], lead: Callable[[str, str], Estimate], close: float
-) -> tuple[str, list[str]]:
+def _choose(means: Mapping[str, float], lead: Lead) -> tuple[str, list[str]]:
     """The best, or the recommended one if it does about as well, with those that it clearly beats."""
-
-    def beaten_by(one: str) -> list[str]:
-        gaps = {other: lead(one, other) for other in means if other != one}
-        return [other for other, gap in gaps.items() if gap.value > max(CLEAR * gap.error, close)]
-
+    beaten_by = partial(_beaten_by, means=means, lead=lead, close=CLOSE_CORRELATION)
     best, usual = max(means, key=means.__getitem__), registry.get(registry.RECOMMENDED).title
     if usual in means and usual not in beaten_by(best) and beaten_by(usual):
         best = usual
     return best, beaten_by(best)
+
+
+def _beaten_by(one: str, means: Mapping[str, float], lead: Lead, close: float) -> list[str]:
+    gaps = {other: lead(one, other) for other in means if other != one}
+    return [other for other, gap in gaps.items() if gap.value > max(CLEAR * gap.error, close)]
 
 
 def _despite(means: Mapping[str, float], choice: str) -> str:
@@ -117,4 +130,4 @@ def _cannot_tell(why: str) -> Verdict:
 
 
 def _listed(texts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(texts[:-1]), texts[-1]]))
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))

@@ -4,7 +4,7 @@ import numpy as np
 
 from scoring.grid import MISSED, SCALE
 from scoring.learners import LEARNERS
-from scoring.sheet import Sheet, SheetQuestion
+from scoring.sheet import Sheet, SheetQuestion, sheet_from_matrix
 
 KINDS = ("binary", "choice", "numeric", "distribution")
 
@@ -66,3 +66,13 @@ def assert_same(first, second, columns=slice(None)):
     for name in ("scores", "ranks", "totals", "answered", "guests"):
         np.testing.assert_array_equal(getattr(first, name)[columns], getattr(second, name), err_msg=name)
     assert first.options == second.options
+
+
+def star(entrants, questions=12, seed=0):
+    """The first entrant gives 95% to every right answer. The rest share a hunch that leans wrong."""
+    rng = np.random.default_rng(seed)
+    outcomes = rng.integers(2, size=questions)
+    hunch = 0.5 + (0.5 - outcomes) * rng.uniform(0, 0.6, questions)
+    forecasts = (hunch[:, None] + rng.normal(0, 0.05, (questions, entrants))).clip(0, 1)
+    forecasts[:, 0] = 0.05 + 0.9 * outcomes
+    return sheet_from_matrix(forecasts, outcomes)

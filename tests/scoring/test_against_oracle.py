@@ -49,7 +49,7 @@ def test_references_panels_and_losses_are_the_same_integers(learner):
         oracle = Oracle(sheet, **options)
         references = oracle.references()
         assert scoring.question_losses(sheet, "womac", **options).tolist() == oracle.losses(references)
-        workings = Workings.from_bytes(scoring.score_sheet(sheet, **options).workings.to_bytes())
+        workings = Workings.from_bytes(scoring.score_sheet(sheet, "womac", **options).workings.to_bytes())
         for j in oracle.columns:
             for i, line in enumerate(workings.explain(j, oracle.column(j))):
                 assert line.reference == references[i][j]
@@ -75,7 +75,7 @@ def test_auto_k(learner, cases):
     for seed in range(cases):
         sheet = random_sheet(seed, questions=4, entrants=9, kinds=LEARNERS[learner].kinds[:3])
         options = random_options(seed, learner=learner, k="auto", min_panel=1 + seed % 2)
-        result, k = scoring.score_sheet(sheet, **options), Oracle(sheet, **options).k()
+        result, k = scoring.score_sheet(sheet, "womac", **options), Oracle(sheet, **options).k()
         assert result.options["k"] == k
         oracle = Oracle(sheet, **options | {"k": k})
         assert_matches(result, oracle.womac(), oracle.field)

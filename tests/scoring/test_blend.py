@@ -8,11 +8,12 @@ import scoring
 from scoring.grid import LOSS_SCALE
 from scoring.kernels import blocks, devices, loaded
 from scoring.lab.worlds import World
+from scoring.mechanisms import blend
 from scoring.sheet import sheet_from_matrix
 from scoring.workings import Workings
 
 from .oracle import Oracle
-from .sheets import assert_same
+from .sheets import assert_same, star
 
 
 def contest(seed, luck, questions=30, entrants=40):
@@ -44,6 +45,40 @@ def test_the_weight_is_the_definitions_with_guests_and_gaps(missed):
     assert weight(sheet, **options) == float(oracle.outcome_weight()) > 0.25
 
 
+@pytest.mark.parametrize("entrants", [4, 8, 30])
+def test_by_default_a_nearly_perfect_entrant_wins_among_guessers(entrants):
+    sheet = star(entrants, questions=8)
+    assert scoring.score_sheet(sheet, "blend", least_weight=0.25).ranks[0] > 1
+    assert scoring.score_sheet(sheet, "blend").ranks[0] == 1
+
+
+@pytest.mark.parametrize("missed", ["neutral", "field"])
+def test_the_guard_is_the_definitions_with_ties_gaps_and_guests(missed):
+    raised = 0
+    for seed in range(6):
+        sheet = star(32, 5, seed).take(None, [0, *range(32), 3, 5])  # copies, who tie
+        sheet.forecasts[np.random.default_rng(seed).random(sheet.forecasts.shape) < 0.06 * (seed % 3)] = -1
+        options = {"missed": missed, "min_coverage": 0.8}
+        result = scoring.score_sheet(sheet, "blend", **options)
+        assert result.options["outcome_weight"] == float(Oracle(sheet, **options).outcome_weight())
+        raised += "raised from" in result.workings.account()
+    assert raised >= 3
+
+
+@pytest.mark.parametrize(
+    ("entrants", "least"), [(3, 100), (4, 85), (10, 50), (59, 30), (60, 25), (10**5, 25)]
+)
+def test_a_small_field_has_a_higher_floor(entrants, least):
+    assert blend.least_percent("auto", entrants) == least
+    assert blend.least_percent(0.4, entrants) == 40
+
+
+def test_blend_is_the_default():
+    sheet = star(8)
+    assert scoring.score_sheet(sheet).mechanism == "blend"
+    assert scoring.score(sheet.forecasts / 10**6, sheet.outcomes / 10**6).mechanism == "blend"
+
+
 def test_the_weight_does_not_depend_on_order_threads_or_chunks(monkeypatch):
     sheet, rng = contest(2, luck=False, entrants=20_000), np.random.default_rng(0)
     usual, columns = scoring.score_sheet(sheet, "blend"), rng.permutation(20_000)
@@ -66,7 +101,9 @@ def test_a_board_whose_weighted_totals_pass_int64_is_ranked_exactly():
     forecasts = np.tile([1.0, 1.0, 1.0, 0.0], (60_000, 1))
     forecasts[0, :2] = 0.999999, 0.999998
     sheet = sheet_from_matrix(forecasts, np.zeros(60_000))
-    standard, womac, blend = (scoring.score_sheet(sheet, name) for name in ("standard", "womac", "blend"))
+    standard, womac, blend = (
+        scoring.score_sheet(sheet, name, least_weight=0.25) for name in ("standard", "womac", "blend")
+    )
     percent = round(100 * blend.options["outcome_weight"])
     exact = [
         percent * int(b) + (100 - percent) * int(d)

@@ -138,7 +138,7 @@ def test_auto_k_is_the_best_over_all_live_checkpoints():
     sheet = season(1, entrants=14, kinds=["binary", "choice"])
     turns, totals = Oracle(by_turn(sheet)), {}
     for k in (percent / 100 for percent in range(1, 101)):
-        result = scoring.score_sheet(sheet, k=k, min_panel=1)
+        result = scoring.score_sheet(sheet, "womac", k=k, min_panel=1)
         lines = [result.workings.explain(j, turns.column(j)) for j in np.flatnonzero(result.ranks)]
         totals[k] = sum(
             loss(turn.reference, outcome)
@@ -147,7 +147,9 @@ def test_auto_k_is_the_best_over_all_live_checkpoints():
                 [t for line in own for t in line.checkpoints], turns.outcomes, strict=True
             )
         )
-    assert scoring.score_sheet(sheet, k="auto", min_panel=1).options["k"] == min(totals, key=totals.get)
+    assert scoring.score_sheet(sheet, "womac", k="auto", min_panel=1).options["k"] == min(
+        totals, key=totals.get
+    )
 
 
 def test_a_question_with_no_live_checkpoint_counts_in_the_mean_but_not_towards_coverage():
@@ -157,6 +159,22 @@ def test_a_question_with_no_live_checkpoint_counts_in_the_mean_but_not_towards_c
     assert (result.scores.tolist(), result.ranks.tolist()) == (pytest.approx([0.02, 0.08]), [1, 2])
     for each in scoring.score_all(sheet.take([1]), {}).values():
         assert isinstance(each, scoring.Refused) or not each.ranks.any()
+
+
+@pytest.mark.parametrize("questions", [1, 2, 12])
+@pytest.mark.parametrize("least_weight", [0.25, None])
+def test_a_question_with_no_live_checkpoint_moves_no_rank_weight_or_interval(questions, least_weight):
+    for seed in range(4):
+        sheet = season(seed, questions=12, entrants=60, kinds=["binary"]).take(range(questions))
+        padded = replace(sheet, questions=(*sheet.questions, *[SheetQuestion(live=0)] * 30))
+        plain, found = (scoring.score_all(each, {"least_weight": least_weight}) for each in (sheet, padded))
+        assert isinstance(found["womac"], scoring.Refused) == (questions == 1)
+        assert found["blend"].options == plain["blend"].options
+        assert found["blend"].ranks.tolist() == plain["blend"].ranks.tolist()
+        shrunk = plain["blend"].scores * questions / (questions + 30)
+        assert found["blend"].scores == pytest.approx(shrunk, nan_ok=True)
+    one, other = bootstrap(sheet, "blend"), bootstrap(padded, "blend")
+    assert (one.worst.tolist(), one.provisional) == (other.worst.tolist(), other.provisional)
 
 
 def test_what_cannot_score_checkpoints_says_so():

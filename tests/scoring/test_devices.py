@@ -7,7 +7,7 @@ from scoring.kernels import devices, loaded
 
 from . import pretend_gpu
 from .pretend_gpu import PretendGpu
-from .sheets import assert_same, random_case, random_options, random_sheet
+from .sheets import assert_same, random_case, random_options, random_sheet, star
 from .test_blend import contest
 from .test_checkpoints import season
 
@@ -88,13 +88,25 @@ def test_more_blocks_add_no_waits_and_more_entrants_no_operations(pretend, optio
             None, np.arange(entrants) % 40
         )
         with PretendGpu() as gpu:
-            scoring.score_all(sheet, options | {"min_coverage": 0.7})
+            scoring.score_all(sheet, options | {"min_coverage": 0.7, "least_weight": 0.25})
         return gpu
 
     count(4, 40)  # the first run also probes the device
     small, long, wide = count(4, 40), count(8, 40), count(4, 400)
     assert long.operations > small.operations == wide.operations
     assert long.waits == small.waits > 0
+
+
+def test_more_blocks_add_no_waits_to_blends_guard(pretend, monkeypatch):
+    def waits(block_cells):
+        monkeypatch.setitem(loaded.BLOCK_CELLS, "meta", block_cells)
+        with PretendGpu() as gpu:
+            result = scoring.score_sheet(star(32, questions=5), "blend", missed="field")
+        assert "raised_from" in result.workings.details and result.device == "meta"
+        return gpu.waits
+
+    waits(1)  # the first run also probes the device
+    assert waits(1) == waits(10**6)
 
 
 @pytest.mark.parametrize(

@@ -130,9 +130,9 @@ def test_the_version_names_these_exact_bits():
     sheet = sheet_from_matrix(np.where(cells % 11, cells**3 % 1009 / 1008, np.nan), np.arange(12) % 3 == 0)
     digests = {"blend": hashlib.sha256(), "the rest": hashlib.sha256()}
     for learner in registry.all_options()["learner"].choices:
-        for name, result in scoring.score_all(sheet, {"learner": learner}).items():
+        for name, result in scoring.score_all(sheet, {"learner": learner, "least_weight": 0.25}).items():
             if registry.get(name) in registry.BUILT_IN:
                 bits = result.scores.astype("<f8").tobytes() + result.totals.astype("<i8").tobytes()
                 digests.get(name, digests["the rest"]).update(bits)
     found = {name: digest.hexdigest()[:16] for name, digest in digests.items()}
-    assert (scoring.VERSION, found) == (1, {"blend": "26df621a6bb997c5", "the rest": "ddfea4679fbe7d9f"})
+    assert (scoring.VERSION, found) == (2, {"blend": "26df621a6bb997c5", "the rest": "ddfea4679fbe7d9f"})

@@ -16,7 +16,7 @@ from .sheets import assert_same, random_case, random_sheet
 
 
 def references(sheet, options, columns):
-    workings, oracle = scoring.score_sheet(sheet, **options).workings, Oracle(sheet)
+    workings, oracle = scoring.score_sheet(sheet, "womac", **options).workings, Oracle(sheet)
     return [[line.reference for line in workings.explain(j, oracle.column(j))] for j in columns]
 
 
@@ -36,7 +36,7 @@ def best_k_by_trying(sheet, percentages, **options):
 def test_a_worked_example():
     # Records for the first question come from the second, where the order is 0, 1, 2; and the other way
     # round it is 2, 1, 0. With one seat, each entrant is compared with the best of the other two.
-    result = scoring.score([[0.2, 0.5, 0.9], [0.1, 0.3, 0.7]], [1, 0], min_panel=1)
+    result = scoring.score([[0.2, 0.5, 0.9], [0.1, 0.3, 0.7]], [1, 0], "womac", min_panel=1)
     assert result.scores == pytest.approx(
         [(0.3**2 + 0.6**2) / 2, (0.3**2 + 0.4**2) / 2, (0.7**2 + 0.4**2) / 2]
     )
@@ -79,31 +79,36 @@ def test_an_outcome_never_moves_its_own_references(learner):
 def test_no_learner_depends_on_order_or_chunks(learner, k, monkeypatch):
     for seed in range(3):
         sheet, options = random_case(seed, learner, questions=8, entrants=40)
-        expected = scoring.score_sheet(sheet, **options | {"k": k})
+        expected = scoring.score_sheet(sheet, "womac", **options | {"k": k})
         rng = np.random.default_rng(seed)
         rows, columns = rng.permutation(8), rng.permutation(40)
         with monkeypatch.context() as patch:
             patch.setitem(loaded.BLOCK_CELLS, "cpu", 100)
             patch.setattr("scoring.regression.CHUNK_CELLS", 40)
             assert_same(
-                expected, scoring.score_sheet(sheet.take(rows, columns), **options | {"k": k}), columns
+                expected,
+                scoring.score_sheet(sheet.take(rows, columns), "womac", **options | {"k": k}),
+                columns,
             )
 
 
 @pytest.mark.parametrize("k", [0.07, "0.07", "7%", 0.07000000000000002])
 def test_seven_percent_of_a_hundred_peers_is_seven(k):
     forecasts = np.linspace(0, 1, 101)[None].repeat(2, 0)
-    workings = scoring.score(forecasts, [1, 1], k=k, min_panel=1).workings
+    workings = scoring.score(forecasts, [1, 1], "womac", k=k, min_panel=1).workings
     assert [line.panel_size for line in workings.explain(0, [(0,), (0,)])] == [7, 7]
 
 
 def test_by_topic_is_one_board_a_topic():
     sheet = random_sheet(2, questions=15, entrants=20, gaps=0)
     topics = np.array([question.topic for question in sheet.questions])
-    parts = [scoring.score_sheet(sheet.take(np.flatnonzero(topics == topic))).totals for topic in set(topics)]
+    parts = [
+        scoring.score_sheet(sheet.take(np.flatnonzero(topics == topic)), "womac").totals
+        for topic in set(topics)
+    ]
     assert len(parts) == 3
-    assert (scoring.score_sheet(sheet, by_topic=True).totals == sum(parts)).all()
-    assert (scoring.score_sheet(sheet).totals != sum(parts)).any()
+    assert (scoring.score_sheet(sheet, "womac", by_topic=True).totals == sum(parts)).all()
+    assert (scoring.score_sheet(sheet, "womac").totals != sum(parts)).any()
 
 
 @pytest.mark.parametrize("learner", ["mean", "logit"])
@@ -113,7 +118,7 @@ def test_auto_k_discards_no_better_k_in_a_large_field(learner, spread):
     forecasts, outcomes = skilled(4, 4, 300)
     forecasts[np.random.default_rng(0).random(forecasts.shape) < 0.1] = np.nan
     sheet = sheet_from_matrix(0.4 + (forecasts - 0.4) * spread, outcomes)
-    chosen = scoring.score_sheet(sheet, k="auto", learner=learner).options["k"]
+    chosen = scoring.score_sheet(sheet, "womac", k="auto", learner=learner).options["k"]
     assert chosen == best_k_by_trying(sheet, range(1, 101), learner=learner)
 
 
@@ -123,12 +128,12 @@ def test_auto_k_discards_no_better_k_in_a_tiny_field(learner):
     percentages = [1, 21, 26, 41, 51, 61, 76, 81]  # where four or five peers gain a seat
     for seed in range(50):
         sheet, options = sheet_from_matrix(*skilled(seed, 3, 5)), {"learner": learner, "min_panel": 1}
-        chosen = scoring.score_sheet(sheet, k="auto", **options).options["k"]
+        chosen = scoring.score_sheet(sheet, "womac", k="auto", **options).options["k"]
         assert chosen == best_k_by_trying(sheet, percentages, **options)
 
 
 def test_auto_k_takes_the_smallest_on_a_tie():
-    assert scoring.score(np.full((3, 40), 0.3), [1, 0, 1], k="auto").options["k"] == 0.01
+    assert scoring.score(np.full((3, 40), 0.3), [1, 0, 1], "womac", k="auto").options["k"] == 0.01
 
 
 @pytest.mark.parametrize("wrong", [0, 0.5, 1])
@@ -145,7 +150,7 @@ def test_refusals_say_why():
     with pytest.raises(
         scoring.Refused, match=r"at least 3 ranked entrants and 2 resolved questions.*has 2 and 3"
     ):
-        scoring.score(np.full((3, 2), 0.5), [1, 0, 1])
+        scoring.score(np.full((3, 2), 0.5), [1, 0, 1], "womac")
     sheet = random_sheet(0, kinds=["choice"])
     results = scoring.score_all(sheet, {"learner": "logit"})
     assert "logit learner cannot score choice questions" in str(results["womac"])
@@ -153,7 +158,7 @@ def test_refusals_say_why():
 
 
 def test_workings_do_not_grow_with_the_field():
-    result = scoring.score(*skilled(0, 20, 20_000))
+    result = scoring.score(*skilled(0, 20, 20_000), "womac")
     assert len(result.workings.to_bytes()) < 5_000
 
 

@@ -42,9 +42,10 @@ class Command(BaseCommand):
         add(
             "--mechanism",
             type=_words,
-            default=["womac"],
+            default=list(registry.COMPARED),
             metavar="NAME,NAME",
-            help=f"What to compare with standard, from {', '.join(registry.mechanisms())} (default: womac).",
+            help=f"What to compare with standard, from {', '.join(registry.mechanisms())} "
+            f"(default: {','.join(registry.COMPARED)}).",
         )
         reading.add_scoring_arguments(parser)
         add("--k", dest="ks", type=_words, default=[], metavar="K,K", help="Panel shares, such as 0.05,auto.")

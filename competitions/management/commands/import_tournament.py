@@ -9,6 +9,7 @@ from django.utils import timezone
 from rich.console import Console
 from rich.progress import Progress
 
+from scoring import registry
 from scoring.engine import score_or_stand_in
 
 from ...errors import Refusal
@@ -33,7 +34,9 @@ class Command(BaseCommand):
             default=Tournament.Visibility.MEMBERS.value,
             help="Who can see its names and forecasts (default: members).",
         )
-        parser.add_argument("--mechanism", default="womac", help="The official mechanism (default: womac).")
+        parser.add_argument(
+            "--mechanism", default=registry.RECOMMENDED, help="The official mechanism (default: %(default)s)."
+        )
         parser.add_argument(
             "--crowd",
             choices=Tournament.Crowd.values,

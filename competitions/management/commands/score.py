@@ -36,7 +36,10 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         reading.add_reading_arguments(parser)
         parser.add_argument(
-            "--mechanism", choices=list(registry.mechanisms()), default="womac", help="(default: womac)"
+            "--mechanism",
+            choices=list(registry.mechanisms()),
+            default=registry.RECOMMENDED,
+            help="(default: %(default)s)",
         )
         reading.add_scoring_arguments(parser)
         parser.add_argument(

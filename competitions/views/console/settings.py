@@ -21,7 +21,7 @@ from ...tournaments.settings import (
     rules_locked,
     update_tournament,
 )
-from ..forms.tournaments import CopyForm, TournamentForm, official_mechanisms
+from ..forms.tournaments import CopyForm, TournamentForm
 from ..guards import account_page, host_page, posted, refusals_as_messages, refusals_into
 from ..responses import show, typed
 
@@ -50,7 +50,6 @@ def new_tournament(request: HttpRequest) -> HttpResponse:
         {
             "form": form,
             "odds": odds,
-            "mechanisms": official_mechanisms(),
             "presets": PRESETS,
             "preset": preset,
         },
@@ -80,7 +79,6 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
         form=form,
         odds=odds,
         locked=locked,
-        mechanisms=official_mechanisms(),
         score_commands=score_commands(tournament),
         may_delete=may_delete(tournament),
     )

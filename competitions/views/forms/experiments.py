@@ -14,14 +14,14 @@ class ExperimentForm(forms.Form):
             (name, each.title) for name, each in registry.mechanisms().items() if name != "standard"
         ],
         widget=forms.CheckboxSelectMultiple,
-        initial=["womac", registry.RECOMMENDED],
+        initial=list(registry.COMPARED),
     )
     train = forms.RegexField(
         r"^\d{1,4}([ ,]+\d{1,4})*$",
         label="Questions scored",
         required=False,
         max_length=100,
-        help_text="Sizes such as 5, 10, 20. Leave it empty for every fifth size that fits.",
+        help_text="Sizes such as 5, 10, 20. Leave it empty for every fifth size, up to all that are left.",
         error_messages={"invalid": "Give whole numbers, such as 5, 10, 20."},
     )
     test = forms.IntegerField(

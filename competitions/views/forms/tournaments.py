@@ -18,7 +18,14 @@ from ...models import Tournament
 from ...people.addresses import can_verify_addresses
 from ...tournaments.imports import LOOKING_BACK, UNASKED
 from ...tournaments.presets import PRESETS, Preset
-from ...tournaments.settings import SCORING_RULES, SETTINGS, SITE_OPTIONS, clean_options, free_slug
+from ...tournaments.settings import (
+    SCORING_RULES,
+    SETTINGS,
+    SITE_OPTIONS,
+    clean_options,
+    default_mechanism,
+    free_slug,
+)
 from .fields import MomentField, TextBox, WholeNumberField, changed, remember_what_was_shown, zone_choices
 
 EXPECTED_SIZE = ("expected_entrants", "expected_questions")
@@ -29,10 +36,9 @@ LAST, EARLY = "last", "early"
 USUAL_CHECKPOINTS = 20
 
 
-def official_mechanisms() -> list[Any]:
-    """The recommended one first."""
+def official_mechanisms(first: str = registry.RECOMMENDED) -> list[Any]:
     official = (mechanism for mechanism in registry.mechanisms().values() if mechanism.can_be_official)
-    return sorted(official, key=lambda mechanism: mechanism.name != registry.RECOMMENDED)
+    return sorted(official, key=lambda mechanism: mechanism.name != first)
 
 
 class TournamentForm(forms.Form):
@@ -46,12 +52,8 @@ class TournamentForm(forms.Form):
         help_text="Letters, digits and hyphens, as in /t/spring-2027/. It is permanent. "
         "Leave it empty to make one from the title.",
     )
-    format = forms.ChoiceField(
-        label="What do entrants forecast?",
-        required=False,
-        choices=Tournament.Format,
-        widget=forms.RadioSelect,
-    )
+    # The preset chooses it, so that the defaults on the page are always the format's own.
+    format = forms.ChoiceField(required=False, choices=Tournament.Format, widget=forms.HiddenInput)
     description = TextBox(required=False, max_length=limits.TEXT_LENGTH, help_text="Markdown works here.")
     timezone = forms.ChoiceField(label="Time zone", choices=zone_choices)
     closes_at = MomentField(
@@ -153,6 +155,7 @@ class TournamentForm(forms.Form):
                 "timezone": timezone.get_current_timezone_name(),
                 "closes_at": deadline,
             } | preset.settings
+            initial["mechanism"] = default_mechanism(initial["format"])
         super().__init__(data, initial=initial)
         self.fields |= {name: _option_field(option) for name, option in registry.all_options().items()}
         self.fields["checkpoints"] = forms.IntegerField(
@@ -175,6 +178,11 @@ class TournamentForm(forms.Form):
     @property
     def option_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in registry.all_options() if name in self.fields.keys() - {"checkpoints"}]
+
+    @property
+    def mechanisms(self) -> list[Any]:
+        """The recommended one first."""
+        return official_mechanisms(default_mechanism(self.initial["format"]))
 
     @property
     def mechanism_shown(self) -> str:
@@ -250,7 +258,7 @@ class ImportForm(TournamentForm):
 
     def __init__(self, data: Any, *, title: str) -> None:
         super().__init__(data)
-        self.initial.update(UNASKED, title=title, mechanism=registry.RECOMMENDED)
+        self.initial.update(UNASKED, title=title)
         self.initial.update(LOOKING_BACK)
         for name in SETTLED_BY_FILES:
             self.fields.pop(name, None)

@@ -65,7 +65,7 @@ def test_csv_has_no_formula_and_no_nan(paths):
 
 def test_the_table_shows_names_as_text(paths):
     out, _ = run(*paths())
-    assert "WOMAC, 2 questions: lower is better" in out
+    assert "Blend, 2 questions: lower is better" in out
     assert "[red]Cy\\x1b[2J" in out
     assert "\x1b" not in out
 
@@ -96,7 +96,11 @@ def test_help_prints_in_an_encoding_that_lacks_its_letters():
 @pytest.mark.parametrize(
     ("files", "arguments", "message"),
     [
-        ({"forecasts": "name,a,b\nAnn,1,0\n"}, [], "at least 3 .* Try --mechanism standard"),
+        (
+            {"forecasts": "name,a,b\nAnn,1,0\n"},
+            ["--mechanism=womac"],
+            "at least 3 .* Try --mechanism standard",
+        ),
         ({"forecasts": "name,a,b\nAnn,70,0.2\n"}, [], "(?s)f.csv, line 2, column “a”.*--scale percent"),
         ({"questions": "question\na\n"}, [], "no question has an outcome"),
         ({"forecasts": "name,c\nAnn,1\n"}, [], "no forecast on a resolved question"),
@@ -148,3 +152,15 @@ def test_a_refusal_names_the_flag_that_settles_it(paths):
     flags = ["--column", "forecaster=worker", "--mechanism=standard"]
     assert "--encoding NAME" in run(*files, *flags)[1]
     assert "Роман" in run(*files, *flags, "--encoding=Windows-1251")[0]
+
+
+@pytest.mark.parametrize(
+    ("folder", "winner"), [("cases/star_8", "f001"), ("cases/star_30", "f001"), ("data/semeval18_arct", None)]
+)
+def test_with_no_options_it_crowns_an_entrant_who_is_far_ahead(folder, winner):
+    files = [shared(f"{folder}/{name}.csv") for name in ("forecasts", "questions")]
+    found, standard = (
+        json.loads(run(*files, "--format=json", *more)[0]) for more in ([], ["--mechanism=standard"])
+    )
+    assert found["mechanism"] == "blend"
+    assert found["entries"][0]["forecaster"] == (winner or standard["entries"][0]["forecaster"])

@@ -32,8 +32,10 @@ def test_a_team_and_a_lone_entrant_play_a_competition_to_its_shake_up(live_serve
     host.goto(f"{live_server.url}/new/")
     unfold(host)
     expect(host.locator("[name=daily_submissions]")).to_be_hidden()
-    for name, value in {"format": "test_set", "mechanism": "blend"}.items():
-        host.check(f"[name={name}][value={value}]")
+    host.get_by_role("link", name="A Kaggle-style competition").click()
+    unfold(host)
+    expect(host.locator("[name=mechanism][value=standard]")).to_be_checked()
+    host.check("[name=mechanism][value=blend]")
     for name, text in {"title": "Cup", "slug": "cup", "team_size": "2", "daily_submissions": "2"}.items():
         host.fill(f"[name={name}]", text)
     press(host, "Create the tournament")

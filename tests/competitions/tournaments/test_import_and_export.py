@@ -71,7 +71,8 @@ def written(folder, forecasts, questions="question,outcome\nq1,1\nq2,\n"):
 def test_real_files_import_and_export_to_the_scores_that_score_gives(folder, tmp_path):
     files = [shared(f"data/{folder}/{name}.csv") for name in ("forecasts", "questions")]
     tournament = imported("real", *files)
-    rows = sorted(board_rows(tournament, "public", "womac"))
+    rows = sorted(board_rows(tournament, "public", "blend"))
+    assert tournament.mechanism == "blend"
     assert rows == sorted(scored(*files)) == sorted(scored(*exported(tournament, tmp_path)))
 
 

@@ -49,7 +49,7 @@ def test_the_worked_examples_match_sums_done_by_hand_and_the_words_around_them(c
     )
     assert standard["Ada"][0] == f"{(0.3**2 + 0.3**2 + 0.4**2) / 3:.4f}"
     assert womac["Ada"][0] == f"{(0.175**2 + 0.2**2 + 0.175**2) / 3:.4f}"  # her panel is Cy and Di
-    assert float(blend["Ada"][0]) == pytest.approx(0.26 * 0.34 / 3 + 0.74 * 0.10125 / 3, abs=5e-5)
+    assert float(blend["Ada"][0]) == pytest.approx(0.85 * 0.34 / 3 + 0.15 * 0.10125 / 3, abs=5e-5)
     assert (standard["Di"][1], womac["Cy"][1]) == ("1st", "1st")
     assert max(elf, key=lambda name: elf[name][1]) == "Di" and float(elf["Di"][1][:-1]) < 50
     assert all(abs(float(chance[:-1]) - 25) < 1 for chance, _ in ftrl.values())

@@ -63,7 +63,7 @@ def test_held_out_loss_is_relative_to_those_who_answered():
 
 
 def test_sweeps_vary_only_womac_and_leave_the_splits_alone(simulated):
-    ask = {"train": [6, 12], "test": 4, "splits": 4}
+    ask = {"train": [6, 12], "test": 4, "splits": 4, "mechanisms": ["womac"]}
     seen = []
 
     swept = evaluate(
@@ -124,7 +124,7 @@ def test_splits_with_too_few_entrants_are_left_out(simulated):
 
 @pytest.mark.parametrize(
     ("questions", "expected"),
-    [(3, ([2], 1)), (10, ([5], 3)), (18, ([5, 10], 6)), (500, (list(range(5, 41, 5)), 10))],
+    [(3, ([2], 1)), (10, ([5, 7], 3)), (18, ([5, 10, 12], 6)), (500, (list(range(5, 41, 5)), 10))],
 )
 def test_default_sizes_fit_the_tournament(questions, expected):
     assert sizes(questions) == expected

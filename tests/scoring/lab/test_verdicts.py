@@ -59,6 +59,13 @@ def test_three_entrants_get_no_correlation_and_no_choice():
         assert result.winner_loss is not None
 
 
+@pytest.mark.parametrize("questions", [10, 11, 12, 13])
+def test_ten_resolved_questions_are_enough_for_a_verdict(questions):
+    found = verdict_on(World(30, questions), train=[])
+    assert max(each.train for each in found.results) + found.test == questions
+    assert "resolved questions" not in found.verdict.sentence
+
+
 @pytest.mark.parametrize("settings", [{"splits": 5}, {"train": [4], "test": 3}, {"mechanisms": ["elf"]}])
 def test_too_little_to_go_on_gives_no_choice(settings):
     assert verdict_on(World(200, 40, herding=0), **settings).verdict.choice is None
@@ -68,7 +75,8 @@ def test_too_little_to_go_on_gives_no_choice(settings):
     ("world", "trials", "choice"),
     [
         (World(), 40, "Blend"),
-        (World(3, 50), 80, "Standard"),
+        (World(3, 50), 80, "Blend"),
+        (World(100, 10, herding=0), 60, "Blend"),
         (World(), 5, None),
         (World(20, 10, best_noise=0.2, worst_noise=0.2), 20, None),
     ],
@@ -76,3 +84,10 @@ def test_too_little_to_go_on_gives_no_choice(settings):
 def test_a_simulation_comes_to_a_choice(world, trials, choice):
     selection = select(world, mechanisms=["oracle", "standard", *COMPARED, "ftrl"], trials=trials)
     assert of_selection(selection).choice == choice
+
+
+def test_a_simulation_never_advises_womac_and_says_why_it_does_well_there():
+    world = World(100, 10, herding=0)
+    for mechanisms, choice in (["standard", *COMPARED], "Blend"), (["standard", "womac"], None):
+        verdict = of_selection(select(world, mechanisms=mechanisms, trials=60))
+        assert verdict.choice == choice and "WOMAC reaches" in verdict.sentence
