@@ -26,7 +26,7 @@ from tests.factories import (
 
 pytestmark = pytest.mark.django_db
 
-MIGRATION = "competitions.migrations.0015_guarded_blend"
+MIGRATION = "competitions.migrations.0016_guarded_blend"
 
 
 @pytest.mark.parametrize(("format", "mechanism"), [("questions", "blend"), ("test_set", "standard")])

@@ -52,5 +52,5 @@ def score_seasons_again(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("competitions", "0014_own_history")]
+    dependencies = [("competitions", "0015_rescored_submissions")]
     operations = [migrations.RunPython(move_to_auto), migrations.RunPython(score_seasons_again)]
