@@ -79,8 +79,8 @@ def _decide(tournament: Tournament, run: Run, number: int) -> list[Decided]:
     """Each version that is not published yet. Only a lottery can have more than one."""
     published, seals = tournament.results.first(), list(seals_of(tournament).reverse())
     bundle = drawn = _bundle_of(published) if published else None
-    if published and published.drawn_from:
-        drawn = _bundle_of(tournament.results.get(version=published.drawn_from))
+    if bundle and published and published.drawn_from:
+        drawn = bundle.drawn or _bundle_of(tournament.results.get(version=published.drawn_from))
     randomness, redrawn = randomness_of(tournament), 0 if published else _last_redrawn(seals)
     waiting = [seal for seal in seals if not published or seal.version > published.version]
     decided = []

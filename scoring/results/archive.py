@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -15,8 +15,8 @@ from .as_json import parse_json, to_json
 from .errors import Invalid, require
 
 MANIFEST = "manifest.json"
-FORMAT = 3
-FORMATS = (1, 2, 3)  # each is read for ever
+FORMAT = 4
+FORMATS = (1, 2, 3, 4)  # each is read for ever
 CHUNK_CELLS = 250_000
 CELL_BYTES = 21  # an int64, its sign and a comma
 MOST_MEMBERS = 100
@@ -25,7 +25,11 @@ Table = tuple[Sequence[str], Sequence[NDArray]]  # the header, and blocks of (co
 
 
 def write(
-    manifest: dict[str, Any], tables: dict[str, Table], texts: dict[str, Iterable[str]], format: int = FORMAT
+    manifest: dict[str, Any],
+    tables: dict[str, Table],
+    texts: dict[str, Iterable[str]],
+    format: int = FORMAT,
+    zips: Mapping[str, bytes] = {},
 ) -> bytes:
     """Members carry no date, so that the same contents give the same file."""
     buffer = io.BytesIO()
@@ -40,6 +44,8 @@ def write(
         for name, lines in texts.items():
             with archive.open(name, "w", force_zip64=True) as member:
                 member.writelines(f"{line}\n".encode() for line in lines)
+        for name, data in zips.items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_STORED)
     return buffer.getvalue()
 
 
@@ -77,6 +83,10 @@ class Reader:
         require(isinstance(raw, dict) and "format" in raw, f"{MANIFEST} is not a Brierpatch manifest.")
         require(raw["format"] in FORMATS, "The bundle's format is unknown. Try a newer Brierpatch.")
         return raw
+
+    def inner_zip(self, name: str) -> "Reader":
+        with self._open(name, limits.VERSION_BYTES) as member:
+            return Reader(member.read())
 
     def table(self, name: str, header: Sequence[str], lines: int, dtype: type) -> NDArray:
         """A table with exactly this header and this many lines, as (columns, lines)."""

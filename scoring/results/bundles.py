@@ -16,6 +16,7 @@ from .prizes import Place
 from .seals import Seal, read_seal, require_nobody_passed_over
 
 TABLE = "board.csv"
+DRAWN = "drawn.zip"
 NOT_IN_FORMAT_1: dict[str, object] = {"drawn_from": None, "superseded": []}
 
 
@@ -71,6 +72,7 @@ class Bundle:
     publication: Publication
     board: NDArray[np.int64]  # as in a `Decision`
     format: int = archive.FORMAT
+    drawn: "Bundle | None" = None  # from format 4, the version whose order a lottery's correction keeps
 
     def __post_init__(self) -> None:
         own = self.publication
@@ -78,6 +80,10 @@ class Bundle:
         require(
             own.drawn_from in (range(1, own.version) if keeps_order else [None]),
             "A lottery's correction, and only that, names an earlier version whose order it keeps.",
+        )
+        require(
+            (self.drawn and self.drawn.publication.version) == _carried_version(own, self.format),
+            "A lottery's correction, and only that, carries the version whose order it keeps.",
         )
         terms = self.seal.inputs.terms
         newer = any(each.shape.has_points or each.unit or each.opens_at for each in terms.questions)
@@ -115,12 +121,16 @@ class Bundle:
         publication = {name: value for name, value in plain(self.publication).items() if name not in lacking}
         manifest = {"publication": publication, "seal": self.seal.record()}
         tables = {**self.seal.tables(), TABLE: (BOARD, [self.board])}
-        return archive.write(manifest, tables, self.seal.texts(), self.format)
+        zips = {DRAWN: self.drawn.to_bytes()} if self.drawn else {}
+        return archive.write(manifest, tables, self.seal.texts(), self.format, zips)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Bundle":
         """The bundle as the file claims it. Only `verify` says whether that is true."""
-        reader = archive.Reader(data)
+        return cls._read(archive.Reader(data))
+
+    @classmethod
+    def _read(cls, reader: archive.Reader, *, is_carried: bool = False) -> "Bundle":
         manifest = reader.manifest()
         require(manifest.keys() <= {"format", "publication", "seal"}, "The manifest has an unknown section.")
         raw = manifest.get("publication")
@@ -130,10 +140,17 @@ class Bundle:
             )
             raw |= NOT_IN_FORMAT_1
         publication = load(Publication, raw, "publication")
+        require(not (is_carried and publication.drawn_from), f"{DRAWN} is not a version that drew an order.")
+        carries = bool(_carried_version(publication, manifest["format"]))
         sealed = read_seal(reader, manifest.get("seal"), publication.engine)
-        reader.allow_only(seals.TABLE, TABLE, *sealed.texts())
+        reader.allow_only(seals.TABLE, TABLE, *sealed.texts(), *[DRAWN] * carries)
         board = reader.table(TABLE, BOARD, len(sealed.checks), np.int64)
-        return cls(sealed, publication, board, manifest["format"])
+        drawn = cls._read(reader.inner_zip(DRAWN), is_carried=True) if carries else None
+        return cls(sealed, publication, board, manifest["format"], drawn)
+
+
+def _carried_version(publication: Publication, format: int) -> int | None:
+    return publication.drawn_from if format > 3 else None
 
 
 def publish(
@@ -149,7 +166,8 @@ def publish(
     """Decide the winners. `value` is the beacon's signature or what the named source showed, for a lottery.
 
     A correction gives the latest bundle and a reason. Its `value` defaults to that bundle's. It keeps the
-    order in `drawn`, which is the bundle of the latest's `drawing_version`. In format 1 it drew again.
+    order of the latest's `drawing_version`, whose bundle is `drawn` if the latest neither is nor carries it.
+    In format 1 it drew again.
     """
     earlier: tuple[Earlier, ...] = ()
     if corrects:
@@ -160,7 +178,7 @@ def publish(
         require_nobody_passed_over(sealed.inputs.terms)
     randomness, kept, drawn_from = randomness_of(sealed, value), None, None
     if corrects and randomness and format > 1:
-        drawn, drawn_from = drawn or corrects, corrects.drawing_version
+        drawn, drawn_from = drawn or corrects.drawn or corrects, corrects.drawing_version
         require(
             drawn.seal.digest == earlier[drawn_from - 1].digest and not drawn.publication.drawn_from,
             f"Give the bundle of version {drawn_from}, whose order stands.",
@@ -178,7 +196,9 @@ def publish(
         drawn_from=drawn_from,
         superseded=tuple(superseded) if format > 1 else (),
     )
-    return Bundle(sealed, publication, decision.board, format)
+    return Bundle(
+        sealed, publication, decision.board, format, drawn if _carried_version(publication, format) else None
+    )
 
 
 def require_continuity(before: Bundle, sealed: Seal, format: int) -> None:

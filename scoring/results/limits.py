@@ -2,7 +2,8 @@
 
 MEGABYTE = 2**20
 
-BUNDLE_BYTES = 1024 * MEGABYTE
+VERSION_BYTES = 1024 * MEGABYTE  # one version's files, packed
+BUNDLE_BYTES = 2 * VERSION_BYTES  # a lottery's correction carries the version that was drawn
 JSON_BYTES = 320 * MEGABYTE  # a manifest or a receipt, unpacked: room for the longest texts that a site takes
 JSON_VALUES = 3_000_000  # parsed, a value costs up to a hundred times its text
 

@@ -44,6 +44,12 @@ def check_receipt(bundle: Bundle, receipt: Receipt, given: dict[int, Bundle]) ->
 
 def _check_digest(bundle: Bundle, receipt: Receipt) -> None:
     digests = {each.version: each.digest for each in bundle.history()}
+    require(
+        receipt.version <= bundle.publication.version or receipt.digest in digests.values(),
+        f"The receipt is for version {receipt.version}, and this bundle is the older version "
+        f"{bundle.publication.version}. Download version {receipt.version}'s bundle from the result's page, "
+        "once it is published.",
+    )
     for reopened in bundle.publication.superseded:
         require(
             reopened.digest != receipt.digest,

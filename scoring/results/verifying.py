@@ -27,7 +27,6 @@ class Verdict:
     findings: tuple[str, ...]  # what matched, and what has to be taken on trust
     mismatch: str | None
     unchecked: tuple[int, ...]  # earlier versions whose bundles were not given
-    draw_unchecked: bool = False  # the order comes from one of those, so the winners rest on the host's word
 
     @property
     def ok(self) -> bool:
@@ -49,12 +48,30 @@ def verify(
     given = {each.publication.version: each for each in earlier}
     try:
         require(len(given) == len(earlier), "Two of the earlier bundles are of the same version.")
+        if carried := bundle.drawn:
+            version = carried.publication.version
+            require(
+                given.setdefault(version, carried) is carried or _same(given[version], carried),
+                f"The bundle given as version {version} is not the one that this bundle carries.",
+            )
         for finding in _checks(bundle, receipt, given, beacon_key):
             findings.append(finding)
     except Invalid as error:
         mismatch = str(error)
     unchecked = tuple(each.version for each in bundle.publication.earlier if each.version not in given)
-    return Verdict(tuple(findings), mismatch, unchecked, bundle.publication.drawn_from in unchecked)
+    return Verdict(tuple(findings), mismatch, unchecked)
+
+
+def _same(one: Bundle, other: Bundle) -> bool:
+    """In what they hold, since two zips of the same files can differ."""
+
+    def records(bundle: Bundle) -> tuple[object, ...]:
+        return bundle.format, bundle.publication, bundle.seal.record(), bundle.seal.inputs.points
+
+    def tables(bundle: Bundle) -> tuple[np.ndarray, ...]:
+        return bundle.board, bundle.seal.inputs.entrants, bundle.seal.inputs.forecasts, bundle.seal.checks
+
+    return records(one) == records(other) and all(map(np.array_equal, tables(one), tables(other)))
 
 
 def _checks(
@@ -159,10 +176,10 @@ def _check_result(bundle: Bundle, given: dict[int, Bundle]) -> Iterator[str]:
     _check_board(bundle.board, decision.board)
     yield f"The board matches, recomputed under {result.mechanism}."
     _check_draw(claimed, result)
-    if publication.drawn_from in given:
+    if publication.drawn_from:
         yield f"The order is the one drawn for version {publication.drawn_from}."
-    elif publication.drawn_from:
-        yield f"The order drawn was not checked: that takes the bundle of version {publication.drawn_from}."
+        if publication.drawn_from > 1:
+            yield "That version is in format 1, which drew the order again with the randomness known."
     elif result.drawn:
         yield "The order drawn matches."
         if publication.earlier:
@@ -178,12 +195,14 @@ def _check_result(bundle: Bundle, given: dict[int, Bundle]) -> Iterator[str]:
 
 
 def _kept_draw(bundle: Bundle, given: dict[int, Bundle]) -> Result | None:
-    """Without the bundle that drew it, the order is taken as listed."""
     version = bundle.publication.drawn_from
     if version is None:
         return None
-    if version not in given:
-        return bundle.result
+    require(
+        version in given,
+        f"The winners come from the order drawn for version {version}, which this bundle's format does "
+        f"not carry. Give version {version}'s bundle too, with --earlier.",
+    )
     require(
         given[version].seal.digest == bundle.publication.earlier[version - 1].digest,
         f"Version {bundle.publication.version} does not list the digest that version {version} has.",

@@ -98,8 +98,8 @@ def test_a_made_up_correction_in_format_1_cannot_roll_again():
     [("places/0/entrant", 99, "winners"), ("digest", "00" * 32, "digest"), ("reason", "None", "reason")],
 )
 def test_what_is_listed_of_an_earlier_version_is_checked_or_said_not_to_be(path, value, named):
-    first = published("elf")
-    data = corrected(first, example("elf", questions=MISREAD)).to_bytes()
+    first = published()
+    data = corrected(first, example(questions=MISREAD)).to_bytes()
     second = Bundle.from_bytes(with_values(data, {f"publication/earlier/0/{path}": value}))
     assert f"the {named} that version 1 has" in verify(second, earlier=[first]).mismatch
     alone = verify(second)
@@ -144,7 +144,7 @@ def test_any_of_several_earlier_versions_can_be_given():
     whole, part = verify(third, receipt, earlier=[second, first]), verify(third, receipt, earlier=[first])
     assert (whole.ok, whole.unchecked, part.ok, part.unchecked) == (True, (), True, (2,))
     assert "From version 2 to 3, the host added the passing over of entrant 21." in whole.findings
-    assert "Give version 1's bundle" in verify(third, receipt, earlier=[second]).mismatch
+    assert verify(third, receipt, earlier=[second]).unchecked == ()  # it carries the first
 
 
 def test_in_format_1_only_a_correction_passes_over_entrants():

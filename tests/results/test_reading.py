@@ -134,7 +134,7 @@ def endless_line():
         (lambda: zipped(members(good()), zipfile.ZIP_BZIP2), "not compressed with deflate"),
         (lambda: zipped({str(name): b"" for name in range(200)}), "too many files"),
         (lambda: zipped({**members(good()), "winners.txt": b"Me"}), "does not belong"),
-        (lambda: with_values(good(), {"format": 4}), "newer Brierpatch"),
+        (lambda: with_values(good(), {"format": 99}), "newer Brierpatch"),
         (lambda: with_values(good(), {"format": 1}), "format 1 lacks"),
         (lambda: with_values(good(), {"seal/entrants": 10**9}), "at most 500,000 entrants"),
         (lambda: with_values(good(), {"seal/entrants": 500_000}), "fewer lines"),

@@ -55,12 +55,17 @@ def boards(user=None):
 
 
 def result(version):
-    data = fetch(f"{API}results/{version}/bundle/").getvalue()
+    *earlier, data = (fetch(f"{API}results/{each + 1}/bundle/").getvalue() for each in range(version))
+    verdict = verify(
+        Bundle.from_bytes(data),
+        earlier=list(map(Bundle.from_bytes, earlier)),
+        beacon_key=TEST_CHAIN.public_key,
+    )
     return {
         "reason": fetch(f"{API}results/{version}/").json()["reason"],
         "places": rows(f"results/{version}/places/", PLACING),
         "bundle": sha256(data).hexdigest(),
-        "verified": verify(Bundle.from_bytes(data), beacon_key=TEST_CHAIN.public_key).ok,
+        "verified": verdict.ok,
     }
 
 

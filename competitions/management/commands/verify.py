@@ -48,12 +48,7 @@ class Command(BaseCommand):
         if options["entrant"] is not None:
             for line in _entrant_lines(bundle, options["entrant"]):
                 self._say(line)
-        if verdict.draw_unchecked:
-            self._say(
-                "This version's record is verified, but not the order drawn, which decides its winners. "
-                f"Add --earlier with the bundle of version {bundle.drawing_version} to check it."
-            )
-        elif verdict.unchecked:
+        if verdict.unchecked:
             self._say("This version is verified, but not the earlier winners. Add --earlier to check them.")
         else:
             self._say("Verified.")
