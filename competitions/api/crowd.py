@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from ..boards.calls import field_of
 from ..boards.crowd import CrowdRow, crowd_rows
 from ..boards.live_crowd import MOST_POINTS, crowd_history
 from ..errors import Forbidden
@@ -68,7 +69,11 @@ class CrowdPointSerializer(serializers.Serializer):
 
 
 class LiveCrowdSerializer(serializers.Serializer):
-    history = CrowdPointSerializer(many=True, help_text=f"Oldest first: up to {MOST_POINTS}, and the latest.")
+    history = CrowdPointSerializer(
+        many=True,
+        help_text=f"Oldest first: up to {MOST_POINTS}, and the latest. "
+        "A resolved question's ends with the median at its cutoff.",
+    )
 
 
 class LiveCrowd(Endpoint):
@@ -76,7 +81,7 @@ class LiveCrowd(Endpoint):
     def get(self, request: Request, access: Access, number: int) -> Any:
         """Refused until the tournament's `crowd` rule shows it to you. Empty until five have answered."""
         seen = seen_question(access, number=number)
-        if (points := crowd_history(access, seen)) is None:
+        if (points := crowd_history(access, seen, field_of(access, seen))) is None:
             raise Forbidden("crowd_hidden", "The rules do not show you this question's crowd yet.")
         history = [vars(point) | {"forecast": rows_json(seen.question.shape, point.rows)} for point in points]
         return LiveCrowdSerializer({"history": history}).data

@@ -4,13 +4,14 @@ import math
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache, partial
+from statistics import fmean
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.http import Http404
 
 from scoring import registry
-from scoring.grid import LOSS_SCALE, SCALE, Kept
+from scoring.grid import LOSS_SCALE, SCALE, Kept, Units
 from scoring.mechanism import Mechanism
 from scoring.options import answers_needed
 from scoring.results import Question, Terms
@@ -19,6 +20,7 @@ from scoring.workings import Line, Workings
 from ..forecasts.standing import standing_forecasts
 from ..models import Board, Entrant, Ranking
 from ..people.access import Access
+from .calls import scored_text
 from .reading import LoadedBoard, current_board
 from .rows import Row, row_of
 from .summaries import Summary, summarise
@@ -41,12 +43,27 @@ class Step:
     checkpoints: list[Checkpoint]  # the live ones, if there are several
 
     @property
+    def stood(self) -> list[Kept | None]:
+        return [each.forecast for each in self.checkpoints] or [self.forecast]
+
+    @property
+    def said(self) -> str:
+        return scored_text(self.question.shape, self.stood)
+
+    @property
+    def panel_said(self) -> Units | None:
+        """Its mean over the checkpoints that had a panel."""
+        lines = [each.line for each in self.checkpoints] or [self.line]
+        references = [line.reference for line in lines if line.panel_size]
+        return tuple(round(fmean(row)) for row in zip(*references, strict=True)) or None
+
+    @property
     def given_to_outcome(self) -> float | None:
-        """The chance that the forecast gave to what happened, which is what a log score reads."""
-        shape = self.question.shape
+        """The mean chance that the scored forecasts gave to what happened. A log score reads only that."""
+        shape, outcome = self.question.shape, self.question.outcome_units
         if self.forecast is None or not shape.least_chance:
             return None
-        return shape.chance(shape.rows(self.forecast), self.question.outcome_units) / SCALE
+        return fmean(shape.chance(shape.rows(each), outcome) for each in self.stood if each) / SCALE
 
     @property
     def rest(self) -> float:

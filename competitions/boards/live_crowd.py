@@ -22,6 +22,7 @@ from ..people.access import Access
 from ..people.bots import OWNER
 from ..questions.status import SeenQuestion, Status
 from ..runs.lifecycle import finishing, keep_lease, queue_run
+from .calls import Field
 
 OWNERS = 5  # in a median, and between one median and the next
 EVERY = timedelta(minutes=1)
@@ -83,18 +84,32 @@ def latest_crowds(access: Access, questions: Sequence[SeenQuestion]) -> dict[int
     return {point.question_id: point for point in CrowdPoint.objects.filter(pk__in=latest)}
 
 
-def crowd_history(access: Access, seen: SeenQuestion) -> list[CrowdPoint] | None:
-    """Oldest first, thinned evenly if it is long. None if it is hidden from this reader."""
+def crowd_history(access: Access, seen: SeenQuestion, field: Field | None = None) -> list[CrowdPoint] | None:
+    """Oldest first, thinned evenly if it is long. None if it is hidden from this reader.
+
+    The live crowd lags, to hide any one forecast. A resolved question's `field` hides none, so it ends there.
+    """
     if not crowds_shown(access, [seen]):
         return None
     ids = list(_in_time([seen]).filter(question=seen.question).values_list("pk", flat=True))
-    return list(CrowdPoint.objects.filter(pk__in=ids[:: -(len(ids) // MOST_POINTS + 1)]))
+    points = list(CrowdPoint.objects.filter(pk__in=ids[:: -(len(ids) // MOST_POINTS + 1)]))
+    if field and points and (points[-1].owners, tuple(points[-1].rows)) != (field.size, field.median):
+        points.append(CrowdPoint(at=field.cutoff, owners=field.size, rows=field.median))
+    return points
 
 
 def _in_time(questions: Sequence[SeenQuestion]) -> QuerySet[CrowdPoint]:
-    """Without the points after a cutoff that this reader knows of."""
-    ended = [seen.question.pk for seen in questions if seen.resolution]
-    return CrowdPoint.objects.exclude(question__in=ended, at__gte=F("question__resolution__cutoff"))
+    """Without the points that have forecasts from after a cutoff that this reader knows of."""
+    ended, cutoff = (
+        [seen.question.pk for seen in questions if seen.resolution],
+        "question__resolution__cutoff",
+    )
+    late = Forecast.objects.filter(
+        question=OuterRef("question"), made_at__gte=OuterRef(cutoff), id__lte=OuterRef("through")
+    )
+    # A point's time is only its minute, so those of the cutoff's own minute need the closer look.
+    early = Q(at__lte=F(cutoff) - timedelta(minutes=1)) | Q(~Exists(late), at__lt=F(cutoff))
+    return CrowdPoint.objects.filter(~Q(question__in=ended) | early)
 
 
 def _due() -> QuerySet[Tournament]:

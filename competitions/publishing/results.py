@@ -42,6 +42,7 @@ class Step:
     place: int
     placings: list[Placing]
     more: int  # who are not named
+    uneven_prize: str  # their total, if it does not divide into equal cents
 
 
 @dataclass(frozen=True)
@@ -94,9 +95,18 @@ def podium(result: Result) -> list[Step]:
     tied = [rows for place in (1, 2, 3) if (rows := [row for row in result.places if row[0] == place])]
     named = placings(result, [row for rows in tied for row in rows[:NAMED]])
     return [
-        Step(rows[0][0], [each for each in named if each.place == rows[0][0]], len(rows[NAMED:]))
+        Step(
+            rows[0][0],
+            [each for each in named if each.place == rows[0][0]],
+            len(rows[NAMED:]),
+            _uneven_prize([cents for _, _, cents in rows], result.tournament.currency),
+        )
         for rows in tied
     ]
+
+
+def _uneven_prize(shares: list[int], currency: str) -> str:
+    return money_texts([total := sum(shares)], currency)[total] if len(set(shares)) > 1 else ""
 
 
 def contenders(result: Result) -> list[dict[str, Any]]:

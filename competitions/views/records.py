@@ -11,6 +11,7 @@ from ..boards.reading import current_board, rank_history
 from ..models import Entrant, Scope
 from ..people.access import Access
 from ..publishing.results import final_place
+from ..questions.status import seen_questions
 from .charts import Axis, Series, chart
 from .guards import entrant_page
 from .question_charts import calibration_chart
@@ -24,8 +25,10 @@ CALLS = 5
 def own_record(request: HttpRequest, access: Access) -> HttpResponse:
     entrant = access.entrant
     assert entrant
-    calls = calls_of(access, entrant)
-    bins = calibration((call.question.shape, call.units, call.outcome_units) for call in calls)
+    calls = sorted(calls_of(entrant, seen_questions(access)), key=lambda call: call.loss)
+    bins = calibration(
+        (call.question.shape, each, call.outcome_units) for call in calls for each in call.stood if each
+    )
     return show(
         request,
         access,

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_safe
 
 from scoring.cutoffs import NEVER
 
+from ..boards.calls import calls_of
 from ..boards.reading import current_board, default_scope, official_mechanism
 from ..boards.rows import rows_at
 from ..demo.making import demo_is_coming
@@ -15,6 +16,7 @@ from ..forecasts.drafts import drafted_tournaments
 from ..forecasts.standing import latest_forecasts
 from ..people.access import Access, may_create_tournaments, waiting_entries
 from ..people.entrants import active_entrant_count
+from ..publishing.results import final_place, placings, results_of
 from ..questions.status import Status, next_close, seen_questions
 from ..tournaments.clarifications import clarified_since_answering
 from ..tournaments.listing import findable_tournaments, own_tournaments, with_news
@@ -56,9 +58,10 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
     open_questions = [seen.question for seen in questions if seen.status == Status.OPEN]
     answered = latest_forecasts(access.entrant) if access.entrant else {}
     page = paged(request, sorted(questions, key=lambda seen: seen.status != Status.OPEN))
+    calls = {call.question: call for call in calls_of(access.entrant, page)} if access.entrant else {}
     context: dict[str, Any] = {
         "page": page,
-        "questions": [(seen, answered.get(seen.question.pk)) for seen in page],
+        "questions": [(seen, answered.get(seen.question.pk), calls.get(seen.question)) for seen in page],
         "statuses": dict(Counter(seen.status.value for seen in questions)),
         "entrants": active_entrant_count(tournament),
         "next_close": next_close(open_questions),
@@ -71,15 +74,27 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
         context |= data_facts(access)
     if access.is_host:
         context["to_do"] = to_do(access)[:1]
-    if board := current_board(access, default_scope(tournament)):
-        mechanism = official_mechanism(tournament, board)
-        ranking = board.rankings[mechanism.name]
-        rows = rows_at(tournament, board, mechanism.name, range(min(LEADERS, ranking.ranked)))
-        context |= {"board": board, "mechanism": mechanism, "ranked": ranking.ranked}
-        context["leaders"] = [(row, score_text(tournament, mechanism, row.score)) for row in rows]
-        if access.entrant and access.can_forecast:
-            context["own_rank"] = ranking.rank_of(access.entrant.number)
-    return show(request, access, "overview", **context)
+    return show(request, access, "overview", **context, **_standings(access))
+
+
+def _standings(access: Access) -> dict[str, Any]:
+    """A lottery's board has only odds, so once it is drawn its result stands in."""
+    tournament, entrant = access.tournament, access.entrant if access.can_forecast else None
+    if (board := current_board(access, default_scope(tournament))) is None:
+        return {}
+    mechanism = official_mechanism(tournament, board)
+    ranking = board.rankings[mechanism.name]
+    if mechanism.lottery and tournament.published_at:
+        result = results_of(tournament)[0]
+        return {"drawn": placings(result, result.places[:LEADERS]), "final": entrant and final_place(entrant)}
+    rows = rows_at(tournament, board, mechanism.name, range(min(LEADERS, ranking.ranked)))
+    return {
+        "board": board,
+        "mechanism": mechanism,
+        "ranked": ranking.ranked,
+        "leaders": [(row, score_text(tournament, mechanism, row.score)) for row in rows],
+        "own_rank": entrant and ranking.rank_of(entrant.number),
+    }
 
 
 @require_safe

@@ -5,6 +5,7 @@ import time_machine
 from django.utils import timezone
 
 from competitions.models import Run
+from competitions.people.entrants import disqualify_entrant
 from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation
 from competitions.questions.writing import reopen_questions
@@ -117,6 +118,49 @@ def test_a_private_questions_crowd_waits_for_publication_even_if_it_is_always_sh
     assert client_for(observer).get(f"{API}questions/1/").json()["resolution"] is None
     publish(cup)
     assert crowd(entrants[0].user) == [[0.3]]
+
+
+@pytest.mark.parametrize("change", ["four move", "three are disqualified"])
+def test_a_resolved_question_has_one_crowd_which_is_the_one_at_its_cutoff(wait, change):
+    cup, question, entrants = answered("always")
+    wait()
+    if change == "four move":
+        for entrant in entrants[:4]:
+            forecast(entrant, question, 0.95)
+    else:
+        for entrant in entrants[:3]:
+            disqualify_entrant(entrant, host=host_of(cup), reason="One person")
+    wait(), resolve(question, 1), wait()
+    count, middle = (5, 95) if change == "four move" else (2, 45)
+    page = client_for().get("/t/cup/questions/1/")
+    assert "live-crowd" not in says(page)
+    assert figures(page, "field") == {str(count), f"{middle}%"}
+    assert crowd() == [[0.3], [middle / 100]]
+
+
+def test_the_crowd_leaves_out_updates_from_after_the_cutoff_in_its_own_minute(wait):
+    _, question, entrants = answered("always")
+    wait(), wait(130 - timezone.now().second)
+    known_at = timezone.now()
+    wait(20)
+    for entrant in entrants:
+        forecast(entrant, question, 0.95)
+    wait()
+    assert crowd() == [[0.3], [0.95]]
+    resolve(question, 1, known_at=known_at), wait()
+    assert crowd() == [[0.3]]
+
+
+def test_a_question_that_closed_with_four_answers_promises_no_crowd(wait):
+    cup = make_tournament(mechanism="standard", crowd="always", closes_at=in_days(1))
+    question = make_question(cup)
+    for name in "ABCD":
+        forecast(make_entrant(cup, name), question, 0.4)
+    assert "crowd-awaited" in says(client_for().get("/t/cup/questions/1/"))
+    wait(86_400)
+    assert says(client_for().get("/t/cup/questions/1/")).keys() & {"crowd-awaited", "no-crowd"} == {
+        "no-crowd"
+    }
 
 
 def test_a_choices_medians_add_up_and_a_distributions_is_a_curve(wait):

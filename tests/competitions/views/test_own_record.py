@@ -17,7 +17,7 @@ from tests.factories import (
     resolve_all,
     work,
 )
-from tests.pages import soup_of
+from tests.pages import figures, figures_in, soup_of
 
 pytestmark = pytest.mark.django_db
 
@@ -67,6 +67,32 @@ def test_a_lotterys_final_place_is_the_one_drawn():
     resolve_all(questions)
     drawn = {number: place for place, number, _ in publishing.publish(cup).places}
     assert [record(each).context["final"].place for each in entrants] == [drawn.get(n) for n in (1, 2, 3, 4)]
+
+
+def test_the_overview_of_a_drawn_lottery_has_places_and_never_calls_odds_a_rank():
+    cup, questions, entrants = played_tournament(mechanism="ftrl", randomness_source="Dice", prizes=[100])
+    resolve_all(questions)
+    assert "Your rank" not in client_for(entrants[0].user).get("/t/cup/").text
+    drawn = {number: place for place, number, _ in publishing.publish(cup).places}
+    for entrant in entrants:
+        page, place = client_for(entrant.user).get("/t/cup/"), drawn.get(entrant.number)
+        assert figures(page, "own-place") == ({str(place)} if place else set())
+    assert [name.text for name in soup_of(page).select(".leaders .name")] == [
+        entrants[number - 1].name for number in drawn
+    ]
+
+
+@pytest.mark.parametrize(("third", "prize"), [(2500, "175"), (3000, "60")])
+def test_a_ties_headline_says_each_only_of_equal_prizes(third, prize):
+    cup = make_tournament(mechanism="standard", prizes=[10000, 5000, third])
+    question = make_question(cup)
+    for name in "ABC":
+        forecast(make_entrant(cup, name), question, 0.8)
+    resolve_all([question])
+    publishing.publish(cup)
+    headline = soup_of(client_for().get("/t/cup/result/")).select_one(".occasion h2 + p").text
+    assert figures_in(headline) == {"3", prize}
+    assert ("each" in headline) == (prize == "60")
 
 
 def test_womacs_history_begins_with_the_board_where_the_standard_rule_stood_in():
