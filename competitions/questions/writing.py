@@ -8,7 +8,7 @@ from django.utils import timezone
 
 import scoring
 from scoring import registry
-from scoring.kinds import Shape
+from scoring.kinds import KINDS, Shape
 from scoring.kinds.text import BadValue, folded
 
 from .. import limits
@@ -79,7 +79,8 @@ def update_question(question: Question, *, host: User, **fields: Any) -> None:
         _check_changes(question, changes)
         check_fields(question)
         _check_keys(tournament, [question])
-        check_kinds(tournament, {question.kind})
+        if "kind" in changes:
+            check_kinds(tournament, {question.kind})
         question.save()
         if "kind" in changes or ("options" in changes and len(question.options) > len(changes["options"][0])):
             require_room(tournament)
@@ -162,6 +163,18 @@ def check_kinds(tournament: Tournament, kinds: set[Any]) -> None:
         registry.check_kinds(tournament.mechanism, tournament.installed_options, kinds)
     except scoring.BadOption as error:
         raise Invalid("unsupported_kind", str(error), item="kind") from None
+    if not (tournament.is_test_set or all(can_score(tournament, kind) for kind in kinds)):
+        raise Invalid(
+            "unsupported_kind",
+            f"{registry.get(tournament.mechanism).title} cannot score a question that takes one number. "
+            "Ask for a low, a middle and a high value instead, or choose another mechanism.",
+            item="kind",
+        )
+
+
+def can_score(tournament: Tournament, kind: str) -> bool:
+    """A log score reads the chance that was given to the outcome, and a single number gives none."""
+    return registry.get(tournament.mechanism).rests_on_losses or bool(KINDS[kind].least_chance)
 
 
 def _free_key(question: Question) -> str:
