@@ -72,9 +72,9 @@ class WholeNumberField(forms.IntegerField):
 class MomentField(forms.DateTimeField):
     """A time in the active zone. One that daylight saving skips or repeats is refused, not guessed."""
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, *, required: bool = False, **options: Any) -> None:
         widget = forms.DateTimeInput({"type": "datetime-local"}, format="%Y-%m-%dT%H:%M")
-        super().__init__(required=False, widget=widget, **options)
+        super().__init__(required=required, widget=widget, **options)
 
     def to_python(self, value: Any) -> datetime | None:
         try:
@@ -87,6 +87,7 @@ class MomentField(forms.DateTimeField):
             ) from None
 
     def validate(self, value: datetime | None) -> None:
+        super().validate(value)
         if value and not 1900 <= value.year <= 2200:
             raise forms.ValidationError("Give a year from 1900 to 2200.")
 

@@ -187,7 +187,11 @@ def test_a_copy_has_the_rules_and_questions_with_their_times_moved_and_nothing_e
 
     sooner = copy_tournament(cup, host=host_of(cup), slug="sooner", title="Sooner", closes_at=in_days(3))
     assert sooner.questions.get(number=5).draft  # or it would show before the original opens
-    submit(client_for(host_of(cup)), "/t/cup/host/settings/copy/", {"slug": "drafts", "as_drafts": "on"})
+    submit(
+        client_for(host_of(cup)),
+        "/t/cup/host/settings/copy/",
+        {"slug": "drafts", "as_drafts": "on", "closes_at": "2199-01-01T09:00"},
+    )
     assert {each.draft for each in Tournament.objects.get(slug="drafts").questions.all()} == {True}
 
 
