@@ -3,10 +3,12 @@
 from scoring.kinds import KINDS
 from scoring.results import limits as bundle_limits
 
+from . import limits
 from .errors import Conflict
 from .models import Solution, Tournament
 
 DISTRIBUTION_CELLS = 1_000  # its points can take as much of a bundle as this many numbers
+TIGHT = 2_000  # entrants: hosts are told of any cap below this, however few have joined
 
 
 def require_room(tournament: Tournament) -> None:
@@ -21,12 +23,23 @@ def require_room(tournament: Tournament) -> None:
             f"classes can be at most {bundle_limits.ROWS:,}. Times its entrants, they can be at most "
             f"{bundle_limits.CELLS:,}.",
         )
-    raise Conflict(
-        "full",
-        "That would make this tournament too large to publish. Its questions times its checkpoints, "
-        f"counting each option of a choice and a distribution as {DISTRIBUTION_CELLS:,}, can be at most "
-        f"{bundle_limits.ROWS:,}. Times its entrants, they can be at most {bundle_limits.CELLS:,}.",
-    )
+    if too_long:
+        reason = (
+            f"Its questions times its checkpoints can be at most {bundle_limits.ROWS:,}, counting each "
+            f"option of a choice as one and a distribution as {DISTRIBUTION_CELLS:,}."
+        )
+    else:
+        reason = (
+            f"It would have room for {most_entrants(tournament):,} entrants, and "
+            f"{tournament.last_entrant_number:,} have entered. Distributions and checkpoints take most room."
+        )
+    raise Conflict("full", f"That would make this tournament too large to publish. {reason}")
+
+
+def entrant_cap(tournament: Tournament) -> int | None:
+    """The most entrants that it takes, if that is few enough or near enough for its hosts to be told."""
+    cap = min(most_entrants(tournament), limits.ENTRANTS)
+    return cap if cap < TIGHT or cap <= 2 * tournament.last_entrant_number else None
 
 
 def most_entrants(tournament: Tournament) -> int:

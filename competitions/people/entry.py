@@ -6,7 +6,7 @@ from .. import limits
 from ..errors import Conflict, Forbidden
 from ..locks import lock_row
 from ..models import AuditEntry, Entrant, Invitation, Profile, Tournament, User
-from ..room import require_room
+from ..room import is_overgrown
 from .access import (
     EXCLUDED_STATUSES,
     Access,
@@ -86,11 +86,11 @@ def has_work(entrant: Entrant) -> bool:
 
 def next_number(tournament: Tournament) -> int:
     """For a new entrant. Hold the tournament's row."""
-    if tournament.last_entrant_number >= limits.ENTRANTS:
-        raise Conflict("full", f"A tournament takes at most {limits.ENTRANTS:,} entrants.")
     tournament.last_entrant_number += 1
+    if tournament.last_entrant_number > limits.ENTRANTS or is_overgrown(tournament):
+        tournament.last_entrant_number -= 1
+        raise Conflict("full", "This tournament is full, so it takes no more entrants. Let its hosts know.")
     tournament.save(update_fields=["last_entrant_number"])
-    require_room(tournament)
     return tournament.last_entrant_number
 
 

@@ -9,8 +9,8 @@ from ..errors import Conflict, Forbidden
 from ..locks import take_lock
 from ..models import Entrant, Tournament, User
 from ..models.people import new_token
-from .access import entries_of, is_open_to_all, profile_of
-from .entry import has_work, next_number, require_newcomer
+from .access import Access, entries_of, is_open_to_all, profile_of
+from .entry import has_work, may_answer_first, next_number, require_newcomer
 from .names import free_name
 
 
@@ -55,30 +55,33 @@ def join_team(tournament: Tournament, user: User, token: str) -> Entrant:
     """An entry of their own is given up, so it must be empty."""
     _require_unfrozen(tournament)
     team, own = team_for(tournament, token), entries_of(user).filter(tournament=tournament).first()
-    if tournament.entrants.filter(user__in=[user, team.user], bot__isnull=False).exists():
-        raise Conflict("has_bots", "Someone whose named bots have entered cannot be in a team.")
     if own == team:
         return team
-    if own is None:
-        require_newcomer(tournament, user)
-        if not is_open_to_all(tournament):
-            raise Forbidden(
-                "not_an_entrant", "Join this tournament first, and then open the team's link again."
-            )
-    elif _active_entry(tournament, user).teammates.exists():
-        raise Conflict("in_a_team", "You are in another team.")
-    elif has_work(own):
-        raise Conflict(
-            "has_forecasts", "You have already forecast or submitted here, so you cannot join a team."
-        )
-    if own and own.is_bot != team.is_bot:
-        raise Conflict("bot_label", "A bot's entry and a person's cannot be one team.")
-    if 1 + team.teammates.count() >= tournament.team_size:
-        raise Conflict("team_full", f"This team is full: the limit is {tournament.team_size}.")
+    require_can_join(team, user)
     team.teammates.create(user=user, spare_number=own.number if own else None)
     if own:
         own.delete()
     return team
+
+
+def require_can_join(team: Entrant, user: User) -> None:
+    """Before the offer is made, and again when it is taken. One who is signed out is told what is known."""
+    tournament = team.tournament
+    _require_teams_can_change(tournament)
+    if user.is_authenticated:
+        _require_free_to_join(team, user)
+    if 1 + team.teammates.count() >= tournament.team_size:
+        raise Conflict("team_full", f"This team is full: the limit is {tournament.team_size}.")
+
+
+def loses_teams_by_answering(access: Access) -> bool:
+    """Whether they could join a team now, and cannot once they have forecast or submitted."""
+    tournament, entrant = access.tournament, access.entrant
+    if tournament.team_size == 1 or tournament.is_past_deadline:
+        return False
+    if entrant is None:
+        return may_answer_first(access)
+    return access.can_forecast and not (has_work(entrant) or entrant.teammates.exists())
 
 
 @transaction.atomic
@@ -114,8 +117,35 @@ def drop_member(team: Entrant, user: User) -> int | None:
     return leaving.spare_number
 
 
+def _require_free_to_join(team: Entrant, user: User) -> None:
+    tournament = team.tournament
+    if tournament.entrants.filter(user__in=[user, team.user], bot__isnull=False).exists():
+        raise Conflict("has_bots", "Someone whose named bots have entered cannot be in a team.")
+    own = entries_of(user).filter(tournament=tournament).first()
+    if own is None:
+        require_newcomer(tournament, user)
+        if not is_open_to_all(tournament):
+            raise Forbidden(
+                "not_an_entrant", "Join this tournament first, and then open the team's link again."
+            )
+    elif _active_entry(tournament, user).teammates.exists():
+        raise Conflict("in_a_team", "You are in another team.")
+    elif has_work(own):
+        raise Conflict(
+            "has_forecasts",
+            "You have already forecast or submitted here, so you cannot join another entry. A friend who "
+            "has not can join yours: send them the link on your Team page.",
+        )
+    if own and own.is_bot != team.is_bot:
+        raise Conflict("bot_label", "A bot's entry and a person's cannot be one team.")
+
+
 def _require_unfrozen(tournament: Tournament) -> None:
     take_lock(tournament)  # which waits for any forecast on its way
+    _require_teams_can_change(tournament)
+
+
+def _require_teams_can_change(tournament: Tournament) -> None:
     if tournament.team_size == 1:
         raise Conflict("no_teams", "This tournament has no teams.")
     if tournament.is_past_deadline:

@@ -22,7 +22,9 @@ from ..conf import setting
 from ..glossary import words_in
 from ..models import Amendment, AuditEntry, Question, Tournament
 from ..people.access import Access, profile_of
+from ..people.teams import loses_teams_by_answering
 from ..responses import full_url as full_url_of
+from ..room import entrant_cap
 from ..tournaments.field_wording import Detail
 from ..tournaments.log_wording import Line, LogReader
 from ..tournaments.rules import rule_lines
@@ -40,7 +42,9 @@ TABS_WITH_SUBPAGES = ("forecast", "leaderboard", "result", "console")
 
 register.filter("when", wording.when)
 register.filter("to_the_second", lambda moment: wording.when(moment, "H:i:s"))
+register.filter("entrant_cap", entrant_cap)
 register.filter("profile", profile_of)
+register.filter("loses_teams_by_answering", loses_teams_by_answering)
 register.filter("rule_lines", rule_lines)
 register.filter("webhooks_fail", lambda tournament: failing_deliveries(tournament).exists())
 

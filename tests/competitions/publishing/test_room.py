@@ -11,7 +11,19 @@ from competitions.publishing import archives
 from competitions.publishing.archives import archived, open_archive
 from competitions.questions.writing import update_question
 from scoring.results import limits
-from tests.factories import CHOICE, client_for, host_of, make_entrant, make_question, make_tournament, refused
+from tests.factories import (
+    CHOICE,
+    SPREAD,
+    client_for,
+    host_of,
+    in_days,
+    make_entrant,
+    make_question,
+    make_tournament,
+    make_user,
+    refused,
+)
+from tests.pages import faults, figures, figures_in, notices, says, submit
 from tests.publishing import publish, review
 
 from .worlds import bundle_of, ended, verified, winners
@@ -32,6 +44,20 @@ def test_nothing_can_be_added_past_what_a_bundle_holds(monkeypatch):
         with refused("full"):
             grow()
     assert (tournament.entrants.count(), tournament.questions.count()) == (2, 2)
+
+
+def test_hosts_see_the_cap_before_it_bites_and_an_entrant_hears_only_that_it_is_full():
+    cup = make_tournament(mechanism="standard", options={"checkpoints": 20}, closes_at=in_days(30))
+    host = client_for(host_of(cup))
+    assert "entrant-cap" not in says(host.get("/t/cup/host/"))
+    for _ in range(50):
+        make_question(cup, shape=SPREAD)
+    assert figures(host.get("/t/cup/host/"), "entrant-cap") == {"250", "0"}
+    Tournament.objects.update(last_entrant_number=249)
+    make_entrant(cup)
+    page = submit(client_for(make_user()), "/t/cup/join/", {})
+    assert faults(page) == {"__all__": ["full"]} and not figures_in(notices(page, "alert"))
+    assert figures(host.get("/t/cup/host/entrants/"), "entrant-cap") == {"250"}
 
 
 def test_an_import_past_it_stores_nothing(monkeypatch, tmp_path):
