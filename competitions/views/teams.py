@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from ..models import Entrant
 from ..people import teams
-from ..people.access import Access, profile_of
+from ..people.access import Access, is_open_to_all, profile_of
 from ..responses import full_url
 from .entry import offer
 from .guards import entrant_page, posted, refusals_as_messages, refusals_into, tournament_page
@@ -26,7 +26,8 @@ def team(request: HttpRequest, access: Access) -> HttpResponse:
         return redirect(request.path)
     entrant = cast(Entrant, access.entrant)
     path, members = teams.team_path(entrant), [profile_of(user) for user in teams.members_of(entrant)]
-    return show(request, access, "team", members=members, link=path and full_url(request, path))
+    link, is_open = path and full_url(request, path), is_open_to_all(access.tournament)
+    return show(request, access, "team", members=members, link=link, is_open=is_open)
 
 
 @require_POST
@@ -53,6 +54,8 @@ def join(request: HttpRequest, access: Access, team_token: str) -> HttpResponse:
             teams.join_team(tournament, request.user, team_token)
             messages.success(request, f"You are now in the team “{joined.name}”.")
             return redirect("competitions:team", tournament.slug)
+    if not form.is_bound:
+        teams.require_can_join(joined, request.user)
     lead = (
         f"You are invited to the team “{joined.name}”. By joining you accept these rules. You will share its "
         "forecasts and any prize, and have no entry of your own."
