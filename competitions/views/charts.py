@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 WIDTH, HEIGHT = 420, 260
 LEFT, RIGHT, TOP, BOTTOM = 58, 404, 12, 214
+LETTER, TITLE, GAP = 9, 14, 8  # the widths of a label's letter on a phone, an upright title and a space
 COLOURS = 5
 
 Point = tuple[float, float]
@@ -64,23 +65,37 @@ def chart(description: str, x: Axis, y: Axis, *series: Series) -> dict[str, Any]
 
     Coordinates are text, so that no locale can put a comma in them.
     """
+    longest = max((len(label) for _, label in y.ticks), default=0)
+    left = max(LEFT, LETTER * longest + GAP + TITLE * bool(y.title))
     return {
         "description": description,
+        "left": left,
         "x_title": x.title,
         "y_title": y.title,
-        "x_ticks": [(f"{x.place(value, LEFT, RIGHT):.1f}", label) for value, label in x.ticks],
+        "x_ticks": _x_ticks(x, left),
         "y_ticks": [(f"{y.place(value, BOTTOM, TOP):.1f}", label) for value, label in y.ticks],
         "series": [
-            _drawn(one, x, y, (index if one.colour is None else one.colour) % COLOURS)
+            _drawn(one, x, y, left, (index if one.colour is None else one.colour) % COLOURS)
             for index, one in enumerate(series)
         ],
     }
 
 
-def _drawn(series: Series, x: Axis, y: Axis, colour: int) -> dict[str, Any]:
-    points = [(x.place(across, LEFT, RIGHT), y.place(up, BOTTOM, TOP)) for across, up in series.points]
+def _x_ticks(x: Axis, left: int) -> list[tuple[str, str]]:
+    """Each label is kept inside the picture. The ends come first, and one that has no room is left out."""
+    ticks, placed = list(x.ticks), list[tuple[float, float, str]]()
+    for value, label in ticks[:1] + ticks[1:][-1:] + ticks[1:-1]:
+        half = LETTER * len(label) / 2
+        at = min(max(x.place(value, left, RIGHT), half), WIDTH - half)
+        if all(abs(at - other) >= half + other_half + GAP for other, other_half, _ in placed):
+            placed.append((at, half, label))
+    return [(f"{at:.1f}", label) for at, _, label in sorted(placed)]
+
+
+def _drawn(series: Series, x: Axis, y: Axis, left: int, colour: int) -> dict[str, Any]:
+    points = [(x.place(across, left, RIGHT), y.place(up, BOTTOM, TOP)) for across, up in series.points]
     if series.style == "bars":
-        half = min(0.45 * (RIGHT - LEFT) / max(len(points), 1), 30)
+        half = min(0.45 * (RIGHT - left) / max(len(points), 1), 30)
         floor = y.place(0, BOTTOM, TOP)
         path = "".join(
             f"M{across - half:.1f} {floor:.1f}V{up:.1f}h{2 * half:.1f}V{floor:.1f}z" for across, up in points
