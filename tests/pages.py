@@ -52,7 +52,7 @@ def values_of(form):
         if field.has_attr("disabled") or field.find_parent("fieldset", disabled=True):
             continue
         if field.name == "textarea":
-            values[field["name"]] = field.text.removeprefix("\n").replace("\n", "\r\n")
+            values[field["name"]] = re.sub("\r?\n", "\r\n", field.text.removeprefix("\n"))
         elif field.name == "select":
             values[field["name"]] = (field.select_one("[selected]") or field.option)["value"]
         elif field.get("type") not in ("radio", "checkbox"):

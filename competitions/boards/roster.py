@@ -3,13 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
+from django.utils import timezone
 
 from scoring import registry
 
-from ..models import Entrant, Scope, Submission
+from ..models import Entrant, Forecast, Question, Scope, Submission, Tournament
 from ..people.access import EXCLUDED_STATUSES, Access
 from ..people.entrants import answered_counts, contact_of
+from ..questions.status import has_opened
 from .reading import LoadedRanking, current_board, newer_board_coming
 
 
@@ -18,19 +20,20 @@ class RosterRow:
     entrant: Entrant
     contact: str
     answered: int  # questions, or a test set's submissions
-    coverage: float
+    coverage: float  # of the questions that could be answered
     place: int | None  # on the private board under the official mechanism; for a lottery, as drawn
     score: float | None  # these two are on that board, so for a lottery they are of the odds
     rank: int | None
 
 
 def roster_rows(access: Access, entrants: Sequence[Entrant]) -> list[RosterRow]:
-    questions = access.tournament.questions.filter(draft=False).count() or 1
+    answerable = _answerable(access.tournament)
+    questions = answerable.count() or 1
     if access.tournament.is_test_set:
         made = Submission.objects.filter(entrant__in=entrants).values_list("entrant")
         answered = dict(made.annotate(Count("pk")))
     else:
-        answered = answered_counts(list(entrants))
+        answered = answered_counts(list(entrants), answerable)
     place_of, ranking = _places(access), _deciding_ranking(access)
     scores = ranking.scores_of([entrant.number for entrant in entrants]) if ranking else {}
     return [
@@ -53,6 +56,15 @@ def places_pending(access: Access) -> bool:
     return not registry.get(tournament.mechanism).lottery and newer_board_coming(
         tournament, Scope.PRIVATE, current_board(access, Scope.PRIVATE)
     )
+
+
+def _answerable(tournament: Tournament) -> QuerySet[Question]:
+    """Those that have opened, but for the annulled and any that ended before there was anyone to ask."""
+    questions = tournament.questions.filter(has_opened(timezone.now())).exclude(resolution__annulled=True)
+    first = tournament.entrants.aggregate(at=Min("joined_at"))["at"] or timezone.now()
+    ended = Q(closes_at__lte=first) | Q(private=False, resolution__resolved_at__lte=first)
+    unasked = questions.filter(ended, ~Exists(Forecast.objects.filter(question=OuterRef("pk"))))
+    return questions.exclude(pk__in=unasked)
 
 
 def _places(access: Access) -> Callable[[int], int | None]:

@@ -12,7 +12,7 @@ from scoring import registry
 
 from ..errors import Conflict
 from ..locks import take_lock
-from ..models import Entrant, Forecast, Host, Tournament, User
+from ..models import Entrant, Forecast, Host, Question, Teammate, Tournament, User
 from ..runs.lifecycle import queue_scoring
 from ..search import searchable
 from .access import EXCLUDED_STATUSES, MEMBER_STATUSES, entries_of, is_administrator
@@ -56,23 +56,26 @@ def roster(tournament: Tournament, search: str = "") -> QuerySet[Entrant]:
         model = get_user_model()
         field = model.get_email_field_name()
         stored = any(each.name == field for each in model._meta.fields)  # a project's users may have none
-        by_address = Q(**{f"user__{field}__icontains": search}) if stored else Q()
+        has_it = Q(**{f"user__{field}__icontains": search})
+        by_address = has_it | Q(pk__in=Teammate.objects.filter(has_it).values("entrant")) if stored else Q()
         entrants = entrants.filter(
             Q(folded_name__contains=searchable(search)) | Q(email__icontains=search) | by_address
         )
     return entrants.alias(waiting=Q(status=Entrant.Status.PENDING)).order_by(F("waiting").desc(), "number")
 
 
-def answered_counts(entrants: list[Entrant]) -> dict[int, int]:
-    """For hosts alone: how many questions each has forecast, by entrant id."""
-    forecasts = Forecast.objects.filter(entrant__in=entrants).values_list("entrant")
+def answered_counts(entrants: list[Entrant], questions: QuerySet[Question]) -> dict[int, int]:
+    """For hosts alone: how many of these questions each has forecast, by entrant id."""
+    forecasts = Forecast.objects.filter(entrant__in=entrants, question__in=questions).values_list("entrant")
     return dict(forecasts.annotate(questions=Count("question", distinct=True)))
 
 
-def contact_of(entrant: Entrant) -> str:
-    """For hosts alone: each member's address."""
+def contact_of(entrant: Entrant, *, as_imported: bool = False) -> str:
+    """For hosts alone: each member's address. `as_imported` keeps a claimed entry's from the host's file."""
     members = members_of(entrant) if entrant.tournament.team_size > 1 else filter(None, [entrant.user])
-    addresses = (getattr(user, user.get_email_field_name(), "") for user in members)
+    addresses = [getattr(user, user.get_email_field_name(), "") for user in members]
+    if as_imported and entrant.email:
+        addresses[:1] = [entrant.email]
     return ", ".join(filter(None, addresses)) or entrant.email
 
 

@@ -2,7 +2,8 @@ from typing import Any
 
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from ..people.access import Access
 from ..responses import PAGE_SIZE
@@ -12,6 +13,12 @@ def show(request: HttpRequest, access: Access, template: str, **context: Any) ->
     """A page inside a tournament."""
     context |= {"access": access, "tournament": access.tournament}
     return render(request, f"competitions/{template}.html", context)
+
+
+def back_to(request: HttpRequest, route: str, *arguments: object) -> HttpResponse:
+    """A redirect that keeps the page and the search of the list that the host came from."""
+    kept = {name: request.GET[name] for name in ("q", "page") if request.GET.get(name)}
+    return redirect(reverse(f"competitions:{route}", args=arguments, query=kept))
 
 
 def paged(request: HttpRequest, items: Any, size: int = PAGE_SIZE) -> Page[Any]:

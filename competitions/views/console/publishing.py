@@ -1,5 +1,7 @@
 """One page takes a host from the checklist to the result. Each of its buttons comes back to it."""
 
+from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -11,6 +13,7 @@ from scoring import registry
 from scoring.results import Beacon
 
 from ...errors import Invalid
+from ...models import Tournament
 from ...people.access import Access
 from ...people.entrants import contact_of
 from ...people.hosting import UNSEALED
@@ -31,6 +34,7 @@ from ...publishing.seals import beacon_address, seals_of, source_of
 from ..guards import host_page, refusals_as_messages
 from ..responses import paged, show, typed
 from ..results import reload_if_changed
+from .stale import fingerprint, unless_stale
 
 GROUPS_A_PAGE = 10
 LISTED = 20  # members of a group, or entrants below the coverage minimum
@@ -54,6 +58,7 @@ def publish(request: HttpRequest, access: Access) -> HttpResponse:
         "console/publish",
         progress=progress,
         state_key=state_key,
+        was=_fingerprint(tournament),
         mechanism=registry.get(tournament.mechanism),
         beacon_address=beacon_address(source) if isinstance(source, Beacon) else "",
         beacon=source if isinstance(source, Beacon) else None,
@@ -76,7 +81,11 @@ def start_review(request: HttpRequest, access: Access) -> HttpResponse:
 @host_page
 def decide_group(request: HttpRequest, access: Access, key: str) -> HttpResponse:
     tournament, decision, reason = access.tournament, typed(request, "decision"), typed(request, "reason")
-    with refusals_as_messages(request):
+
+    def current() -> str:
+        return Checklist(tournament).group_with(key).decision
+
+    with refusals_as_messages(request), unless_stale(request, tournament, current, "this group's decision"):
         if decision == "keep":
             reviews.keep_group(tournament, key, host=request.user, reason=reason)
         elif decision == "disqualify":
@@ -91,7 +100,7 @@ def decide_group(request: HttpRequest, access: Access, key: str) -> HttpResponse
 @require_POST
 @host_page
 def seal(request: HttpRequest, access: Access) -> HttpResponse:
-    with refusals_as_messages(request):
+    with refusals_as_messages(request), _as_shown(request, access):
         request_seal(access.tournament, host=request.user)
     return _back(access)
 
@@ -99,7 +108,7 @@ def seal(request: HttpRequest, access: Access) -> HttpResponse:
 @require_POST
 @host_page
 def release(request: HttpRequest, access: Access) -> HttpResponse:
-    with refusals_as_messages(request):
+    with refusals_as_messages(request), _as_shown(request, access):
         if value := typed(request, "value"):
             record_randomness(access.tournament, value, host=request.user)
         request_publication(access.tournament, host=request.user)
@@ -117,10 +126,19 @@ def correct(request: HttpRequest, access: Access) -> HttpResponse:
 @require_POST
 @host_page
 def withdraw(request: HttpRequest, access: Access) -> HttpResponse:
-    with refusals_as_messages(request):
+    with refusals_as_messages(request), _as_shown(request, access):
         withdraw_correction(access.tournament, host=request.user)
         messages.success(request, "Withdrew the correction.")
     return _back(access)
+
+
+def _fingerprint(tournament: Tournament) -> str:
+    return fingerprint(tournament.revision, tournament.corrections.count())
+
+
+def _as_shown(request: HttpRequest, access: Access) -> AbstractContextManager[None]:
+    current = partial(_fingerprint, access.tournament)
+    return unless_stale(request, access.tournament, current, "an outcome, an entrant or a correction")
 
 
 def _checklist(request: HttpRequest, access: Access) -> dict[str, Any]:

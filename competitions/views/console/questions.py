@@ -12,10 +12,12 @@ from ...publishing.checklist import Checklist
 from ...questions.status import reopenable_questions, see, seen_question, visible_questions
 from ...questions.writing import create_question, delete_question, reopen_questions, update_question
 from ...search import matches
+from ...shapes import SHAPE_FIELDS
 from ...tournaments.clarifications import clarify_question
 from ..forms.questions import QuestionForm, ReopenForm
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
-from ..responses import paged, searched, show, typed
+from ..responses import back_to, paged, searched, show, typed
+from .stale import is_valid_and_fresh, question_as_shown, question_fingerprint
 from .steps import steps_context
 
 
@@ -51,7 +53,7 @@ def new_question(request: HttpRequest, access: Access) -> HttpResponse:
         with refusals_into(form):
             question = create_question(access.tournament, host=request.user, **form.question_fields())
             messages.success(request, f"Added “{question.title}”.", "saved")
-            return redirect(request.path) if "another" in request.POST else _back(access)
+            return redirect(request.path) if "another" in request.POST else _back(request, access)
     return show(request, access, "console/question", form=form)
 
 
@@ -60,12 +62,13 @@ def new_question(request: HttpRequest, access: Access) -> HttpResponse:
 def edit_question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     question = seen_question(access, number=number).question
     form = QuestionForm(posted(request), question=question)
-    if form.is_valid():
+    was = question_fingerprint(question)
+    if is_valid_and_fresh(form, SHAPE_FIELDS):
         with refusals_into(form):
             update_question(question, host=request.user, **form.question_fields())
             messages.success(request, "Saved.")
-            return _back(access)
-    return show(request, access, "console/question", form=form, question=question)
+            return _back(request, access)
+    return show(request, access, "console/question", form=form, question=question, was=was)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -78,7 +81,7 @@ def reopen(request: HttpRequest, access: Access) -> HttpResponse:
         with refusals_into(form):
             reopen_questions(access.tournament, keys, host=request.user, closes_at=closes_at)
             messages.success(request, f"Reopened {len(keys):,} question{pluralize(len(keys))}.")
-            return _back(access)
+            return _back(request, access)
     return show(request, access, "console/reopen", form=form, questions=questions)
 
 
@@ -86,10 +89,10 @@ def reopen(request: HttpRequest, access: Access) -> HttpResponse:
 @host_page
 def remove_question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     question = seen_question(access, number=number).question
-    with refusals_as_messages(request):
+    with refusals_as_messages(request), question_as_shown(request, access, number):
         delete_question(question, host=request.user)
         messages.success(request, f"Deleted “{question.title}”.")
-    return _back(access)
+    return _back(request, access)
 
 
 @require_POST
@@ -118,5 +121,5 @@ def hide(request: HttpRequest, access: Access, number: int, entrant: int) -> Htt
     return redirect("competitions:question", access.tournament.slug, number)
 
 
-def _back(access: Access) -> HttpResponse:
-    return redirect("competitions:console", access.tournament.slug)
+def _back(request: HttpRequest, access: Access) -> HttpResponse:
+    return back_to(request, "console", access.tournament.slug)

@@ -20,9 +20,11 @@ from ...questions.resolutions import (
 from ...questions.status import Status, see, seen_question
 from ..forms.questions import AnnulForm, ResolveForm
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
-from ..responses import show, typed
+from ..responses import back_to, show, typed
+from .stale import question_as_shown, question_fingerprint
 
 KEPT_FOR_THE_CLOSE = "Saved the outcome. “{}” takes forecasts until its close, and is scored then."
+SOURCE_DROPPED = " The old outcome's source was removed. Choose Change to give one."
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -32,25 +34,24 @@ def resolve(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     question, earlier = seen.question, earlier_known_times([seen.question]).get(seen.question.pk)
     earlier = None if question.hosts_only_outcome else earlier
     form = ResolveForm(posted(request), question=question, keeps_earlier_moment=earlier is not None)
-    doubts, given, ending = [], "", f"{question.resolution_id} {question.hosts_only_outcome}"
-    if form.is_valid() and request.POST.get("ending", ending) != ending:
-        now = question.resolution or question.hosts_only_outcome or "unresolved"
-        form.add_error(
-            None, f"Since you opened this page, it was changed to: {now}. Resolve again to replace that."
-        )
+    doubts, given = [], ""
     if form.is_valid():
         given = repr((form.cleaned_data["outcome"], form.cleaned_data["known_at"]))
-        with refusals_into(form):
+        # The form came filled in with the old outcome's source, which says nothing for a new outcome.
+        old_source = form.initial["source"] and "source" not in form.changed_data
+        drops_source = old_source and form.cleaned_data["outcome"] != form.initial["outcome"]
+        values = form.cleaned_data | ({"source": ""} if drops_source else {})
+        with refusals_into(form), question_as_shown(request, access, number):
             try:
                 confirmed = request.POST.get("confirmed") == given
-                resolve_question(question, host=request.user, confirmed=confirmed, **form.cleaned_data)
+                resolve_question(question, host=request.user, confirmed=confirmed, **values)
             except Unconfirmed as refusal:
                 doubts = refusal.faults
             else:
                 done = f"Resolved “{question.title}”: {question.resolution}."
                 told = done if question.resolution else KEPT_FOR_THE_CLOSE.format(question.title)
-                messages.success(request, told, "saved")
-                return redirect("competitions:console", access.tournament.slug)
+                messages.success(request, told + SOURCE_DROPPED * bool(drops_source), "saved")
+                return back_to(request, "console", access.tournament.slug)
     first = question.schedule(access.tournament.checkpoints).first()
     return show(
         request,
@@ -60,7 +61,7 @@ def resolve(request: HttpRequest, access: Access, number: int) -> HttpResponse:
         question=question,
         form=form,
         given=given,
-        ending=ending,
+        was=question_fingerprint(question),
         first_checkpoint=first if first and first > (earlier or timezone.now()) else None,
         doubts=doubts,
         earlier=earlier,
@@ -72,11 +73,11 @@ def resolve(request: HttpRequest, access: Access, number: int) -> HttpResponse:
 @require_POST
 @host_page
 def annul(request: HttpRequest, access: Access, number: int) -> HttpResponse:
-    with refusals_as_messages(request):
+    with refusals_as_messages(request), question_as_shown(request, access, number):
         question = seen_question(access, number=number).question
         annul_question(question, host=request.user, reason=typed(request, "reason"))
         messages.success(request, "Annulled. It no longer counts for anyone.")
-    return redirect("competitions:resolve", access.tournament.slug, number)
+    return back_to(request, "resolve", access.tournament.slug, number)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -97,7 +98,7 @@ def annul_rest(request: HttpRequest, access: Access) -> HttpResponse:
 @require_POST
 @host_page
 def undo(request: HttpRequest, access: Access, number: int) -> HttpResponse:
-    with refusals_as_messages(request):
+    with refusals_as_messages(request), question_as_shown(request, access, number):
         unresolve_question(seen_question(access, number=number).question, host=request.user)
         messages.success(request, "The resolution is undone.")
-    return redirect("competitions:resolve", access.tournament.slug, number)
+    return back_to(request, "resolve", access.tournament.slug, number)

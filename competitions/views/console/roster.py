@@ -4,22 +4,25 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Max
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_safe
 
 from ...boards.roster import places_pending, roster_rows
 from ...errors import Invalid
+from ...models import Entrant, Tournament
 from ...people import entrants as decisions
 from ...people.access import Access
 from ...people.claims import claim_expiry, claim_path, issue_claim_link, issue_claim_links
-from ...people.entrants import entrant_numbered
+from ...people.entrants import contact_of, entrant_numbered
 from ...people.entrants import roster as roster_of
 from ...people.hosting import log_export
 from ...questions.status import Status, seen_questions
 from ...responses import csv_download, full_url
 from ..guards import host_page, refusals_as_messages
-from ..responses import paged, searched, show, typed
+from ..responses import back_to, paged, searched, show, typed
+from .stale import fingerprint, unless_stale
 
 CSV_BATCH = 2_000
 DECISIONS: dict[str, Callable[..., None]] = {
@@ -36,6 +39,7 @@ DECISIONS: dict[str, Callable[..., None]] = {
 def roster(request: HttpRequest, access: Access) -> HttpResponse:
     search = searched(request)
     page = paged(request, roster_of(access.tournament, search))
+    rows = roster_rows(access, page)
     open_questions = sum(seen.status == Status.OPEN for seen in seen_questions(access))
     claimable = access.tournament.entrants.filter(claimable=True).exists()
     return show(
@@ -43,10 +47,12 @@ def roster(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         "console/roster",
         page=page,
-        rows=roster_rows(access, page),
+        rows=rows,
+        fingerprinted=[(row, _entrant_fingerprint(row.entrant)) for row in rows],
         places_pending=places_pending(access),
         search=search,
         claimable=claimable,
+        was=_links_fingerprint(access.tournament) if claimable else "",
         open_questions=open_questions,
     )
 
@@ -60,7 +66,7 @@ def roster_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
                 about = [
                     row.entrant.number,
                     row.entrant.name,
-                    row.contact,
+                    contact_of(row.entrant, as_imported=True),
                     row.entrant.status,
                     row.entrant.is_bot,
                 ]
@@ -86,8 +92,11 @@ def roster_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
 @host_page
 def claim_links_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
     if request.method == "POST":
-        issue_claim_links(access.tournament, host=request.user)
-        return redirect(request.path)
+        current = partial(_links_fingerprint, tournament := access.tournament)
+        with refusals_as_messages(request), unless_stale(request, tournament, current, "a claim link"):
+            issue_claim_links(tournament, host=request.user)
+            return redirect(request.path)
+        return redirect("competitions:roster", tournament.slug)
     entrants = list(
         filter(claim_expiry, access.tournament.entrants.filter(claimable=True).order_by("number"))
     )
@@ -99,17 +108,23 @@ def claim_links_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
 @host_page
 def manage_entrant(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     entrant = entrant_numbered(access.tournament, number)
+
+    def current() -> str:
+        entrant.refresh_from_db()
+        return _entrant_fingerprint(entrant)
+
     if request.method == "POST":
         decision = request.POST.get("decision")
-        with refusals_as_messages(request):
+        with refusals_as_messages(request), unless_stale(request, access.tournament, current, "this entry"):
             if decision == "claim":
                 issue_claim_link(entrant, host=request.user)
-                return redirect(request.path)  # which shows the latest link, however many taps there were
+                # That page shows the latest link, however many taps there were.
+                return redirect(request.get_full_path())
             if decision not in DECISIONS:
                 raise Invalid("invalid", "Choose what to do.")
             DECISIONS[decision](entrant, host=request.user, reason=typed(request, "reason"))
             messages.success(request, f"Saved the decision about {entrant.name}.")
-            return redirect("competitions:roster", access.tournament.slug)
+            return back_to(request, "roster", access.tournament.slug)
     expiry = claim_expiry(entrant)
     return show(
         request,
@@ -119,4 +134,13 @@ def manage_entrant(request: HttpRequest, access: Access, number: int) -> HttpRes
         places_pending=places_pending(access),
         link=full_url(request, claim_path(entrant)) if expiry else None,
         expiry=expiry,
+        was=_entrant_fingerprint(entrant),
     )
+
+
+def _entrant_fingerprint(entrant: Entrant) -> str:
+    return fingerprint(entrant.status, entrant.reason, entrant.is_bot, entrant.claim_issued_at)
+
+
+def _links_fingerprint(tournament: Tournament) -> str:
+    return fingerprint(tournament.entrants.filter(claimable=True).aggregate(Max("claim_issued_at")))

@@ -2,7 +2,6 @@
 
 from django import forms
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -10,14 +9,17 @@ from django.utils.html import escape
 from django.views.decorators.http import require_http_methods
 
 from ... import limits
-from ...people.access import Access
+from ...models import Invitation
+from ...people.access import Access, needs_invitation
+from ...people.invitations import create_invitation, usable_invitations
 from ...responses import full_url
 from ...sharing.colours import USUAL_ACCENT
 from ...sharing.logos import set_logo
 from ...tournaments.settings import update_tournament
 from ..forms.fields import remember_what_was_shown
-from ..guards import host_page, posted, refusals_into
+from ..guards import host_page, posted, refusals_as_messages, refusals_into
 from ..responses import show
+from .stale import is_valid_and_fresh, unless_stale
 
 FRAME = '<iframe src="{}" title="{}" width="100%" height="560" style="border: 0" loading="lazy"></iframe>'
 
@@ -40,15 +42,22 @@ class LookForm(forms.Form):
 @host_page
 def share(request: HttpRequest, access: Access) -> HttpResponse:
     tournament = access.tournament
+    if "invite" in request.POST:
+        with refusals_as_messages(request):
+            create_invitation(tournament, host=request.user)
+        return redirect(request.path)
     form = LookForm(
         posted(request), request.FILES or None, initial={"accent": tournament.accent or USUAL_ACCENT}
     )
     remember_what_was_shown(form, "accent")
     if not tournament.logo_digest:
         del form.fields["without_logo"]
-    if form.is_valid():
+    if is_valid_and_fresh(form):
         values = form.cleaned_data
-        with refusals_into(form), transaction.atomic():
+        with (
+            refusals_into(form),
+            unless_stale(request, tournament, lambda: tournament.logo_digest, "the logo"),
+        ):
             if values["logo"] or values.get("without_logo"):
                 set_logo(tournament, values["logo"] and values["logo"].read(), host=request.user)
             if "accent" in form.changed_data:
@@ -59,4 +68,8 @@ def share(request: HttpRequest, access: Access) -> HttpResponse:
         tournament.refresh_from_db()
     board = full_url(request, reverse("competitions:embed", args=[tournament.slug]))
     frame = FRAME.format(escape(board), escape(f"Leaderboard of {tournament.title}"))
-    return show(request, access, "console/share", form=form, frame=frame)
+    context = {
+        "needs_invitation": needs_invitation(tournament),
+        "invitation": usable_invitations(tournament).filter(role=Invitation.Role.ENTRANT).first(),
+    }
+    return show(request, access, "console/share", form=form, frame=frame, **context)

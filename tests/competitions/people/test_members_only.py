@@ -75,3 +75,23 @@ def test_one_who_is_removed_reads_why_and_nothing_else():
         assert response.status_code == 404
         assert "Left the class" in response.text and cup.title not in response.text
     assert "Left the class" not in client_for(make_user()).get("/t/cup/").text
+
+
+@pytest.mark.parametrize(
+    ("visibility", "entry"), [("members", "open"), ("members", "invitation"), ("unlisted", "invitation")]
+)
+def test_the_share_page_gives_a_link_that_lets_people_in(visibility, entry):
+    cup = make_tournament(visibility=visibility, entry=entry)
+    page = client_for(host_of(cup)).post("/t/cup/host/share/", {"invite": ""}, follow=True)
+    link = soup_of(page).select_one("main input[readonly]")["value"]
+    assert client_for().get(link).status_code == 200
+    assert "/t/cup/" not in link
+    submit(client_for(make_user("Ada")), link, {})
+    assert cup.entrants.get().status == "active"
+
+
+def test_the_share_page_never_gives_a_link_that_leads_nowhere_or_makes_a_host():
+    cup = make_tournament(visibility="members")
+    create_invitation(cup, host=host_of(cup), role="host")
+    page = soup_of(client_for(host_of(cup)).get("/t/cup/host/share/"))
+    assert page.select("button[name=invite]") and not page.select("main input[readonly]")

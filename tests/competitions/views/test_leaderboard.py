@@ -166,3 +166,11 @@ def test_after_a_draw_an_entrant_can_only_be_passed_over_and_the_board_says_so()
     assert client_for().get("/api/v1/tournaments/cup/leaderboard/").json()["passed_over"] == [1]
     rows = list(csv.reader(io.StringIO(body_of(client_for().get("/t/cup/leaderboard.csv")))))
     assert [row[-1] for row in rows] == ["passed_over", "yes", "no", "no", "no"]
+
+
+def test_less_detail_keeps_the_search():
+    resolve_all(played_tournament()[1])
+    path = "/t/cup/leaderboard/"
+    link = soup_of(client_for().get(path + "?q=Ada&mechanism=elf&detail=1")).find("a", string="Less detail")
+    page = client_for().get(path + link["href"])
+    assert (page.context["search"], page.context["detailed"]) == ("Ada", False)
