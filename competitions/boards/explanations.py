@@ -79,6 +79,7 @@ class Explanation:
     rank: int | None
     score: float | None  # None for a guest whom this mechanism does not score
     unranked_because: str | None
+    answerable: int  # the board's questions, less any that ended before a checkpoint
     missed_rule: str
     options: dict[str, Any]  # as used, with what was settled from the data
     account: str
@@ -109,6 +110,7 @@ def explain_entry(access: Access, scope: str, wanted: str, number: int) -> Expla
         rank=ranking.rank_of(number),
         score=None if position is None else float(ranking.scores[position]),
         unranked_because=None if entrant.rank else _why_unranked(entrant, terms, tournament.bots_can_win),
+        answerable=sum(map(bool, terms.live.values())),
         missed_rule=str(terms.rules.options["missed"]),
         options=Ranking.objects.values_list("options", flat=True).get(board=board.id, mechanism=name),
         account=workings.account() if workings else "",

@@ -26,6 +26,7 @@ class Placing:
     place: int
     number: int
     name: str
+    is_bot: bool
     cents: int
     prize: str
     public_rank: int | None  # on the public board at sealing, under the same mechanism
@@ -78,13 +79,16 @@ def names_of(tournament: Tournament, numbers: Iterable[int]) -> dict[int, str]:
 
 def placings(result: Result, places: Sequence[Sequence[int]]) -> list[Placing]:
     """For some of `result.places`."""
-    names = names_of(result.tournament, (number for _, number, _ in places))
+    entrants = result.tournament.entrants.filter(number__in=[number for _, number, _ in places])
+    names = {
+        number: (name, is_bot) for number, name, is_bot in entrants.values_list("number", "name", "is_bot")
+    }
     board = load_board(result.seal.public_board_id) if result.seal.public_board_id else None
     public = board.rankings[board.shown_mechanism(result.mechanism)] if board else None
     prizes = money_texts({cents for _, _, cents in result.places}, result.tournament.currency)
     return [
         Placing(
-            place, number, names[number], cents, prizes[cents], public.rank_of(number) if public else None
+            place, number, *names[number], cents, prizes[cents], public.rank_of(number) if public else None
         )
         for place, number, cents in places
     ]

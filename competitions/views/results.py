@@ -1,6 +1,5 @@
 """The result as everyone sees it: its seals first, and then its winners."""
 
-from itertools import groupby
 from typing import Any
 
 from django.contrib.auth.decorators import login_required
@@ -10,6 +9,7 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from scoring import registry
 
+from ..boards.calls import scored_text
 from ..boards.reading import load_board
 from ..models import Result
 from ..people.access import Access
@@ -72,7 +72,7 @@ def own_forecasts(request: HttpRequest, access: Access, version: int) -> HttpRes
         "results/own_forecasts",
         result=shown,
         page=page,
-        rows=[(line, _standing_text(line)) for line in page],
+        rows=[(line, scored_text(line.question.shape, line.standing)) for line in page],
         count=sum(line.sealed is not None for line in lines),
         differences=sum(not line.matches for line in lines),
     )
@@ -81,12 +81,6 @@ def own_forecasts(request: HttpRequest, access: Access, version: int) -> HttpRes
 def reload_if_changed(request: HttpRequest, state_key: str) -> HttpResponse:
     """The answer to a page's poll."""
     return HttpResponse(status=204) if request.GET.get("seen") == state_key else HttpResponseClientRefresh()
-
-
-def _standing_text(line: results.OwnLine) -> str:
-    return ", then ".join(
-        line.question.shape.forecast_text(each) for each, _ in groupby(line.standing) if each
-    )
 
 
 def _of(request: HttpRequest, access: Access, result: Result) -> dict[str, Any]:

@@ -5,9 +5,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 
+from competitions.models import Tournament
 from tests.factories import SPREAD, client_for, forecast, make_entrant, make_question, make_tournament, work
 from tests.factories import resolve as resolve_question
 from tests.pages import figures, figures_in, says, soup_of
+from tests.publishing import publish
 
 pytestmark = pytest.mark.django_db
 
@@ -104,3 +106,14 @@ def test_a_question_that_ended_before_a_checkpoint_is_no_call(clock):
     clock(0.5)
     resolve(question, 1)
     assert "no-calls" in says(client_for(ada.user).get("/t/cup/me/"))
+    forecast(ada, second := make_question(cup), 0.6)
+    clock(21)
+    resolve(second, 1)
+    assert figures(client_for().get("/t/cup/leaderboard/1/"), "answered") == {"1"}  # of 1
+
+
+def test_the_list_of_sealed_forecasts_says_how_long_each_stood(clock):
+    ada = season(clock, {2.5: [0.05], 17.5: [0.99]})
+    publish(Tournament.objects.get())
+    listed = soup_of(ada.get("/t/cup/result/1/me/")).select_one("td[data-label=Forecast]").text
+    assert figures_in(listed) == {"2", "5%", "15", "99%", "3"}

@@ -95,6 +95,18 @@ def test_a_ties_headline_says_each_only_of_equal_prizes(third, prize):
     assert ("each" in headline) == (prize == "60")
 
 
+def test_a_bot_is_labelled_wherever_it_leads_or_wins():
+    cup = make_tournament(mechanism="standard", bots_can_win=True)
+    question = make_question(cup)
+    forecast(make_entrant(cup, "Ada", is_bot=True), question, 0.8, reasoning="Clouds")
+    resolve_all([question])
+    publishing.publish(cup)
+    places = {"": ".leaders", "result/": ".podium, #places", "questions/1/": "article"}
+    for path, selector in places.items():
+        found = soup_of(client_for().get(f"/t/cup/{path}")).select(selector)
+        assert found and all("Bot" in each.text for each in found), path
+
+
 def test_womacs_history_begins_with_the_board_where_the_standard_rule_stood_in():
     _, questions, [ada, *_] = played_tournament()
     resolve_all(questions[:1])
