@@ -17,6 +17,7 @@ from ..errors import Conflict, Invalid
 from ..models import Run, Tournament, User
 from ..people.hosting import ANY_STAGE, host_action
 from ..runs.lifecycle import cancel, finishing, keep_lease, queue_run
+from ..test_sets.deadline import require_questions
 
 MOST_SPLITS = 1_000
 MOST_SIZES = 10
@@ -35,6 +36,7 @@ def start_experiment(
     mechanisms: list[str],
 ) -> Run:
     """Sizes that are not given are the paper's, as far as they fit."""
+    require_questions(tournament)
     with host_action(tournament, by=host, action="compare mechanisms", stages=ANY_STAGE):
         if tournament.runs.filter(
             kind=Run.Kind.EXPERIMENT, state__in=[Run.State.PENDING, Run.State.RUNNING]

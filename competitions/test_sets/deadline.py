@@ -14,6 +14,11 @@ def require_test_set(tournament: Tournament) -> None:
         raise Conflict("wrong_format", "This tournament has questions, and no test set.")
 
 
+def require_questions(tournament: Tournament) -> None:
+    if tournament.is_test_set:
+        raise Conflict("wrong_format", "That is for tournaments with questions, and this one has a test set.")
+
+
 @transaction.atomic
 def note_deadline(tournament: Tournament) -> None:
     """If it has passed, write that down and score the finals."""

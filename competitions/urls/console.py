@@ -15,9 +15,9 @@ from ..views.console import (
     test_sets,
     webhooks,
 )
+from ..views.guards import OF_QUESTIONS
 
-console = [
-    path("", questions.console, name="console"),
+of_questions = [
     path("questions/new/", questions.new_question, name="new_question"),
     path("questions/add-file/", files.add_from_file, name="add_from_file"),
     path("questions/resolve-file/", files.resolve_from_file, name="resolve_from_file"),
@@ -30,6 +30,14 @@ console = [
     path("questions/<int:number>/undo/", resolutions.undo, name="undo_resolution"),
     path("questions/<int:number>/clarify/", questions.clarify, name="clarify"),
     path("questions/<int:number>/reasoning/<int:entrant>/", questions.hide, name="hide_reasoning"),
+    path("compare/", experiments.experiments, name="experiments"),
+    path("compare/<int:pk>/cancel/", experiments.cancel, name="cancel_experiment"),
+    path("export/<slug:table>.csv", settings.export, name="export"),
+]
+
+console = [
+    path("", questions.console, name="console"),
+    path("", include(of_questions), OF_QUESTIONS),
     path("test-set/", test_sets.solution, name="solution"),
     path("test-set/files/", test_sets.add_file, name="add_data_file"),
     path("test-set/files/<int:file_id>/delete/", test_sets.delete_file, name="delete_data_file"),
@@ -49,13 +57,10 @@ console = [
     path("webhooks/<int:pk>/delete/", webhooks.delete, name="delete_webhook"),
     path("runs/", logs.runs, name="runs"),
     path("runs/<int:pk>/retry/", logs.retry, name="retry_run"),
-    path("compare/", experiments.experiments, name="experiments"),
-    path("compare/<int:pk>/cancel/", experiments.cancel, name="cancel_experiment"),
     path("audit/", logs.audit_log, name="audit_log"),
     path("settings/", settings.settings, name="settings"),
     path("settings/copy/", settings.copy, name="copy_tournament"),
     path("settings/delete/", settings.delete, name="delete_tournament"),
-    path("export/<slug:table>.csv", settings.export, name="export"),
 ]
 
 urlpatterns = [

@@ -19,6 +19,7 @@ from ..views import (
     tournaments,
     uploads,
 )
+from ..views.guards import OF_QUESTIONS
 
 urlpatterns = [
     path("", tournaments.home, name="home"),
@@ -30,8 +31,8 @@ urlpatterns = [
     path("claim/", entry.claim_by_address, name="waiting_entries"),
     path("claim/<str:token>/", entry.claim, name="claim"),
     path("t/<slug:slug>/forecast/", forecasting.forecast, name="forecast"),
-    path("t/<slug:slug>/forecast/upload/", uploads.upload, name="upload"),
-    path("t/<slug:slug>/forecast/template.csv", uploads.template, name="upload_template"),
+    path("t/<slug:slug>/forecast/upload/", uploads.upload, OF_QUESTIONS, name="upload"),
+    path("t/<slug:slug>/forecast/template.csv", uploads.template, OF_QUESTIONS, name="upload_template"),
     path("t/<slug:slug>/submit/", test_sets.submit, name="submit"),
     path("t/<slug:slug>/submit/<int:number>/final/", test_sets.choose_final, name="choose_final"),
     path("t/<slug:slug>/data/<int:file_id>/", test_sets.data_file, name="data_file"),
@@ -40,7 +41,7 @@ urlpatterns = [
     path("t/<slug:slug>/team/leave/", teams.leave, name="leave_team"),
     path("t/<slug:slug>/team/join/<slug:team_token>/", teams.join, name="join_team"),
     path("t/<slug:slug>/questions/<int:number>/", questions.question, name="question"),
-    path("t/<slug:slug>/crowd/", crowd.crowd, name="crowd"),
+    path("t/<slug:slug>/crowd/", crowd.crowd, OF_QUESTIONS, name="crowd"),
     path("t/<slug:slug>/me/", records.own_record, name="own_record"),
     path("t/<slug:slug>/me/name/", entry.rename, name="rename_entry"),
     path("t/<slug:slug>/leaderboard/", leaderboard.leaderboard, name="leaderboard"),

@@ -69,7 +69,8 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
     if request.user.is_authenticated and form.is_valid():
         with refusals_into(form):
             take_role(invitation, request.user)
-            return redirect("competitions:crowd" if observes else "competitions:console", tournament.slug)
+            to_watch = "tournament" if tournament.is_test_set else "crowd"
+            return redirect(f"competitions:{to_watch if observes else 'console'}", tournament.slug)
     if observes:
         lead = "You are invited to observe. You will see the hidden crowd, so you can never enter."
         return offer(request, tournament, form, lead=lead, action="Become an observer")
@@ -147,6 +148,8 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
         )
     asks = invitation is None and tournament.entry == Tournament.Entry.APPROVAL
     lead = "By joining you accept these rules, and that your forecasts become public once their outcomes do."
+    if tournament.is_test_set:
+        lead = "By joining you accept these rules, and that your final is published with the result."
     if drafted:
         lead = f"We have kept your {counted(drafted, 'answer')}, which will count once you join. {lead}"
     return offer(request, tournament, form, lead=lead, action="Ask to join" if asks else "Join")

@@ -20,11 +20,13 @@ from django.views import csrf
 
 from ..errors import Busy, Forbidden, Refusal
 from ..people.access import access_to, profile_of
+from ..test_sets.deadline import require_questions
 from .kept_values import keep_values, put_values_back
 from .second_taps import once
 
 View = Callable[..., HttpResponseBase]
 
+OF_QUESTIONS = {"of_questions": True}  # for `path`: a test set has no such page
 FOR_ENTRANTS = "This page is for entrants. Join first, and wait for a host's approval if it is needed."
 
 
@@ -78,8 +80,12 @@ def tournament_page(view: View) -> View:
     """For anyone who can see the tournament. The view gets their `Access` in place of the slug."""
 
     @wraps(view)
-    def guarded(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+    def guarded(
+        request: HttpRequest, slug: str, of_questions: bool = False, **arguments: Any
+    ) -> HttpResponseBase:
         access = access_to(slug, request.user)
+        if of_questions:
+            require_questions(access.tournament)
         timezone.activate(reader_zone(request) or access.tournament.timezone)
         return view(request, access, **arguments)
 

@@ -40,12 +40,13 @@ def to_do(access: Access) -> list[ToDo]:
     if tournament.stage != Stage.RUNNING:
         add("publish", PUBLISH, "Finish publishing the result", "Go on", "publish")
         return found
-    if waiting := tournament.entrants.filter(status=Entrant.Status.PENDING).count():
+    is_test_set = tournament.is_test_set
+    waiting = tournament.entrants.filter(status=Entrant.Status.PENDING).count()
+    if waiting and not (is_test_set and tournament.is_past_deadline):
         add("approve", INVITE, f"Let in {counted(waiting, 'entrant')} who asked to join", "See who", "roster")
     closed = [
         each for each in checklist.without_outcome if forecasting_status(each, tournament, now) != Status.OPEN
     ]
-    is_test_set = tournament.is_test_set
     is_running = (
         not tournament.is_past_deadline if is_test_set else bool(checklist.unresolved or checklist.unopened)
     )
@@ -69,27 +70,19 @@ def to_do(access: Access) -> list[ToDo]:
             "invitations" if needs_invitation(tournament) or tournament.visibility == "members" else "share"
         )
         add("invite", INVITE, "Invite your entrants", "Get the link", route)
+    elif is_running and is_test_set:
+        add("wait", WAIT, "Entrants are submitting", "See who has submitted", "roster")
     elif is_running:
-        text = (
-            "Entrants are submitting"
-            if is_test_set
-            else "Entrants are forecasting. Resolve each question once you know its outcome"
-        )
+        text = "Entrants are forecasting. Resolve each question once you know its outcome"
         add("wait", WAIT, text, "See who has answered", "roster")
-    elif is_test_set and checklist.rows and not checklist.rows["private"]:
-        add(
-            "resolve",
-            RESOLVE,
-            f"Fill in {counted(checklist.rows['blank'], 'blank private target')}",
-            "Upload the solution again",
-            "solution",
-        )
-    elif is_test_set and checklist.rows and (blank := checklist.rows["blank"]):
+    elif checklist.rows and (blank := checklist.rows["blank"]):
         text = f"Fill in the blank private targets: {blank:,} of {blank + checklist.rows['private']:,}"
         add("resolve", RESOLVE, text, "Upload the solution again", "solution")
-        add("publish", RESOLVE, "Or leave those rows unscored", "Review and publish", "publish")
+        if checklist.rows["private"]:
+            add("publish", RESOLVE, "Or leave those rows unscored", "Review and publish", "publish")
     else:
-        add("publish", PUBLISH, "Every outcome is in. Publish the winners", "Review and publish", "publish")
+        text = f"Every {'target' if is_test_set else 'outcome'} is in. Publish the winners"
+        add("publish", PUBLISH, text, "Review and publish", "publish")
     return found
 
 
@@ -100,7 +93,7 @@ def steps_context(access: Access) -> dict[str, object]:
         "Upload" if is_test_set else "Write",
         "Invite",
         "Submit" if is_test_set else "Forecast",
-        "Resolve",
+        "Score" if is_test_set else "Resolve",
         "Publish",
     ]
     current = DONE if access.tournament.stage == Stage.PUBLISHED else found[-1].step
