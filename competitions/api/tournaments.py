@@ -186,5 +186,5 @@ class OneTournament(Endpoint):
 
     @operation("delete_tournament", Who.HOST, status=204)
     def delete(self, request: Request, access: Access) -> None:
-        """Refused once people have forecast in it."""
+        """For good, with every forecast or submission in it. Refused once it has been sealed."""
         delete_tournament(access.tournament, host=request.user)

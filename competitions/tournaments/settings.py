@@ -18,7 +18,7 @@ from scoring.learners import LEARNERS
 
 from ..clock import time_zones
 from ..errors import Conflict, Forbidden, Invalid
-from ..models import AuditEntry, CrowdPoint, Forecast, Question, Tournament, User
+from ..models import AuditEntry, CrowdPoint, Forecast, Question, Submission, Tournament, User
 from ..people.access import may_create_tournaments
 from ..people.addresses import can_verify_addresses, clean_domains
 from ..people.hosting import ANY_STAGE, host_action
@@ -140,18 +140,21 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
 
 
 def may_delete(tournament: Tournament) -> bool:
-    """Never once it holds a forecast that an account made, or a sealed result, unless it is simulated."""
-    if tournament.simulated:
-        return True
-    own_work = has_forecasts(entrant__tournament=tournament, entrant__claimable=False)
-    return not (tournament.sealed_at or own_work or has_submissions(tournament))
+    """Not once it has been sealed, unless it is simulated: entrants hold receipts."""
+    return tournament.simulated or not tournament.sealed_at
+
+
+def work_count(tournament: Tournament) -> int:
+    """Its forecasts, or a test set's submissions."""
+    model = Submission if tournament.is_test_set else Forecast
+    return model.objects.filter(entrant__tournament=tournament).count()
 
 
 @transaction.atomic
 def delete_tournament(tournament: Tournament, *, host: User) -> None:
     with host_action(tournament, by=host, action="delete tournament", stages=ANY_STAGE):
         if not may_delete(tournament):
-            raise Conflict("has_forecasts", "People have forecast here. Make it members-only instead.")
+            raise Conflict("wrong_stage", "This tournament has been sealed. Make it members-only instead.")
     Forecast.objects.filter(question__tournament=tournament).delete()
     tournament.delete()
     # Its audit log has gone with it.
@@ -174,10 +177,6 @@ def rules_locked(tournament: Tournament) -> bool:
         or any_has_begun(tournament)
         or has_submissions(tournament)
     )
-
-
-def has_forecasts(**lookup: object) -> bool:
-    return Forecast.objects.filter(**lookup).exists()
 
 
 def _verifiable(domains: list[str]) -> list[str]:

@@ -87,7 +87,7 @@ RULES = {
     **rule("reopen remove_host invitations settings experiments api_invitations", HOSTS, HOSTS),
     **rule("delete_question annul undo_resolution revoke_invitation", None, HOSTS),
     **rule("claim_links", HOSTS, HOSTS),
-    **rule("api_reopen retry_run delete_tournament", None, HOSTS),
+    **rule("api_reopen retry_run", None, HOSTS),
     **rule("cancel_experiment api_cancel_experiment", None, HOSTS),
     **rule("api_cutoff api_runs api_experiment api_roster api_entrant api_hosts api_audit_log", HOSTS),
     **rule("api_export_questions api_export_forecasts", HOSTS),
@@ -100,7 +100,7 @@ RULES = {
     **rule("api_review", HOSTS, HOSTS),
     **rule("api_groups api_observers", HOSTS),
     **rule("clarify api_clarifications hide_reasoning api_hide_reasoning", None, HOSTS),
-    **rule("announce share webhooks annul_rest copy_tournament", HOSTS, HOSTS),
+    **rule("announce share webhooks annul_rest copy_tournament delete_tournament", HOSTS, HOSTS),
     **rule("mail_results test_webhook delete_webhook", None, HOSTS),
     **rule("remove_observer api_observer", None, HOSTS),
 }

@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_safe
 
 from ...errors import Invalid
 from ...people.access import Access
@@ -20,6 +20,7 @@ from ...tournaments.settings import (
     require_may_host,
     rules_locked,
     update_tournament,
+    work_count,
 )
 from ..forms.tournaments import CopyForm, TournamentForm
 from ..guards import account_page, host_page, posted, refusals_as_messages, refusals_into
@@ -99,17 +100,20 @@ def copy(request: HttpRequest, access: Access) -> HttpResponse:
     return show(request, access, "console/copy", form=form)
 
 
-@require_POST
+@require_http_methods(["GET", "HEAD", "POST"])
 @host_page
 def delete(request: HttpRequest, access: Access) -> HttpResponse:
     tournament = access.tournament
+    if request.method != "POST":
+        lost = {"entrants": tournament.entrants.count(), "work": work_count(tournament)}
+        return show(request, access, "console/delete", may_delete=may_delete(tournament), **lost)
     with refusals_as_messages(request):
         if typed(request, "slug") != tournament.slug:
             raise Invalid("not_confirmed", f"Nothing was deleted. Type “{tournament.slug}” to confirm.")
         delete_tournament(tournament, host=request.user)
         messages.success(request, f"Deleted “{tournament.title}”.")
         return redirect("competitions:home")
-    return redirect("competitions:settings", tournament.slug)
+    return redirect(request.path)
 
 
 @require_safe

@@ -191,12 +191,13 @@ def test_a_sealed_tournament_takes_no_change_and_no_forecast():
             attempt()
 
 
-def test_nothing_that_holds_a_persons_forecast_can_be_deleted():
+def test_a_question_with_forecasts_and_a_sealed_tournament_cannot_be_deleted():
     tournament, questions, _ = played_tournament()
     host = host_of(tournament)
     with refused("has_forecasts"):
         delete_question(questions[0], host=host)
-    with refused("has_forecasts"):
+    Tournament.objects.update(stage="sealed", sealed_at=in_days(0))
+    with refused("wrong_stage"):
         delete_tournament(tournament, host=host)
     unused = make_tournament("unused", host=host)
     make_entrant(unused)
