@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from scoring.kinds.text import folded
 
-from .problems import quoted
+from .problems import Report, Unclear, listed, quoted
 
 TIME_COLUMNS = ("opens_at", "closes_at", "known_at", "resolved_at")
 QUESTION_COLUMNS = (
@@ -51,6 +51,13 @@ def read_column_choice(text: str) -> tuple[str, str]:
     if column_name(name) not in NAMES or not heading:
         raise ValueError(f"{quoted(text)} is not NAME=HEADING, where NAME is one of {', '.join(NAMES)}.")
     return column_name(name), heading
+
+
+def check_column_choices(report: Report, choices: Iterable[tuple[str, str]], headings: Iterable[str]) -> None:
+    """A mistyped heading would leave its column to be read as before."""
+    present = set(map(column_name, headings))
+    if absent := [heading for _, heading in choices if column_name(heading) not in present]:
+        raise report.fatal(None, Unclear(f"No column is headed {listed(absent)}.", "columns"))
 
 
 def renamed(header: list[str], choices: Iterable[tuple[str, str]], names: Collection[str]) -> list[str]:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, count
 from operator import itemgetter
 
@@ -82,6 +82,10 @@ class Entrants:
             if index >= limits.ENTRANTS:
                 raise self._report.fatal(line, f"A tournament can have at most {limits.ENTRANTS:,} entrants.")
         return index
+
+    def add_namesake(self, index: int) -> int:
+        self.found.append(replace(self.found[index]))
+        return len(self.found) - 1
 
     def public_names(self) -> list[str]:
         """One for each entrant, no two alike. Whoever comes first keeps a name that is shared."""

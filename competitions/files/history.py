@@ -54,7 +54,7 @@ def _times(
     cells: Cells, cutoffs: Sequence[datetime | None], options: ReadOptions, kept: bool, all_matter: bool
 ) -> list[datetime | None]:
     """One for each of `cells.times`. Cells whose time is refused are reported, and dropped."""
-    readings = _readings(cells, options)
+    readings = _readings(cells, options, note=True)
     unclear = [text for text, read in zip(cells.times, readings, strict=True) if isinstance(read, Unclear)]
     if unclear and not kept and not all_matter:
         orders = [order for order in ("mdy", "dmy", "ymd") if order in Times(cells.times, options).orders]
@@ -77,7 +77,7 @@ def _times(
     return [read if isinstance(read, datetime) else None for read in readings]
 
 
-def _readings(cells: Cells, options: ReadOptions) -> list[Reading]:
+def _readings(cells: Cells, options: ReadOptions, *, note: bool = False) -> list[Reading]:
     times = Times(cells.times, options)
 
     def read(text: str) -> Reading:
@@ -92,7 +92,10 @@ def _readings(cells: Cells, options: ReadOptions) -> list[Reading]:
         except (BadValue, Unclear) as error:
             return error.with_traceback(None)
 
-    return list(map(read, cells.times))
+    readings = list(map(read, cells.times))
+    if note:
+        times.note_clock_changes(cells.table.report)
+    return readings
 
 
 def _ask_about_days(

@@ -9,7 +9,7 @@ from scoring.cutoffs import Schedule
 from scoring.kinds import Binary, Shape
 from scoring.kinds.text import BadValue
 
-from .columns import QUESTION_COLUMNS, column_name
+from .columns import QUESTION_COLUMNS, check_column_choices, column_name
 from .entrants import names_entrant
 from .long import lacks_long
 from .named_rows import NamedRow, NamedRows
@@ -74,6 +74,7 @@ class QuestionsFile:
 def read_questions(source: Readable, options: ReadOptions = DEFAULTS) -> QuestionsFile:
     """For questions that are yet to take forecasts, so that every cutoff must be exact."""
     file = read_past_questions(source, options)
+    check_column_choices(file.report, options.columns, file.headings)
     for day in file.open_days.values():
         day.refuse()
     file.report.raise_problems()
@@ -84,7 +85,9 @@ def read_past_questions(source: Readable, options: ReadOptions, checkpoints: int
     """The caller, who has the forecasts, refuses those of `open_days` that matter."""
     table = read_table(source, _lacks, options, QUESTION_COLUMNS)
     report = table.report
-    read = [_question(row, checkpoints) for row in NamedRows(table, QUESTION_COLUMNS, options).rows]
+    named = NamedRows(table, QUESTION_COLUMNS, options)
+    read = [_question(row, checkpoints) for row in named.rows]
+    named.times.note_clock_changes(report)
     questions = [question for question, _ in read]
     lines: dict[str, int] = {}
     for question in questions:

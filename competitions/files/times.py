@@ -12,7 +12,7 @@ from dateutil import parser
 
 from scoring.kinds.text import BadValue, read_date
 
-from .problems import Unclear, quoted
+from .problems import Report, Unclear, listed, quoted
 from .source import ReadOptions
 
 LONGEST = 80
@@ -64,6 +64,7 @@ class Times:
     def __init__(self, texts: Iterable[str], options: ReadOptions) -> None:
         self._zone = ZoneInfo(options.timezone)
         self._given = options.date_order
+        self._at_clock_change: dict[str, None] = {}
         self.orders = set(ORDER_WORDS)  # those that fit every date
         for match in filter(None, map(YEAR_LAST.fullmatch, texts)):
             self.orders.intersection_update(dates_by_order(match) or ORDER_WORDS)
@@ -79,11 +80,23 @@ class Times:
                 raise OverflowError
             if ends or (day_end and not moment.tzinfo and moment.time() == time() and not CLOCK.search(text)):
                 moment += DAY
-            return (moment if moment.tzinfo else moment.replace(tzinfo=self._zone)).astimezone(UTC)
+            if not moment.tzinfo:
+                moment = moment.replace(tzinfo=self._zone)
+                if moment.utcoffset() != moment.replace(fold=1).utcoffset() and CLOCK.search(text):
+                    self._at_clock_change[text] = None
+            return moment.astimezone(UTC)
         except (BadValue, Unclear):
             raise
         except (ValueError, ArithmeticError):
             raise BadValue(f"{quoted(text)} is not a date and time. Write it as 2025-08-31 17:30.") from None
+
+    def note_clock_changes(self, report: Report) -> None:
+        """Among the times that have been read."""
+        if unsure := list(self._at_clock_change):
+            report.note(
+                f"A clock change skips or repeats {listed(unsure, 3)}. That was read by the clock before the "
+                "change. If the other is meant, add its offset, such as +01:00."
+            )
 
     def _date(self, match: re.Match[str]) -> date:
         dates = dates_by_order(match)

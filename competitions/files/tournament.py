@@ -11,14 +11,15 @@ from scoring.cutoffs import counts, standing_places
 from scoring.sheet import Sheet, build_sheet, rows_at_places
 
 from .cells import Cells
-from .columns import FORECAST_COLUMNS, column_name
+from .columns import FORECAST_COLUMNS, check_column_choices
 from .entrants import Entrants
 from .forecasts import ForecastRow
 from .headings import questions_named_in
 from .history import read_history
 from .long import lacks_long, long_cells
 from .lookup import QuestionLookup
-from .problems import Report, Unclear, counted, listed, quoted
+from .namesakes import ask_about_namesakes, part_namesakes
+from .problems import Report, counted, listed, quoted
 from .questions import QuestionsFile, QuestionSpec, read_past_questions
 from .source import DEFAULTS, Readable, ReadOptions
 from .table import read_table
@@ -86,7 +87,7 @@ def read_tournament(
     lookup = QuestionLookup([(spec.key, spec.title, spec.shape) for spec in specs])
     table = read_table(forecasts, lacks_long_or_wide(lookup), options, FORECAST_COLUMNS)
     report = table.report
-    _check_column_choices(report, options, [*asked.headings, *table.written])
+    check_column_choices(report, options.columns, [*asked.headings, *table.written])
     cutoffs = [spec.cutoff for spec in specs]
     cells = Cells(table, lookup, cutoffs=any(cutoffs))
     if lacks_long(table.header):
@@ -94,6 +95,8 @@ def read_tournament(
     else:
         entrants = Entrants(table)
         long_cells(cells, lookup, entrants, timed=True)
+        if options.same_name != "updates":
+            (part_namesakes if options.same_name else ask_about_namesakes)(cells, entrants)
     history, reasoning = read_history(
         cells, cutoffs, options, kept=more_from is not None, checkpoints=checkpoints
     )
@@ -113,12 +116,6 @@ def read_tournament(
     return TournamentFiles(
         specs, entrants.public_names(), emails, entrants.labels(), history, notes, reasoning, checkpoints
     )
-
-
-def _check_column_choices(report: Report, options: ReadOptions, headings: list[str]) -> None:
-    present = set(map(column_name, headings))
-    if absent := [heading for _, heading in options.columns if column_name(heading) not in present]:
-        raise report.fatal(None, Unclear(f"Neither file has a column headed {listed(absent)}.", "columns"))
 
 
 def _refuse_open_days(asked: QuestionsFile, history: list[ForecastRow], more_from: datetime | None) -> None:

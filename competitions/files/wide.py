@@ -4,8 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-import numpy as np
-
 from scoring.kinds.text import BadValue, folded
 
 from .cells import Cells, Target, option_index
@@ -13,7 +11,8 @@ from .columns import column_name
 from .entrants import Entrant, Entrants, names_entrant
 from .long import lacks_long
 from .lookup import QuestionLookup
-from .problems import Unclear, listed, quoted
+from .namesakes import ask_about_namesakes
+from .problems import listed, quoted
 from .table import NO_VALUE, SUMMARY_WORDS, Table
 
 ANSWER_KEY = re.compile(r"(?:correct |actual |final )?(?:outcome|answer|actual|result|resolution)s?(?: key)?")
@@ -55,29 +54,11 @@ def wide_cells(cells: Cells, lookup: QuestionLookup, same_name: str | None) -> E
         for at in filled:
             cells.flat.extend((line, entrant, targets[at], cells.numbers[row[at]], time))
     repeated = [entrant for entrant, count in rows.items() if count > 1]
-    if not same_name:
-        _ask_about_namesakes(
-            cells, {at: entrants.found[at].label for at in repeated if entrants.found[at].typed}
-        )
+    if repeated and not same_name:
+        ask_about_namesakes(cells, entrants)
     if several := [entrants.found[entrant].label for entrant in repeated]:
         table.report.note(f"Several rows were read as one entrant's updates for {listed(several)}.")
     return entrants
-
-
-def _ask_about_namesakes(cells: Cells, names: dict[int, str]) -> None:
-    """Taking a second person's row for an update would lose the first one's forecasts."""
-    matrix, report = cells.matrix(), cells.table.report
-    firsts: dict[tuple[int, int], tuple[int, int]] = {}
-    for line, entrant, target, number, _ in matrix[np.isin(matrix[:, Cells.ENTRANT], list(names))].tolist():
-        first_line, first_number = firsts.setdefault((entrant, target), (line, number))
-        if number != first_number and entrant in names:
-            cause = (
-                f"{quoted(names.pop(entrant))} has other answers on line {first_line}. Say whether rows with "
-                "one name are one person's updates or different people, or give two people different names."
-            )
-            report.add(line, "", Unclear(cause, "same_name"))
-    if firsts:  # Going on would report each of these rows again, as an update with no time.
-        report.raise_problems()
 
 
 def _not_a_person(entrant: Entrant, headings: set[str]) -> str | None:

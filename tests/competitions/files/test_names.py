@@ -53,3 +53,45 @@ def test_namesakes_whose_rows_conflict_are_asked_about():
 @pytest.mark.parametrize("heading", ["forecaster", "Username"])
 def test_rows_under_an_identifier_are_updates(heading):
     assert tournament(NAMESAKES.replace("Name", heading)).sheet().forecasts[0].tolist() == [900000, 500000]
+
+
+def long_file(*rows):
+    return "Name,question,option,probability,made_at\n" + "".join(
+        f"{name},{question},{option},{chance},2025-03-01 10:{minute}\n"
+        for name, question, option, chance, minute in rows
+    )
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("rain", 0.9, 10), ("tour", 0.8, 10), ("rain", 0.1, 20), ("tour", 0.2, 20)],
+        [("rain", 0.9, 10), ("rain", 0.1, 20), ("tour", 0.2, 20), ("tour", 0.8, 10)],
+        [("rain", 0.9, 10), ("tour", 0.8, 11), ("rain", 0.1, 20), ("tour", 0.2, 21)],
+    ],
+    ids=["a time each", "by question", "a block each"],
+)
+def test_namesakes_in_a_long_file_are_asked_about_too(rows):
+    text = long_file(*(("Sam", question, "", chance, minute) for question, chance, minute in rows))
+    assert refusal(tournament, text).needs == {"same_name"}
+    people = tournament(text, same_name="people")
+    assert people.forecasters == ["Sam", "Sam (2)"]
+    assert [(each.entrant_index, *each.units) for each in people.forecasts] == [
+        (0, 900000),
+        (0, 800000),
+        (1, 100000),
+        (1, 200000),
+    ]
+    assert tournament(text, same_name="updates").forecasters == ["Sam"]
+    assert tournament(text.replace("Name", "forecaster")).forecasters == ["Sam"]
+
+
+def test_namesakes_who_pick_different_options_are_asked_about():
+    text = long_file(("Sam", "cup", "Red", 1, 10), ("Sam", "cup", "Blue", 1, 20))
+    assert refusal(tournament, text).needs == {"same_name"}
+    assert tournament(text, same_name="people").forecasters == ["Sam", "Sam (2)"]
+
+
+def test_rows_are_not_shared_out_among_namesakes_by_guessing():
+    text = long_file(("Sam", "rain", "", 0.9, 10), ("Sam", "tour", "", 0.8, 11), ("Sam", "rain", "", 0.1, 12))
+    assert places(refusal(tournament, text, same_name="people")) == [(4, "")]
