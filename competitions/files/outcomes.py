@@ -9,13 +9,14 @@ from competitions import limits
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue
 
+from .columns import check_column_choices
 from .lookup import QuestionLookup
 from .named_rows import NamedRows
 from .problems import counted, quoted
 from .source import DEFAULTS, Readable, ReadOptions
 from .table import read_table, requiring
 
-COLUMNS = ("question", "outcome", "known_at", "source", "resolved_at")
+COLUMNS = ("question", "title", "outcome", "known_at", "source", "resolved_at")
 # In place of the time when an outcome became known: the server's own time, or nobody knows but the hosts.
 NOW: Final = "now"
 HOSTS_ONLY: Final = "hosts_only"
@@ -41,17 +42,24 @@ class OutcomesFile:
 
 
 def read_outcomes(
-    source: Readable, shapes: Mapping[str, Shape], options: ReadOptions = DEFAULTS
+    source: Readable,
+    shapes: Mapping[str, Shape],
+    options: ReadOptions = DEFAULTS,
+    titles: Mapping[str, str] | None = None,
 ) -> OutcomesFile:
-    table = read_table(source, requiring(("question",), ("outcome",)), options, COLUMNS)
-    lookup = QuestionLookup([(key, "", shape) for key, shape in shapes.items()])
-    rows = NamedRows(table, COLUMNS, options).rows
+    """`shapes` and `titles` are by key."""
+    table = read_table(source, requiring(("question", "title"), ("outcome",)), options, COLUMNS)
+    check_column_choices(table.report, options.columns, table.written)
+    lookup = QuestionLookup([(key, (titles or {}).get(key, ""), shape) for key, shape in shapes.items()])
+    named_rows = NamedRows(table, COLUMNS, options)
+    rows = named_rows.rows
     outcomes: dict[str, OutcomeRow] = {}
     for row in rows:
         if not row.cells["outcome"]:
             continue
+        named, title = row.cells["question"], row.cells["title"]
         try:
-            key, _, shape = lookup.questions[lookup.index(row.cells["question"])]
+            key, _, shape = lookup.questions[lookup.index_beside(named or title, title)]
         except BadValue as error:
             row.refuse("question", error)
             continue
@@ -66,6 +74,7 @@ def read_outcomes(
                 key, outcome, annulled, known_at, cited, row.line, row.start("resolved_at")
             )
     table.report.raise_problems()
+    named_rows.times.note_clock_changes(table.report)
     if not outcomes:
         raise table.report.fatal(table.line, "There are no outcomes under this header.")
     if skipped := len(rows) - len(outcomes):

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..grid import SCALE, Kept, Units, to_grid
 from .shape import Array, Shape
-from .text import BadValue, plain
+from .text import BadValue
 
 ROUNDING = Fraction(5, 1000)  # the most by which one option's share may have been rounded
 
@@ -60,7 +60,7 @@ class Choice(Shape):
         # Many options that were given nothing, or next to nothing, cannot explain a wide gap.
         rounded = sum(min(share, ROUNDING) for share in shares)
         if abs(total - 1) > max(rounded, min(self.width, 3) * ROUNDING):
-            raise BadValue(f"The options add up to {plain(sum(numbers, Decimal(0)) * 100)}%, not 100%.")
+            raise BadValue(f"The options add up to {float(total * 100):.6g}%, not 100%.")
         # Thirds add up to 0.999999 on the grid. Rescaling those would change an export as it is read back.
         return (
             shares if abs(total - 1) <= Fraction(self.width, 2 * SCALE) else [each / total for each in shares]

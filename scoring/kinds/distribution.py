@@ -104,7 +104,10 @@ class Distribution(Numeric):
         if self.axis != "log":
             span = upper - lower
             return [(Fraction(value) - lower) / span for value in values]
-        logs = portable.log([float(Fraction(value) / lower) for value in (*values, self.upper)])
+        # An outcome of 0 or less has no logarithm, and counts as the lower bound.
+        logs = portable.log(
+            [float(Fraction(each) / lower) if each > 0 else 1.0 for each in (*values, self.upper)]
+        )
         return [Fraction(position) for position in (logs[:-1] / logs[-1]).tolist()]
 
     def value_at(self, position: float) -> Decimal:
@@ -160,7 +163,11 @@ class Distribution(Numeric):
         return date_text(number) if self.axis == "dates" else number
 
     def read_outcome(self, text: str) -> str:
-        self.check_value(self.read_value(text.strip()))
+        value = self.read_value(text.strip())
+        if self.axis == "log":  # 0 can happen, though nobody can forecast it
+            _check_digits(value)
+        else:
+            self.check_value(value)
         return super().read_outcome(text)
 
     def outcome_units(self, outcome: str) -> Units:

@@ -24,14 +24,14 @@ class Numeric(Shape):
     def numbers(self, units: Sequence[int]) -> tuple[Decimal, ...]:
         return tuple(map(self._shortest, units))
 
-    def number_text(self, number: Decimal) -> str:
-        return f"{self.value_text(number)} {self.unit}".strip()
+    def number_text(self, number: Decimal, *, grouped: bool = True) -> str:
+        return f"{self.grouped_text(number) if grouped else self.value_text(number)} {self.unit}".strip()
 
     def read_outcome(self, text: str) -> str:
         return self.value_text(self.read_value(text.strip()))
 
     def outcome_text(self, outcome: str) -> str:
-        return f"{outcome} {self.unit}".strip()
+        return self.number_text(self.read_value(outcome))
 
     def outcome_units(self, outcome: str) -> Units:
         return (to_grid(self._share(min(max(Decimal(outcome), self.lower), self.upper))),)
@@ -41,11 +41,11 @@ class Numeric(Shape):
 
     @property
     def summary(self) -> str:
-        return f"{self.value_text(self.lower)} to {self.number_text(self.upper)}"
+        return f"{self.grouped_text(self.lower)} to {self.number_text(self.upper)}"
 
     def _shares(self, numbers: Sequence[Decimal]) -> list[Fraction]:
         if not self.lower <= numbers[0] <= self.upper:
-            raise BadValue(f"{numbers[0]} is out of range: it must be {self.summary}.")
+            raise BadValue(f"{numbers[0]:,} is out of range: it must be {self.summary}.")
         return [self._share(numbers[0])]
 
     def _share(self, number: Decimal) -> Fraction:

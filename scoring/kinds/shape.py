@@ -117,11 +117,17 @@ class Shape(ABC):
     def value_text(self, value: Decimal) -> str:
         return plain(value)
 
+    def grouped_text(self, value: Decimal) -> str:
+        """`value_text` for a page. A range of smaller numbers gets no separators: they may be years."""
+        is_large = self.axis != "dates" and max(abs(value), abs(self.lower), abs(self.upper)) >= 10_000
+        return f"{Decimal(plain(value)):,f}" if is_large else self.value_text(value)
+
     def as_data(self, number: Decimal) -> Decimal | str:
         """For a file or JSON."""
         return number
 
-    def number_text(self, number: Decimal) -> str:
+    def number_text(self, number: Decimal, *, grouped: bool = True) -> str:
+        """For reading, with its unit."""
         return f"{plain(number * 100)}%"
 
     def forecast_text(self, units: Sequence[int]) -> str:

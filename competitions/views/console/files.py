@@ -39,8 +39,12 @@ def add_from_file(request: HttpRequest, access: Access) -> HttpResponse:
 @host_page
 def resolve_from_file(request: HttpRequest, access: Access) -> HttpResponse:
     def read(parse: Parse, options: ReadOptions) -> Preview:
-        shapes = {question.key: question.shape for question in visible_questions(access)}
-        file = parse(read_outcomes, shapes, options)
+        questions = visible_questions(access)
+        shapes, titles = (
+            {each.key: each.shape for each in questions},
+            {each.key: each.title for each in questions},
+        )
+        file = parse(read_outcomes, shapes, options, titles)
         endings = plan_endings(access.tournament, file.outcomes)
         same = len(file.outcomes) - len(endings)
         save = partial(resolve_questions, access.tournament, file.outcomes, host=request.user)
@@ -73,13 +77,13 @@ def _question_row(spec: QuestionSpec) -> list[object]:
 
 
 def _ending_row(ending: Ending) -> list[object]:
-    question, outcome = ending.question, ending.outcome or "Annulled"
+    question, outcome = ending.question, ending.outcome
     known = when(ending.known_at) or "Only to hosts"
     replaced = question.resolution or question.hosts_only_outcome
     return [
         ending.line,
         question.title,
-        outcome,
+        question.shape.outcome_text(outcome) if outcome else "Annulled",
         replaced,
         known if ending.outcome else "",
         ending.cut_off or "",

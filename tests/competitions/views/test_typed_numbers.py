@@ -8,8 +8,19 @@ import pytest
 from competitions.models import Forecast, Question
 from scoring.kinds import Distribution, Numeric
 from tests.browser import sign_in
-from tests.factories import CHOICE, client_for, host_of, make_entrant, make_question, make_tournament
-from tests.pages import faults, form_values, notices, submit
+from tests.factories import (
+    CHOICE,
+    board_rows,
+    body_of,
+    client_for,
+    forecast,
+    host_of,
+    make_entrant,
+    make_question,
+    make_tournament,
+    resolve,
+)
+from tests.pages import faults, form_values, notices, previewed, submit, text_of
 
 pytestmark = pytest.mark.django_db
 
@@ -128,3 +139,50 @@ def test_the_live_curve_and_total_are_those_that_get_saved(live_server, new_page
         with page.expect_navigation():
             page.get_by_role("button", name="Save forecasts").click()
     assert Forecast.objects.count() == 2 and curve() == pytest.approx(drawn, abs=0.2)
+
+
+def test_pages_separate_thousands_and_files_do_not():
+    entrant = entrant_of(up_to(5_000_000), Numeric(lower=Decimal(2020), upper=Decimal(2100)))
+    client, host = client_for(entrant.user), client_for(host_of(entrant.tournament))
+    page = text_of(submit(client, PAGE, {"forecast-1-0": "2500000", "forecast-2-0": "2030"}))
+    assert all(each in page for each in ("0 to 5,000,000", "Saved: 2,500,000", "2020 to 2100", "Saved: 2030"))
+    files = body_of(client.get(f"{PAGE}template.csv"))
+    assert "Outcome: 1,200,000" in text_of(submit(host, RESOLVE, {"outcome": "1200000"}))
+    files += "".join(
+        body_of(host.get(f"/t/cup/host/export/{name}.csv")) for name in ("questions", "forecasts")
+    )
+    assert files.count("2500000") == 2 and "1200000" in files and ",000" not in files
+
+
+def test_a_total_is_given_without_a_floats_dust():
+    client = client_for(entrant_of(CHOICE).user)
+    given = {"question": "q1", "probabilities": {"Red": 0.1 + 0.2, "Green": 0.3, "Blue": 0.3}}
+    assert (
+        "add up to 90%" in client.post("/api/v1/tournaments/cup/forecasts/", given, "application/json").text
+    )
+
+
+@pytest.mark.parametrize("outcome", ["0", "-3"])
+def test_an_outcome_with_no_logarithm_counts_as_the_lower_bound(outcome):
+    entrant = entrant_of(Distribution(lower=Decimal(1), upper=Decimal(1000), axis="log"))
+    cup, host = entrant.tournament, client_for(host_of(entrant.tournament))
+    forecast(entrant, cup.questions.get(), 0.1, 2, 0.5, 10, 0.9, 100)
+    host.post(RESOLVE, form_values(submit(host, RESOLVE, {"outcome": outcome})))
+    assert (
+        cup.questions.get().resolution.outcome == outcome
+        and host.get("/t/cup/questions/1/").status_code == 200
+    )
+    scores = board_rows(cup)
+    resolve(cup.questions.get(), 1)
+    assert board_rows(cup) == scores != []
+
+
+@pytest.mark.parametrize("heading", ["question", "title"])
+def test_a_file_of_outcomes_names_a_question_by_its_title(heading):
+    host = host_with(up_to(10), up_to(10))
+    host.post(
+        previewed(
+            host, "/t/cup/host/questions/resolve-file/", f"{heading},outcome\nQuestion 2,7"
+        ).redirect_chain[-1][0]
+    )
+    assert [each.resolution and each.resolution.outcome for each in Question.objects.all()] == [None, "7"]
