@@ -6,13 +6,16 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from scoring.kinds.text import BadValue
+
 from .. import limits
+from ..errors import Invalid
+from ..files.rosters import addresses_in
 from ..mail.invitations import send_invitations
 from ..models import Host, Invitation
 from ..people.access import Access, profile_of
 from ..people.invitations import (
     LONGEST_DAYS,
-    addresses_in,
     create_invitation,
     observers_of,
     remove_host,
@@ -88,7 +91,10 @@ class Mailing(Endpoint):
     def post(self, request: Request, access: Access, invitation_id: int, body: dict[str, Any]) -> Any:
         """Refused on a site that sends no mail."""
         invitation = get_object_or_404(usable_invitations(access.tournament), pk=invitation_id)
-        addresses = [address for text in body["addresses"] for address in addresses_in(text) or [text]]
+        try:
+            addresses = [address for text in body["addresses"] for address in addresses_in(text) or [text]]
+        except BadValue as error:
+            raise Invalid("bad_address", str(error), item="addresses") from None
         return {"count": send_invitations(invitation, addresses, host=request.user)}
 
 

@@ -1,6 +1,5 @@
 """Links that hosts hand out, and the co-hosts that come of them."""
 
-import re
 from datetime import timedelta
 
 from django.db.models import QuerySet
@@ -12,8 +11,6 @@ from ..models import Host, Invitation, Tournament, User
 from .hosting import ANY_STAGE, host_action
 
 LONGEST_DAYS = 366
-INVITEE = re.compile(r'(?:"[^"\n]*"|[^,;\n])+')  # a quoted name may hold a comma
-NAME_BEFORE_ADDRESS = re.compile(r'^(?:"[^"]*"\s*|[^<@]*)<(?=[^>])')
 
 
 def is_usable(invitation: Invitation) -> bool:
@@ -50,12 +47,6 @@ def revoke_invitation(invitation: Invitation, *, host: User) -> None:
     ):
         invitation.revoked = True
         invitation.save(update_fields=["revoked"])
-
-
-def addresses_in(text: str) -> list[str]:
-    """From a list as people paste it, in which an address may be written `Ada Lovelace <ada@example.org>`."""
-    invitees = (NAME_BEFORE_ADDRESS.sub("", invitee.strip()) for invitee in INVITEE.findall(text))
-    return [address for invitee in invitees for address in re.findall(r"[^\s<>]+", invitee)]
 
 
 def remove_host(leaving: Host, *, host: User) -> None:

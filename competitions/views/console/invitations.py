@@ -1,9 +1,13 @@
+from contextlib import nullcontext
+
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_POST
 
+from ...busy import READING_FILES
 from ...conf import setting
 from ...mail.invitations import send_invitations
 from ...mail.trouble import mail_trouble
@@ -25,18 +29,18 @@ from ..responses import show
 @host_page
 def invitations(request: HttpRequest, access: Access) -> HttpResponse:
     tournament = access.tournament
-    form = InvitationForm(posted(request))
+    form = InvitationForm(posted(request), request.FILES or None)
     if not setting("SEND_MAIL"):
-        del form.fields["addresses"]
-    if form.is_valid():
-        addresses = form.cleaned_data.pop("addresses", [])
+        del form.fields["addresses"], form.fields["roster"]
+    with READING_FILES.turn(insisting=True) if request.FILES else nullcontext():
+        is_valid = form.is_valid()
+    if is_valid:
+        addresses = form.cleaned_data.pop("addresses", []) + form.cleaned_data.pop("roster", [])
         with refusals_into(form), transaction.atomic():
             invitation = create_invitation(tournament, host=request.user, **form.cleaned_data)
-            if addresses:
-                send_invitations(invitation, addresses, host=request.user)
-            messages.success(
-                request, "The link is ready" + (", and is being e-mailed." if addresses else " to copy.")
-            )
+            count = send_invitations(invitation, addresses, host=request.user) if addresses else 0
+            mailed = f", and is being e-mailed to {count:,} address{pluralize(count, 'es')}."
+            messages.success(request, "The link is ready" + (mailed if count else " to copy."))
             return redirect(request.path)
     hosts = tournament.hosts.filter(active=True).select_related("user__brierpatch_profile").order_by("id")
     return show(

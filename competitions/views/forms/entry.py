@@ -1,12 +1,20 @@
+from collections.abc import Callable
 from typing import Any
 
 from django import forms
 from django.core.validators import validate_email
 
+from scoring.kinds.text import BadValue
+
 from ... import limits
+from ...errors import Invalid
+from ...files import FileError
+from ...files.rosters import addresses_in, read_roster
 from ...models import Invitation
-from ...people.invitations import LONGEST_DAYS, addresses_in
+from ...people.invitations import LONGEST_DAYS
+from ...tournaments.uploads import read_uploaded
 from .fields import TextBox
+from .uploads import TABLE_INPUT, TABLES
 
 
 class EntryNameForm(forms.Form):
@@ -36,14 +44,28 @@ class InvitationForm(forms.Form):
     addresses = TextBox(
         label="E-mail it to",
         required=False,
-        help_text="Optional: addresses, separated by commas or on separate lines.",
+        help_text="Optional. Paste addresses, or the columns of a class list. Names are passed over.",
+    )
+    roster = forms.FileField(
+        label="Or to everyone in a file", required=False, help_text=TABLES, max_length=255, widget=TABLE_INPUT
     )
 
     def clean_addresses(self) -> list[str]:
-        addresses = addresses_in(self.cleaned_data["addresses"])
-        for address in addresses:
-            try:
-                validate_email(address)
-            except forms.ValidationError:
-                raise forms.ValidationError(f"“{address[:80]}” is not an e-mail address.") from None
-        return addresses
+        return _checked(lambda: addresses_in(self.cleaned_data["addresses"]))
+
+    def clean_roster(self) -> list[str]:
+        file = self.cleaned_data["roster"]
+        return _checked(lambda: read_roster(read_uploaded(file))) if file else []
+
+
+def _checked(read: Callable[[], list[str]]) -> list[str]:
+    try:
+        addresses = read()
+    except (BadValue, FileError, Invalid) as error:
+        raise forms.ValidationError(str(error)) from None
+    for address in addresses:
+        try:
+            validate_email(address)
+        except forms.ValidationError:
+            raise forms.ValidationError(f"“{address[:80]}” is not an e-mail address.") from None
+    return addresses

@@ -5,6 +5,7 @@ import io
 
 import pytest
 from django.core import signing
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from competitions.models import Entrant, Letter, Run
 from competitions.people.claims import issue_claim_link
@@ -13,6 +14,7 @@ from competitions.people.entry import claim_entry, take_role
 from competitions.people.invitations import create_invitation
 from competitions.views.forms.entry import InvitationForm
 from tests import publishing
+from tests.competitions.files.samples import workbook
 from tests.factories import (
     body_of,
     client_for,
@@ -138,6 +140,11 @@ def test_a_claim_that_races_a_new_link_is_refused(imported):
         ),
         ('"ada@home" <ada@example.org>', ["ada"]),
         ("ada@example.org ben@example.org\ncy@example.org;", ["ada", "ben", "cy"]),
+        ("Ada Lovelace\tada@example.org\r\nBen\tben@example.org\t2027", ["ada", "ben"]),
+        ("Name,Email\nAda Lovelace,ada@example.org\n,\nBen,ben@example.org", ["ada", "ben"]),
+        ("Dow, Dee <dee@example.org>; Fox, Flo <flo@example.org>", ["dee", "flo"]),
+        ("Name,Email\nAda,ada@example.org\nBen,", None),
+        ("Name,Email,Tutor\nAda,ada@example.org,tutor@example.org", None),
         ("ada.example.org, Ben <ben@example.org>", None),
         ("Ada <ada>", None),
         ("Ada <>", None),
@@ -147,6 +154,30 @@ def test_invitees_are_read_as_mail_programs_write_them(typed, addresses):
     form = InvitationForm({"role": "entrant", "days": 1, "addresses": typed})
     assert form.is_valid() == bool(addresses)
     assert form.cleaned_data.get("addresses") == (addresses and [f"{name}@example.org" for name in addresses])
+
+
+@pytest.mark.parametrize(
+    ("content", "invited"),
+    [
+        (
+            'Class 4\nName;E-mail address\n"Dow; Dée";dee@example.org\nFlo;flo@example.org'.encode("cp1252"),
+            ["dee", "flo"],
+        ),
+        (workbook(Class=[["Dee", "dee@example.org"], ["Flo", "flo@example.org"]]), ["dee", "flo"]),
+        (b"Name,Email\nDee,dee@example.org\nFlo,", []),
+        (b"Name,Year\nDee,4", []),
+        (b"\0\1", []),
+    ],
+    ids=["csv", "xlsx", "one is missing", "no addresses", "binary"],
+)
+def test_a_roster_can_be_a_file(settings, content, invited):
+    settings.BRIERPATCH = settings.BRIERPATCH | {"SEND_MAIL": True, "SITE_URL": "https://example.org"}
+    cup, file = make_tournament(), SimpleUploadedFile("class", content)
+    client_for(host_of(cup)).post("/t/cup/host/invitations/", {"role": "entrant", "days": 1, "roster": file})
+    assert sorted(each.address for each in Letter.objects.all()) == [
+        f"{name}@example.org" for name in invited
+    ]
+    assert cup.invitations.exists() == bool(invited)
 
 
 def test_the_api_takes_an_invitee_with_a_name(settings):
