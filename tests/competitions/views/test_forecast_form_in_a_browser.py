@@ -1,5 +1,6 @@
 import pytest
 from django.conf import settings
+from playwright.sync_api import expect
 
 from competitions.models import Forecast
 from tests.factories import (
@@ -115,3 +116,20 @@ def test_values_that_were_not_saved_survive_signing_in_and_hold_the_page(open_fo
     page.get_by_role("link", name="Leaderboard").click()
     save(page)
     assert (asked, saved()) == (["beforeunload"], [750_000, 400_000])
+
+
+@pytest.mark.parametrize("failure", ["server", "refusal"])
+def test_back_after_a_failed_save_has_what_was_typed(open_form, failure):
+    page = open_form(**PHONE)
+    page.fill(FIRST, "40")
+    page.fill("#forecast-2-0", "30" if failure == "server" else "300")
+    if failure == "server":
+        page.route("**/forecast/", lambda route: route.fulfill(status=502, body="Bad gateway"), times=1)
+    save(page)
+    page.go_back()
+    expect(page.locator(FIRST)).to_have_value("40")
+    page.fill("#forecast-2-0", "30")
+    save(page)
+    assert saved() == [750_000, 400_000, 300_000]
+    page.go_back()
+    expect(page.locator(".badge.warning")).to_have_count(0)
