@@ -25,6 +25,7 @@ Parse = Callable[..., Any]  # takes a file reader, and its arguments but for the
 
 ROWS_A_PAGE = 200
 QUICK_BYTES, PACKED = 100_000, (b"PK", b"\x1f\x8b")  # a zip or gzip file can be small and still be slow
+READ_AGAIN = "read_again"  # the button
 GONE = "That preview is gone: it was confirmed, replaced, or is over a day old."
 
 
@@ -61,11 +62,13 @@ def upload_in_steps(
         messages.warning(request, GONE, "gone")
         return redirect(request.path)
 
-    reading = ReadingForm(request.GET)
+    reading = ReadingForm(reading_given(request))
     reading.fields = {name: reading.fields[name] for name in choices}
     context: dict[str, Any] = {"upload": upload, "reading": reading, "form": FileForm()}
     if not reading.is_valid():
         return show(request, access, template, **context)
+    if READ_AGAIN in request.POST:
+        return redirect(f"{request.path}?upload={upload.pk}&{reading.query}")
     chosen = {name: value for name, value in reading.cleaned_data.items() if value}
     is_quick = len(upload.data) <= QUICK_BYTES and not bytes(upload.data[:2]).startswith(PACKED)
     turn = nullcontext() if is_quick else READING_FILES.turn(insisting=request.method == "POST")
@@ -73,7 +76,9 @@ def upload_in_steps(
         preview = read(partial(read_once, upload, turn), ReadOptions(access.tournament.timezone, **chosen))
         context |= {"preview": preview, "page": paged(request, preview.rows, ROWS_A_PAGE)}
         if request.POST.get("shown", preview.fingerprint) != preview.fingerprint:
-            messages.warning(request, "Nothing was saved: a question has just changed. Check this again.")
+            messages.warning(
+                request, "Nothing was saved: this has changed since your preview. Check it again."
+            )
         elif request.method == "POST":
             (preview.save_anyway if preview.save_anyway and "confirmed" in request.POST else preview.save)()
             discard_upload(upload)
@@ -89,6 +94,11 @@ def upload_in_steps(
     except Refusal as refusal:
         context["refused"] = [fault.message for fault in refusal.faults] or [refusal.message]
     return show(request, access, template, **context)
+
+
+def reading_given(request: HttpRequest) -> dict[str, Any]:
+    """The address says how the preview was read. What is typed afterwards comes with either button."""
+    return request.GET.dict() | request.POST.dict()
 
 
 @transaction.atomic

@@ -23,7 +23,8 @@ from ...tournaments.uploads import keep_upload, kept_upload, source_of
 from ..forms.tournaments import ImportForm, official_mechanisms
 from ..forms.uploads import ImportFilesForm, ImportReadingForm
 from ..guards import account_page, posted, refusals_into
-from ..previews import GONE
+from ..kept_values import keep_values
+from ..previews import GONE, READ_AGAIN, reading_given
 
 QUESTIONS_SHOWN, ENTRANTS_SHOWN = 200, 10
 PAGE = "competitions/import.html"
@@ -69,10 +70,15 @@ def _choose(request: HttpRequest) -> HttpResponse:
 
 
 def _preview(request: HttpRequest, forecasts: Upload, questions: Upload | None) -> HttpResponse:
-    reading = ImportReadingForm(request.GET, forecasts=_headings(forecasts), questions=_headings(questions))
+    reading = ImportReadingForm(
+        reading_given(request), forecasts=_headings(forecasts), questions=_headings(questions)
+    )
     context: dict[str, Any] = {"upload": forecasts, "reading": reading}
     if not reading.is_valid():
         return render(request, PAGE, context)
+    if READ_AGAIN in request.POST:
+        keep_values(request)  # the settings below it
+        return redirect(f"{request.path}?upload={forecasts.pk}&{reading.query}")
     options, checkpoints = reading.options(), reading.cleaned_data["checkpoints"] or 1
     try:
         files = read_uploads(forecasts, questions, options, checkpoints)

@@ -1,4 +1,5 @@
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.utils.timezone import get_current_timezone_name
@@ -95,6 +96,11 @@ class ReadingForm(forms.Form):
         "and ignore=Created drops the column Created.",
     )
 
+    @property
+    def query(self) -> str:
+        """For the address of the preview that reads the file this way."""
+        return urlencode({field.html_name: field.data for field in self if field.data})
+
     def clean_columns(self) -> tuple[tuple[str, str], ...]:
         try:
             return tuple(
@@ -147,7 +153,7 @@ class ImportReadingForm(ReadingForm):
     )
 
     def __init__(self, data: Any, *, forecasts: list[str], questions: list[str]) -> None:
-        super().__init__(data, auto_id="read_%s")  # the page's other form has a title too
+        super().__init__(data, auto_id="read_%s")
         self.fields["columns"].label = "Any other columns"
         roles = {
             name: forms.ChoiceField(
@@ -163,6 +169,9 @@ class ImportReadingForm(ReadingForm):
             if headings
         }
         self.fields = roles | {"columns": self.fields.pop("columns")} | self.fields
+
+    def add_prefix(self, field_name: str) -> str:
+        return "title_column" if field_name == "title" else field_name  # the tournament has a title too
 
     def options(self) -> ReadOptions:
         chosen = {name: value for name, value in self.cleaned_data.items() if value and name != "checkpoints"}
