@@ -55,6 +55,7 @@ class Cells:
         self.times: Codes[str] = Codes()
         self.time_column = ""
         self.skipped = 0  # rows with no forecast
+        self.blanks: list[tuple[int, list[str]]] = []  # those rows and their lines, in one entrant's file
         self.flat = array("i")
         self.reasoning: dict[int, str] = {}  # by line
 

@@ -33,6 +33,7 @@ class Assembler:
     """Reports each cell that it cannot use. A row that only repeats another is counted, or else refused."""
 
     def __init__(self, cells: Cells, values: Values, *, allow_repeats: bool) -> None:
+        self.kept_points: dict[int, list[Decimal]] = {}  # levels and values to add, by question
         self.repeats = 0
         self._cells = cells
         self._values = values
@@ -93,7 +94,7 @@ class Assembler:
     def _units(self, question: int, group: list[Cell]) -> Kept | None:
         shape = self._cells.questions[question].shape
         if shape.has_points:
-            return self._points(shape, group)
+            return self._points(question, shape, group)
         numbers = self._numbers(question, group)
         if numbers is None:
             return None
@@ -105,7 +106,7 @@ class Assembler:
             self.refuse(group[0], f"{error} Nothing is given for {listed(absent)}." if absent else error)
             return None
 
-    def _points(self, shape: Shape, group: list[Cell]) -> Kept | None:
+    def _points(self, question: int, shape: Shape, group: list[Cell]) -> Kept | None:
         numbers: list[Decimal] = []
         for cell in group:
             try:
@@ -116,7 +117,8 @@ class Assembler:
             except (BadValue, Unclear) as error:
                 self.refuse(cell, error)
         try:
-            return shape.forecast_units(numbers) if len(numbers) == 2 * len(group) else None
+            kept = self.kept_points.get(question, [])
+            return shape.forecast_units(numbers + kept) if len(numbers) == 2 * len(group) else None
         except BadValue as error:
             hint = " The rows of one forecast need the same time." * (len(group) == 1 and group[0][2] > 0)
             self.refuse(group[0], f"{error}{hint}")

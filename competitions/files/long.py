@@ -1,5 +1,6 @@
 """The long form: one row a number."""
 
+from contextlib import suppress
 from decimal import Decimal
 
 from scoring.kinds.text import BadValue
@@ -35,6 +36,8 @@ def long_cells(cells: Cells, lookup: QuestionLookup, entrants: Entrants | None, 
         filled = [at for at in targets.numbers_at if row[at] not in NO_VALUE]
         if not filled:
             cells.skipped += 1
+            if not timed:
+                cells.blanks.append((line, row))
             continue
         try:
             target = targets.read(row, filled)
@@ -76,6 +79,14 @@ class RowTargets:
         if key not in self._known:
             self._known[key] = self._target(*key)
         return self._known[key]
+
+    def blank_point(self, row: list[str]) -> Target | None:
+        """The point of a distribution that a row with no number stands for, if it does."""
+        with suppress(BadCell):
+            for at in self.numbers_at if self._level_at is not None and row[self._level_at] else ():
+                if column_name(self._header[at]) != "probability":
+                    return self.read(row, [at])
+        return None
 
     def _target(self, named: str, title: str, option: str, level: str, number_at: int) -> Target:
         try:

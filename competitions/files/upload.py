@@ -1,30 +1,34 @@
 """One entrant's file of forecasts."""
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 
 from competitions import limits
 from scoring.grid import SCALE, Kept
-from scoring.kinds import Shape
-from scoring.kinds.text import BadValue, read_decimal
+from scoring.kinds import Distribution, Shape
+from scoring.kinds.distribution import USUAL_LEVELS
+from scoring.kinds.text import BadValue, plain, read_decimal
 
 from .cells import Cells
-from .columns import FORECAST_COLUMNS, SAVED_COLUMN, column_name
+from .columns import FORECAST_COLUMNS, SAVED_COLUMN, check_column_choices, column_name
 from .entrants import Entrants
 from .forecasts import LINE, Assembler
-from .long import lacks_long, long_cells
+from .long import RowTargets, lacks_long, long_cells
 from .lookup import QuestionLookup
 from .problems import Unclear, counted, listed, quoted
 from .source import DEFAULTS, Readable, ReadOptions
-from .table import NO_VALUE, Table, read_table
+from .table import NO_VALUE, ShortRow, Table, read_table
 from .values import Values
 
 TEMPLATE_COLUMNS = ["question", "title", "option", "probability", "value", SAVED_COLUMN]
 SAVED_PREFIX = "Saved: "  # keeps a spreadsheet from taking the cell for a number
+VERSION = re.compile(r"\(Version ([0-9]{1,9})\)$")  # ends that cell once the question's details have changed
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class UploadFile:
     forecasts: list[UploadedForecast]  # in the file's order
     scale: str  # how probabilities without a percent sign were read
     notes: list[str]
+    titles: dict[str, str]  # by key, where the file has a title
+    versions: dict[str, int]  # by key, if the file is a template
 
 
 def read_upload(
@@ -48,15 +54,18 @@ def read_upload(
     questions: Sequence[tuple[str, str, Shape]],
     options: ReadOptions = DEFAULTS,
     saved: Mapping[str, Kept] | None = None,
+    again: Collection[str] = (),
 ) -> UploadFile:
-    """`saved` has the entrant's latest forecasts, by key. Those that the file only repeats are left out."""
+    """`saved` has the entrant's latest forecasts, by key. Repeats of them are left out, unless in `again`."""
     saved = saved or {}
     table = read_table(source, lacks_long, options, FORECAST_COLUMNS)
     most = limits.BATCH * limits.OPTIONS
     table.limit_rows(most, f"One entrant's file can have at most {most:,} rows.")
     report, lookup = table.report, QuestionLookup(questions)
+    check_column_choices(report, options.columns, table.written)
     entrants = None if table.find("forecaster") is None else Entrants(table)
-    _refuse_typing_over_saved(table)
+    rows = {line: ShortRow(row) for line, row in table.first_rows(most)}
+    _refuse_typing_over_saved(table, rows)
     cells = Cells(table, lookup)
     long_cells(cells, lookup, entrants, timed=False)
     if entrants and len(entrants.found) > 1:
@@ -66,6 +75,8 @@ def read_upload(
     same = _drop_untouched(cells, saved) if prefilled else []
     values = Values(cells, options)
     assembler = Assembler(cells, values, allow_repeats=False)
+    assembler.kept_points = _kept_points(cells, lookup, saved)
+    _refuse_lone_reasoning(cells)
     forecasts = [
         UploadedForecast(
             questions[at][0],
@@ -82,21 +93,73 @@ def read_upload(
             report.add(forecast.line, "probability", Unclear(cause, "scale"))
     report.raise_problems()
     repeats = {
-        each.key: None for each in forecasts if each.units == saved.get(each.key) and not each.reasoning
+        each.key: None
+        for each in forecasts
+        if each.units == saved.get(each.key) and not each.reasoning and each.key not in again
     }
     same, changed = [*same, *repeats], [each for each in forecasts if each.key not in repeats]
     if same:
         report.note(f"Already saved, so not sent again: {counted(len(same), 'forecast')}, on {listed(same)}.")
     elif not changed:
         raise report.fatal(table.line, "There are no forecasts under this header.")
-    return UploadFile(sorted(changed, key=lambda forecast: forecast.line), values.scale, report.notes)
+    if kept := [questions[at][0] for at in assembler.kept_points]:
+        report.note(f"Where a value was left empty, the saved one stays: {listed(kept)}.")
+    titles, versions = (
+        {each.key: rows[each.line][at] for each in changed} if at is not None else {}
+        for at in (table.find("title"), table.find(SAVED_COLUMN))
+    )
+    return UploadFile(
+        sorted(changed, key=lambda forecast: forecast.line),
+        values.scale,
+        report.notes,
+        {key: title for key, title in titles.items() if title not in (*NO_VALUE, key)},
+        {key: int(found[1]) if (found := VERSION.search(text)) else 1 for key, text in versions.items()},
+    )
 
 
-def _refuse_typing_over_saved(table: Table) -> None:
+def saved_cell(number: str, version: int) -> str:
+    """For the template. The version shows later whether the entrant answered today's question."""
+    return " ".join(filter(None, [number and SAVED_PREFIX + number, f"(Version {version})" * (version > 1)]))
+
+
+def _kept_points(cells: Cells, lookup: QuestionLookup, saved: Mapping[str, Kept]) -> dict[int, list[Decimal]]:
+    """Where some of a distribution's rows are filled in, the empty ones keep their saved values."""
+    targets, kept = RowTargets(cells.table, lookup), defaultdict(list)
+    given = {(target.question, target.level) for target in cells.targets}
+    answered = {question for question, _ in given}
+    for line, row in cells.blanks:
+        point = targets.blank_point(row)
+        if not point or point.question not in answered or (point.question, point.level) in given:
+            continue
+        key, _, shape = cells.questions[point.question]
+        assert isinstance(shape, Distribution) and point.level is not None
+        known = {}
+        if key in saved:
+            known = dict(
+                [*zip(USUAL_LEVELS, shape.usual_values(saved[key]), strict=True), *shape.points(saved[key])]
+            )
+        if point.level in known:
+            kept[point.question] += point.level, known[point.level]
+        else:
+            cause = (
+                f"The quantile {plain(point.level)} of {quoted(key)} is empty. Fill it in, or remove the row."
+            )
+            cells.table.report.add(line, point.column, cause)
+    return kept
+
+
+def _refuse_lone_reasoning(cells: Cells) -> None:
+    at = cells.table.find("reasoning")
+    for line, row in cells.blanks:
+        if at is not None and row[at] not in NO_VALUE:
+            cells.table.report.add(line, "reasoning", "Reasoning needs a forecast on its row.")
+
+
+def _refuse_typing_over_saved(table: Table, rows: Mapping[int, ShortRow]) -> None:
     if (at := table.find(SAVED_COLUMN)) is None:
         return
-    for line, row in table.first_rows(limits.BATCH * limits.OPTIONS):
-        if at < len(row) and row[at] not in NO_VALUE and not row[at].startswith(SAVED_PREFIX):
+    for line, row in rows.items():
+        if row[at] not in NO_VALUE and not row[at].startswith(SAVED_PREFIX) and not VERSION.match(row[at]):
             cause = f"This column is not read. Move {quoted(row[at])} to “probability” or “value”."
             table.report.add(line, table.header[at], cause)
 

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from datetime import timedelta
 
 from django.contrib.sessions.backends.base import SessionBase
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from ..errors import Invalid
-from ..models import Draft, Tournament, User
+from ..models import Draft, Entrant, Tournament, User
 
 IN_SESSION = "brierpatch_drafts"
-KEPT_FOR = timedelta(days=14)  # time for a host to let them in
+KEPT_FOR = timedelta(days=14)
 MOST_CHARACTERS = 200_000
 
 Values = dict[str, str]
@@ -63,6 +63,10 @@ def values_of(draft: Draft | None) -> Values:
 
 
 def discard_old_drafts() -> None:
-    old = Draft.objects.filter(changed_at__lt=timezone.now() - KEPT_FOR)
+    """An entrant's stays while the tournament runs: a host may be slow to let them in."""
+    entry = Entrant.objects.filter(
+        tournament=OuterRef("tournament"), user=OuterRef("user"), tournament__sealed_at=None
+    )
+    old = Draft.objects.filter(~Exists(entry), changed_at__lt=timezone.now() - KEPT_FOR)
     if old.exists():
         old.delete()

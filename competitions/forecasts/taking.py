@@ -180,6 +180,13 @@ def check_idempotency_key(key: str) -> None:
         raise Invalid("too_long", f"Use at most {limits.KEY_LENGTH} characters.", item="Idempotency-Key")
 
 
+def check_texts(key: str, note: str, reasoning: str) -> None:
+    if len(note) > limits.NOTE_LENGTH:
+        raise Invalid("too_long", f"A note takes at most {limits.NOTE_LENGTH:,} characters.", item=key)
+    if len(reasoning) > limits.TEXT_LENGTH:
+        raise Invalid("too_long", f"Reasoning takes at most {limits.TEXT_LENGTH:,} characters.", item=key)
+
+
 def _check_batch(answers: Sequence[Answer], idempotency_key: str) -> None:
     if len(answers) > limits.BATCH:
         raise Invalid("too_many", f"Send at most {limits.BATCH:,} forecasts at once.")
@@ -188,14 +195,7 @@ def _check_batch(answers: Sequence[Answer], idempotency_key: str) -> None:
     for answer in answers:
         if answer.key in seen:
             raise Invalid("duplicate", f"Question “{answer.key}” is answered twice.", item=answer.key)
-        if len(answer.note) > limits.NOTE_LENGTH:
-            raise Invalid(
-                "too_long", f"A note takes at most {limits.NOTE_LENGTH:,} characters.", item=answer.key
-            )
-        if len(answer.reasoning) > limits.TEXT_LENGTH:
-            raise Invalid(
-                "too_long", f"Reasoning takes at most {limits.TEXT_LENGTH:,} characters.", item=answer.key
-            )
+        check_texts(answer.key, answer.note, answer.reasoning)
         seen.add(answer.key)
 
 

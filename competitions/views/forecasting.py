@@ -1,7 +1,7 @@
 import math
 import re
 from bisect import bisect
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from itertools import accumulate
 from typing import Any
@@ -23,6 +23,7 @@ from ..arrival import arrival_of
 from ..boards.live_crowd import latest_crowds
 from ..clock import note_closes
 from ..errors import Forbidden, Refusal
+from ..files.problems import listed
 from ..forecasts.drafts import draft_of, keep_draft, values_of
 from ..forecasts.standing import latest_forecasts
 from ..forecasts.taking import submit_forecasts
@@ -32,7 +33,6 @@ from ..people.bots import is_unranked_spare, would_lead
 from ..people.entry import may_answer_first
 from ..questions.status import Status, in_time, looks_open, see, seen_questions, visible_questions
 from ..search import matches
-from ..tournaments.clarifications import clarified_since_answering
 from ..tournaments.rules import missed_rule
 from .forms.answers import FormItem, shown_numbers
 from .forms.inputs import inputs_for
@@ -79,6 +79,13 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
             request, access, _posted_items(request, access, kept, entrant), timezone.now()
         )
     else:
+        waiting = _still_waiting(request, access, entrant, draft) if entrant and draft else []
+        elsewhere = [question for question in waiting if question not in page]
+        if waiting and elsewhere == waiting and not request.GET:
+            return redirect(f"{request.path}?at={waiting[0].number}")
+        if elsewhere:
+            titles = listed([question.title for question in elsewhere])
+            messages.warning(request, f"Not saved yet, on another page of this form: {titles}", "not-saved")
         drafted = draft.answers if draft else {}
         prefetch_related_objects(list(page), "clarifications")
         items = [
@@ -102,9 +109,8 @@ def _take(
     )
     if entrant and _save(request, access, entrant, items, arrived_at):
         _take_out(draft, shown_numbers(request.POST))
-        drafted = _numbered(access, draft.answers if draft else ()).filter(looks_open(timezone.now()))
-        if left := drafted.first():
-            return redirect(f"{request.path}?at={left.number}")  # which says that they are not saved
+        if draft and draft.answers and (left := _still_waiting(request, access, entrant, draft)):
+            return redirect(f"{request.path}?at={left[0].number}")  # which says that they are not saved
         if back := _numbered(access, [request.GET.get("back", "")]).first():
             return redirect("competitions:question", slug, back.number)
         return redirect(_next_address(request))
@@ -122,7 +128,7 @@ def _form(
 ) -> HttpResponseBase:
     """With no page, it is a form that was turned back."""
     tournament, entrant = access.tournament, access.entrant
-    _add_news(access, items)
+    _add_crowds(access, items)
     facts = tournament.questions.filter(looks_open(timezone.now())).aggregate(
         open_count=Count("pk"),
         answered=Count(
@@ -177,6 +183,16 @@ def save_draft(request: HttpRequest, access: Access, entrant: Entrant, draft: Dr
         draft.delete()
 
 
+def _still_waiting(request: HttpRequest, access: Access, entrant: Entrant, draft: Draft) -> list[Question]:
+    """The open questions in a draft. Its other answers can never be saved, so they are named, once."""
+    items = _without_closed(
+        request, access, _posted_items(request, access, values_of(draft), entrant), timezone.now()
+    )
+    if gone := draft.answers.keys() - {str(item.question.number) for item in items}:
+        _take_out(draft, gone)
+    return sorted((item.question for item in items), key=_soonest_first)
+
+
 def _keep(request: HttpRequest, access: Access, items: list[FormItem]) -> bool:
     answers = {str(item.question.number): item.values if item.answer() else None for item in items}
     if any(item.error for item in items):
@@ -189,19 +205,17 @@ def _keep(request: HttpRequest, access: Access, items: list[FormItem]) -> bool:
     return True
 
 
-def _take_out(draft: Draft | None, numbers: list[str]) -> None:
+def _take_out(draft: Draft | None, numbers: Collection[str]) -> None:
     if draft:
         draft.answers = {number: each for number, each in draft.answers.items() if number not in numbers}
         draft.save() if draft.answers else draft.delete()
 
 
-def _add_news(access: Access, items: list[FormItem]) -> None:
+def _add_crowds(access: Access, items: list[FormItem]) -> None:
     shown = [see(access, item.question) for item in items]
     crowds = latest_crowds(access, shown) if access.tournament.shows_open_crowd else {}
-    changed = clarified_since_answering(access.entrant) if access.entrant else Question.objects.none()
-    clarified = set(changed.values_list("pk", flat=True))
     for item in items:
-        item.crowd, item.clarified = crowds.get(item.question.pk), item.question.pk in clarified
+        item.crowd = crowds.get(item.question.pk)
 
 
 def _page_size(questions: list[Question], saved: dict[int, Forecast]) -> int:

@@ -1,26 +1,32 @@
 """An entrant's forecasts from a file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
 from scoring.kinds import Distribution
 from scoring.kinds.distribution import USUAL_LEVELS
+from scoring.kinds.text import folded
 
+from .. import limits
 from ..arrival import arrival_of
+from ..errors import Fault, Unconfirmed
 from ..files import ReadOptions, as_text, read_upload
 from ..files.columns import SAVED_COLUMN
-from ..files.upload import SAVED_PREFIX, TEMPLATE_COLUMNS
+from ..files.problems import counted, listed
+from ..files.upload import TEMPLATE_COLUMNS, UploadFile, saved_cell
 from ..forecasts.standing import latest_forecasts
 from ..forecasts.taking import Answer, submit_forecasts
+from ..forecasts.updates import detail_changes, doubts_about, is_clarified_since, wording_of
 from ..models import Forecast, Question
 from ..people.access import Access
-from ..questions.status import Status, seen_questions
+from ..questions.status import Status, see, seen_questions, visible_questions
 from ..responses import csv_download
 from .forecasting import active_entrant
 from .guards import entrant_page
@@ -33,38 +39,24 @@ def upload(request: HttpRequest, access: Access) -> HttpResponse:
     entrant = active_entrant(access)
 
     def read(parse: Parse, options: ReadOptions) -> Preview:
-        seen = {each.question.key: each for each in seen_questions(access)}
-        shapes = {key: each.question.shape for key, each in seen.items()}
+        questions = {each.key: each for each in visible_questions(access).prefetch_related("clarifications")}
         latest = latest_forecasts(entrant)
-        units = {
-            key: latest[each.question.pk].units for key, each in seen.items() if each.question.pk in latest
-        }
-        asked = [(key, seen[key].question.title, shapes[key]) for key in seen]
-        file = parse(read_upload, asked, options, saved=units)
-        answers = [
-            Answer(row.key, shapes[row.key], row.units, reasoning=row.reasoning) for row in file.forecasts
-        ]
-        rows = [
-            (
-                row.line,
-                seen[row.key].question.title,
-                row.as_written,
-                shapes[row.key].forecast_text(row.units),
-            )
-            for row in file.forecasts
-        ]
-
-        def save() -> None:
-            submit_forecasts(
-                access.tournament, entrant, answers, arrived_at=arrival_of(request), author=request.user
-            )
-
-        saved = f"Saved {len(answers):,} forecast{pluralize(len(answers))}."
-        wording = [
-            (each.title, each.description) for each in (seen[row.key].question for row in file.forecasts)
-        ]
-        header = ["Line", "Question", "In your file", "Read as"]
-        return Preview(header, rows, file.notes, save, saved, rests_on=wording)
+        saved = {key: latest[each.pk] for key, each in questions.items() if each.pk in latest}
+        file = parse(
+            read_upload,
+            [(key, each.title, each.shape) for key, each in questions.items()],
+            options,
+            saved={key: each.units for key, each in saved.items()},
+            again=[
+                key
+                for key, each in questions.items()
+                if is_clarified_since(each, saved.get(key)) and see(access, each).status == Status.OPEN
+            ],
+        )
+        submit = partial(
+            submit_forecasts, access.tournament, entrant, arrived_at=arrival_of(request), author=request.user
+        )
+        return _preview(file, questions, saved, submit)
 
     done = reverse("competitions:forecast", args=[access.tournament.slug])
     return upload_in_steps(
@@ -72,9 +64,60 @@ def upload(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         template="upload",
         read=read,
-        choices=["scale", "decimal", "encoding", "columns"],
+        choices=["scale", "decimal", "date_order", "encoding", "columns"],
         done=done,
     )
+
+
+def _preview(
+    file: UploadFile,
+    questions: Mapping[str, Question],
+    saved: Mapping[str, Forecast],
+    submit: Callable[[list[Answer]], object],
+) -> Preview:
+    answers, rows, kept = [], [], []
+    for row in file.forecasts:
+        question, old = questions[row.key], saved.get(row.key)
+        note, reasoning = (old.note, old.reasoning_text) if old else ("", "")
+        answers.append(Answer(row.key, question.shape, row.units, note, row.reasoning or reasoning))
+        rows.append((row.line, question.title, row.as_written, question.shape.forecast_text(row.units)))
+        if reasoning and not row.reasoning:
+            kept.append(row.key)
+    doubts = list(_doubts(file, questions, saved))
+
+    def save_anyway() -> None:
+        submit(answers)
+
+    @transaction.atomic
+    def save() -> None:
+        submit(answers)  # first, so that nobody confirms what is then refused
+        if doubts:
+            raise Unconfirmed("needs_confirmation", doubts[0].message, faults=doubts)
+
+    return Preview(
+        ["Line", "Question", "In your file", "Read as"],
+        rows,
+        file.notes + [f"Your saved reasoning stays on {listed(kept)}."] * bool(kept),
+        save if doubts else save_anyway,
+        f"Saved {counted(len(answers), 'forecast')}.",
+        save_anyway,
+        rests_on=([wording_of(questions[row.key]) for row in file.forecasts], doubts),
+    )
+
+
+def _doubts(
+    file: UploadFile, questions: Mapping[str, Question], saved: Mapping[str, Forecast]
+) -> Iterator[Fault]:
+    changes = detail_changes([questions[key] for key in file.versions])
+    for row in file.forecasts:
+        question = questions[row.key]
+        doubts = doubts_about(question.shape, row.units, saved.get(row.key))
+        if folded(title := file.titles.get(row.key, question.title)) != folded(question.title):
+            doubts.append(f"Your file has other wording for it: “{title[: limits.TITLE_LENGTH]}”")
+        if row.key in file.versions and file.versions[row.key] <= changes[question.pk]:
+            doubts.append("The host has changed or clarified how it resolves since you took this template.")
+        if doubts:
+            yield Fault(row.key, "doubt", f"Line {row.line}, “{question.title}”: {' '.join(doubts)}")
 
 
 @require_safe
@@ -86,13 +129,16 @@ def template(request: HttpRequest, access: Access) -> HttpResponseBase:
     header = TEMPLATE_COLUMNS.copy()
     if any(question.shape.has_points for question in questions):
         header.insert(header.index("value"), "quantile")
-    rows = (row for question in questions for row in _template_rows(question, saved.get(question.pk)))
+    changes = detail_changes(questions)
+    rows = (
+        row for each in questions for row in _template_rows(each, saved.get(each.pk), 1 + changes[each.pk])
+    )
     return csv_download(
         f"{access.tournament.slug}-template.csv", header, (list(map(row.get, header)) for row in rows)
     )
 
 
-def _template_rows(question: Question, saved: Forecast | None) -> Iterator[dict[str, Any]]:
+def _template_rows(question: Question, saved: Forecast | None, version: int) -> Iterator[dict[str, Any]]:
     """The cells to fill in start empty, so a row that is left alone can never undo a later forecast."""
     shape, start = question.shape, {"question": as_text(question.key), "title": as_text(question.title)}
     rows: list[dict[str, Any]] = [{"option": as_text(option)} for option in shape.options or [""]]
@@ -102,6 +148,7 @@ def _template_rows(question: Question, saved: Forecast | None) -> Iterator[dict[
             [{"quantile": level} for level in USUAL_LEVELS],
             shape.usual_values(saved.units) if saved else (),
         )
-    for row, number in zip(rows, numbers, strict=False):
-        row[SAVED_COLUMN] = SAVED_PREFIX + shape.number_text(number)
+    texts = [shape.number_text(number, grouped=False) for number in numbers]
+    for row, text in zip(rows, texts or [""] * len(rows), strict=True):
+        row[SAVED_COLUMN] = saved_cell(text, version)
     return (start | row for row in rows)

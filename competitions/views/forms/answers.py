@@ -1,6 +1,5 @@
 """The forecasting page's inputs: one item a question."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,9 +10,9 @@ from typing import Any
 from scoring.kinds import Distribution
 from scoring.kinds.text import BadValue
 
-from ... import limits
 from ...errors import Invalid
-from ...forecasts.taking import Answer
+from ...forecasts.taking import Answer, check_texts
+from ...forecasts.updates import doubts_about, fingerprint, is_clarified_since, wording_of
 from ...models import CrowdPoint, Forecast, Question
 from ...questions.checkpoints import next_checkpoint
 from ..question_charts import curve_chart
@@ -37,7 +36,6 @@ class FormItem:
     retyped: bool = False  # the page's script saw them type here, if only what was shown
     error: str = ""
     crowd: CrowdPoint | None = None  # if they may see it
-    clarified: bool = False  # since their last forecast
 
     @classmethod
     def fresh(cls, question: Question, saved: Forecast | None) -> "FormItem":
@@ -46,7 +44,7 @@ class FormItem:
         note = " ".join(saved.note.splitlines()).strip() if saved else ""
         reasoning = _tidy(saved.reasoning_text) if saved else ""
         return cls(
-            question, saved, texts, note, reasoning, _wording(question), _typed(texts, note, reasoning)
+            question, saved, texts, note, reasoning, wording_of(question), _typed(texts, note, reasoning)
         )
 
     @classmethod
@@ -103,12 +101,16 @@ class FormItem:
         return self.retyped or self.inputs_shown != _typed(self.texts, self.note, self.reasoning)
 
     @property
+    def clarified(self) -> bool:
+        return is_clarified_since(self.question, self.saved)
+
+    @property
     def changed_elsewhere(self) -> bool:
         return self.inputs_shown != self.fresh(self.question, self.saved).inputs_shown
 
     def answer(self) -> Answer | None:
         """None if it was left alone, or if it is wrong or in doubt: then `error` says why."""
-        if not self.touched:
+        if not (self.touched or self._stands_by_it()):
             return None
         try:
             return self._read()  # even if it is what is saved: an earlier update may still be on its way
@@ -116,9 +118,15 @@ class FormItem:
             self.error = str(error)
             return None
 
+    def _stands_by_it(self) -> bool:
+        """Whether the page showed their forecast beside a newer clarification."""
+        return (
+            self.clarified and self.wording_shown == wording_of(self.question) and not self.changed_elsewhere
+        )
+
     def _read(self) -> Answer:
-        if self.wording_shown != _wording(self.question):
-            self.wording_shown = _wording(self.question)
+        if self.wording_shown != wording_of(self.question):
+            self.wording_shown = wording_of(self.question)
             raise BadValue("The host has just changed this question. Check your answer, then save again.")
         if not any(self.texts):
             raise BadValue(
@@ -126,21 +134,17 @@ class FormItem:
                 if self.saved
                 else "A note or reasoning needs a forecast."
             )
-        if len(self.note) > limits.NOTE_LENGTH:
-            raise BadValue(f"A note takes at most {limits.NOTE_LENGTH:,} characters.")
-        if len(self.reasoning) > limits.TEXT_LENGTH:
-            raise BadValue(f"Reasoning takes at most {limits.TEXT_LENGTH:,} characters.")
+        check_texts(self.question.key, self.note, self.reasoning)
         if self.saved and self.texts == self.fresh(self.question, self.saved).texts:
             # As it is stored: three boxes cannot show all of a distribution that a file or a bot gave.
             return Answer(self.question.key, self.question.shape, self.saved.units, self.note, self.reasoning)
         numbers, doubt, mended = self.boxes.read(self.texts)
         answer = Answer.to(self.question, numbers, self.note, self.reasoning)
-        if self.saved and self.question.shape.has_points and self.saved.units[::2] != answer.units[::2]:
-            doubt += f" These three values replace all {len(self.saved.units) // 2} of your saved points."
-        if doubt and self.asked_about != _fingerprint(self.texts):
+        doubt = " ".join([doubt, *doubts_about(answer.shape, answer.units, self.saved)]).strip()
+        if doubt and self.asked_about != fingerprint(self.texts):
             self.texts = list(mended) or self.texts
-            self.asked_about = _fingerprint(self.texts)
-            raise BadValue(f"{doubt.strip()} To keep the answer as it is shown, save again.")
+            self.asked_about = fingerprint(self.texts)
+            raise BadValue(f"{doubt} To keep the answer as it is shown, save again.")
         return answer
 
 
@@ -154,19 +158,9 @@ def _tidy(text: str) -> str:
 
 
 def _typed(texts: list[str], note: str, reasoning: str) -> str:
-    return _fingerprint(texts, note, *filter(None, [reasoning]))
-
-
-def _wording(question: Question) -> str:
-    return _fingerprint(
-        question.title, question.description, question.shape, len(question.clarifications.all())
-    )
+    return fingerprint(texts, note, *filter(None, [reasoning]))
 
 
 def _input_names(question: Question) -> Sequence[str]:
     boxes = len(inputs_for(question.shape).labels)
     return [f"forecast-{question.number}-{index}" for index in range(boxes)]
-
-
-def _fingerprint(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]

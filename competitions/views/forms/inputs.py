@@ -86,9 +86,7 @@ class LowMiddleHigh(Value):
         values, doubts = zip(*map(self._value, texts), strict=True)
         numbers = [number for point in zip(USUAL_LEVELS, sorted(values), strict=True) for number in point]
         if list(values) == sorted(values):
-            is_outside = values[0] > self.shape.upper or values[-1] < self.shape.lower
-            outside = f"All three are outside the range, which is {self.shape.summary}." * is_outside
-            return Reading(numbers, " ".join(filter(None, [*doubts, outside])))
+            return Reading(numbers, " ".join(filter(None, doubts)))
         mended = [self.shape.value_text(value) for value in sorted(values)]
         return Reading(
             numbers,

@@ -121,3 +121,28 @@ def test_nobody_is_offered_a_form_that_they_could_not_save():
     assert Client().post(FORM, {"before_joining": "yes"}).url.startswith("/accounts/login/")
     assert client_for(make_user()).get(FORM).status_code == 403
     assert not soup_of(Client().get("/t/cup/")).select(f"a[href='{FORM}']")
+
+
+@pytest.mark.parametrize("days", [2, 20])
+def test_one_whose_question_closed_while_they_waited_for_approval_is_named_once(set_clock, days):
+    cup, _, visitor = answered(entry="approval")
+    visitor.force_login(user := make_user())
+    submit(visitor, JOIN, {})
+    set_clock(in_days(days))
+    sweep()
+    approve_entrant(cup.entrants.get(), host=host_of(cup))
+    client = client_for(user)
+    assert "Question 1" in says(client.get(FORM))["late"] and "late" not in says(client.get(FORM))
+
+
+def test_one_on_a_later_page_is_shown_to_an_entrant_who_was_signed_out(monkeypatch):
+    monkeypatch.setattr(forecasting, "QUESTIONS_A_PAGE", 1)
+    cup, visitor = make_tournament(), Client()
+    make_question(cup), make_question(cup)
+    visitor.post(f"{FORM}?back=2", form_values(visitor.get("/t/cup/questions/2/")) | {"forecast-2-0": "20"})
+    visitor.force_login(make_entrant(cup).user)
+    assert "Question 2" in says(visitor.get(f"{FORM}?page=1"))["not-saved"]
+    page = visitor.get(JOIN, follow=True)
+    assert "not-saved" in says(page)
+    visitor.post(FORM, form_values(page))
+    assert saved() == ["200000"] and not Draft.objects.exists()
