@@ -7,7 +7,7 @@ from scoring.kinds.text import INVISIBLE, BadValue
 from .delimited import UNSPLIT, UNSPLIT_CAUSE
 from .problems import FileError, quoted
 from .source import Readable
-from .table import read_table
+from .table import CODE_FENCE, read_table
 
 WORD = re.compile(r'[^\s,;|<>()"]+')
 QUOTED_NAME = re.compile(r'"[^"]*"\s*(?=<)')  # it may hold an @ of its own
@@ -16,7 +16,9 @@ BRACKETED = re.compile(r"<([^<>@]*)>")
 
 def addresses_in(text: str) -> list[str]:
     """Names and other columns are passed over. A line with no address is refused, or someone is left out."""
-    lines = [line for line in INVISIBLE.sub("", text).splitlines() if WORD.search(line)]
+    lines = [
+        line for line in INVISIBLE.sub("", text).replace(CODE_FENCE, "").splitlines() if WORD.search(line)
+    ]
     has_header = bool(lines) and _is_header(lines[0])
     addresses: list[str] = []
     for line in lines[has_header:]:
@@ -26,7 +28,7 @@ def addresses_in(text: str) -> list[str]:
             raise BadValue(f"{quoted(line.strip())} has no e-mail address. Add one, or remove that line.")
         if has_header and len(found) > 1:
             raise BadValue(f"{quoted(line.strip())} has several addresses. Keep only the column to invite.")
-        endings = tuple("." + address.rpartition(".")[2] for address in found)
+        endings = tuple({"." + address.rpartition(".")[2] for address in found})
         if slips := BRACKETED.findall(line) + [
             each for each in words if "@" not in each and each.endswith(endings)
         ]:

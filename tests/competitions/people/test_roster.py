@@ -142,6 +142,7 @@ def test_a_claim_that_races_a_new_link_is_refused(imported):
         ("ada@example.org ben@example.org\ncy@example.org;", ["ada", "ben", "cy"]),
         ("Ada Lovelace\tada@example.org\r\nBen\tben@example.org\t2027", ["ada", "ben"]),
         ("Name,Email\nAda Lovelace,ada@example.org\n,\nBen,ben@example.org", ["ada", "ben"]),
+        ("```\nada@example.org\n```", ["ada"]),
         ("Dow, Dee <dee@example.org>; Fox, Flo <flo@example.org>", ["dee", "flo"]),
         ("Name,Email\nAda,ada@example.org\nBen,", None),
         ("Name,Email,Tutor\nAda,ada@example.org,tutor@example.org", None),
