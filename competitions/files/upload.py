@@ -124,7 +124,8 @@ def saved_cell(number: str, version: int) -> str:
 
 def _kept_points(cells: Cells, lookup: QuestionLookup, saved: Mapping[str, Kept]) -> dict[int, list[Decimal]]:
     """Where some of a distribution's rows are filled in, the empty ones keep their saved values."""
-    targets, kept = RowTargets(cells.table, lookup), defaultdict(list)
+    targets = RowTargets(cells.table, lookup)
+    kept: dict[int, list[Decimal]] = defaultdict(list)
     given = {(target.question, target.level) for target in cells.targets}
     answered = {question for question, _ in given}
     for line, row in cells.blanks:
