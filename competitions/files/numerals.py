@@ -55,7 +55,9 @@ def read_typed(text: str, shape: Shape | None = None) -> tuple[Decimal, str]:
     number, *others = dict.fromkeys(readings(bare).values())
     if not others:
         return number, ""
-    fits, other_fits = (shape is not None and shape.lower <= each <= shape.upper for each in (number, others[0]))
+    fits, other_fits = (
+        shape is not None and shape.lower <= each <= shape.upper for each in (number, others[0])
+    )
     # Few people pad a decimal with zeros, so 45,000 is plain enough and 45.000 is not.
     if "," in bare:
         unsure = not bare.endswith("00") and (other_fits or not shape)
