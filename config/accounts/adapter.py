@@ -16,6 +16,7 @@ from competitions.mail.trouble import account_label
 from competitions.models import Letter, User
 from competitions.responses import full_url
 
+from .identities import link_waiting
 from .links import reset_path_for_key
 
 
@@ -37,6 +38,10 @@ class Adapter(DefaultAccountAdapter):
 
     def is_ajax(self, request: HttpRequest) -> bool:
         return False  # these are pages; programs use the API
+
+    def login(self, request: HttpRequest, user: User) -> None:
+        super().login(request, user)
+        link_waiting(request, user)
 
     def get_login_stages(self) -> list[str]:
         return ["allauth.account.stages.LoginByCodeStage", f"{__package__}.verification.VerificationStage"]

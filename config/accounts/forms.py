@@ -15,6 +15,7 @@ from competitions.models import User
 from competitions.people.names import clean_name, rename_user
 
 from .adapter import username_for
+from .identities import unlink_all
 
 PASSWORD_HELP = "At least 10 characters, and not a common password. A few unrelated words work well."
 LABELS = {
@@ -78,7 +79,10 @@ class ChangePasswordForm(Reworded, allauth.ChangePasswordForm):
 
 
 class NewPasswordForm(Reworded, allauth.ResetPasswordKeyForm):
-    pass
+    def save(self) -> None:
+        """Whoever else had a way in is put out. A provider that proves the address links itself again."""
+        super().save()
+        unlink_all(self.user)
 
 
 class FirstPasswordForm(Reworded, allauth.SetPasswordForm):

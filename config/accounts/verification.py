@@ -15,6 +15,8 @@ from competitions.mail.trouble import account_mail_trouble
 from competitions.models import Letter, Run, User
 from competitions.people.tokens import revoke_all_tokens
 
+from .identities import unlink_all
+
 HELD_UP_AFTER = timedelta(minutes=1)
 
 
@@ -37,7 +39,7 @@ class VerificationStage(EmailVerificationStage):
 def hand_to_owner(request: HttpRequest, user: User) -> None:
     """For whoever has just proved the address in a way that needs no password.
 
-    If it was unconfirmed, anyone could have made the account, so its password, sessions and tokens end.
+    If it was unconfirmed, anyone could have made the account, so every other way into it ends.
     """
     if EmailAddress.objects.filter(user=user, verified=True).exists():
         return
@@ -46,6 +48,7 @@ def hand_to_owner(request: HttpRequest, user: User) -> None:
     user.set_unusable_password()
     user.save(update_fields=["password"])
     revoke_all_tokens(user)
+    unlink_all(user)
     EmailAddress.objects.update_or_create(
         user=user, email=user.email.lower(), defaults={"verified": True, "primary": True}
     )

@@ -37,7 +37,6 @@ ACCOUNT_LOGIN_BY_CODE_TIMEOUT = ACCOUNT_LOGIN_TIMEOUT = 15 * 60
 
 SOCIALACCOUNT_ADAPTER = f"{SITE}.accounts.openid.Adapter"
 SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": OPENID_PROVIDERS}}
-SOCIALACCOUNT_EMAIL_AUTHENTICATION = SOCIALACCOUNT_EMAIL_AUTHENTICATION_AUTO_CONNECT = True
 SOCIALACCOUNT_LOGIN_ON_GET = True  # a link, because our CSP lets no form lead to another site
 
 # A classroom shares one network address. Each list is spent from the left and stops at the first limit

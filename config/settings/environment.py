@@ -33,25 +33,32 @@ def server_url(name: str) -> str:
 def openid_providers() -> list[dict[str, Any]]:
     """As allauth's apps. An error never quotes the variable, which holds secrets."""
     try:
-        return [
-            {
-                "provider_id": slugify(each["name"]) or f"provider-{number}",
-                "name": each["name"],
-                "client_id": each["client_id"],
-                "secret": each["secret"],
-                "settings": {
-                    "server_url": each["url"].rstrip("/"),
-                    "oauth_pkce_enabled": True,
-                    "verified_email": list.copy(each.get("domains", [])),  # which refuses a bare string
-                },
-            }
-            for number, each in enumerate(json.loads(env.str("OPENID_PROVIDERS", "") or "[]"), start=1)
-        ]
-    except (AttributeError, KeyError, TypeError, ValueError):
+        given = json.loads(env.str("OPENID_PROVIDERS", "") or "[]")
+        providers = [_openid_provider(number, **each) for number, each in enumerate(given, start=1)]
+    except (AttributeError, TypeError, ValueError):
         raise ImproperlyConfigured(
             'OPENID_PROVIDERS cannot be read. Its form is [{"name": "…", "url": "…", "client_id": "…", '
-            '"secret": "…"}], and a provider may also have a list of "domains".'
+            '"secret": "…"}]. A provider may also have a list of "domains", and nothing else.'
         ) from None
+    if len({each["provider_id"] for each in providers}) < len(providers):
+        raise ImproperlyConfigured("Two of OPENID_PROVIDERS have the same name, or nearly. Rename one.")
+    return providers
+
+
+def _openid_provider(
+    number: int, *, name: str, url: str, client_id: str, secret: str, domains: Any = None
+) -> dict[str, Any]:
+    return {
+        "provider_id": slugify(name) or f"provider-{number}",
+        "name": name,
+        "client_id": client_id,
+        "secret": secret,
+        "settings": {
+            "server_url": url.rstrip("/"),
+            "oauth_pkce_enabled": True,
+            "verified_email": list.copy(domains or []),  # which refuses a bare string
+        },
+    }
 
 
 SITE = __package__.rpartition(".")[0]  # `config` in a checkout, `brierpatch_site` when installed

@@ -6,22 +6,19 @@ import pytest
 import requests
 from allauth.account.models import EmailAddress
 from django.contrib.auth import get_user, get_user_model
-from django.core.exceptions import ImproperlyConfigured
 from django.test import Client
-from oidc_provider_mock import run_server_in_thread
 
 from competitions.people.tokens import create_token
-from config.settings.environment import openid_providers
 from tests.factories import PASSWORD, client_for, make_user, verified
-from tests.pages import says, soup_of
-from tests.servers import spare_port
+from tests.pages import soup_of
 
+from .providers import ADDRESS, by_provider
 from .test_account_mail import delivered
 from .test_signing_in import signs_in
 
 pytestmark = pytest.mark.django_db
 
-ADDRESS, CODE, CONFIRM = "ada@example.edu", "/accounts/login/code/", "/accounts/login/code/confirm/"
+CODE, CONFIRM = "/accounts/login/code/", "/accounts/login/code/confirm/"
 
 
 def code_in(message):
@@ -32,34 +29,6 @@ def by_code(smtp, address=ADDRESS):
     client = Client()
     client.post(CODE, {"email": address})
     client.post(CONFIRM, {"code": code_in(*delivered(smtp))})
-    return client
-
-
-def use_provider(settings, monkeypatch, url, more=""):
-    monkeypatch.setenv(
-        "OPENID_PROVIDERS", f'[{{"name": "The Uni", "url": "{url}", "client_id": "a", "secret": "b"{more}}}]'
-    )
-    settings.SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": openid_providers()}}
-
-
-@pytest.fixture
-def provider(settings, monkeypatch):
-    monkeypatch.setenv("AUTHLIB_INSECURE_TRANSPORT", "1")
-    with run_server_in_thread() as server:
-        url = f"http://localhost:{server.server_port}"
-        use_provider(settings, monkeypatch, url)
-        yield url
-
-
-def by_provider(url, client=None, query="", **claims):
-    client = client or Client()
-    requests.put(
-        f"{url}/users/1", json={"email": ADDRESS, "email_verified": True} | claims
-    ).raise_for_status()
-    asking = client.get(f"/accounts/oidc/the-uni/login/{query}").url
-    client.landed = client.get(
-        requests.post(asking, {"sub": "1"}, allow_redirects=False).headers["Location"], follow=True
-    )
     return client
 
 
@@ -107,49 +76,11 @@ def test_whoever_made_an_account_with_anothers_address_is_put_out_when_its_owner
     assert EmailAddress.objects.get().verified
 
 
-def test_a_provider_makes_a_verified_account_with_its_name_and_goes_on_to_the_page(provider):
-    client = by_provider(provider, query="?next=/account/", name="Ada Lovelace")
-    user = get_user(client)
-    assert (user.email, user.brierpatch_profile.name) == (ADDRESS, "Ada Lovelace")
-    assert client.landed.redirect_chain == [("/account/", 302)] and EmailAddress.objects.get().verified
-    assert get_user(by_provider(provider)) == user
-
-
-def test_an_address_that_the_provider_does_not_vouch_for_signs_nobody_in(provider, settings, monkeypatch):
-    member = verified(make_user(email=ADDRESS))
-    for claims in (
-        {"email_verified": False},
-        {"email": ""},
-        {"email": "new@example.edu", "email_verified": None},
-    ):
-        client = by_provider(provider, **claims)
-        assert get_user(client).is_anonymous and "openid-failed" in says(client.landed)
-    assert "openid-failed" in says(by_provider(provider, client_for(make_user()), "?process=connect").landed)
-    use_provider(settings, monkeypatch, provider, ', "domains": ["example.edu"]')
-    assert get_user(by_provider(provider, email_verified=False)).is_anonymous
-    assert get_user(by_provider(provider, email="someone@example.org")).is_anonymous
-    assert get_user(by_provider(provider, email_verified=None)) == member and signs_in(member)
-
-
 def test_a_closed_account_stays_closed(smtp, provider):
     verified(make_user(email=ADDRESS, is_active=False))
     Client().post(CODE, {"email": ADDRESS})
     assert delivered(smtp) == [] and get_user(by_provider(provider)).is_anonymous
     assert get_user_model().objects.count() == 1
-
-
-def test_a_provider_that_is_away_or_says_no_leads_back_to_signing_in(client, settings, monkeypatch):
-    use_provider(settings, monkeypatch, f"http://127.0.0.1:{spare_port()}")
-    for path in "", "callback/?error=access_denied", "callback/?code=1&state=2":
-        assert "openid-failed" in says(client.get(f"/accounts/oidc/the-uni/login/{path}", follow=True))
-
-
-@pytest.mark.parametrize("text", ["hunter2", '{"secret": "hunter2"}', '[{"secret": "hunter2"}]'])
-def test_providers_that_cannot_be_read_are_refused_without_quoting_them(text, monkeypatch):
-    monkeypatch.setenv("OPENID_PROVIDERS", text)
-    with pytest.raises(ImproperlyConfigured) as raised:
-        openid_providers()
-    assert "hunter2" not in str(raised.value)
 
 
 @pytest.mark.either_database
