@@ -9,15 +9,17 @@ from django.dispatch import receiver
 
 from competitions.management.sweeper import swept
 
+from .accounts.strangers import forget_old_mail
 from .monitoring.heartbeat import beat
 
 
 @receiver(swept)
 def keep_house(**_: Any) -> None:
-    _clear_expired_sessions(hour=int(time.time() // 3600))
+    _clear_expired(hour=int(time.time() // 3600))
     beat()
 
 
 @lru_cache(maxsize=1)  # so once an hour
-def _clear_expired_sessions(hour: int) -> None:
+def _clear_expired(hour: int) -> None:
     SessionStore.clear_expired()
+    forget_old_mail()

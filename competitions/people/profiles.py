@@ -44,6 +44,14 @@ def stop_mail(kind: str, value: str) -> None:
         update_profile(user, wants_notices=False)
 
 
+def has_opted_out(digest: str) -> bool:
+    return OptOut.objects.filter(digest=digest).exists()
+
+
+def allow_mail(digest: str) -> None:
+    OptOut.objects.filter(digest=digest).delete()
+
+
 def set_may_host(user: User, may_host: bool, *, by: User) -> None:
     """The right to create tournaments. Withdrawing it leaves them hosting those that they have."""
     if not is_administrator(by):

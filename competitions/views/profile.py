@@ -11,7 +11,7 @@ from ..people.access import profile_of
 from ..people.addresses import opting_out
 from ..people.entrants import entry_as_told, own_entries
 from ..people.own_data import delete_own_data, deletion_obstacles, own_data
-from ..people.profiles import stop_mail, update_profile
+from ..people.profiles import allow_mail, has_opted_out, stop_mail, update_profile
 from .forms.profile import DeleteDataForm, ProfileForm
 from .guards import account_page, page, posted, refusals_into
 
@@ -67,7 +67,11 @@ def delete_data(request: HttpRequest) -> HttpResponse:
 @page
 def opt_out(request: HttpRequest, token: str) -> HttpResponse:
     kind, value = opting_out(token)
-    if done := request.method == "POST":
+    allowed = kind == "address" and "allow" in request.POST
+    if allowed:
+        allow_mail(value)
+    elif request.method == "POST":
         stop_mail(kind, value)
-    context = {"what": "notices" if kind == "user" else "mail", "done": done}
+    done = has_opted_out(value) if kind == "address" else request.method == "POST"
+    context = {"what": "notices" if kind == "user" else "mail", "done": done, "allowed": allowed}
     return render(request, "competitions/account/opt_out.html", context)

@@ -14,10 +14,12 @@ from competitions.conf import setting
 from competitions.mail.outbox import queue_letters
 from competitions.mail.trouble import account_label
 from competitions.models import Letter, User
+from competitions.people.addresses import digest_of, opt_out_path, willing_invitees
 from competitions.responses import full_url
 
 from .identities import link_waiting
 from .links import reset_path_for_key
+from .strangers import count_mail, is_stranger, mark_answered
 
 
 def username_for(address: str) -> str:
@@ -29,7 +31,7 @@ class Adapter(DefaultAccountAdapter):
     error_messages = DefaultAccountAdapter.error_messages | {
         "email_password_mismatch": "That e-mail address and password do not match an account.",
         "email_taken": "This address already has an account. Sign in instead.",
-        "too_many_login_attempts": "Too many wrong passwords or codes. Try again in five minutes.",
+        "too_many_login_attempts": "Too many wrong passwords. Try again in five minutes.",
         "incorrect_code": "That is not the code in our latest mail.",
     }
 
@@ -42,9 +44,10 @@ class Adapter(DefaultAccountAdapter):
     def login(self, request: HttpRequest, user: User) -> None:
         super().login(request, user)
         link_waiting(request, user)
+        mark_answered(user.email)
 
     def get_login_stages(self) -> list[str]:
-        return ["allauth.account.stages.LoginByCodeStage", f"{__package__}.verification.VerificationStage"]
+        return [f"{__package__}.verification.VerificationStage"]
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("competitions:profile")
@@ -66,6 +69,12 @@ class Adapter(DefaultAccountAdapter):
         subject, _, body = text.strip().partition("\n")
         user = context.get("user") or get_user_model().objects.filter(email=email).first()
         letter = Letter(user=user, address=email, subject=subject, body=body.strip() + "\n")
+        within_limits = count_mail(self.request, email)
+        if is_stranger(user):
+            if not (within_limits and willing_invitees([email.lower()])):
+                return
+            letter.opt_out_url = full_url(self.request, opt_out_path("address", digest_of(email)))
+            letter.body += f"\nTo stop this site’s mail to this address:\n{letter.opt_out_url}\n"
         if "code" in context:
             letter.expires_at = timezone.now() + timedelta(seconds=settings.ACCOUNT_LOGIN_BY_CODE_TIMEOUT)
         queue_letters([letter], account=user and account_label(user))

@@ -3,9 +3,10 @@
 from typing import Any
 
 from allauth.account import forms as allauth
+from allauth.core import context, ratelimit
 from django import forms
 from django.contrib.auth import get_user_model
-from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX, make_password
+from django.contrib.auth.hashers import make_password
 from django.core.validators import MaxLengthValidator
 from django.http import HttpRequest
 
@@ -14,8 +15,8 @@ from competitions.errors import Invalid
 from competitions.models import User
 from competitions.people.names import clean_name, rename_user
 
-from .adapter import username_for
 from .identities import unlink_all
+from .strangers import NETWORK_IS_WAITING, network_is_waiting
 
 PASSWORD_HELP = "At least 10 characters, and not a common password. A few unrelated words work well."
 LABELS = {
@@ -54,10 +55,8 @@ class SignupForm(Reworded, allauth.SignupForm):
         email.validators.append(MaxLengthValidator(get_user_model()._meta.get_field("email").max_length))
 
     def clean_email(self) -> str:
-        """A code that was asked for and never used leaves an empty account, which must not be in the way."""
-        unused = get_user_model().objects.filter(email=self.cleaned_data["email"].lower(), last_login=None)
-        empty = {"emailaddress": None, "brierpatch_profile": None, "is_superuser": False, "is_active": True}
-        unused.filter(password__startswith=UNUSABLE_PASSWORD_PREFIX, **empty).delete()
+        if network_is_waiting(context.request):
+            raise forms.ValidationError(NETWORK_IS_WAITING, "mail_limit")
         return super().clean_email()
 
     def clean_name(self) -> str:
@@ -86,17 +85,20 @@ class NewPasswordForm(Reworded, allauth.ResetPasswordKeyForm):
 
 
 class FirstPasswordForm(Reworded, allauth.SetPasswordForm):
-    pass
+    def save(self) -> None:
+        """`set_password` would revoke the API tokens, in case an old password had leaked. There was none."""
+        self.user.password = make_password(self.cleaned_data["password1"])
+        self.user.save(update_fields=["password"])
 
 
 class CodeRequestForm(Reworded, allauth.RequestLoginCodeForm):
     def clean_email(self) -> str:
-        """A new address gets an account, which is of use only to whoever reads the code."""
-        MaxLengthValidator(get_user_model()._meta.get_field("email").max_length)(self.cleaned_data["email"])
-        address = super().clean_email()
-        if not get_user_model().objects.filter(email=address).exists():
-            self._user, _ = get_user_model().objects.get_or_create(
-                username=username_for(address), defaults={"email": address, "password": make_password(None)}
+        address = self.cleaned_data["email"].lower()
+        MaxLengthValidator(get_user_model()._meta.get_field("email").max_length)(address)
+        if not ratelimit.consume(context.request, action="request_login_code", key=address):
+            raise forms.ValidationError(
+                "We have sent several codes already. Use the newest, or try again in a few minutes.",
+                "too_many",
             )
         return address
 

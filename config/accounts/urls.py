@@ -4,14 +4,18 @@ from allauth.account import views as allauth
 from allauth.socialaccount.providers.openid_connect import views as openid
 from django.urls import path, re_path
 
-from . import first_host, people, views
+from . import codes, first_host, people, views
 from .openid import reaching_a_provider
 
 urlpatterns = [
     path("signup/", views.SignupView.as_view(), name="account_signup"),
     path("login/", allauth.login, name="account_login"),
-    path("login/code/", views.with_mail(allauth.request_login_code), name="account_request_login_code"),
-    path("login/code/confirm/", views.with_mail(views.CodeView.as_view()), name="account_confirm_login_code"),
+    path("login/code/", views.with_mail(codes.AskForCodeView.as_view()), name="account_request_login_code"),
+    path(
+        "login/code/confirm/",
+        views.with_mail(codes.EnterCodeView.as_view()),
+        name="account_confirm_login_code",
+    ),
     path("oidc/<slug:provider_id>/login/", reaching_a_provider(openid.login), name="openid_connect_login"),
     path(
         "oidc/<slug:provider_id>/login/callback/",

@@ -8,6 +8,7 @@ from allauth.account.stages import EmailVerificationStage
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from competitions.conf import setting
@@ -41,10 +42,14 @@ def hand_to_owner(request: HttpRequest, user: User) -> None:
 
     If it was unconfirmed, anyone could have made the account, so every other way into it ends.
     """
-    if EmailAddress.objects.filter(user=user, verified=True).exists():
+    if _is_confirmed(user):
         return
-    if user.has_usable_password():
-        messages.info(request, "Your address is now confirmed. The password set before that no longer works.")
+    if lost := lost_to_owner(user):
+        message = (
+            "Your address is now confirmed. Anyone could have made this account before that, so we have "
+            f"ended {lost}. Set up what you need again from your account page."
+        )
+        messages.warning(request, message, "ended")
     user.set_unusable_password()
     user.save(update_fields=["password"])
     revoke_all_tokens(user)
@@ -54,8 +59,22 @@ def hand_to_owner(request: HttpRequest, user: User) -> None:
     )
 
 
+def lost_to_owner(user: User) -> str:
+    """What `hand_to_owner` would end, in words."""
+    if _is_confirmed(user):
+        return ""
+    lost = ["its password"] if user.has_usable_password() else []
+    if tokens := user.brierpatch_tokens.count():  # not named, because a stranger may have chosen the names
+        lost.append(f"the {tokens} API token{pluralize(tokens)} of its bots and scripts")
+    return " and ".join(lost)
+
+
 def awaits_confirmation(user: User) -> bool:
-    return setting("SEND_MAIL") and not EmailAddress.objects.filter(user=user, verified=True).exists()
+    return setting("SEND_MAIL") and not _is_confirmed(user)
+
+
+def _is_confirmed(user: User) -> bool:
+    return EmailAddress.objects.filter(user=user, verified=True).exists()
 
 
 def _mail_is_held_up(user: User) -> bool:

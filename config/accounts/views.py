@@ -19,8 +19,7 @@ from competitions.forecasts.drafts import adopt_drafts
 from competitions.models import User
 from competitions.views.guards import View, account_page
 
-from .forms import CodeForm
-from .verification import awaits_confirmation, hand_to_owner
+from .verification import awaits_confirmation
 
 
 class SignupView(allauth.SignupView):
@@ -33,13 +32,6 @@ class SignupView(allauth.SignupView):
         if user := getattr(self, "user", None):  # they may confirm their address on another device
             adopt_drafts(self.request.session, user)
         return response
-
-
-class CodeView(allauth.ConfirmLoginCodeView):
-    def form_valid(self, form: Any) -> HttpResponse:
-        if isinstance(form, CodeForm):  # and not a request for another code
-            hand_to_owner(self.request, self._process.user)
-        return super().form_valid(form)
 
 
 def with_mail(view: View) -> View:

@@ -19,8 +19,6 @@ ACCOUNT_ADAPTER = f"{SITE}.accounts.adapter.Adapter"
 ACCOUNT_FORMS = {
     "signup": f"{SITE}.accounts.forms.SignupForm",
     "login": f"{SITE}.accounts.forms.LoginForm",
-    "request_login_code": f"{SITE}.accounts.forms.CodeRequestForm",
-    "confirm_login_code": f"{SITE}.accounts.forms.CodeForm",
     "set_password": f"{SITE}.accounts.forms.FirstPasswordForm",
     "change_password": f"{SITE}.accounts.forms.ChangePasswordForm",
     "reset_password_from_key": f"{SITE}.accounts.forms.NewPasswordForm",
@@ -47,6 +45,7 @@ ACCOUNT_RATE_LIMITS = {
     "login_failed": "10/5m/key,300/m/ip",
     "confirm_email": f"1/{CONFIRMATION_SECONDS}s/key",
     "request_login_code": "3/5m/key,20/h/key,300/m/ip",
+    "guess_code": "3/15m/key",
     "reset_password": "3/15m/key,100/m/ip",
     "reset_password_from_key": "300/m/ip",
 }

@@ -16,7 +16,7 @@ from competitions.people.entry import join_tournament
 from competitions.work import perform_run
 from config.accounts.links import reset_path
 from config.settings import environment
-from tests.factories import make_tournament, make_user, work
+from tests.factories import make_tournament, make_user, verified, work
 from tests.pages import says
 from tests.servers import spare_port
 from tests.smtp import paths_in
@@ -44,7 +44,7 @@ def test_a_new_account_confirms_its_address_and_goes_on_to_where_it_was_going(sm
     [message] = delivered(smtp)
     assert (message["To"], message["Subject"]) == (ADA["email"], "Confirm your address for Brierpatch")
 
-    [link] = paths_in(message)
+    link, _ = paths_in(message)
     assert client.get(link).status_code == 200 and not EmailAddress.objects.get().verified
     assert client.post(link).url == "/invite/abc/"
     assert get_user(client) == user and signs_in(user)
@@ -63,7 +63,7 @@ def test_signing_in_after_a_minute_sends_a_new_link_as_the_page_says(smtp, clien
 
 
 def test_signing_up_with_a_taken_address_gives_nothing_away(smtp):
-    make_user(email=ADA["email"])
+    verified(make_user(email=ADA["email"]))
     sign_up()
     [message] = delivered(smtp)
     assert paths_in(message) == ["/accounts/password/reset/"]

@@ -94,7 +94,7 @@ def test_a_run_is_aged_from_when_it_could_start(client, settings, set_clock):
 def test_a_sweep_clears_expired_sessions():
     for key, days in [("expired", -1), ("live", 1)]:
         Session.objects.create(session_key=key, expire_date=timezone.now() + timedelta(days=days))
-    housekeeping._clear_expired_sessions.cache_clear()
+    housekeeping._clear_expired.cache_clear()
     swept.send(None)
     assert [session.pk for session in Session.objects.all()] == ["live"]
 

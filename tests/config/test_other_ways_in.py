@@ -1,16 +1,18 @@
 """Signing in by a mailed code, and through a real OpenID provider on loopback."""
 
 import re
+from datetime import timedelta
 
 import pytest
 import requests
 from allauth.account.models import EmailAddress
 from django.contrib.auth import get_user, get_user_model
 from django.test import Client
+from django.utils import timezone
 
 from competitions.people.tokens import create_token
 from tests.factories import PASSWORD, client_for, make_user, verified
-from tests.pages import soup_of
+from tests.pages import faults, form_values, says, soup_of, values_of
 
 from .providers import ADDRESS, by_provider
 from .test_account_mail import delivered
@@ -58,6 +60,48 @@ def test_a_code_that_was_never_used_does_not_stop_signing_up_with_a_password(smt
     Client().post(CODE, {"email": ADDRESS})
     client.post("/accounts/signup/", {"email": ADDRESS, "name": "Ada", "password1": PASSWORD})
     assert get_user_model().objects.get().check_password(PASSWORD)
+
+
+def test_another_code_can_be_asked_for_and_a_mistyped_address_left(smtp, client):
+    page = client.post(CODE, {"email": "ada@example.eud", "next": "/account/"}, follow=True)
+    delivered(smtp)
+    for link in soup_of(page).select("a[href^='/accounts/']"):
+        assert client.get(link["href"]).status_code == 200
+    page = client.post(CODE, {"email": ADDRESS, "next": "/account/"}, follow=True)
+    first = code_in(*delivered(smtp))
+    again = values_of(soup_of(page).select_one(f"form[action='{CODE}']"))
+    page = client.post(CODE, again, follow=True)
+    assert "again" in says(page)
+    assert faults(client.post(CONFIRM, {"code": first})) == {"code": ["incorrect_code"]}
+    assert client.post(CONFIRM, form_values(page) | {"code": code_in(*delivered(smtp))}).url == "/account/"
+    assert get_user(client) == get_user_model().objects.get()
+
+
+def test_a_code_expires(smtp, client, time_machine):
+    client.post(CODE, {"email": ADDRESS})
+    code = code_in(*delivered(smtp))
+    time_machine.move_to(timezone.now() + timedelta(minutes=16))
+    assert "dead-code" in says(client.post(CONFIRM, {"code": code}, follow=True))
+    assert not get_user_model().objects.exists()
+
+
+def test_a_first_password_keeps_the_tokens(smtp):
+    client = by_code(smtp)
+    create_token(user := get_user(client), "Kept")
+    client.post("/accounts/password/set/", {"password1": PASSWORD, "password2": PASSWORD})
+    assert user.brierpatch_tokens.exists() and signs_in(user) and get_user(client) == user
+
+
+@pytest.mark.parametrize("confirmed", [False, True])
+def test_a_code_that_ends_tokens_says_so_before_and_after(smtp, client, confirmed):
+    user = make_user(email=ADDRESS)
+    create_token(verified(user) if confirmed else user, "Bot")
+    client.post(CODE, {"email": ADDRESS})
+    [message] = delivered(smtp)
+    landed = client.post(CONFIRM, {"code": code_in(message)}, follow=True)
+    assert user.brierpatch_tokens.exists() == confirmed
+    for told in message.get_content(), says(landed).get("ended", ""):
+        assert ("1 API token" in told) != confirmed
 
 
 def test_without_mail_or_providers_the_sign_in_page_is_as_it_was(client):
