@@ -68,7 +68,7 @@ IN_CHECKOUT = SITE == "config"
 _default_home = ROOT / "var" if IN_CHECKOUT else platformdirs.user_data_path("brierpatch")
 HOME = Path(env.str("BRIERPATCH_HOME", "") or _default_home).resolve()
 
-SQLITE_FILE = "brierpatch.sqlite3"
+SQLITE_FILE, KEY_FILE = "brierpatch.sqlite3", "secret_key"
 
 SITE_URL = env.str("SITE_URL", "").rstrip("/")
 if SITE_URL and not re.fullmatch(r"https?://[^/@?#\s]+", SITE_URL):
@@ -84,7 +84,7 @@ def make_home() -> None:
 
 
 def stored_secret_key() -> str:
-    path = HOME / "secret_key"
+    path = HOME / KEY_FILE
     if not path.exists():
         make_home()
         # Linked into place whole, so that processes starting together agree on one key.

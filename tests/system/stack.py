@@ -6,11 +6,13 @@ with Stack(folder, WEB_CONCURRENCY="2") as stack:  # keywords are the lines of .
 """
 
 import os
-import re
 import secrets
+import shlex
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import dropwhile
 from pathlib import Path
 
 import psycopg
@@ -21,7 +23,12 @@ from .compose import read_services
 from .site import ROOT, Site
 
 SERVERS = ("postgres", "redis")
-IN_A_SERVICE = re.compile(r"docker compose (?:exec|run --rm)(?: -T)? (\S+) (.*)")
+# A shell function that hands its arguments to `Stack.follow`, and runs the command that comes back.
+DOCKER = r"""docker() {
+  printf '%s\0' "$@" > docker-asking && mv docker-asking docker-asked
+  until [ -e docker-answer ]; do sleep 0.05; done
+  mv docker-answer docker-command && sh docker-command
+}"""
 
 
 class Stack(Site):
@@ -54,7 +61,8 @@ class Stack(Site):
 
     @property
     def dot_env(self):
-        return dict(line.split("=", 1) for line in (self.home / ".env").read_text().splitlines() if line)
+        lines = [line.split("=", 1) for line in (self.home / ".env").read_text().splitlines() if line]
+        return {name: value.strip("'") for name, value in lines}
 
     @property
     def services(self):
@@ -133,22 +141,36 @@ class Stack(Site):
         wait_for(lambda: self.healthy(name), seconds=180, every=0.3)
 
     def follow(self, lines):
-        """Run documented shell lines in the stack's folder, standing in for Docker. Returns their output."""
-        output = ""
-        for line in lines:
-            if line == "docker compose up -d --wait":
+        """Paste documented lines into a shell in the stack's folder, and return their output."""
+        asked, answer = self.home / "docker-asked", self.home / "docker-answer"
+        with ThreadPoolExecutor(1) as pool:
+            running = pool.submit(shell, "\n".join([DOCKER, *lines]), self.home, self.bare_environment)
+            while wait_for(lambda: running.done() or asked.exists(), seconds=600) and asked.exists():
+                words, reply = asked.read_text().split("\0")[:-1], ["false"]
+                asked.unlink()
+                try:
+                    reply = self._as_docker(words)
+                finally:
+                    answer.with_suffix(".new").write_text(shlex.join(reply))
+                    answer.with_suffix(".new").rename(answer)
+            return running.result()
+
+    def _as_docker(self, words):
+        """Do what Docker would, and return a command for the shell to run in its place."""
+        match words:
+            case ["compose", "exec" | "run", *rest]:
+                name, *command = dropwhile(lambda word: word in ("-T", "--rm"), rest)
+                environment = [f"{key}={value}" for key, value in self._environment_of(name).items()]
+                return ["env", "-i", *environment, *command]
+            case ["compose", "up", "-d", "--wait"]:
                 self.up()
-            elif line == "docker compose up -d --wait postgres":
+            case ["compose", "up", "-d", "--wait", "postgres"]:
                 self.wait_until_healthy("postgres")
-            elif line.startswith("docker compose stop "):
-                self.stop(*line.split()[3:])
-            elif line != "docker compose build":
-                name, command = match.groups() if (match := IN_A_SERVICE.fullmatch(line)) else (None, line)
-                assert "docker" not in command, line
-                output += shell(
-                    command, self.home, self._environment_of(name) if name else self.bare_environment
-                )
-        return output
+            case ["compose", "stop", *names]:
+                self.stop(*names)
+            case _:
+                assert words in (["compose", "build"], ["compose", "--profile", "gpu", "build"]), words
+        return ["true"]
 
     def connect(self):
         return psycopg.connect(self.postgres.url, dbname=self.postgres.role)
@@ -183,8 +205,9 @@ def as_checkout(folder):
 
 
 def shell(command, folder, environment):
+    """As at a prompt, a line that fails does not stop the next."""
     done = subprocess.run(
-        ["bash", "-ec", command], cwd=folder, env=environment, capture_output=True, text=True
+        ["bash", "-c", command], cwd=folder, env=environment, capture_output=True, text=True
     )
     print(done.stderr, end="", file=sys.stderr)
     done.check_returncode()

@@ -55,7 +55,7 @@ def test_an_upgrade_rebuilds_the_gpu_worker_which_has_a_card_of_its_own(tmp_path
     [card] = services["scoring-gpu"]["deploy"]["resources"]["reservations"]["devices"]
     assert (card["device_ids"], "count" in card) == (["0"], False)
     [profile] = services["scoring-gpu"]["profiles"]
-    assert f"docker compose --profile {profile} build" in documented("Upgrade")[0]
+    assert documented("Upgrade")[0][0].startswith(f"docker compose --profile {profile} build")
 
 
 def test_the_image_is_not_root_and_copies_only_what_is_let_through():

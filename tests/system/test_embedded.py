@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import sqlite3
+import subprocess
 from contextlib import closing, contextmanager
 
 import pytest
@@ -52,6 +53,9 @@ def test_it_survives_a_kill_and_a_ctrl_c_mid_run_and_restores_from_a_backup(tmp_
         before, browser = (game.board(), game.export("forecasts").read_bytes()), sign_in(site, game.host)
         follow("Back up SQLite")
         game.resolve(6, "no")
+        with pytest.raises(subprocess.CalledProcessError) as refused:
+            follow("Restore SQLite")
+        assert "Stop it first" in refused.value.stderr
         server.kill()
         server.wait()
         follow("Restore SQLite")

@@ -1,21 +1,23 @@
 import os
+import shutil
 import signal
 from argparse import ArgumentParser
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from ipaddress import ip_address
+from pathlib import Path
 from typing import Any
 
 import ifaddr
 from django.conf import settings
-from django.core.files import locks
 from django.core.management import BaseCommand, CommandError, call_command
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 
 from competitions.demo.making import queue_demo
 
 from ...accounts.first_host import first_host_path
+from ...backups import has_site, lock_home, save_backup
 from ...embedded import embedded_workers
 from ...settings.environment import HOME, REDIS_URL
 from ...web_server import create_server
@@ -33,7 +35,8 @@ class Command(BaseCommand):
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, signal.default_int_handler)
-        with suppress(KeyboardInterrupt), nullcontext() if REDIS_URL else _only_server():
+        # Embedded workers take back every run as they start, which would abort another server's.
+        with suppress(KeyboardInterrupt), lock_home(shared=bool(REDIS_URL)):
             self._serve(host, port)
         with suppress(KeyboardInterrupt):
             _leave_one_database_file()
@@ -46,6 +49,8 @@ class Command(BaseCommand):
             raise CommandError(
                 f"Cannot listen on {host}, port {port}: {error}. Try another --port."
             ) from None
+        if backup := _back_up_before_upgrade():
+            self.stderr.write(f"Upgrading the database. It was saved first, in {backup}")
         call_command("migrate", verbosity=0)
         queue_demo()
         self._announce(host, getattr(server, "effective_port", port))
@@ -67,15 +72,16 @@ class Command(BaseCommand):
         self.stdout.flush()
 
 
-@contextmanager
-def _only_server() -> Iterator[None]:
-    """Embedded workers take back every run as they start, which would abort another server's."""
-    with (HOME / "serve.lock").open("a") as file:
-        if not locks.lock(file, locks.LOCK_EX | locks.LOCK_NB):
-            raise CommandError(
-                f"Brierpatch is already running on {HOME}. Stop it first, or set another BRIERPATCH_HOME."
-            )
-        yield
+def _back_up_before_upgrade() -> Path | None:
+    if connection.vendor != "sqlite" or not has_site():
+        return None
+    executor = MigrationExecutor(connection)
+    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        return None
+    folder = HOME / "before-upgrade"
+    shutil.rmtree(folder, ignore_errors=True)  # an upgrade is all or nothing, so the database is whole
+    save_backup(folder)
+    return folder
 
 
 def _leave_one_database_file() -> None:

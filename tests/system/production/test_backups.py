@@ -25,15 +25,48 @@ def check_it_carries_on(game, before, browser):
         game.site.query("UPDATE competitions_forecast SET packed = '0' RETURNING id")
 
 
-def test_a_backup_restores_on_another_machine(stack, game, tmp_path):
+def test_a_backup_restores_on_another_machine_and_again_over_the_running_site(stack, game, tmp_path):
     before, browser = records(game), sign_in(stack, game.host)
     stack.follow(*documented("Back up PostgreSQL"))
 
     # The volume of a new machine is made with the restored password.
     with Stack(tmp_path, POSTGRES_PASSWORD=stack.dot_env["POSTGRES_PASSWORD"]) as game.site:
-        (stack.home / "brierpatch-backup").rename(tmp_path / "brierpatch-backup")
+        (tmp_path / ".env").unlink()
+        [backups] = stack.home.glob("brierpatch-backup*")
+        backups.rename(tmp_path / backups.name)
         game.site.follow(*documented("Restore PostgreSQL"))
+        assert records(game) == before
+        game.site.api(f"tournaments/{game.slug}/", {"title": "Since"}, token=game.host.token, method="PATCH")
+        game.site.follow(*documented("Restore PostgreSQL"))
+        assert game.site.query("SELECT id FROM competitions_tournament WHERE title = 'Since'") == []
         check_it_carries_on(game, before, browser)
+
+
+def test_a_recipe_that_fails_loses_nothing_and_says_so(tmp_path):
+    def dumps():
+        return {path: path.read_bytes() for path in tmp_path.glob("brierpatch-backup*/**/database.dump")}
+
+    with Stack(tmp_path) as stack:
+        with stack.connect() as database:
+            database.execute("CREATE TABLE kept AS SELECT 1 AS one")
+        stack.follow(*documented("Back up PostgreSQL"))
+        good = dumps()
+        stack.postgres.stop()
+        try:
+            with pytest.raises(subprocess.CalledProcessError):
+                stack.follow(*documented("Back up PostgreSQL"))
+        finally:
+            stack.postgres.start()
+        assert all(good.values()) and good.items() <= dumps().items()
+        [dump] = good
+        assert (tmp_path / "brierpatch-backups/latest").resolve() == dump.parent
+
+        dump.write_bytes(good[dump][:200])
+        for _ in range(2):
+            with pytest.raises(subprocess.CalledProcessError) as refused:
+                stack.follow(*documented("Restore PostgreSQL"))
+            assert "pg_restore" in refused.value.stderr
+        assert stack.query("SELECT one FROM kept") == [(1,)]
 
 
 def test_a_site_moves_from_sqlite_to_postgresql(tmp_path):
@@ -46,11 +79,11 @@ def test_a_site_moves_from_sqlite_to_postgresql(tmp_path):
 
     with Stack(tmp_path, WEB_CONCURRENCY="1") as game.site:
         stack = game.site
-        *copy, start = documented("Move from SQLite to PostgreSQL")[0]
-        stack.follow(copy)
+        [move] = documented("Move from SQLite to PostgreSQL")
+        stack.follow([*move[:-1], "true"])  # before the site starts, and adds rows of its own
         assert every_row(stack) == every_row(embedded)
         with pytest.raises(subprocess.CalledProcessError) as refused:
-            stack.follow(copy[-1:])
+            stack.follow(move)
         assert "already holds a site" in refused.value.stderr
-        stack.follow([start])
+        stack.follow(*documented("Upgrade"))
         check_it_carries_on(game, before, browser)
