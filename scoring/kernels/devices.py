@@ -71,8 +71,9 @@ def _passes_probe(device: torch.device) -> bool:
 
 
 def _is_full(error: Exception) -> bool:
-    """That can pass, so the next run tries the GPU again. One too full to start on gives a plain error."""
-    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in str(error)
+    """That can pass, so the next run tries the GPU again. CUDA and its libraries give plain errors."""
+    said = re.search("out of memory|_STATUS_ALLOC_FAILED", str(error))
+    return isinstance(error, torch.OutOfMemoryError) or bool(said)
 
 
 def _give_up(device: torch.device, fault: str) -> None:
