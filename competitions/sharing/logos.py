@@ -1,6 +1,5 @@
 """A tournament's logo. It is drawn afresh, so that nothing else in the host's file is ever served."""
 
-import struct
 from hashlib import sha256
 from io import BytesIO
 
@@ -47,11 +46,11 @@ def _redrawn(picture: bytes) -> bytes:
     try:
         with Image.open(BytesIO(picture), formats=FORMATS) as given:
             if given.width * given.height > limits.LOGO_PIXELS:
-                raise too_large
+                raise Image.DecompressionBombError
             image = ImageOps.exif_transpose(given).convert("RGBA")
     except Image.DecompressionBombError:
         raise too_large from None
-    except (OSError, SyntaxError, TypeError, ValueError, struct.error):
+    except Exception:  # what Pillow raises for damage differs by format and by version
         raise Invalid("bad_picture", "Give a whole PNG, JPEG, WebP or GIF picture.", item="logo") from None
     image.thumbnail(LARGEST)
     image.info = {}

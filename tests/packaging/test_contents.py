@@ -23,15 +23,6 @@ def declared():
     return [Requirement(line) for line in project["dependencies"]]
 
 
-def brought_by(requirement):
-    """The distribution, and those that its extras ask for."""
-    yield canonicalize_name(requirement.name)
-    for extra in requirement.extras:
-        for needed in map(Requirement, metadata.requires(requirement.name) or []):
-            if needed.marker and needed.marker.evaluate({"extra": extra}):
-                yield from brought_by(needed)
-
-
 def imported_packages(path):
     for node in ast.walk(ast.parse(path.read_bytes())):
         if isinstance(node, ast.Import):
@@ -62,7 +53,8 @@ def test_the_source_archive_holds_no_ignored_file_and_builds_the_same_wheel(chec
 
 
 def test_every_third_party_import_is_a_declared_dependency(checkout):
-    allowed = {name for requirement in declared() for name in brought_by(requirement)}
+    """By its own name: another package's extra may stop bringing it."""
+    allowed = {canonicalize_name(requirement.name) for requirement in declared()}
     allowed |= set(
         tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]["frames"]
     )

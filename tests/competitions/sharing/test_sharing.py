@@ -118,6 +118,19 @@ def test_a_bad_logo_or_colour_is_refused_and_changes_nothing():
     assert faults(response) == {"accent": ["bad_colour"]} and (cup.accent, cup.logo_digest) == ("", "")
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(("place", "byte"), [(65, 16), (97, 0)], ids=["a number for text", "a zero divisor"])
+def test_no_error_of_pillows_escapes(place, byte):
+    cup, source, exif = make_tournament(), BytesIO(), Image.Exif()
+    exif.update({0x0112: 6, 0x010F: "A camera", 0x011A: 72.0})
+    Image.new("RGB", (8, 4)).save(source, "JPEG", exif=exif)
+    damaged = bytearray(source.getvalue())
+    damaged[place] = byte
+    response = submit(client_for(host_of(cup)), SHARE, {"logo": SimpleUploadedFile("logo.jpg", damaged)})
+    cup.refresh_from_db()
+    assert cup.logo_digest or faults(response) == {"logo": ["bad_picture"]}
+
+
 def test_a_picture_with_damaged_metadata_is_redrawn_or_refused():
     cup, source, exif, chance = make_tournament(), BytesIO(), Image.Exif(), random.Random(4)
     exif.update({0x0112: 6, 0x010F: "A camera", 0x011A: 72.0})
