@@ -13,7 +13,16 @@ import platformdirs
 from django.core.exceptions import ImproperlyConfigured
 from django.utils.text import slugify
 
-env = environ.Env()
+
+class Env(environ.Env):
+    def get_value(self, var: str, cast: Any = None, *arguments: Any, **options: Any) -> Any:
+        """Text is taken as it is. django-environ reads a secret that starts with $ as another variable."""
+        if cast is str and var in os.environ:
+            return os.environ[var]
+        return super().get_value(var, cast, *arguments, **options)
+
+
+env = Env()
 
 
 def server_url(name: str) -> str:

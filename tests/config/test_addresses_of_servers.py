@@ -19,6 +19,12 @@ def test_a_password_can_be_written_as_it_is(monkeypatch, password):
     assert parse_url(read(f"redis://:{password}@127.0.0.1:6379/0"))["password"] == password
 
 
+@pytest.mark.parametrize("secret", ["$HOME", "$ecret", "a$b"])
+def test_a_dollar_sign_is_only_a_character(monkeypatch, secret):
+    monkeypatch.setenv("SOME_SECRET", secret)
+    assert env.str("SOME_SECRET", "") == secret
+
+
 @pytest.mark.parametrize(
     "url",
     [

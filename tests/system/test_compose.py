@@ -19,7 +19,7 @@ def compose_config(folder, variables):
     shutil.copy(ROOT / "docker-compose.yml", folder)
     dot_env = (ROOT / ".env.example").read_text()
     for name, value in variables.items():
-        dot_env = dot_env.replace(f"\n{name}=\n", f"\n{name}={value}\n")
+        dot_env = re.sub(rf"(?m)^({name}='?)", rf"\g<1>{value}", dot_env)
     (folder / ".env").write_text(dot_env)
     command = [program("docker-compose"), "--profile", "gpu", "config"]
     return subprocess.run(
@@ -48,6 +48,17 @@ def test_there_is_no_default_secret_or_address(tmp_path, missing):
     done = compose_config(tmp_path, {name: value for name, value in REQUIRED.items() if name != missing})
     assert done.returncode
     assert f"Set {missing} in .env" in done.stderr
+
+
+@pytest.mark.parametrize("page", [".env.example", "docs/guides/deploying.md"])
+def test_a_secret_typed_into_an_example_keeps_its_dollar_sign(page):
+    """Compose 2 expands `$` where a shell does. The version that checks the file here does not."""
+    names = "SECRET_KEY|POSTGRES_PASSWORD|BRIERPATCH_METRICS_TOKEN|EMAIL_URL|EMAIL_FROM|OPENID_PROVIDERS"
+    examples = re.findall(rf"(?m)^[# ]*(?:{names})=(['\"]?)(.*)", (ROOT / page).read_text())
+    assert examples
+    for quote, rest in examples:
+        printed = subprocess.check_output(["sh", "-c", f"echo {quote}pa$word{rest}"], text=True)
+        assert printed.startswith("pa$word")
 
 
 def test_an_upgrade_rebuilds_the_gpu_worker_which_has_a_card_of_its_own(tmp_path):
