@@ -1,4 +1,8 @@
+from typing import Any
+
+from django.conf import settings
 from django.db import models
+from django.dispatch import receiver
 from django.utils import timezone
 
 
@@ -11,3 +15,10 @@ class UnansweredMail(models.Model):
 
     def __str__(self) -> str:
         return f"Unanswered mail {self.pk}"
+
+
+@receiver(models.signals.pre_save, sender=settings.AUTH_USER_MODEL)
+def lower_administrators_address(instance: Any, **_: Any) -> None:
+    """Signing in looks for it in lower case, and `createsuperuser` stores it as it was typed."""
+    if instance.is_superuser:
+        instance.email = instance.email.lower()

@@ -4,10 +4,11 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from django.contrib.auth import get_user
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from tests.factories import make_user
+from tests.factories import PASSWORD, make_user
 
 pytestmark = pytest.mark.django_db
 
@@ -40,3 +41,10 @@ def test_there_is_no_first_host_link_once_there_is_an_administrator():
     make_user(is_superuser=True)
     with pytest.raises(CommandError, match="already has"):
         call_command("first_host")
+
+
+def test_an_administrator_made_with_capitals_in_their_address_can_sign_in(client, monkeypatch):
+    monkeypatch.setenv("DJANGO_SUPERUSER_PASSWORD", PASSWORD)
+    call_command("createsuperuser", interactive=False, username="ada", email="Ada@example.org", verbosity=0)
+    client.post("/accounts/login/", {"login": "Ada@example.org", "password": PASSWORD})
+    assert get_user(client).is_superuser
