@@ -17,6 +17,7 @@ from ..runs.lifecycle import queue_scoring
 from ..search import searchable
 from .access import EXCLUDED_STATUSES, MEMBER_STATUSES, entries_of, is_administrator
 from .bots import barred_entries, entries_beside
+from .entry import require_time_to_enter
 from .hosting import UNSEALED, host_action, require_reason
 from .teams import drop_member, members_of
 
@@ -159,6 +160,8 @@ def _set_status(entrant: Entrant, status: str, host: User | None, action: str, r
             raise Conflict("no_change", f"{entrant.name} is already {status}.")
         if status == Status.ACTIVE and is_administrator(entrant.user):
             raise Conflict("is_host", "An administrator of this site cannot be ranked.")
+        if status == Status.ACTIVE and entrant.status == Status.PENDING:
+            require_time_to_enter(tournament)
         if status == Status.DISQUALIFIED and entrant.status == Status.PENDING:
             raise Conflict("not_admitted", f"{entrant.name} has not been let in. Remove them instead.")
         moves_boards = (entrant.status in EXCLUDED_STATUSES) != (status in EXCLUDED_STATUSES)

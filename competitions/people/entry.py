@@ -34,6 +34,7 @@ def join_tournament(
 ) -> Entrant:
     """An invitation needs no approval, nor does an owner who is already in. A bot has its own name."""
     lock_row(tournament)
+    require_time_to_enter(tournament)
     bot, owned = bot_of(user), list(entries_of(user).filter(tournament=tournament))
     invited = invitation is not None and _admits(invitation, tournament, Invitation.Role.ENTRANT)
     waiting = tournament.entrants.filter(user=user, bot=bot, status=Entrant.Status.PENDING)
@@ -67,6 +68,12 @@ def join_tournament(
     entrant.name = free_name(entrant, clean_name(name or bot.name) if bot else _public_name(user, name))
     entrant.save()
     return entrant
+
+
+def require_time_to_enter(tournament: Tournament) -> None:
+    """Questions can close after a tournament's deadline, but nothing in a test set does."""
+    if tournament.is_test_set and tournament.is_past_deadline and not tournament.sealed_at:
+        raise Conflict("closed", "The deadline has passed, so this tournament takes no new entrants.")
 
 
 def may_answer_first(access: Access) -> bool:

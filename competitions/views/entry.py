@@ -14,7 +14,7 @@ from ..models import Entrant, Invitation, Tournament
 from ..people.access import Access, access_to_join, profile_of, waiting_entries, why_outside
 from ..people.addresses import can_verify_addresses, verified_address
 from ..people.claims import entrant_to_claim
-from ..people.entry import claim_entry, join_tournament, take_role
+from ..people.entry import claim_entry, join_tournament, require_time_to_enter, take_role
 from ..people.invitations import invitation_for
 from ..people.names import rename_entry
 from .forecasting import save_draft
@@ -122,6 +122,7 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
         return redirect("competitions:waiting_entries")
     if tournament.sealed_at:
         raise Conflict("finished", "This tournament has finished, so it takes no new entrants.")
+    require_time_to_enter(tournament)
     signed_in = request.user.is_authenticated
     name = (access.entrant or profile_of(request.user)).name if signed_in else ""
     draft = draft_of(tournament, request.session, request.user)

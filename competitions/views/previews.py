@@ -52,6 +52,7 @@ def upload_in_steps(
     read: Callable[[Parse, ReadOptions], Preview],
     choices: Sequence[str],
     done: str,
+    reading_form: type[ReadingForm] = ReadingForm,
 ) -> HttpResponse:
     """`choices` are the `ReadOptions` that can matter to this kind of file."""
     purpose = template.rpartition("/")[2]
@@ -62,7 +63,7 @@ def upload_in_steps(
         messages.warning(request, GONE, "gone")
         return redirect(request.path)
 
-    reading = ReadingForm(reading_given(request))
+    reading = reading_form(reading_given(request))
     reading.fields = {name: reading.fields[name] for name in choices}
     context: dict[str, Any] = {"upload": upload, "reading": reading, "form": FileForm()}
     if not reading.is_valid():

@@ -56,8 +56,9 @@ def join(request: HttpRequest, access: Access, team_token: str) -> HttpResponse:
             return redirect("competitions:team", tournament.slug)
     if not form.is_bound:
         teams.require_can_join(joined, request.user)
+    work = "submissions" if tournament.is_test_set else "forecasts"
     lead = (
         f"You are invited to the team “{joined.name}”. By joining you accept these rules. You will share its "
-        "forecasts and any prize, and have no entry of your own."
+        f"{work} and any prize, and have no entry of your own."
     )
     return offer(request, tournament, form, lead=lead, action="Join the team")

@@ -28,7 +28,7 @@ from ...test_sets.solutions import (
     stated_shape,
 )
 from ...tournaments.uploads import keep_upload, read_uploaded
-from ..forms.test_sets import DataFileForm, SolutionForm
+from ..forms.test_sets import DataFileForm, SolutionForm, SolutionReadingForm
 from ..guards import host_page, posted, refusals_as_messages
 from ..previews import ROWS_A_PAGE, Parse, Preview, upload_in_steps
 from ..responses import show
@@ -139,8 +139,9 @@ def _change_targets(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         template=f"console/{CHANGING}",
         read=read,
-        choices=["decimal", "encoding"],
+        choices=["target", "id", "decimal", "encoding"],
         done=request.path,
+        reading_form=SolutionReadingForm,
     )
 
 

@@ -9,7 +9,7 @@ from scoring.options import MOST_CHECKPOINTS
 from ... import limits
 from ...files import ReadOptions
 from ...files.columns import read_column_choice
-from .fields import NumberField, TextBox, zone_choices
+from .fields import zone_choices
 
 UNDECIDED = ("", "Work it out from the file")
 ENCODINGS = {
@@ -178,30 +178,3 @@ class ImportReadingForm(ReadingForm):
         roles = [(name, chosen.pop(name)) for name in (*FORECAST_ROLES, *QUESTION_ROLES) if name in chosen]
         columns = (*roles, *chosen.pop("columns", ()))
         return ReadOptions(**chosen, columns=columns)
-
-
-class SubmissionForm(FileForm):
-    decimal = ReadingForm.base_fields["decimal"]
-
-    def options(self) -> ReadOptions:
-        return ReadOptions(decimal=self.cleaned_data["decimal"] or None)
-
-
-class SolutionForm(SubmissionForm):
-    classes = TextBox(
-        rows=3,
-        required=False,
-        max_length=limits.TEXT_LENGTH,
-        help_text="One a line. Needed if they are numbers, or if the public rows lack one.",
-    )
-    lower = NumberField(label="Lowest possible number", required=False, max_length=50)
-    upper = NumberField(label="Highest possible number", required=False, max_length=50)
-
-
-class DataFileForm(forms.Form):
-    file = forms.FileField(
-        label="Data file",
-        max_length=limits.KEY_LENGTH,
-        help_text=f"Any kind, up to {limits.UPLOAD_BYTES // limits.MEGABYTE} MB. "
-        "Link to larger data in the description.",
-    )

@@ -100,6 +100,18 @@ def test_after_the_deadline_no_correction_changes_a_final(misled, set_clock):
     assert scores(ada) == [(0.41, True), (0.34, False)] and final_of(ada).number == 1
 
 
+def test_a_host_who_scored_the_wrong_column_names_the_right_one_in_the_preview():
+    cup = make_test_set(solution=INVERTED.replace("won", "home"))
+    ada, client = make_entrant(cup), client_for(host_of(cup))
+    client_for(ada.user).post(API + "submissions/", "id,pred\n1,1\n2,0\n3,1\n4,0\n5,0", **CSV)
+    both = "id,home,won,Usage\n1,0,1,Public\n2,1,0,Public\n3,1,1,Private\n4,0,0,Private\n5,,,Ignored\n"
+    page = previewed(client, CONSOLE, both)
+    assert "nothing new" in text_of(page) and soup_of(page).select("[name=target]")
+    path = page.redirect_chain[-1][0] + "&target=won"
+    done = client.post(path, form_values(client.get(path)), follow=True)
+    assert says(done)["target-column"] == "won" and scores(ada) == [(0, True)]
+
+
 @pytest.fixture
 def season(set_clock):
     cup = make_test_set(solution=rounds("", "", "", ""), mechanism="standard")

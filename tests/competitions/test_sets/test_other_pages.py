@@ -2,7 +2,11 @@
 
 import pytest
 
-from tests.factories import client_for, host_of, make_entrant
+from competitions.people.entrants import approve_entrant
+from competitions.people.entry import join_tournament
+from competitions.people.invitations import create_invitation
+from tests.factories import as_bot, client_for, host_of, make_entrant, make_user, refused
+from tests.pages import says
 
 from .worlds import API, make_test_set
 
@@ -22,3 +26,22 @@ def test_the_pages_and_exports_of_questions_say_that_this_is_a_test_set():
     answers.append(host.post(API + "experiments/", {}, content_type="application/json"))
     assert [answer.json()["code"] for answer in answers] == ["wrong_format"] * 3
     assert not cup.audit_log.filter(action="export").exists()
+
+
+def test_no_door_lets_anyone_in_after_the_deadline(set_clock):
+    cup = make_test_set(entry="approval")
+    token = create_invitation(cup, host=host_of(cup), role="entrant").token
+    ada, waiting = make_entrant(cup), make_entrant(cup)
+    approve_entrant(ada, host=host_of(cup))
+    set_clock(cup.closes_at)
+    late = client_for(make_user())
+    for path in "/t/cup/join/", f"/invite/{token}/":
+        assert (late.get(path).status_code, late.post(path, {"name": "Late"}).status_code) == (409, 409)
+    for client, body in (late, {}), (client_for(waiting.user), {"invitation": token}):
+        assert client.post(API + "join/", body, content_type="application/json").json()["code"] == "closed"
+    with refused("closed"):
+        join_tournament(cup, as_bot(ada.user, "Bot"))
+    with refused("closed"):
+        approve_entrant(waiting, host=host_of(cup))
+    assert "to-approve" not in says(client_for(host_of(cup)).get("/t/cup/host/test-set/"))
+    assert cup.entrants.count() == 2
