@@ -102,7 +102,7 @@ def _value_axis(shape: Shape, *, titled: bool = True) -> Axis:
         return Axis.percent("Chance" if shape.options else "Chance of yes")
     middle = shape.value_at(0.5) if isinstance(shape, Distribution) else (shape.lower + shape.upper) / 2
     ticks = [
-        (half / 2, shape.value_text(value)) for half, value in enumerate((shape.lower, middle, shape.upper))
+        (half / 2, shape.grouped_text(value)) for half, value in enumerate((shape.lower, middle, shape.upper))
     ]
     scale = "(log scale)" * (shape.axis == "log")
     return Axis(f"{shape.unit} {scale}".strip() * titled, 0, 1, ticks)

@@ -12,7 +12,7 @@ from ..boards.calls import calls_of
 from ..boards.reading import current_board, default_scope, official_mechanism
 from ..boards.rows import rows_at
 from ..demo.making import demo_is_coming
-from ..forecasts.drafts import drafted_tournaments
+from ..forecasts.drafts import draft_of, drafted_tournaments
 from ..forecasts.standing import latest_forecasts
 from ..people.access import Access, may_create_tournaments, waiting_entries
 from ..people.entrants import active_entrant_count
@@ -70,6 +70,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
     if access.entrant and access.can_forecast:
         clarified = set(clarified_since_answering(access.entrant).values_list("pk", flat=True))
         context["clarified"] = [question for question in open_questions if question.pk in clarified]
+        context["draft"] = draft_of(tournament, request.session, request.user)
     if tournament.is_test_set:
         context |= data_facts(access)
     if access.is_host:

@@ -132,6 +132,7 @@ def test_one_whose_question_closed_while_they_waited_for_approval_is_named_once(
     sweep()
     approve_entrant(cup.entrants.get(), host=host_of(cup))
     client = client_for(user)
+    assert "not-saved" in says(client.get("/t/cup/"))
     assert "Question 1" in says(client.get(FORM))["late"] and "late" not in says(client.get(FORM))
 
 

@@ -151,6 +151,7 @@ def test_pages_separate_thousands_and_files_do_not():
     files += "".join(
         body_of(host.get(f"/t/cup/host/export/{name}.csv")) for name in ("questions", "forecasts")
     )
+    assert "1200000" not in text_of(client.get("/t/cup/questions/1/"))
     assert files.count("2500000") == 2 and "1200000" in files and ",000" not in files
 
 
