@@ -52,7 +52,7 @@ WORDS = [
     (
         "Rank interval",
         "rank interval",
-        "The range of ranks that an entrant would probably get with other questions.",
+        "The range of ranks that an entrant would probably get with other questions or rows.",
     ),
     (
         "Receipt",
@@ -64,7 +64,7 @@ WORDS = [
         "(?<![a-z])(?<!api )references?\\b",
         "A panel's average forecast, which stands in for the true chance.",
     ),
-    ("Resample", "resample", "A replay of the ranking on a random choice of the same questions."),
+    ("Resample", "resample", "A replay of the ranking on a random choice of the same questions or rows."),
     ("Resolved", "resolve[ds]?\\b", "The hosts have entered what happened."),
     ("Seal", "seal", "The hosts have frozen the forecasts, outcomes and rules, ahead of the result."),
     ("Test set", "test set", "A file of rows to predict, whose true values only the hosts know."),

@@ -35,7 +35,7 @@ DECISIONS: dict[str, Callable[..., None]] = {
 class RosterEntrySerializer(EntrantSerializer):
     contact = serializers.CharField(help_text="An e-mail address, if there is one.")
     claimable = serializers.BooleanField(help_text="Imported, and not claimed yet.")
-    answered = serializers.IntegerField(help_text="Questions with a forecast of theirs.")
+    answered = serializers.IntegerField(help_text="Questions that they forecast, or their submissions.")
     rank = serializers.IntegerField(
         allow_null=True, help_text="Official: as drawn, or on the private board once that is up to date."
     )

@@ -42,10 +42,10 @@ class BoardUncertainty:
         if self.intervals:
             return (
                 f"The field was ranked again on {self.intervals.resamples:,} resamples of the board's "
-                "questions, drawn with replacement from a fixed seed. A rank interval leaves out the best 5% "
-                "and the worst 5% of an entrant's ranks. References and weights are held fixed, and "
-                "questions are treated as independent. A board is too close to call if its leader comes "
-                f"first in under {CLEAR_LEAD:.0%} of the resamples."
+                "questions or rows, drawn with replacement from a fixed seed. A rank interval leaves out the "
+                "best 5% and the worst 5% of an entrant's ranks. References and weights are held fixed, and "
+                "questions or rows are treated as independent. A board is too close to call if its leader "
+                f"comes first in under {CLEAR_LEAD:.0%} of the resamples."
             )
         if self.odds and self.odds.trials:
             return (
