@@ -11,7 +11,7 @@ from competitions.people.entrants import contact_of, disqualify_entrant
 from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation
 from competitions.people.own_data import delete_own_data, own_data
-from competitions.people.teams import join_team, leave_team, members_of, renew_team_link
+from competitions.people.teams import join_team, leave_team, members_of, renew_team_link, team_path
 from competitions.test_sets.submissions import submit
 from competitions.tournaments.settings import update_tournament
 from tests.competitions.test_sets.worlds import API, CSV, make_test_set, predictions, send, source
@@ -27,6 +27,7 @@ from tests.factories import (
     refused,
     work,
 )
+from tests.pages import says
 
 pytestmark = pytest.mark.django_db
 
@@ -166,3 +167,28 @@ def test_each_member_gets_notices_as_they_choose_and_hosts_see_each_address(sett
     Profile.objects.filter(user=team.user).update(wants_notices=False)
     assert [each.user for each in next_readers(notice, 1)] == [ben]
     assert contact_of(team) == f"{team.user.email}, {ben.email}"
+
+
+def test_an_entrant_is_warned_before_their_first_answer_and_is_then_not_offered_a_team():
+    cup = make_tournament(team_size=2)
+    question, ada, ben = make_question(cup), make_entrant(cup, "Ada"), make_entrant(cup, "Ben")
+    link, client = team_path(renew_team_link(cup, ada.user)), client_for(ben.user)
+    pages = "/t/cup/forecast/", "/t/cup/questions/1/", "/t/cup/forecast/upload/"
+    assert all("team-first" in says(client.get(path)) for path in pages)
+    assert "team-first" in says(client_for().get(pages[0])) and "terms" in says(client.get(link))
+    forecast(ben, question, 0.6)
+    assert not any("team-first" in says(client.get(path)) for path in pages)
+    assert client.get(link).context["refusal"].code == "has_forecasts"
+    join_team(cup, ada.user, token_of(ben))  # the way out that it names
+
+
+def test_the_warning_comes_before_a_first_submission_too():
+    ada = make_entrant(make_test_set(team_size=2), "Ada")
+    assert "team-first" in says(client_for(ada.user).get("/t/cup/submit/"))
+
+
+def test_nobody_is_asked_to_make_an_account_for_a_full_team():
+    cup = make_tournament(team_size=2)
+    team, _ = team_of_two(cup)
+    team.refresh_from_db()
+    assert client_for().get(team_path(team)).context["refusal"].code == "team_full"

@@ -1,5 +1,7 @@
 """What only a real browser shows: focus, history and the width of a phone."""
 
+from decimal import Decimal
+
 import pytest
 from django.conf import settings
 from playwright.sync_api import expect
@@ -8,13 +10,30 @@ from competitions.people.entrants import disqualify_entrant
 from competitions.people.entry import take_role
 from competitions.people.invitations import create_invitation
 from competitions.people.names import rename_entry, rename_user
+from scoring.kinds import Choice, Distribution, Numeric
 from tests import publishing
-from tests.browser import PATIENCE_MS
-from tests.factories import client_for, host_of, make_user, played_tournament, resolve_all
+from tests.browser import PATIENCE_MS, sign_in
+from tests.factories import (
+    client_for,
+    forecast,
+    host_of,
+    make_entrant,
+    make_question,
+    make_tournament,
+    make_user,
+    played_tournament,
+    resolve,
+    resolve_all,
+    work,
+)
 
 pytestmark = pytest.mark.either_database
 
 PHONE = {"width": 375, "height": 700}
+STRAY_LABELS = """[...document.querySelectorAll(".chart text")].filter(label => {
+  const own = label.getBoundingClientRect(), chart = label.closest("svg").getBoundingClientRect();
+  return own.width && (own.left < chart.left - 2 || own.right > chart.right + 2);
+}).map(label => label.textContent)"""
 
 
 def test_a_board_update_leaves_the_keyboard_where_it_was(live_server, new_page):
@@ -72,3 +91,35 @@ def test_the_longest_names_fit_a_phone(live_server, new_page):
             assert page.goto(live_server.url + path).ok
             too_wide += [path] * (page.evaluate("document.documentElement.scrollWidth") > PHONE["width"])
     assert not too_wide
+
+
+def test_long_words_and_the_labels_of_large_numbers_fit_a_phone(live_server, new_page):
+    word, huge = "W" * 100, Decimal(987_654_321_012_345)
+    cup = make_tournament(mechanism="standard", description=word, crowd="always")
+    ada, words = make_entrant(cup, "Ada"), {"title": word, "description": word, "topic": word}
+    asked = {
+        make_question(
+            cup, shape=Numeric(lower=-huge, upper=huge, unit="Tonnenkohlendioxidäquivalente"), **words
+        ): ([5], huge),
+        make_question(cup, shape=Distribution(upper=huge), **words): ([0.1, 10**12, 0.9, 10**14], 5),
+        make_question(cup, shape=Choice((word, "B")), **words): ([0.1, 0.9], word),
+    }
+    for question, (numbers, _) in asked.items():
+        forecast(ada, question, *numbers, note=word, reasoning=word)
+    page, faults = new_page(viewport=PHONE), []
+
+    def visit(user, paths):
+        sign_in(page, user, live_server)
+        for path in paths.split():
+            assert page.goto(f"{live_server.url}/t/cup/{path}").ok
+            faults.extend([path] * (page.evaluate("document.documentElement.scrollWidth") > PHONE["width"]))
+            faults.extend(f"{path}: {label}" for label in page.evaluate(STRAY_LABELS))
+
+    questions = "./ questions/1/ questions/2/ questions/3/"
+    visit(ada.user, f"{questions} forecast/")
+    for question, (_, outcome) in asked.items():
+        resolve(question, outcome, source=word)
+    work()
+    visit(ada.user, f"{questions} me/ crowd/ leaderboard/1/")
+    visit(host_of(cup), "host/ host/questions/3/ host/questions/3/resolve/ host/audit/")
+    assert not faults
