@@ -6,11 +6,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from ...errors import Invalid
-from ...people.access import Access
+from ...people.access import Access, may_create_tournaments
 from ...people.hosting import log_export
 from ...questions.status import reopenable_questions
 from ...responses import csv_download
-from ...tournaments.copies import copy_tournament
+from ...tournaments.copies import copy_notes, copy_tournament
 from ...tournaments.exports import forecast_table, question_table, score_commands
 from ...tournaments.presets import PRESETS
 from ...tournaments.settings import (
@@ -25,7 +25,9 @@ from ...tournaments.settings import (
 from ..forms.tournaments import CopyForm, TournamentForm
 from ..guards import account_page, host_page, posted, refusals_as_messages, refusals_into
 from ..responses import show, typed
+from .stale import is_valid_and_fresh
 
+SAVED_TOGETHER = ("timezone", "closes_at"), ("timing", "checkpoints")
 EXPORTS: dict[str, Any] = {
     "questions": question_table,
     "forecasts": forecast_table,
@@ -64,7 +66,7 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
     locked = rules_locked(tournament)
     form, odds = TournamentForm(posted(request), tournament=tournament, locked=locked), None
     with refusals_into(form):
-        if form.is_valid() and not (odds := form.unseen_odds()):
+        if is_valid_and_fresh(form, *SAVED_TOGETHER) and not (odds := form.unseen_odds()):
             changes = form.settings()
             update_tournament(tournament, host=request.user, **changes)
             messages.success(request, "Saved.")
@@ -82,6 +84,7 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
         locked=locked,
         score_commands=score_commands(tournament),
         may_delete=may_delete(tournament),
+        may_copy=may_create_tournaments(request.user),
     )
 
 
@@ -96,6 +99,8 @@ def copy(request: HttpRequest, access: Access) -> HttpResponse:
             messages.success(
                 request, "This is your copy. Check its questions before you invite anyone.", "saved"
             )
+            for note in copy_notes(access.tournament, made, as_drafts=form.cleaned_data["as_drafts"]):
+                messages.warning(request, note, "copy-note")
             return redirect("competitions:console", made.slug)
     return show(request, access, "console/copy", form=form)
 

@@ -272,7 +272,8 @@ class CopyForm(forms.Form):
     slug = TournamentForm.base_fields["slug"]
     closes_at = MomentField(
         label="Forecasting deadline",
-        help_text="Each question's own opening and close move as far as this does.",
+        required=True,
+        help_text="Each question's own opening and close move as far as this does, by the local clock.",
     )
     as_drafts = forms.BooleanField(label="Keep the questions as drafts until I open each one", required=False)
 
