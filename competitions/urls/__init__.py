@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import include, path, re_path
 
 from ..api.reference import reference
 from . import console, pages, publishing
@@ -7,7 +7,7 @@ app_name = "competitions"
 
 urlpatterns = [
     path("api/v1/", include("competitions.api.urls")),  # first, because it is the busiest
-    path("api/metaculus/", include("competitions.api.metaculus.urls")),
+    re_path(r"^api/metaculus/(?:t/(?P<slug>[-a-zA-Z0-9_]+)/)?", include("competitions.api.metaculus.urls")),
     path("api/", reference, name="api_reference"),
     *pages.urlpatterns,
     *console.urlpatterns,

@@ -2,11 +2,12 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
+from django.http import Http404
 from rest_framework import serializers
 from rest_framework.exceptions import NotAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.utils.urls import replace_query_param
+from rest_framework.utils.urls import remove_query_param, replace_query_param
 
 from scoring.kinds.text import BadValue
 
@@ -16,17 +17,18 @@ from ...errors import Conflict, Forbidden, Invalid
 from ...forecasts.comments import add_comment
 from ...forecasts.taking import Answer, submit_forecasts
 from ...models import Entrant, Question
-from ...people.access import Access, bot_of, profile_of
+from ...people.access import Access, access_to, bot_of, profile_of
 from ...people.entry import join_tournament
-from ...questions.status import in_time, visible_questions
+from ...questions.status import in_time, seen_question, visible_questions
 from ...responses import full_url
 from ..authentication import BearerToken
 from ..base import Endpoint
-from ..fields import Flag, Several, Text, Whole
+from ..fields import Body, Flag, Several, Text, Whole
 from ..paging import Paged, paged
-from .ids import pk_of, tag_of
+from .ids import TAG_BITS, pk_of, public_id, user_id
 from .kinds import read_forecast
-from .posts import PostFilter, find_post, list_posts, posts_json
+from .listing import PostFilter, list_posts
+from .posts import find_post, posts_json
 
 
 class Token(BearerToken):
@@ -37,8 +39,15 @@ class Token(BearerToken):
 class BotEndpoint(Endpoint):
     authentication_classes = (Token,)  # type: ignore[assignment]
     schema = None  # type: ignore[assignment]
+    slug: str | None  # of the tournament in the base address, if it names one
+
+    def dispatch(self, request: Any, *args: Any, slug: str | None = None, **kwargs: Any) -> Any:
+        self.slug = slug
+        return super().dispatch(request, *args, **kwargs)
 
     def check_permissions(self, request: Request) -> None:
+        if self.slug:
+            access_to(self.slug, request.user)
         if not request.user.is_authenticated:
             raise NotAuthenticated("Send a token, as “Authorization: Token TOKEN”.")
 
@@ -49,28 +58,40 @@ class CommentSerializer(serializers.Serializer):
     is_private = Flag(default=True)
 
 
-class CommentFilter(Paged):
+class CommentFilter(Paged, Body):
     post = serializers.IntegerField()
+    is_private = serializers.ChoiceField(["true", "True"], required=False)
 
 
 class Me(BotEndpoint):
     def get(self, request: Request) -> Response:
         bot = bot_of(request.user)
-        number = tag_of("user", (request.user.pk, bot and bot.pk)) + 1
-        return Response({"id": number, "username": str(bot or profile_of(request.user)), "is_bot": bool(bot)})
+        name = str(bot or profile_of(request.user))
+        return Response({"id": user_id(request.user), "username": name, "is_bot": bool(bot)})
 
 
 class Posts(BotEndpoint):
     def get(self, request: Request) -> Response:
         query = PostFilter().run_validation(request.query_params)
-        count, posts = list_posts(request.user, query)
-        end, here = query["offset"] + len(posts), full_url(request, request.get_full_path())
-        onward = replace_query_param(here, "offset", end) if end < count else None
-        return Response({"count": count, "next": onward, "results": posts})
+        if self.slug and not query["tournaments"]:
+            query["tournaments"] = [self.slug]
+        page = list_posts(request.user, query)
+        here = remove_query_param(full_url(request, request.get_full_path()), "offset")
+        onward = page.cursor and replace_query_param(here, "cursor", page.cursor)
+        return Response({"count": page.count, "next": onward, "results": page.posts})
 
 
 class Post(BotEndpoint):
     def get(self, request: Request, post: int) -> Response:
+        if post >> TAG_BITS == 0:
+            # From the address of a question's page, the client keeps only the number.
+            if not self.slug:
+                raise Http404(
+                    "No post has this id. To find a question by its number or its page's address, "
+                    "end the base address with its tournament: /api/metaculus/t/SLUG."
+                )
+            numbered = seen_question(access_to(self.slug, request.user), number=post)
+            post = public_id("question", numbered.question.pk)
         access, seen = find_post(request.user, post)
         return Response(posts_json(access, [seen])[seen.question.pk])
 

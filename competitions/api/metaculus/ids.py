@@ -2,6 +2,9 @@
 
 from django.utils.crypto import salted_hmac
 
+from ...models import User
+from ...people.access import bot_of
+
 TAG_BITS = 28  # which leaves 33 million rows before an id is too large for JavaScript
 
 
@@ -12,6 +15,11 @@ def public_id(kind: str, pk: int) -> int:
 def pk_of(kind: str, given: int) -> int | None:
     pk = given >> TAG_BITS
     return pk if 0 < pk < 2**62 and public_id(kind, pk) == given else None
+
+
+def user_id(user: User) -> int:
+    bot = bot_of(user)
+    return tag_of("user", (user.pk, bot and bot.pk)) + 1
 
 
 def tag_of(kind: str, key: object) -> int:

@@ -1,8 +1,9 @@
 """Each kind of question and forecast, as Metaculus has it."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from decimal import Context, Decimal
-from itertools import pairwise
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..answers import READERS
 from ..fields import read_number
 
 EDGES = MARKS + 1
+ROUNDING = Decimal("1e-6")  # of a client's floats, which a CDF is forgiven
 FIELDS = {
     "binary": "probability_yes",
     "choice": "probability_yes_per_category",
@@ -46,6 +48,7 @@ def shape_json(shape: Shape) -> dict[str, Any]:
             "nominal_max": upper,
             "zero_point": 0 if shape.axis == "log" else None,
             "inbound_outcome_count": MARKS if shape.has_range else None,
+            "continuous_range": _edge_values(shape) if shape.has_range else None,
         },
     }
 
@@ -62,9 +65,8 @@ def read_forecast(shape: Shape, given: Mapping[str, Any]) -> list[Decimal]:
     levels = _read_cdf(given[field])
     if shape.has_points:
         return [number for edge, level in enumerate(levels) for number in (level, _value_at(shape, edge))]
-    # One number is scored by its squared error, so the mean is the forecast that the curve stands for.
-    share = 1 - sum(low + high for low, high in pairwise(levels)) / Decimal(2 * MARKS)
-    return [shape.lower + (shape.upper - shape.lower) * share]
+    # Not the mean: the client stretches a curve's tails to the bounds, which drags that to mid-range.
+    return [shape.lower + (shape.upper - shape.lower) * _median_edge(levels) / MARKS]
 
 
 def forecast_values(shape: Shape, forecast: Kept) -> list[float]:
@@ -72,17 +74,38 @@ def forecast_values(shape: Shape, forecast: Kept) -> list[float]:
     if not shape.has_range:
         return rows.tolist() if shape.has_options else [round(1 - rows.item(), 6), rows.item()]
     edges = np.arange(EDGES) / MARKS
-    curve = np.interp(edges, edges[1:] - 0.5 / MARKS, rows) if shape.has_points else edges >= rows
-    return curve.astype(float).round(6).tolist()
+    if shape.has_points:
+        curve = np.interp(edges, edges[1:] - 0.5 / MARKS, rows)
+    else:
+        curve = np.clip(0.5 + (edges - rows) * MARKS / 2, 0, 1)  # a steep one, with the number as its median
+    # The client drops a question if a curve of its own is flat anywhere.
+    return (curve + (edges - curve) * 1e-7).round(12).tolist()
 
 
 def _read_cdf(given: Any) -> list[Decimal]:
     if type(given) is not list or len(given) != EDGES:
         raise BadValue(f"Give the chance of being at or below each of {EDGES} evenly spaced values.")
-    levels = [read_number(each) for each in given]
-    if not all(low <= high for low, high in pairwise([Decimal(0), *levels, Decimal(1)])):
+    levels = [Decimal(0), *map(read_number, given), Decimal(1)]
+    rising = list(accumulate(levels, max))
+    if any(level < highest - ROUNDING for level, highest in zip(levels, rising, strict=True)):
         raise BadValue("A CDF runs from 0 to 1, and never falls.")
-    return [round(level, 12).normalize() for level in levels]
+    return [round(min(level, Decimal(1)), 12).normalize() for level in rising[1:-1]]
+
+
+def _median_edge(levels: list[Decimal]) -> Decimal:
+    """Where the curve crosses a half, or the middle of its stretch at a half."""
+    half = Decimal("0.5")
+    first, beyond = bisect_left(levels, half), bisect_right(levels, half)
+    if first < beyond:
+        return Decimal(first + beyond - 1) / 2
+    if first in (0, EDGES):
+        return Decimal(min(first, MARKS))
+    return first - (levels[first] - half) / (levels[first] - levels[first - 1])
+
+
+def _edge_values(shape: Shape) -> list[float]:
+    spaced = np.geomspace if shape.axis == "log" else np.linspace
+    return spaced(float(shape.lower), float(shape.upper), EDGES).tolist()
 
 
 def _value_at(shape: Shape, edge: int) -> Decimal:

@@ -2,13 +2,21 @@
 
 import asyncio
 import json
+import os
 import sys
+from urllib.parse import urlsplit
+
+SITE = urlsplit(os.environ["METACULUS_API_BASE_URL"])
+OTHER_WAYS_OUT = ("socket.send", "socket.gethostby", "subprocess.", "os.system", "os.exec", "os.posix_spawn")
 
 
-def stay_on_loopback(event, arguments):
-    host = {"socket.getaddrinfo": lambda: arguments[0], "socket.connect": lambda: arguments[1][0]}.get(event)
-    if host and host() not in ("localhost", "127.0.0.1", "::1"):
-        raise OSError(f"Refused to call {host()}")
+def reach_only_the_site(event, arguments):
+    if event in ("socket.getaddrinfo", "socket.connect"):
+        host, port, *_ = arguments[1] if event == "socket.connect" else arguments
+        if host not in (SITE.hostname, "127.0.0.1", "::1") or port != SITE.port:
+            raise OSError(f"Refused to call {host}:{port}")
+    elif event.startswith(OTHER_WAYS_OUT):
+        raise OSError(f"Refused {event}")
 
 
 def forecast(tools, question):
@@ -27,9 +35,12 @@ def forecast(tools, question):
         getattr(each, "timestamp", lambda each=each: each)()
         for each in (question.lower_bound, question.upper_bound)
     )
+    values = [low + (high - low) * share for share in (0.2, 0.4, 0.6)]
+    if question.question_text.startswith("wide"):
+        values = [96, 100, 104]
     points = [
-        tools.Percentile(percentile=level, value=low + (high - low) * share)
-        for level, share in ((0.1, 0.2), (0.5, 0.4), (0.9, 0.6))
+        tools.Percentile(percentile=level, value=value)
+        for level, value in zip((0.1, 0.5, 0.9), values, strict=True)
     ]
     from forecasting_tools.data_models.numeric_report import DateReport
 
@@ -38,7 +49,7 @@ def forecast(tools, question):
 
 
 def main(tournament):
-    sys.addaudithook(stay_on_loopback)
+    sys.addaudithook(reach_only_the_site)
     import forecasting_tools as tools
 
     client = tools.MetaculusClient(sleep_seconds_between_requests=0, sleep_jitter_seconds=0)
@@ -47,13 +58,23 @@ def main(tournament):
         asyncio.run(forecast(tools, question).publish_report_to_metaculus(client))
         client.post_question_comment(question.id_of_post, "In the open", is_private=False)
     answered = tools.ApiFilter(
-        allowed_tournaments=[before[0].default_project_id], is_previously_forecasted_by_user=True
+        allowed_tournaments=[before[0].default_project_id],
+        is_previously_forecasted_by_user=True,
+        num_forecasters_gte=1,
     )
     after = asyncio.run(client.get_questions_matching_filter(answered))
     again = [client.get_question_by_post_id(each.id_of_post) for each in after]
     seen = {
         "before": {each.question_text: [each.question_type, each.already_forecasted] for each in before},
         "after": {each.question_text: each.already_forecasted for each in again},
+        "curves": [
+            each.question_text
+            for each in again
+            if each.question_type == "numeric" and each.previous_forecasts
+        ],
+        "by address": client.get_question_by_url(
+            f"http://{SITE.netloc}/t/{tournament}/questions/2/"
+        ).question_text,
     }
     print(json.dumps(seen))
 

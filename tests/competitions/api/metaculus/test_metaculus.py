@@ -41,6 +41,7 @@ from tests.system.site import ROOT
 BASE = "/api/metaculus/"
 EVEN = [edge / 200 for edge in range(201)]
 LOG = read_shape("distribution", lower="1", upper="10000", axis="log")
+WIDE = read_shape("numeric", lower="0", upper="5000")
 DATES = read_shape("distribution", lower="2040-01-01", upper="2040-12-31")
 
 pytestmark = pytest.mark.django_db
@@ -80,11 +81,12 @@ def test_the_real_client_lists_a_tournament_and_submits_every_kind_with_comments
         )
     cup = make_tournament(closes_at=in_days(1))
     shapes = {"binary": {}, "choice": CHOICE, "number": NUMERIC, "spread": SPREAD, "log": LOG, "date": DATES}
+    shapes |= {"wide": WIDE, "wide spread": read_shape("distribution", lower="0", upper="5000")}
     for title, shape in shapes.items():
         make_question(cup, title=title, **({"shape": shape} if shape else {}))
     make_question(cup, title="A draft", draft=True)
     environment = {
-        "METACULUS_API_BASE_URL": live_server.url + BASE,
+        "METACULUS_API_BASE_URL": f"{live_server.url}{BASE}t/cup",
         "METACULUS_TOKEN": Bot(as_bot(make_user(), "Template")).token,
         "LITELLM_LOCAL_MODEL_COST_MAP": "True",
     }
@@ -93,25 +95,33 @@ def test_the_real_client_lists_a_tournament_and_submits_every_kind_with_comments
     assert done.returncode == 0, done.stderr
 
     seen = json.loads(done.stdout.splitlines()[-1])
-    kinds = ["binary", "multiple_choice", "numeric", "numeric", "numeric", "date"]
+    kinds = ["binary", "multiple_choice", "numeric", "numeric", "numeric", "date", "numeric", "numeric"]
     assert seen["before"] == {title: [kind, False] for title, kind in zip(shapes, kinds, strict=True)}
     assert seen["after"] == dict.fromkeys(shapes, True)
+    assert set(seen["curves"]) == {"number", "spread", "log", "wide", "wide spread"}
+    assert seen["by address"] == "choice"
     stored = {
         each.question.title: each
         for each in cup.entrants.get(name="Template", is_bot=True).forecasts.order_by("id")
     }
     assert (stored["binary"].packed, stored["choice"].units[0]) == ("700000", pytest.approx(333_333, abs=1))
     assert float(*NUMERIC.numbers(stored["number"].units)) == pytest.approx(30, abs=3)
+    assert float(*WIDE.numbers(stored["wide"].units)) == pytest.approx(100, abs=10)
+    print(
+        "WIDE",
+        WIDE.numbers(stored["wide"].units),
+        shapes["wide spread"].usual_values(stored["wide spread"].units),
+    )
     for title in "spread", "log", "date":
         shape = shapes[title]
         middle = shape.usual_values(stored[title].units)[1]
         assert float((middle - shape.lower) / (shape.upper - shape.lower)) == pytest.approx(0.4, abs=0.02)
     assert {each.reasoning_text for each in stored.values()} == {
         "In the open"
-    } and Comment.objects.count() == 6
+    } and Comment.objects.count() == 8
 
 
-def test_a_cdf_is_a_distributions_curve_and_a_numbers_mean():
+def test_a_cdf_is_a_distributions_curve_and_a_numbers_median():
     cup, bot = make_tournament(), Bot(make_user())
     for shape in SPREAD, LOG, DATES:
         question = make_question(cup, shape=shape)
@@ -119,9 +129,50 @@ def test_a_cdf_is_a_distributions_curve_and_a_numbers_mean():
         assert shape.rows(question.forecasts.get().units) == tuple(range(2_500, 1_000_000, 5_000))
         own = bot.get(f"{BASE}posts/{id_of(question)}/").json()["question"]["my_forecasts"]["latest"]
         assert own["forecast_values"][1:-1] == EVEN[1:-1]
-    number = make_question(cup, shape=NUMERIC)
-    bot.forecast(number, continuous_cdf=[min(1, 2 * level) for level in EVEN])
-    assert NUMERIC.numbers(number.forecasts.get().units) == (Decimal(0),)
+    for cdf, median in [
+        (
+            [0, 0.01, 0.02, 0.03, 0.4, 0.65, *(0.8 + edge / 970 for edge in range(195))],
+            110,
+        ),  # with a long tail
+        ([0] * 40 + [0.5] * 41 + [1] * 120, 1500),
+        ([0.6 + level / 4 for level in EVEN], 0),
+        ([level / 4 for level in EVEN], 5000),
+    ]:
+        number = make_question(cup, shape=WIDE)
+        bot.forecast(number, continuous_cdf=cdf)
+        own = bot.get(f"{BASE}posts/{id_of(number)}/").json()["question"]["my_forecasts"]["latest"]
+        bot.forecast(number, continuous_cdf=own["forecast_values"])
+        assert {WIDE.numbers(each.units) for each in number.forecasts.all()} == {(median,)}
+
+
+def test_a_cdf_is_forgiven_the_rounding_of_floats():
+    cup, bot = make_tournament(), Bot(make_user())
+    cdf = [-1e-17, *EVEN[1:100], EVEN[99] - 1e-9, *EVEN[101:-1], 1.0000000000000007]
+    for shape in SPREAD, NUMERIC:
+        question = make_question(cup, shape=shape)
+        assert bot.forecast(question, continuous_cdf=cdf).status_code == 201
+        assert bot.forecast(question, continuous_cdf=[*EVEN[:-1], 1.001]).status_code == 400
+
+
+def test_a_post_has_what_the_client_reads_and_counts_no_hidden_forecasts():
+    cup, bot = make_tournament(), Bot(make_user())
+    question = make_question(cup, shape=LOG)
+    ada, _ = make_entrant(cup, "Ada"), make_entrant(cup, "Ben")
+    before = bot.get(f"{BASE}posts/{id_of(question)}/").json()
+    assert before["question"]["scaling"]["continuous_range"][::50] == pytest.approx([1, 10, 100, 1000, 10000])
+    forecast(ada, question, 0.1, 5, 0.9, 50)
+    assert bot.get(f"{BASE}posts/{id_of(question)}/").json() == before and before["nr_forecasters"] == 2
+
+
+def test_a_questions_number_finds_it_only_where_the_base_address_names_its_tournament():
+    bot, question = Bot(make_user()), make_question(make_tournament())
+    make_question(question.tournament, draft=True)
+    make_question(make_tournament("hidden", visibility="members"))
+    assert bot.get(f"{BASE}t/cup/posts/1/").json()["id"] == id_of(question)
+    assert bot.get(f"{BASE}t/cup/posts/").json()["count"] == 1
+    assert "/t/SLUG" in bot.get(f"{BASE}posts/1/").json()["message"]
+    for path in "t/cup/posts/2/", "t/hidden/posts/1/":
+        assert bot.get(BASE + path).status_code == 404
 
 
 def test_an_ordinary_token_forecasts_as_its_accounts_own_entry():
@@ -193,7 +244,50 @@ def test_posts_are_filtered_and_paged_with_the_unanswered_first():
     assert bot.titles(statuses="open", limit=1, offset=1) == ["Question 1"]
     assert bot.titles(statuses=["closed", "resolved"]) == ["Question 2"]
     assert bot.titles(forecast_type="multiple_choice") == ["Question 3"]
-    assert bot.titles(forecaster_id=1) == ["Question 4"] and bot.titles(open_time__gt="2199-01-01") == []
+    assert bot.titles(open_time__gt="2199-01-01") == []
+
+
+def test_a_filter_is_served_or_refused():
+    cup, bot = make_tournament(), Bot(make_user())
+    rain, snow, _ = (
+        make_question(cup, title=title, closes_at=closes_at)
+        for title, closes_at in (("Rain in Zürich", in_days(2)), ("Snow", in_days(1)), ("Sun", None))
+    )
+    bot.forecast(snow, probability_yes=0.5)
+    own = bot.get(f"{BASE}users/me/").json()["id"]
+    assert bot.titles(not_forecaster_id=own) == ["Sun", rain.title]
+    assert bot.titles(forecaster_id=own) == ["Snow"]
+    assert bot.titles(ids=[id_of(rain), id_of(snow)], tournaments="") == [rain.title, "Snow"]
+    assert bot.titles(search="zurich rain") == [rain.title]
+    assert bot.titles(order_by="open_time") == [rain.title, "Snow", "Sun"]
+    assert bot.titles(order_by="scheduled_close_time") == ["Snow", rain.title, "Sun"]
+    assert bot.titles(order_by="-scheduled_close_time") == ["Sun", rain.title, "Snow"]
+    for name, value in [
+        ("forecaster_id", own + 1),
+        ("order_by", "-vote_score"),
+        ("categories", "sport"),
+        ("statuses", "opne"),
+        ("cursor", "9" * 30),
+        ("tournaments", "cup," * 21),
+    ]:
+        status, _, item = refusal(bot.get(f"{BASE}posts/", {name: value}))
+        assert status == 400 and item.startswith(name)
+    assert bot.get(f"{BASE}comments/", {"post": id_of(snow), "is_private": "false"}).status_code == 400
+
+
+def test_following_next_lists_every_question_once_while_they_are_answered_and_close():
+    cup, bot = make_tournament(), Bot(make_user())
+    questions = {id_of(each): each for each in (make_question(cup) for _ in range(10))}
+    bot.forecast(next(reversed(questions.values())), probability_yes=0.5)
+    address, listed = f"{BASE}posts/?tournaments=cup&statuses=open&limit=3&offset=0", []
+    while address:
+        page = bot.get(address).json()
+        for post in page["results"]:
+            listed.append(post["id"])
+            bot.forecast(questions[post["id"]], probability_yes=0.6)
+        resolve(questions[listed[-1]], 1)
+        address = page["next"]
+    assert sorted(listed) == sorted(questions)
 
 
 def test_a_public_comment_is_reasoning_and_a_private_one_is_its_writers_alone():
