@@ -1,6 +1,17 @@
+"""Carrying on when something has failed."""
+
+import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection
 
 REMEMBERED_SECONDS = 3
+LOGGED_EVERY_SECONDS = 60
+
+logger = logging.getLogger(__name__)
+_logged_at: dict[tuple[str, object], float] = {}
 
 
 class Outage:
@@ -15,3 +26,20 @@ class Outage:
     @property
     def ongoing(self) -> bool:
         return time.monotonic() < self._until
+
+
+@contextmanager
+def failing_alone(work: str, subject: object = "the site") -> Iterator[None]:
+    """For a part of the sweep, outside its transaction: a failure is logged, and the next part goes on.
+
+    Only a lost database is raised, because then no part can work.
+    """
+    try:
+        yield
+    except Exception:
+        if connection.connection is None or not connection.is_usable():
+            raise
+        name, now = getattr(subject, "slug", subject), time.monotonic()
+        if now - _logged_at.get((work, name), float("-inf")) >= LOGGED_EVERY_SECONDS:
+            _logged_at[work, name] = now
+            logger.exception("%s failed for %s, and will be tried again", work, name)

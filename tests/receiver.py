@@ -29,6 +29,8 @@ class Handler(BaseHTTPRequestHandler):
             return
         self.send_response(server.status)
         self.send_header("Location", server.location)
+        if server.retry_after:
+            self.send_header("Retry-After", server.retry_after)
         self.end_headers()
 
     def do_GET(self):
@@ -42,7 +44,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Receiver(ThreadingHTTPServer):
-    status, location, hangs, page = 204, "", False, ""
+    status, location, retry_after, hangs, page = 204, "", "", False, ""
 
     def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), Handler)

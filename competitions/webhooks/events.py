@@ -16,12 +16,15 @@ from ..boards.rows import rows_at
 from ..conf import setting
 from ..locks import lock_row
 from ..models import Delivery, Question, Result, Tournament, Webhook
-from ..publishing.results import placings, results_of
+from ..outages import failing_alone
+from ..publishing.results import results_of
 from ..questions.status import has_opened
 
 TEST = "webhook.test"
+UNRESOLVED = "question.unresolved"  # for whoever asked to hear of resolutions
 LEADERS = 10
 BOARDS_APART = timedelta(minutes=1)  # a test set's board moves with every submission
+TOLD = ["last_revision", "last_resolution", "undone", "last_board", "last_result", "next_board_at"]
 
 Event = Webhook.Event
 Data = dict[str, Any]
@@ -32,12 +35,13 @@ def queue_due_events() -> None:
     own = {"tournament": OuterRef("tournament")}
     behind = Webhook.objects.filter(
         Exists(_newly_opened().filter(**own))
-        | Exists(_resolved().filter(**own, resolution__gt=OuterRef("last_resolution")))
+        | Q(tournament__public_revision__gt=F("last_revision"))
         | Exists(Result.objects.filter(**own, version__gt=OuterRef("last_result")))
-        | Q(tournament__public_board__revision__gt=F("last_board"), next_board_at__lte=timezone.now())
+        | Q(tournament__public_board__revision__gt=F("last_board"), next_board_at__lte=timezone.now()),
+        gone=False,
     )
     for tournament in Tournament.objects.filter(pk__in=behind.values("tournament")):
-        with transaction.atomic():
+        with failing_alone("Finding webhooks' events", tournament), transaction.atomic():
             lock_row(tournament)
             queue_events(tournament)
 
@@ -46,20 +50,21 @@ def queue_events(tournament: Tournament) -> None:
     """Hold the tournament's row."""
     opened = list(tournament.questions.defer("description") & _newly_opened())
     Question.objects.filter(pk__in=[question.pk for question in opened]).update(announced=True)
-    for webhook in tournament.webhooks.all():
+    for webhook in tournament.webhooks.filter(gone=False):
         events = [*((Event.OPENED, _opening(each)) for each in opened), *_catch_up(webhook)]
         Delivery.objects.bulk_create(
             Delivery(webhook=webhook, event=event, data=data)
             for event, data in events
-            if event in webhook.events
+            if (Event.RESOLVED if event == UNRESOLVED else event) in webhook.events
         )
-        webhook.save(update_fields=["last_resolution", "last_board", "last_result", "next_board_at"])
+        webhook.save(update_fields=TOLD)
 
 
 def start_from_now(webhook: Webhook) -> None:
     tournament = webhook.tournament
     resolved = _resolved().filter(tournament=tournament)
     webhook.last_resolution = resolved.aggregate(last=Max("resolution"))["last"] or 0
+    webhook.last_revision, webhook.undone = tournament.public_revision, list(_undone(tournament))
     webhook.last_board = load_board(tournament.public_board_id).revision if tournament.public_board_id else 0
     webhook.last_result = tournament.results.aggregate(last=Max("version"))["last"] or 0
 
@@ -70,6 +75,9 @@ def link(route: str, *arguments: object) -> str:
 
 def _catch_up(webhook: Webhook) -> Iterator[tuple[str, Data]]:
     tournament, now = webhook.tournament, timezone.now()
+    undone = _undone(tournament)
+    yield from ((UNRESOLVED, _question(each)) for pk, each in undone.items() if pk not in webhook.undone)
+    webhook.last_revision, webhook.undone = tournament.public_revision, list(undone)
     resolved = tournament.questions.all() & _resolved().filter(resolution__gt=webhook.last_resolution)
     for question in resolved.select_related("resolution").defer("description").order_by("resolution"):
         assert question.resolution
@@ -91,19 +99,19 @@ def _catch_up(webhook: Webhook) -> Iterator[tuple[str, Data]]:
                 "mechanism": name,
                 "is_lottery": bool(registry.get(name).lottery),
                 "ranked": ranked,
-                "leaders": [{"rank": row.rank, "forecaster": row.name, "score": row.score} for row in rows],
+                "leaders": [{"rank": row.rank, "entrant": row.number, "score": row.score} for row in rows],
             },
         )
     for result in results_of(tournament).filter(version__gt=webhook.last_result).reverse():
         webhook.last_result = result.version
-        winners = placings(result, result.places[:LEADERS])
         yield (
             Event.RESULT,
             {
                 "url": link("result_version", tournament.slug, result.version),
                 "version": result.version,
                 "places": [
-                    {"place": each.place, "forecaster": each.name, "cents": each.cents} for each in winners
+                    {"place": place, "entrant": number, "cents": cents}
+                    for place, number, cents in result.places[:LEADERS]
                 ],
             },
         )
@@ -115,6 +123,13 @@ def _newly_opened() -> QuerySet[Question]:
 
 def _resolved() -> QuerySet[Question]:
     return Question.objects.filter(private=False, resolution__isnull=False)
+
+
+def _undone(tournament: Tournament) -> dict[int, Question]:
+    """Questions whose ending entrants saw and a host took back, by the id of that resolution."""
+    questions = tournament.questions.filter(private=False, revealed=True, resolution=None)
+    undone = questions.annotate(last=Max("resolutions")).filter(last__isnull=False).defer("description")
+    return {question.last: question for question in undone.order_by("last")}
 
 
 def _opening(question: Question) -> Data:

@@ -43,6 +43,7 @@ def send_test(webhook: Webhook, *, host: User) -> None:
     with host_action(
         webhook.tournament, by=host, action="test webhook", subject=str(webhook), stages=ANY_STAGE
     ):
+        Webhook.objects.filter(pk=webhook.pk).update(gone=False)
         undelivered = webhook.deliveries.exclude(state=Delivery.State.DONE)
         undelivered.update(state=Delivery.State.PENDING, attempts=0, due_at=timezone.now())
         if not undelivered.filter(event=TEST).exists():

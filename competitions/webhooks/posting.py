@@ -1,23 +1,37 @@
 """One POST to an address that a host chose, which may be hostile or may hang."""
 
+import re
 import socket
 import ssl
 import threading
 from contextlib import closing, suppress
+from datetime import timedelta
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from ipaddress import IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
+
+from django.utils import timezone
+from django.utils.http import parse_http_date_safe
 
 from ..conf import setting
 
 SECONDS = 10  # to connect, and again for all the rest
 ADDRESSES_TRIED = 3
+LONGEST_WAIT = timedelta(days=1)  # that a receiver can ask for
 TRANSLATED = ip_network("64:ff9b::/96")  # an IPv4 address, reached through NAT64
 PRIVATE = "It leads to a private or local address, which this site may not call."
 
 
 class Undelivered(Exception):
     """In words for the host. Nothing that the receiver sent is in them but its status."""
+
+    def __init__(self, message: str, wait: timedelta = timedelta()) -> None:
+        super().__init__(message)
+        self.wait = wait
+
+
+class Gone(Undelivered):
+    """The receiver wants no more."""
 
 
 def post(url: str, body: bytes, headers: dict[str, str]) -> None:
@@ -35,19 +49,23 @@ def post(url: str, body: bytes, headers: dict[str, str]) -> None:
                 ssl.create_default_context().wrap_socket(plain, server_hostname=host) if secure else plain
             )
             client.request("POST", (parts.path or "/") + f"?{parts.query}" * bool(parts.query), body, headers)
-            status = client.getresponse().status
+            answer = client.getresponse()
         except ssl.SSLCertVerificationError:
             raise Undelivered("Its certificate is not valid.") from None
         except (OSError, HTTPException):
             raise Undelivered(f"It gave no answer within {SECONDS} seconds.") from None
         finally:
             watch.cancel()
+    if (status := answer.status) == 410:
+        raise Gone("It answered 410, which asks for no more messages.")
     if status // 100 == 3:
         raise Undelivered(
             f"It answered {status}, a redirect, which is never followed. Give the final address."
         )
     if status // 100 != 2:
-        raise Undelivered(f"It answered {status}.")
+        raise Undelivered(
+            f"It answered {status}.", _asked_wait(answer.headers.get("Retry-After", "").strip())
+        )
 
 
 def may_call(text: str) -> bool:
@@ -76,6 +94,15 @@ def _connect(host: str, port: int) -> socket.socket:
         with suppress(OSError):
             return socket.create_connection((address, port), SECONDS)
     raise Undelivered("It could not be reached.")
+
+
+def _asked_wait(retry_after: str) -> timedelta:
+    """It is a number of seconds, or a date."""
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after):
+        seconds = float(retry_after)
+    else:
+        seconds = (parse_http_date_safe(retry_after) or 0) - timezone.now().timestamp()
+    return timedelta(seconds=min(max(seconds, 0), LONGEST_WAIT.total_seconds()))
 
 
 def _cut_off(connection: socket.socket) -> None:

@@ -1,6 +1,6 @@
 from django import forms
 from django.contrib import messages
-from django.db.models import Prefetch
+from django.db.models import Prefetch, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_POST
@@ -8,6 +8,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from ... import limits
 from ...models import Delivery, Webhook
 from ...people.access import Access
+from ...webhooks.delivering import due_deliveries
 from ...webhooks.hooks import add_webhook, delete_webhook, failing_deliveries, send_test
 from ...webhooks.messages import is_chat
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
@@ -41,7 +42,10 @@ def webhooks(request: HttpRequest, access: Access) -> HttpResponse:
             add_webhook(tournament, host=request.user, **form.cleaned_data)
             messages.success(request, "Added. Send it a test to see that it works.", "saved")
             return redirect(request.path)
-    latest = Prefetch("deliveries", Delivery.objects.defer("data").order_by("-id")[:LISTED], to_attr="latest")
+    # One that holds up the rest comes first, however many have queued behind it.
+    holding_up = Q(state=Delivery.State.PENDING, attempts__gt=0)
+    listed = Delivery.objects.defer("data").annotate(holds_up=holding_up).order_by("-holds_up", "-id")
+    latest = Prefetch("deliveries", listed[:LISTED], to_attr="latest")
     return show(
         request,
         access,
@@ -49,7 +53,7 @@ def webhooks(request: HttpRequest, access: Access) -> HttpResponse:
         form=form,
         hooks=[(each, is_chat(each)) for each in tournament.webhooks.prefetch_related(latest)],
         failing=failing_deliveries(tournament).count(),
-        busy=Delivery.objects.filter(webhook__tournament=tournament, attempts=0).exists(),
+        busy=due_deliveries().filter(webhook__tournament=tournament).exists(),
     )
 
 

@@ -6,11 +6,12 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from django.utils.http import http_date
 from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
 from competitions.models import Delivery, Run, Webhook
-from competitions.questions.resolutions import annul_question
+from competitions.questions.resolutions import annul_question, unresolve_question
 from competitions.questions.writing import update_question
 from competitions.webhooks import posting
 from competitions.webhooks.delivering import TRIES
@@ -153,6 +154,127 @@ def test_a_failure_is_retried_with_the_same_id_then_given_up_and_shown_to_the_ho
     assert "webhooks-fail" not in says(host.get("/t/cup/host/"))
 
 
+def endings(receiver):
+    return [(each.json["type"], each.json["data"].get("outcome")) for each in receiver.take()]
+
+
+def test_a_correction_never_overtakes_what_it_corrects(receiver, set_clock):
+    cup = make_tournament()
+    question = make_question(cup)
+    hook(cup, receiver.url, ["question.resolved"])
+    receiver.status = 503
+    resolve(question, 0)
+    catch_up()
+    receiver.take()
+    receiver.status = 200
+    resolve(question, 1)
+    catch_up()
+    set_clock(in_days(0.1))
+    catch_up()
+    assert endings(receiver) == [("question.resolved", "no"), ("question.resolved", "yes")]
+
+
+def test_each_undoing_of_a_public_resolution_is_told_once(receiver):
+    cup = make_tournament()
+    earlier, question, private = (make_question(cup, private=each) for each in (False, False, True))
+    resolve(earlier, 1)
+    unresolve_question(earlier, host=host_of(cup))
+    hook(cup, receiver.url, ["question.resolved"])
+    for each in question, private, question:
+        resolve(each, 1)
+        catch_up()
+        unresolve_question(each, host=host_of(cup))
+        catch_up()
+    catch_up()
+    assert endings(receiver) == [("question.resolved", "yes"), ("question.unresolved", None)] * 2
+
+
+def test_retrying_what_was_given_up_does_not_bring_back_a_corrected_outcome(receiver, set_clock):
+    cup = make_tournament()
+    corrected, other = make_question(cup), make_question(cup)
+    webhook = hook(cup, receiver.url, ["question.resolved"])
+    receiver.status = 500
+    resolve(corrected, 0)
+    annul_question(other, host=host_of(cup), reason="Unclear")
+    catch_up()
+    while waiting := Delivery.objects.filter(state="pending").first():
+        set_clock(waiting.due_at)
+        catch_up()
+    set_clock(in_days(1))
+    receiver.take()
+    receiver.status = 200
+    resolve(corrected, 1)
+    catch_up()
+    send_test(webhook, host=host_of(cup))
+    catch_up()
+    assert endings(receiver) == [
+        ("question.resolved", "yes"),
+        ("question.resolved", None),
+        ("webhook.test", None),
+    ]
+
+
+def test_a_chat_that_was_down_ends_on_the_latest_news(receiver, resolving, set_clock):
+    resolving["discord.com"] = ["127.0.0.1"]
+    cup = make_tournament()
+    question = make_question(cup)
+    hook(cup, f"http://discord.com:{receiver.server_port}/", ["question.resolved"])
+    receiver.status = 503
+    for outcome in 1, 0, None, 1:
+        if outcome is None:
+            unresolve_question(question, host=host_of(cup))
+        else:
+            resolve(question, outcome)
+        catch_up()
+    receiver.take()
+    receiver.status = 200
+    set_clock(in_days(0.1))
+    catch_up()
+    assert [each.json["content"].splitlines()[:2] for each in receiver.take()] == [
+        ["The Cup: a question has resolved.", "• Question 1 → no"],
+        ["The Cup: a question has had its resolution undone.", "• Question 1"],
+        ["The Cup: a question has resolved.", "• Question 1 → yes"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("asked", "seconds"), [("600", 600), ("date", 600), ("9" * 400, 86_400), ("soon", 5)], ids=range(4)
+)
+def test_a_receiver_that_asks_for_a_pause_gets_one(receiver, set_clock, asked, seconds):
+    set_clock(start := in_days(1).replace(microsecond=0))
+    cup = make_tournament()
+    hook(cup, receiver.url)
+    receiver.status = 429
+    receiver.retry_after = http_date(start.timestamp() + seconds) if asked == "date" else asked
+    make_question(cup)
+    catch_up()
+    receiver.status = 200
+    make_question(cup)
+    for elapsed, count in (seconds - 1, 1), (seconds, 3):
+        set_clock(start + timedelta(seconds=elapsed))
+        catch_up()
+        assert len(receiver.received) == count
+
+
+def test_a_receiver_that_is_gone_gets_nothing_until_a_host_tests_it(receiver, set_clock):
+    cup = make_tournament()
+    webhook, host = (
+        hook(cup, receiver.url, ["question.opened", "question.resolved"]),
+        client_for(host_of(cup)),
+    )
+    receiver.status = 410
+    question, _ = make_question(cup), make_question(cup)
+    catch_up()
+    resolve(question, 1)
+    set_clock(in_days(1))
+    catch_up()
+    assert len(receiver.take()) == 1 and "gone" in says(host.get(PAGE))
+    receiver.status = 200
+    host.post(f"{PAGE}{webhook.pk}/test/")
+    catch_up()
+    assert endings(receiver)[-1] == ("question.resolved", "yes") and "gone" not in says(host.get(PAGE))
+
+
 @pytest.mark.django_db(transaction=True)
 def test_a_receiver_that_hangs_delays_nothing_else(receiver, monkeypatch):
     monkeypatch.setattr(posting, "SECONDS", 300)
@@ -255,7 +377,7 @@ def test_https_checks_the_certificate_against_the_name(receiver, resolving, tmp_
 
 def test_a_chat_gets_sentences_in_which_nobody_can_be_mentioned(receiver, resolving):
     resolving.update(dict.fromkeys(["hooks.slack.com", "discord.com"], ("127.0.0.1",)))
-    loud = "@everyone <!channel> <@123> [a](https://example.org) `x`"
+    loud = "@everyone <!channel> <@123> [a](https://example.org) `x` www.example.com/prize"
     cup = make_tournament(title=loud)
     for name in resolving:
         hook(cup, f"http://{name}:{receiver.server_port}/api/webhooks/1")
@@ -267,7 +389,9 @@ def test_a_chat_gets_sentences_in_which_nobody_can_be_mentioned(receiver, resolv
     assert "<" not in slack["text"] and slack["mrkdwn"] is False
     assert discord["allowed_mentions"] == {"parse": []} and len(discord["content"]) <= 2000
     for text in slack["text"], discord["content"]:
-        assert not any(live in text for live in ("@everyone", "@123", "https://example"))
+        assert not any(
+            live in text for live in ("@everyone", "@123", "https://example", "example.com", "www.ex")
+        )
 
 
 @pytest.mark.parametrize(

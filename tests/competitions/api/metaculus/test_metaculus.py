@@ -107,11 +107,6 @@ def test_the_real_client_lists_a_tournament_and_submits_every_kind_with_comments
     assert (stored["binary"].packed, stored["choice"].units[0]) == ("700000", pytest.approx(333_333, abs=1))
     assert float(*NUMERIC.numbers(stored["number"].units)) == pytest.approx(30, abs=3)
     assert float(*WIDE.numbers(stored["wide"].units)) == pytest.approx(100, abs=10)
-    print(
-        "WIDE",
-        WIDE.numbers(stored["wide"].units),
-        shapes["wide spread"].usual_values(stored["wide spread"].units),
-    )
     for title in "spread", "log", "date":
         shape = shapes[title]
         middle = shape.usual_values(stored[title].units)[1]
