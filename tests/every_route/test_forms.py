@@ -137,6 +137,7 @@ def stages(set_clock):
     yield world
     publishing.seal(tournament)
     yield world
+    work()  # the comparison, which would otherwise send the result's webhook from a thread
     finish(world)
     yield world
     publishing.reopen(tournament)
