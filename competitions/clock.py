@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from .locks import share_lock
 from .models import Question, Tournament
+from .outages import failing_alone
 
 TICK = timedelta(microseconds=1)
 
@@ -25,7 +26,8 @@ def note_closes(tournament: Tournament) -> None:
 
 def note_every_close() -> None:
     for tournament in Tournament.objects.filter(pk__in=_newly_closed().values("tournament")):
-        note_closes(tournament)
+        with failing_alone("Noting closes", tournament):
+            note_closes(tournament)
 
 
 @cache

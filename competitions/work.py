@@ -18,6 +18,7 @@ from .mail.notices import queue_due_notices
 from .mail.outbox import discard_expired_letters
 from .models import Run, Tournament, User
 from .notices.sending import send_mail
+from .outages import failing_alone
 from .people.hosting import ANY_STAGE, host_action
 from .people.taps import discard_old_taps
 from .publishing.draw import fetch_signature
@@ -61,6 +62,24 @@ WORK: dict[str, Callable[[Run], None]] = {
     Run.Kind.IMPORT: run_import,
     Run.Kind.WEBHOOK: deliver_webhook,
 }
+SWEEP = (
+    release_abandoned_runs,
+    resend_due_runs,
+    note_every_close,
+    note_first_checkpoints,
+    resolve_hosts_only_outcomes,
+    note_every_deadline,
+    discard_old_taps,
+    discard_stale_uploads,
+    discard_expired_letters,
+    queue_due_notices,
+    queue_due_crowds,
+    queue_due_events,
+    queue_due_deliveries,
+    discard_old_deliveries,
+    discard_old_drafts,
+    discard_abandoned_imports,
+)
 
 
 def perform_run(run_id: int) -> None:
@@ -114,22 +133,9 @@ def retry_run(tournament: Tournament, run: Run, *, host: User) -> Run:
 
 def sweep() -> None:
     """Catch up on whatever is due. It is safe to run at any time, from any number of processes."""
-    release_abandoned_runs()
-    resend_due_runs()
-    note_every_close()
-    note_first_checkpoints()
-    resolve_hosts_only_outcomes()
-    note_every_deadline()
-    discard_old_taps()
-    discard_stale_uploads()
-    discard_expired_letters()
-    queue_due_notices()
-    queue_due_crowds()
-    queue_due_events()
-    queue_due_deliveries()
-    discard_old_deliveries()
-    discard_old_drafts()
-    discard_abandoned_imports()
+    for step in SWEEP:
+        with failing_alone(step.__name__):
+            step()
 
 
 def _do_waiting_work() -> None:

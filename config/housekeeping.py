@@ -8,6 +8,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.dispatch import receiver
 
 from competitions.management.sweeper import swept
+from competitions.outages import failing_alone
 
 from .accounts.strangers import forget_old_mail
 from .monitoring.heartbeat import beat
@@ -15,7 +16,8 @@ from .monitoring.heartbeat import beat
 
 @receiver(swept)
 def keep_house(**_: Any) -> None:
-    _clear_expired(hour=int(time.time() // 3600))
+    with failing_alone("Clearing what has expired"):
+        _clear_expired(hour=int(time.time() // 3600))
     beat()
 
 

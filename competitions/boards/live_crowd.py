@@ -18,6 +18,7 @@ from ..forecasts.standing import answered_questions
 from ..locks import take_lock
 from ..models import CrowdPoint, Entrant, Forecast, Host, Question, Run, Tournament
 from ..models.forecasts import OLDEST_FIRST
+from ..outages import failing_alone
 from ..people.access import Access
 from ..people.bots import OWNER
 from ..questions.status import SeenQuestion, Status
@@ -34,7 +35,7 @@ Rule = Tournament.Crowd
 def queue_due_crowds() -> None:
     """The sweeper's step. Where entrants see no live crowd and nobody observes, none is kept."""
     for tournament in _due():
-        with transaction.atomic():
+        with failing_alone("Queueing the crowd", tournament), transaction.atomic():
             take_lock(tournament)  # so that none of its forecasts is still to be stored with a lower id
             if not _due().filter(pk=tournament.pk).exists():
                 continue

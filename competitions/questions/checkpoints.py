@@ -7,6 +7,7 @@ from django.utils import timezone
 from ..errors import Conflict, Invalid
 from ..locks import one_revision
 from ..models import Question, Tournament
+from ..outages import failing_alone
 
 SCHEDULE_FIELDS = ("draft", "opens_at", "shown_at", "closes_at")
 
@@ -24,14 +25,18 @@ def has_begun(question: Question, tournament: Tournament) -> bool:
 
 def note_first_checkpoints() -> None:
     """The sweeper's step."""
-    waiting = Question.objects.filter(begun=False, draft=False).only("tournament", "begun", *SCHEDULE_FIELDS)
     for tournament in Tournament.objects.filter(sealed_at=None, options__checkpoints__gt=1):
-        if any(has_begun(each, tournament) for each in waiting.filter(tournament=tournament)):
-            with one_revision(tournament):
-                begun = [
-                    each.pk for each in waiting.filter(tournament=tournament) if has_begun(each, tournament)
-                ]
-                waiting.filter(pk__in=begun).update(begun=True)
+        with failing_alone("Noting first checkpoints", tournament):
+            if _newly_begun(tournament):
+                with one_revision(tournament):
+                    tournament.questions.filter(pk__in=_newly_begun(tournament)).update(begun=True)
+
+
+def _newly_begun(tournament: Tournament) -> list[int]:
+    waiting = tournament.questions.filter(begun=False, draft=False).only(
+        "tournament", "begun", *SCHEDULE_FIELDS
+    )
+    return [each.pk for each in waiting if has_begun(each, tournament)]
 
 
 def any_has_begun(tournament: Tournament) -> bool:

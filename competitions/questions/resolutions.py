@@ -10,6 +10,7 @@ from .. import signals
 from ..errors import Conflict
 from ..files.outcomes import KnownAt, OutcomeRow
 from ..models import AuditEntry, Question, Resolution, Tournament, User
+from ..outages import failing_alone
 from ..people.hosting import host_action, require_reason
 from ..runs.lifecycle import queue_scoring
 from .cutoffs import cutoff_for
@@ -79,7 +80,7 @@ def resolve_hosts_only_outcomes() -> None:
     """The sweeper's step: an outcome that only hosts knew takes effect once its question has closed."""
     due = Question.objects.filter(close_passed=True).exclude(hosts_only_outcome="")
     for tournament in Tournament.objects.filter(pk__in=due.values("tournament")):
-        with host_action(tournament, by=None, action=""):
+        with failing_alone("Resolving", tournament), host_action(tournament, by=None, action=""):
             hosts_only = due.filter(tournament=tournament).values_list("key", "hosts_only_outcome")
             rows = [OutcomeRow(key, outcome, False, None, None, line=0) for key, outcome in hosts_only]
             resolve_questions(tournament, rows, host=None)

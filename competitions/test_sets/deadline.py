@@ -6,6 +6,7 @@ from django.utils import timezone
 from ..errors import Conflict
 from ..locks import take_lock
 from ..models import Tournament
+from ..outages import failing_alone
 from ..runs.lifecycle import queue_scoring
 
 
@@ -34,4 +35,5 @@ def note_every_deadline() -> None:
         format=Tournament.Format.TEST_SET, deadline_passed=False, closes_at__lte=timezone.now()
     )
     for tournament in due:
-        note_deadline(tournament)
+        with failing_alone("Noting the deadline", tournament):
+            note_deadline(tournament)

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from scoring import registry
 
-from ..boards.reading import load_board, official_mechanism
+from ..boards.reading import LoadedBoard, load_board
 from ..boards.rows import rows_at
 from ..conf import setting
 from ..locks import lock_row
@@ -89,19 +89,7 @@ def _catch_up(webhook: Webhook) -> Iterator[tuple[str, Data]]:
     board = load_board(tournament.public_board_id) if tournament.public_board_id else None
     if board and board.revision > webhook.last_board and webhook.next_board_at <= now:
         webhook.last_board, webhook.next_board_at = board.revision, now + BOARDS_APART
-        name = official_mechanism(tournament, board).name
-        ranked = board.rankings[name].ranked
-        rows = rows_at(tournament, board, name, range(min(LEADERS, ranked)))
-        yield (
-            Event.BOARD,
-            {
-                "url": link("leaderboard", tournament.slug) + "?board=public",
-                "mechanism": name,
-                "is_lottery": bool(registry.get(name).lottery),
-                "ranked": ranked,
-                "leaders": [{"rank": row.rank, "entrant": row.number, "score": row.score} for row in rows],
-            },
-        )
+        yield from _board_event(tournament, board)
     for result in results_of(tournament).filter(version__gt=webhook.last_result).reverse():
         webhook.last_result = result.version
         yield (
@@ -113,6 +101,24 @@ def _catch_up(webhook: Webhook) -> Iterator[tuple[str, Data]]:
                     {"place": place, "entrant": number, "cents": cents}
                     for place, number, cents in result.places[:LEADERS]
                 ],
+            },
+        )
+
+
+def _board_event(tournament: Tournament, board: LoadedBoard) -> Iterator[tuple[str, Data]]:
+    """None if its mechanism has been uninstalled, which must not hold up the other events."""
+    name = board.shown_mechanism(tournament.mechanism)
+    if mechanism := registry.mechanisms().get(name):
+        ranked = board.rankings[name].ranked
+        rows = rows_at(tournament, board, name, range(min(LEADERS, ranked)))
+        yield (
+            Event.BOARD,
+            {
+                "url": link("leaderboard", tournament.slug) + "?board=public",
+                "mechanism": name,
+                "is_lottery": bool(mechanism.lottery),
+                "ranked": ranked,
+                "leaders": [{"rank": row.rank, "entrant": row.number, "score": row.score} for row in rows],
             },
         )
 

@@ -1,0 +1,89 @@
+import threading
+
+import pytest
+from django.db import OperationalError, connection
+
+from competitions.management.sweeper import sweep_until
+from competitions.models import Question, Run
+from competitions.questions.resolutions import resolve_question
+from competitions.webhooks.hooks import add_webhook
+from competitions.work import sweep
+from scoring import registry
+from tests.factories import (
+    host_of,
+    in_days,
+    make_question,
+    make_tournament,
+    played_tournament,
+    resolve_all,
+    work,
+)
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+@pytest.fixture
+def sweep_once(settings, tmp_path):
+    """As the sweeper does. It says whether the heart has beaten."""
+    settings.HEARTBEAT_FILE = tmp_path / "heartbeat"
+
+    def sweep_once():
+        stop = threading.Event()
+        stop.wait = lambda seconds: stop.set()
+        sweep_until(stop)
+        return settings.HEARTBEAT_FILE.exists()
+
+    return sweep_once
+
+
+def test_a_mechanism_that_was_uninstalled_stops_no_webhook_and_no_heartbeat(
+    receiver, sweep_once, monkeypatch
+):
+    for slug, mechanism in ("broken", "womac"), ("sound", "standard"):
+        cup, questions, _ = played_tournament(slug, mechanism=mechanism)
+        add_webhook(cup, f"{receiver.url}/{slug}", ["question.resolved", "board.updated"], host=host_of(cup))
+        resolve_all(questions[:3])
+    installed = {name: each for name, each in registry.mechanisms().items() if name != "womac"}
+    monkeypatch.setattr(registry, "mechanisms", lambda: installed)
+    assert sweep_once()
+    work(Run.Kind.WEBHOOK)
+    assert sorted(each.path for each in receiver.received) == ["/broken"] * 3 + ["/sound"] * 4
+
+
+def test_a_tournament_that_fails_in_a_step_holds_up_no_other_and_is_logged_once(
+    sweep_once, set_clock, caplog
+):
+    questions = [
+        make_question(make_tournament(slug), private=True, closes_at=in_days(1))
+        for slug in ("one", "damaged", "two")
+    ]
+    for question in questions:
+        resolve_question(question, "yes", host=host_of(question.tournament), known_at="hosts_only")
+    Question.objects.filter(pk=questions[1].pk).update(opens_at=in_days(5))
+    set_clock(in_days(2))
+    assert sweep_once() and sweep_once()
+    assert {each.tournament.slug for each in Question.objects.exclude(resolution=None)} == {"one", "two"}
+    assert ["damaged" in record.message for record in caplog.records] == [True]
+
+
+def test_a_step_that_fails_holds_up_no_other(set_clock):
+    def refuse_runs(execute, sql, *arguments):
+        if Run._meta.db_table in sql:
+            raise OperationalError("This table is damaged")
+        return execute(sql, *arguments)
+
+    make_question(make_tournament(), closes_at=in_days(1))
+    set_clock(in_days(2))
+    with connection.execute_wrapper(refuse_runs):
+        sweep()
+    assert Question.objects.get().close_passed
+
+
+def test_there_is_no_heartbeat_without_the_database(sweep_once, monkeypatch):
+    def refuse(parameters):
+        raise OperationalError("The database is away")
+
+    with monkeypatch.context() as patch:
+        connection.close()
+        patch.setattr(connection, "get_new_connection", refuse)
+        assert not sweep_once()
