@@ -11,6 +11,7 @@ from ..conf import setting
 from ..errors import Conflict
 from ..locks import lock_row
 from ..models import Clarification, Entrant, Notice, Tournament, User
+from ..outages import failing_alone
 from ..people.hosting import ANY_STAGE, Stage, host_action
 from .due import NEWS_FOR, REMIND_BEFORE, due_notices, unclaimed_with_addresses
 from .invitations import MAILING_RESULTS, allowance_of
@@ -18,6 +19,7 @@ from .outbox import (
     queue_letters,
     require_mail,
 )
+from .reach import reach_of
 
 
 def queue_due_notices() -> None:
@@ -25,7 +27,7 @@ def queue_due_notices() -> None:
     if not setting("SEND_MAIL"):
         return
     for tournament_id, kind in due_notices(timezone.now()):
-        with transaction.atomic():
+        with failing_alone("Queueing a notice", f"tournament {tournament_id}"), transaction.atomic():
             # Under this lock no resolution is half made, and another sweeper's notice shows.
             tournament = Tournament.objects.get(pk=tournament_id)
             lock_row(tournament)
@@ -53,7 +55,8 @@ def announce_rescoring(tournament: Tournament) -> None:
         _announce(tournament, Notice.Kind.RESCORED)
 
 
-def send_announcement(tournament: Tournament, subject: str, text: str, *, host: User) -> None:
+def send_announcement(tournament: Tournament, subject: str, text: str, *, host: User) -> int:
+    """Returns how many people it will reach."""
     with host_action(tournament, by=host, action="announce", stages=ANY_STAGE) as entry:
         require_mail()
         today = tournament.notices.filter(
@@ -62,8 +65,11 @@ def send_announcement(tournament: Tournament, subject: str, text: str, *, host: 
         if today.count() >= limits.ANNOUNCEMENTS_A_DAY:
             message = f"A tournament can send {limits.ANNOUNCEMENTS_A_DAY} announcements a day."
             raise Conflict("too_many_announcements", message)
+        if not (reached := reach_of(tournament).reached):
+            raise Conflict("nobody_to_mail", "Nothing was sent, because mail reaches no entrant yet.")
         entry.details = {"title": subject}
         _announce(tournament, Notice.Kind.ANNOUNCED, subject=" ".join(subject.split()), text=text)
+    return reached
 
 
 def mail_imported_results(tournament: Tournament, *, host: User) -> int:

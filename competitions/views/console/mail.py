@@ -4,12 +4,14 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ... import limits
 from ...conf import setting
 from ...files.problems import counted
 from ...mail.notices import mail_imported_results, send_announcement, still_to_be_mailed
+from ...mail.reach import reach_of
 from ...mail.trouble import mail_trouble
 from ...models import Notice
 from ...people.access import Access
@@ -33,8 +35,9 @@ def announce(request: HttpRequest, access: Access) -> HttpResponse:
     tournament, form = access.tournament, AnnouncementForm(posted(request))
     if form.is_valid():
         with refusals_into(form):
-            send_announcement(tournament, host=request.user, **form.cleaned_data)
-            messages.success(request, "Your announcement is on its way.", "saved")
+            count = send_announcement(tournament, host=request.user, **form.cleaned_data)
+            people = f"{count:,} {pluralize(count, 'person,people')}"
+            messages.success(request, f"Your announcement is on its way to {people}.", "saved")
             return redirect(request.path)
     return show(
         request,
@@ -42,6 +45,7 @@ def announce(request: HttpRequest, access: Access) -> HttpResponse:
         "console/mail",
         form=form,
         sends_mail=setting("SEND_MAIL"),
+        reach=reach_of(tournament),
         sent=tournament.notices.filter(kind=Notice.Kind.ANNOUNCED).order_by("-id")[:LISTED],
         unmailed=still_to_be_mailed(tournament).count(),
         mail_trouble=mail_trouble(tournament),

@@ -25,6 +25,7 @@ from tests.factories import (
     played_tournament,
     refused,
     resolve,
+    verified,
     work,
 )
 from tests.pages import says, submit
@@ -128,3 +129,23 @@ def test_imported_entrants_get_their_result_once_within_the_hosts_allowance(mail
     other = published("other")
     mail_imported_results(other, host=host_of(other))
     assert list(mail_after()) == ["b@example.org"]
+
+
+def test_a_host_sees_whom_mail_reaches_and_cannot_announce_to_nobody(mail_after, settings):
+    settings.BRIERPATCH = settings.BRIERPATCH | {"NOTICE_USERS": {"emailaddress__verified": True}}
+    cup, _, (ada, ben, _, _) = played_tournament()
+    join_tournament(cup, as_bot(ada.user, "Owl"))
+    host, page, typed = (
+        client_for(host_of(cup)),
+        "/t/cup/host/mail/",
+        {"subject": "Party", "text": "On Friday"},
+    )
+    refusal = host.post(page, typed)
+    assert not cup.notices.exists() and "On Friday" in refusal.text and "nobody" in says(refusal)["reached"]
+
+    verified(ada.user)
+    update_profile(verified(ben.user), wants_notices=False)
+    told = says(host.post(page, typed, follow=True))
+    assert "1 person" in told["saved"] and "1 person" in told["reached"] and "1 person" in told["opted-out"]
+    assert told["unconfirmed"].split()[-2:] == ["Cy", "Di"] and "Ben" not in told["unconfirmed"]
+    assert list(mail_after(seconds=1)) == [ada.user.email]
