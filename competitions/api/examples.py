@@ -51,8 +51,8 @@ def examples(request: HttpRequest) -> dict[str, list[tuple[str, str]]]:
         forecast = shlex.quote(json.dumps({"question": question.key, "probability": 0.7}))
         writing += [
             (
-                "Join that tournament. Its hosts cannot",
-                f"""{posting} '{{"name": "My script"}}' {address("join", slug)}""",
+                "Join that tournament, under the bot’s name or your own. Its hosts cannot",
+                f"{posting} '{{}}' {address('join', slug)}",
             ),
             (f"Give 70% to “{question.title}”", f"{posting} {forecast} {address('forecasts', slug)}"),
         ]

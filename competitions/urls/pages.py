@@ -43,6 +43,7 @@ urlpatterns = [
     path("t/<slug:slug>/questions/<int:number>/", questions.question, name="question"),
     path("t/<slug:slug>/crowd/", crowd.crowd, OF_QUESTIONS, name="crowd"),
     path("t/<slug:slug>/me/", records.own_record, name="own_record"),
+    path("t/<slug:slug>/me/entries/<int:entrant>/", bots.forecasts, name="entry_forecasts"),
     path("t/<slug:slug>/me/name/", entry.rename, name="rename_entry"),
     path("t/<slug:slug>/leaderboard/", leaderboard.leaderboard, name="leaderboard"),
     path("t/<slug:slug>/leaderboard.csv", leaderboard.leaderboard_csv, name="leaderboard_csv"),

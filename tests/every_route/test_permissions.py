@@ -68,7 +68,7 @@ RULES = {
     **rule("join invitation claim", ANYONE, ANYONE),
     **rule("api_join api_accept", None, NEWCOMERS),
     **rule("forecast upload api_forecasts", ENTRANTS, ENTRANTS),
-    **rule("upload_template own_record api_own_entry", ENTRANTS),
+    **rule("upload_template own_record entry_forecasts api_own_entry", ENTRANTS),
     **rule("api_forecast_batch", None, ENTRANTS),
     **rule("rename_entry", ENTRANTS, ENTRANTS),
     **rule("api_own_entrant", None, ENTRANTS),

@@ -71,8 +71,10 @@ def test_the_commands_on_the_api_page_run_as_pasted(live_server):
     question = make_question(make_tournament(title="It's $(odd)"), key='it\'s "$HOME" `odd`')
     with urlopen(live_server.url + "/api/") as page:
         pasted = re.findall(r"<pre[^>]*><code>(curl.*?)</code>", page.read().decode(), re.DOTALL)
-    token = create_token(make_user(), "page")
+    owner = make_user()
+    token = create_token(owner, "page", bot=create_bot(owner, "Botty"))
     answers = [json.loads(run(["sh", "-c", unescape(each)], TOKEN=token).stdout) for each in pasted]
     assert len(answers) == 6
     assert [each for each in answers if "faults" in each] == []
     assert question.forecasts.get().packed == "700000"
+    assert question.tournament.entrants.get().name == "Botty"

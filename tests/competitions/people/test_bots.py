@@ -213,3 +213,20 @@ def test_a_removed_bot_gives_up_the_final_and_a_correction_moves_no_final():
     publishing.reopen(cup)
     disqualify_entrant(one, host=host_of(cup), reason="So did this one")
     assert bot.get(f"{T}seals/1/receipt/") == receipt and final_of(ada) is None
+
+
+def test_an_owner_alone_finds_a_bots_open_forecasts_and_private_comments():
+    cup, questions, (ada, ben, *_) = played_tournament()
+    bot = enter_bot(ada, "Owl", [questions[1], questions[3]], 0.37)
+    for text in "Oldest", "Older", "Old", "Hush":
+        bot.comments.create(question=questions[1], text=text)
+    resolve(questions[3], 1, known_at=bot.joined_at)
+    owner = client_for(ada.user)
+    links = [each["href"] for each in soup_of(owner.get(PAGE)).select("main a") if "Owl" in each.text]
+    assert len(links) == 1
+    shown = says(owner.get(links[0]))
+    assert (
+        "37%" in shown["question-2"] and "Hush" in shown["question-2"] and "Oldest" not in shown["question-2"]
+    )
+    assert "37%" not in shown["question-1"] and "cutoff" not in shown["question-4"]
+    assert [client_for(each).get(links[0]).status_code for each in (ben.user, host_of(cup))] == [403, 403]
