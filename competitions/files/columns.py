@@ -11,6 +11,7 @@ QUESTION_COLUMNS = (
     "question",
     "title",
     "outcome",
+    "hosts_only_outcome",
     "options",
     "lower",
     "upper",

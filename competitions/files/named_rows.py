@@ -19,7 +19,7 @@ from .times import Dates, Times, which_end
 from .unread_times import refuse_unread_times
 
 T = TypeVar("T")
-NUMBER_COLUMNS = ("outcome", "lower", "upper")
+NUMBER_COLUMNS = ("outcome", "hosts_only_outcome", "lower", "upper")
 
 
 class NamedRow:
@@ -70,19 +70,19 @@ class NamedRow:
     def flag(self, column: str) -> bool:
         return bool(self._read(column, _read_flag))
 
-    def outcome(self, shape: Shape) -> tuple[str | None, bool]:
+    def outcome(self, shape: Shape, column: str = "outcome") -> tuple[str | None, bool]:
         """The outcome as it is stored, and whether the question is annulled."""
-        text = self.cells["outcome"]
+        text = self.cells[column]
         if text.casefold() == ANNULLED:
             return None, True
         if text in shape.options:  # An option may be called N/A.
             return text, False
         if shape.has_range:
-            value = self.value("outcome", shape, dated=shape.axis == "dates")
-            return value and self._read("outcome", lambda _: shape.read_outcome(value)), False
+            value = self.value(column, shape, dated=shape.axis == "dates")
+            return value and self._read(column, lambda _: shape.read_outcome(value)), False
         if shape.has_options:
-            return self._read("outcome", shape.read_outcome), False
-        return self._read("outcome", self._yes_or_no), False
+            return self._read(column, shape.read_outcome), False
+        return self._read(column, self._yes_or_no), False
 
     def _yes_or_no(self, text: str) -> str:
         try:

@@ -36,6 +36,7 @@ class QuestionSpec:
     topic: str = ""
     description: str = ""
     line: int = 0
+    hosts_only_outcome: str = ""  # it takes effect at the close, so it is not scored yet
 
     @property
     def cutoff(self) -> datetime | None:
@@ -137,6 +138,7 @@ def _question(row: NamedRow, checkpoints: int) -> tuple[QuestionSpec, OpenDay | 
         topic=row.text("topic", limits.TOPIC_LENGTH),
         description=row.text("description", limits.TEXT_LENGTH),
         line=row.line,
+        hosts_only_outcome=_hosts_only_outcome(row, shape) if shape else "",
     )
     days = [OpenDay(row, column, start, end) for column, (start, end) in spans.items() if start and end]
     if checkpoints > 1 and not annulled:
@@ -151,6 +153,19 @@ def _question(row: NamedRow, checkpoints: int) -> tuple[QuestionSpec, OpenDay | 
         return spec, None
     first = replace(min(days, key=lambda day: day.start), end=min(day.end for day in days))
     return spec, first if first.start < first.end else None
+
+
+def _hosts_only_outcome(row: NamedRow, shape: Shape) -> str:
+    """An outcome that has been typed beside it replaces it."""
+    column = "hosts_only_outcome"
+    if row.has("outcome") or not row.cells[column]:
+        return ""
+    outcome, annulled = row.outcome(shape, column)
+    if annulled or (outcome and not row.flag("private")):
+        row.refuse(
+            column, "Only a private question's outcome can wait for its close. Put this under “outcome”."
+        )
+    return outcome or ""
 
 
 def _shape(row: NamedRow) -> Shape | None:

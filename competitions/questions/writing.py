@@ -44,7 +44,7 @@ def add_questions(tournament: Tournament, specs: Sequence[QuestionSpec], *, host
         questions, refusals, taken = [], [], _keys_taken(tournament)
         for spec in specs:
             try:
-                if spec.outcome or spec.annulled:
+                if spec.outcome or spec.annulled or spec.hosts_only_outcome:
                     raise Invalid("has_outcome", "A new question cannot have an outcome yet.")
                 questions.append(new_question(tournament, spec_fields(spec)))
                 check_schedule(questions[-1])
@@ -117,8 +117,9 @@ def reopen_questions(
 def delete_question(question: Question, *, host: User) -> None:
     with host_action(
         question.tournament, by=host, action="delete question", subject=question.key, stages=RUNNING
-    ):
+    ) as entry:
         question.refresh_from_db()
+        entry.details = {"title": question.title}
         if _in_use(question):
             raise Conflict("has_forecasts", "This question has forecasts or a resolution. Annul it instead.")
         question.delete()

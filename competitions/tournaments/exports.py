@@ -38,9 +38,16 @@ LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 def question_table(tournament: Tournament) -> Table:
     questions = tournament.questions.filter(draft=False)
     more = SHAPE_COLUMNS * questions.filter(Q(kind=Question.Kinds.DISTRIBUTION) | ~Q(unit="")).exists()
-    questions = questions.select_related("resolution").prefetch_related("clarifications")
-    rows = ([*_question_row(each, tournament), *(getattr(each, name) for name in more)] for each in questions)
-    return QUESTION_COLUMNS + more, rows
+    waiting = ["hosts_only_outcome"] * questions.exclude(hosts_only_outcome="").exists()
+    rows = (
+        [
+            *_question_row(each, tournament),
+            *(getattr(each, name) for name in more),
+            *(_outcome_cell(each, each.hosts_only_outcome) for _ in waiting),
+        ]
+        for each in questions.select_related("resolution").prefetch_related("clarifications")
+    )
+    return QUESTION_COLUMNS + more + waiting, rows
 
 
 def forecast_table(tournament: Tournament, *, left_out: bool = False) -> Table:
@@ -105,9 +112,7 @@ def _question_row(question: Question, tournament: Tournament) -> list[Any]:
     outcome: str | Decimal = ""
     known_at = resolved_at = None
     if resolution := question.resolution:
-        outcome = ANNULLED if resolution.annulled else as_text(resolution.outcome)
-        if shape.has_range and not resolution.annulled:
-            outcome = shape.as_data(shape.read_value(resolution.outcome))
+        outcome = ANNULLED if resolution.annulled else _outcome_cell(question, resolution.outcome)
         # A reader takes the earliest of the three times, which must come to the cutoff that was used.
         known_at = resolution.known_at if resolution.cutoff == question.closes_at else resolution.cutoff
         resolved_at = max(resolution.resolved_at, known_at)
@@ -116,6 +121,11 @@ def _question_row(question: Question, tournament: Tournament) -> list[Any]:
     times = [opening, question.closes_at, known_at, resolved_at]
     start = [as_text(question.key), as_text(question.title), outcome, "|".join(question.options)]
     return [*start, *bounds, *times, question.private, as_text(question.topic), full_description(question)]
+
+
+def _outcome_cell(question: Question, outcome: str) -> str | Decimal:
+    shape = question.shape
+    return outcome and (shape.as_data(shape.read_value(outcome)) if shape.has_range else as_text(outcome))
 
 
 def _forecast_rows(question: Question, names: dict[int, str]) -> Iterator[dict[str, Any]]:

@@ -18,6 +18,7 @@ from ..forecasts.reasoning import attach_reasoning
 from ..forecasts.taking import insert_forecasts
 from ..locks import one_of_many
 from ..models import Entrant, Forecast, Question, Resolution, Tournament, User
+from ..outages import failing_alone
 from ..people.hosting import host_action
 from ..questions.writing import new_question, spec_fields, store_questions
 from ..room import require_room
@@ -74,7 +75,10 @@ def check_import(slug: str, files: TournamentFiles, *, host: User, **settings: A
 
 def discard_abandoned_imports() -> None:
     """The sweeper's step: their process has died."""
-    discard_imports(Tournament.objects.filter(importing_at__lt=timezone.now() - ABANDONED_AFTER))
+    abandoned = Tournament.objects.filter(importing_at__lt=timezone.now() - ABANDONED_AFTER)
+    for tournament in abandoned:
+        with failing_alone("Discarding an import", tournament):
+            discard_imports(abandoned.filter(pk=tournament.pk))
 
 
 def discard_imports(tournaments: QuerySet[Tournament]) -> None:
@@ -147,6 +151,8 @@ def _check(files: TournamentFiles, now: datetime) -> None:
 def _store_questions(tournament: Tournament, specs: Sequence[QuestionSpec], now: datetime) -> list[Question]:
     questions = [new_question(tournament, spec_fields(spec)) for spec in specs]
     for question, spec in zip(questions, specs, strict=True):
+        if spec.hosts_only_outcome:
+            question.hosts_only_outcome, question.had_cutoff = spec.hosts_only_outcome, True
         if _must_close(question, spec, now):
             # Checkpoints stay where the file has them. A close that is marked as passed takes no forecasts.
             question.closes_at = (tournament.checkpoints > 1 and question.closes_at) or now

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+from django.db.models import Q
 from django.utils.text import capfirst
 
 from ..models import Amendment, AuditEntry, Tournament
@@ -74,7 +75,7 @@ ACTIONS = {
     "undo resolution": "Undid a resolution",
     "withdraw correction": "Withdrew a correction",
 }
-ABOUT_A_QUESTION = re.compile("question|resol|annul|outcome|reopen|webhook")  # the subject is any text
+ABOUT_A_QUESTION = re.compile("question$|resol|annul|outcome|reopen")  # the subject is its key
 LINKS = {"entrant": "entrants’", "host": "co-host", "observer": "observer’s"}
 NAMED = 20  # of a group of entrants
 
@@ -113,6 +114,9 @@ class LogReader:
 
     def _subject(self, entry: AuditEntry) -> str:
         if ABOUT_A_QUESTION.search(entry.action):
+            keys = [entry.subject] if entry.action != "reopen" else entry.subject.split(", ")
+            return ", ".join(self._question_text(key, entry) for key in keys)
+        if "webhook" in entry.action:
             return entry.subject
         if numbers := _entrants_in(entry.subject):
             return self._entrants_text(numbers)
@@ -125,6 +129,8 @@ class LogReader:
     def _details(self, entry: AuditEntry) -> list[Detail]:
         if entry.action.startswith("change "):
             return list(self._changes(entry.details, entry.at))
+        if entry.action == "delete question":
+            return []  # its title is in the subject
         return [
             Detail(
                 field_label(name),
@@ -146,6 +152,18 @@ class LogReader:
                 case _:
                     yield Detail(field_label(name), value_text(name, change))
 
+    def _question_text(self, key: str, entry: AuditEntry) -> str:
+        """The key may since have been changed, or have passed to another question."""
+        title = None
+        for later in self._key_changes:
+            if later.pk >= entry.pk and later.subject == key:
+                if later.action == "delete question":
+                    title = later.details.get("title", "")
+                    break
+                key = later.details["key"][1]
+        title = self._titles.get(key) if title is None else title
+        return f"{title} ({key})" if title and title != key else key
+
     def _entrants_text(self, numbers: list[int]) -> str:
         named = [f"{self._names.get(number, 'Entrant')} (no. {number})" for number in numbers[:NAMED]]
         more = f" and {len(numbers) - NAMED:,} more" if numbers[NAMED:] else ""
@@ -158,6 +176,15 @@ class LogReader:
     def _currency_changes(self) -> list[tuple[datetime, list[str]]]:
         changes = self.tournament.audit_log.filter(action="change settings", details__has_key="currency")
         return [(entry.at, entry.details["currency"]) for entry in changes.order_by("id")]
+
+    @cached_property
+    def _titles(self) -> dict[str, str]:
+        return dict(self.tournament.questions.values_list("key", "title"))
+
+    @cached_property
+    def _key_changes(self) -> list[AuditEntry]:
+        changes = Q(action="delete question") | Q(action="change question", details__has_key="key")
+        return list(self.tournament.audit_log.filter(changes).order_by("id"))
 
     @cached_property
     def _first_exclusions(self) -> dict[str, int]:

@@ -237,3 +237,20 @@ def test_outside_a_checkout_the_printed_command_is_the_installed_one(tmp_path, m
     monkeypatch.setattr("competitions.tournaments.exports.CHECKOUT", tmp_path)
     ((_, command),) = score_commands(make_tournament())
     assert command.startswith("brierpatch score cup-forecasts.csv cup-questions.csv --mechanism womac")
+
+
+def test_an_outcome_that_only_hosts_know_is_exported_and_still_waits_for_the_close(tmp_path):
+    cup, questions, entrants = played_tournament(mechanism="standard", closes_at=in_days(1))
+    amount = make_question(cup, shape=NUMERIC, private=True)
+    forecast(entrants[0], amount, 3)
+    resolve_all(questions[:3])
+    resolve(questions[3], 0, known_at="hosts_only")
+    resolve(amount, -2.5, known_at="hosts_only")
+    files = exported(cup, tmp_path)
+    again = imported("again", *files).questions.filter(resolution=None, close_passed=False)
+    assert [each.hosts_only_outcome for each in again] == ["no", "-2.5"]
+    assert scored(*files, *score_flags(cup)) == board_rows(cup, "private")
+
+    files[1].write_text(files[1].read_text(encoding="utf-8").replace("-2.5", "annulled"), encoding="utf-8")
+    with pytest.raises(CommandError, match="wait for its close"):
+        scored(*files)

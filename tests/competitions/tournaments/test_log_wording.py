@@ -12,7 +12,7 @@ from competitions.people.entry import take_role
 from competitions.people.invitations import create_invitation, remove_host
 from competitions.people.own_data import delete_own_data
 from competitions.publishing.reviews import disqualify_group
-from competitions.questions.writing import update_question
+from competitions.questions.writing import delete_question, update_question
 from competitions.tournaments.log_wording import ACTIONS
 from competitions.tournaments.settings import update_tournament
 from scoring.kinds import Choice
@@ -26,6 +26,7 @@ from tests.factories import (
     make_question,
     make_tournament,
     make_user,
+    resolve,
 )
 from tests.pages import soup_of
 
@@ -71,7 +72,7 @@ def test_what_a_host_typed_is_not_taken_for_a_time_or_a_person():
     question = make_question(cup, key="entrant 1", title="Soon", shape=CHOICE)
     update_question(question, host=host_of(cup), title=NOON.isoformat(), shape=Choice(("Red", "Tan")))
     assert set(logged(cup)[0]) == {
-        "Changed a question: entrant 1",
+        f"Changed a question: {NOON.isoformat()} (entrant 1)",
         f"Title: Soon → {NOON.isoformat()}",
         "Options: Red, Green, Blue → Red, Tan",
     }
@@ -128,3 +129,16 @@ def test_every_action_that_a_feature_names_has_its_words():
     modules = Path(competitions.__file__).parent.glob("*/*.py")
     sources = "".join(path.read_text("utf-8") for path in modules if path.parent.name not in DOORS)
     assert set(re.findall(r'action="([^"]+)"', sources)) - {"delete tournament"} <= ACTIONS.keys()
+
+
+def test_a_question_is_named_by_its_title_even_after_its_key_has_passed_to_another():
+    cup = make_tournament()
+    host = host_of(cup)
+    update_question(make_question(cup, key="a", title="Rain?"), host=host, key="rain")
+    delete_question(make_question(cup, key="a", title="Snow?"), host=host)
+    resolve(make_question(cup, key="a", title="Sun?"), 1)
+    assert [lines[0].partition(": ")[2] for lines in logged(cup)[:-1]] == [
+        *["Sun? (a)"] * 2,
+        *["Snow? (a)"] * 2,
+        *["Rain? (rain)"] * 2,
+    ]
