@@ -7,3 +7,4 @@ class SiteConfig(AppConfig):
 
     def ready(self) -> None:
         from . import celery, checks, housekeeping  # noqa: F401
+        from .accounts import sessions  # noqa: F401

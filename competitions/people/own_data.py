@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
 from scoring.kinds.text import plain, unpack
 
@@ -19,19 +19,22 @@ from ..models import (
     FormerEntrant,
     Host,
     IdempotencyKey,
+    Letter,
     Profile,
     Reasoning,
+    Run,
     Submission,
     Tournament,
     Upload,
     User,
 )
 from ..models.forecasts import OLDEST_FIRST
-from .access import entries_of, is_administrator, profile_of
+from .access import EXCLUDED_STATUSES, entries_of, is_administrator, profile_of, waiting_entries
 from .addresses import address_of, letters_to
 from .entrants import entry_as_told, own_entries
+from .mentions import replace_mentions
 from .names import free_name
-from .teams import drop_member
+from .teams import drop_member, members_of
 
 
 def own_data(user: User) -> dict[str, Any]:
@@ -94,27 +97,56 @@ def delete_own_data(user: User) -> None:
 def erase_traces(user: User) -> None:
     """Forecasts, boards and results know an entrant only by number, so they stay as they are."""
     _lock_tournaments_of(user)
+    known_as = [profile_of(user).name, address_of(user)]
     Reasoning.objects.filter(author=user).delete()
-    for entrant in entries_of(user):
+    for entrant in [*waiting_entries(user), *entries_of(user)]:
         if entrant.teammates.exists():
-            if entrant.user_id == user.pk:  # it may go by another name of theirs
-                entrant.name = free_name(entrant, f"Team {entrant.number}")
-            drop_member(entrant, user)
-            continue
-        entrant.submissions.update(file_name="")
-        entrant.forecasts.exclude(note="").update(note="")
-        Reasoning.objects.filter(forecast__entrant=entrant).delete()
-        entrant.comments.all().delete()
-        IdempotencyKey.objects.filter(entrant=entrant).delete()
-        entrant.user, entrant.email, entrant.reason, entrant.team_token = None, "", "", ""
-        entrant.bot = None
-        entrant.name = free_name(entrant, f"Anonymous {entrant.number}")
-        entrant.save()
+            _erase_from_team(entrant, user, known_as)
+        else:
+            _anonymise(entrant, known_as)
+    _unsign_invitations(user)
     Host.objects.filter(user=user).update(active=False, observes=False)  # the rows stay, to bar entry
     letters_to(user).delete()
     for model in (ApiToken, Draft, Upload, Profile):
         model.objects.filter(user=user).delete()
     user.brierpatch_bots.all().delete()
+
+
+def _anonymise(entrant: Entrant, known_as: list[str]) -> None:
+    known_as = [*known_as, entrant.name, entrant.email]
+    entrant.submissions.update(file_name="")
+    entrant.forecasts.exclude(note="").update(note="")
+    Reasoning.objects.filter(forecast__entrant=entrant).delete()
+    entrant.comments.all().delete()
+    IdempotencyKey.objects.filter(entrant=entrant).delete()
+    Letter.objects.filter(address=entrant.email.lower(), user=None).delete()
+    entrant.user, entrant.email, entrant.reason, entrant.team_token = None, "", "", ""
+    entrant.bot, entrant.claimable = None, False
+    entrant.name = free_name(entrant, f"Anonymous {entrant.number}")
+    entrant.save()
+    _erase_from_reasons(entrant.tournament, known_as, entrant.name)
+
+
+def _erase_from_team(team: Entrant, user: User, known_as: list[str]) -> None:
+    name, imported_address = team.name, team.email if team.user_id == user.pk else ""
+    drop_member(team, user)
+    if team.name != name:
+        replace_mentions(Letter.objects.filter(user__in=members_of(team)), "body", [name], team.name, count=1)
+    _erase_from_reasons(team.tournament, [*known_as, imported_address], "a former member")
+
+
+def _erase_from_reasons(tournament: Tournament, names: list[str], by: str) -> None:
+    """Those that hosts gave for their decisions about entrants."""
+    replace_mentions(tournament.audit_log.filter(subject__startswith="entrant"), "reason", names, by)
+    replace_mentions(tournament.entrants.all(), "reason", names, by)
+
+
+def _unsign_invitations(user: User) -> None:
+    """Those that are waiting still go out."""
+    hosted = list(Host.objects.filter(user=user).values_list("tournament", flat=True))
+    runs = Run.objects.filter(kind=Run.Kind.MAIL, arguments__inviting__in=hosted)
+    letters = Letter.objects.filter(batch__in=[run.arguments["batch"] for run in runs])
+    replace_mentions(letters, "body", [profile_of(user).name], "A host", count=1)
 
 
 def _hosted(user: User) -> QuerySet[Tournament]:
@@ -127,7 +159,7 @@ def _entry(entrant: Entrant) -> dict[str, Any]:
         "email": entrant.email,
         "is_bot": entrant.is_bot,
         "status": entrant.status,
-        "reason": entrant.reason,
+        "reason": entrant.reason if entrant.status in EXCLUDED_STATUSES else "",  # any other is for hosts
         "joined_at": entrant.joined_at.isoformat(),
         "forecasts": list(_forecasts(entrant)),
         "comments": [
@@ -163,8 +195,7 @@ def _forecasts(entrant: Entrant) -> Iterator[dict[str, Any]]:
 
 
 def _lock_tournaments_of(user: User) -> None:
-    entered, hosted = (
-        rows.values("tournament") for rows in (entries_of(user), Host.objects.filter(user=user))
-    )
-    for tournament in Tournament.objects.filter(Q(pk__in=entered) | Q(pk__in=hosted)).order_by("pk"):
+    parts = entries_of(user), waiting_entries(user), Host.objects.filter(user=user)
+    ids = {pk for rows in parts for pk in rows.values_list("tournament", flat=True)}
+    for tournament in Tournament.objects.filter(pk__in=ids).order_by("pk"):
         take_lock(tournament)

@@ -11,6 +11,7 @@ from ..models import Entrant, Tournament, User
 from ..models.people import new_token
 from .access import Access, entries_of, is_open_to_all, profile_of
 from .entry import has_work, may_answer_first, next_number, require_newcomer
+from .mentions import mentions_of
 from .names import free_name
 
 
@@ -109,8 +110,8 @@ def drop_member(team: Entrant, user: User) -> int | None:
     if leaving is None:
         leaving = team.teammates.all()[0]
         team.user_id, team.email = leaving.user_id, ""
-        if team.name.startswith(profile_of(user).name):
-            team.name = free_name(team, f"Team {team.number}")
+    if mentions_of([profile_of(user).name]).search(team.name):
+        team.name = free_name(team, f"Team {team.number}")
     leaving.delete()
     team.team_token = ""
     team.save(update_fields=["user", "email", "name", "team_token"])

@@ -13,6 +13,7 @@ from competitions.errors import Conflict, Forbidden, Invalid
 from competitions.forecasts.taking import Answer, take_forecasts
 from competitions.mail.invitations import send_invitations
 from competitions.models import ApiToken, Entrant, Forecast, Host, IdempotencyKey, Profile, Tournament
+from competitions.people.entrants import approve_entrant, disqualify_entrant
 from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation
 from competitions.people.names import rename_entry
@@ -85,6 +86,15 @@ def test_the_download_has_every_forecast_and_ignores_private_resolutions():
     make.forecast(ben, private, 0.1)
     make.resolve(private, 1, known_at=Forecast.objects.order_by("id")[1].made_at)
     assert client.get("/account/data.json").content == before.content
+
+
+def test_the_download_has_a_reason_for_disqualifying_and_none_for_reinstating():
+    ada = make_entrant(make_tournament(), "Ada")
+    client, host = client_for(ada.user), host_of(ada.tournament)
+    disqualify_entrant(ada, host=host, reason="Late")
+    assert client.get("/account/data.json").json()["entries"][0]["reason"] == "Late"
+    approve_entrant(ada, host=host, reason="Her father rang")
+    assert "father" not in client.get("/account/data.json").text
 
 
 @pytest.mark.parametrize("way", ["standalone", "host project", "host project deletes the user"])

@@ -1,0 +1,22 @@
+"""A person's names and addresses in text that others wrote."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import QuerySet
+
+
+def mentions_of(names: Iterable[str]) -> re.Pattern[str]:
+    """Whole words only, so that “Al” is not found in “Alpha”."""
+    longest_first = sorted(filter(None, names), key=len, reverse=True)
+    return re.compile(rf"(?<!\w)({'|'.join(map(re.escape, longest_first)) or '(?!)'})(?!\w)", re.IGNORECASE)
+
+
+def replace_mentions(
+    rows: QuerySet[Any], field: str, names: Iterable[str], by: str, *, count: int = 0
+) -> None:
+    mentions = mentions_of(names)
+    for pk, text in list(rows.exclude(**{field: ""}).values_list("pk", field)):
+        if (changed := mentions.sub(lambda _: by, text, count)) != text:
+            rows.filter(pk=pk).update(**{field: changed})
