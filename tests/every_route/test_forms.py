@@ -124,7 +124,7 @@ def stages(set_clock):
     create_token(world.people["entrant"], "Old")
     yield world
     start_experiment(tournament, host=world.people["host"], train=[2], test=2, splits=1, mechanisms=["womac"])
-    world.arguments["settings", "slug"] = [make_tournament("empty").slug]
+    world.arguments["delete_tournament", "slug"] = [make_tournament("empty").slug]
     yield world
     draft.delete()
     world.arguments["edit_question", "number"] = [1]

@@ -11,6 +11,7 @@ from ...busy import READING_FILES
 from ...conf import setting
 from ...mail.invitations import send_invitations
 from ...mail.trouble import mail_trouble
+from ...models import Invitation
 from ...people.access import Access
 from ...people.invitations import (
     create_invitation,
@@ -30,6 +31,9 @@ from ..responses import show
 def invitations(request: HttpRequest, access: Access) -> HttpResponse:
     tournament = access.tournament
     form = InvitationForm(posted(request), request.FILES or None)
+    if tournament.is_test_set:  # which has no crowd to observe
+        roles = [each for each in Invitation.Role.choices if each[0] != Invitation.Role.OBSERVER]
+        form.fields["role"].choices = roles  # type: ignore[attr-defined]
     if not setting("SEND_MAIL"):
         del form.fields["addresses"], form.fields["roster"]
     with READING_FILES.turn(insisting=True) if request.FILES else nullcontext():

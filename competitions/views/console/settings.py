@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.forms import HiddenInput
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
@@ -93,12 +94,14 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
 def copy(request: HttpRequest, access: Access) -> HttpResponse:
     require_may_host(request.user)
     form = CopyForm(posted(request), initial={"title": access.tournament.title})
+    is_test_set = access.tournament.is_test_set
+    if is_test_set:
+        form.fields["as_drafts"].widget, form.fields["closes_at"].help_text = HiddenInput(), ""
     if form.is_valid():
         with refusals_into(form):
             made = copy_tournament(access.tournament, host=request.user, **form.cleaned_data)
-            messages.success(
-                request, "This is your copy. Check its questions before you invite anyone.", "saved"
-            )
+            first = "Upload its solution" if is_test_set else "Check its questions"
+            messages.success(request, f"This is your copy. {first} before you invite anyone.", "saved")
             for note in copy_notes(access.tournament, made, as_drafts=form.cleaned_data["as_drafts"]):
                 messages.warning(request, note, "copy-note")
             return redirect("competitions:console", made.slug)

@@ -15,6 +15,7 @@ from ..guards import host_page, posted, refusals_as_messages, refusals_into
 from ..responses import show
 
 LISTED = 10
+TEST_SET_EVENTS = Webhook.Event.BOARD, Webhook.Event.RESULT
 
 
 class WebhookForm(forms.Form):
@@ -37,6 +38,8 @@ class WebhookForm(forms.Form):
 @host_page
 def webhooks(request: HttpRequest, access: Access) -> HttpResponse:
     tournament, form = access.tournament, WebhookForm(posted(request))
+    if tournament.is_test_set:
+        form.fields["events"].choices = [(each, each.label) for each in TEST_SET_EVENTS]  # type: ignore[attr-defined]
     if form.is_valid():
         with refusals_into(form):
             add_webhook(tournament, host=request.user, **form.cleaned_data)

@@ -6,7 +6,7 @@ from competitions.people.entrants import approve_entrant
 from competitions.people.entry import join_tournament
 from competitions.people.invitations import create_invitation
 from tests.factories import as_bot, client_for, host_of, make_entrant, make_user, refused
-from tests.pages import says
+from tests.pages import says, soup_of
 
 from .worlds import API, make_test_set
 
@@ -45,3 +45,15 @@ def test_no_door_lets_anyone_in_after_the_deadline(set_clock):
         approve_entrant(waiting, host=host_of(cup))
     assert "to-approve" not in says(client_for(host_of(cup)).get("/t/cup/host/test-set/"))
     assert cup.entrants.count() == 2
+
+
+def test_the_console_offers_nothing_that_only_questions_have():
+    client = client_for(host_of(make_test_set()))
+
+    def offered(path, name):
+        fields = soup_of(client.get(f"/t/cup/host/{path}/")).select(f"[name={name}]:not([type=hidden])")
+        return [field.get("value") for field in fields]
+
+    assert offered("webhooks", "events") == ["board.updated", "result.published"]
+    assert "observer" not in offered("invitations", "role")
+    assert offered("settings/copy", "as_drafts") == []
