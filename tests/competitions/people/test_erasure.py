@@ -1,8 +1,12 @@
 """After someone deletes their data, their name and address are nowhere, and nothing sends them."""
 
+from importlib import import_module
+from types import SimpleNamespace
+
 import pytest
 from django.apps import apps
 from django.contrib.sessions.models import Session
+from django.db import connection
 from django.test import Client
 
 from competitions.files import Source, read_tournament
@@ -75,6 +79,21 @@ def test_a_message_that_waits_is_sent_without_the_name(zelda, receiver, set_cloc
     board, result = (each.json["data"] for each in receiver.take())
     assert "Anonymous 5" in [row["forecaster"] for row in board["leaders"]]
     assert result["places"][0].keys() == {"place", "forecaster", "cents"}
+
+
+def test_upgrading_takes_the_names_out_of_stored_messages(zelda, receiver):
+    cup = make_tournament()
+    join_tournament(cup, zelda)
+    places = [{"place": 1, "forecaster": name, "cents": 0} for name in ("Zelda Fitz", "Zelda, since erased")]
+    webhook = add_webhook(cup, receiver.url, [Webhook.Event.RESULT], host=host_of(cup))
+    webhook.deliveries.create(event=Webhook.Event.RESULT, data={"places": places})
+    migration = import_module("competitions.migrations.0017_ordered_webhooks")
+    migration.number_entrants(apps, SimpleNamespace(connection=connection))
+    assert "Delivery" not in tables_naming_zelda()
+    sweep()
+    work()
+    sent = receiver.received[0].json["data"]["places"]
+    assert [row["forecaster"] for row in sent] == ["Zelda Fitz", "Anonymous"]
 
 
 def test_no_table_keeps_the_name_or_the_address(zelda, smtp):
