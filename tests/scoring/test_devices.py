@@ -113,6 +113,7 @@ def test_more_blocks_add_no_waits_to_blends_guard(pretend, monkeypatch):
     ("fails_at", "error"),
     [
         (5, RuntimeError("CUDA error: out of memory")),
+        (50, RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`")),
         (400, torch.OutOfMemoryError("Tried to allocate 2 GiB")),
     ],
 )
