@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations, models
 from django.db.models.functions import Least, Now
 
 
-def number_entrants(apps, schema_editor):
+def number_entrants(apps: Any, schema_editor: Any) -> None:
     """Stored messages held names, which erasing a person could not find."""
     Delivery, Entrant = (apps.get_model("competitions", name) for name in ("Delivery", "Entrant"))
     deliveries = Delivery.objects.using(schema_editor.connection.alias)

@@ -17,11 +17,11 @@ from scoring.cutoffs import counts
 from .. import limits
 from ..errors import Forbidden
 from ..forecasts.standing import latest_forecasts
-from ..models import Entrant, User
+from ..models import Entrant, Forecast, User
 from ..people.access import MEMBER_STATUSES, Access
 from ..people.bots import create_bot, delete_bot, is_unranked_spare
 from ..people.entrants import entry_as_told, own_entries
-from ..questions.status import UNOPENED, Status, see, visible_questions
+from ..questions.status import UNOPENED, SeenQuestion, Status, see, visible_questions
 from ..tournaments.main_entries import choice_is_open, choose_main_entry
 from .guards import account_page, posted, refusals_as_messages, refusals_into, sign_in, tournament_page
 from .responses import paged, show, typed
@@ -100,18 +100,26 @@ def forecasts(request: HttpRequest, access: Access, entrant: int) -> HttpRespons
     )
     shown, rows = list(comments.filter(age__lte=COMMENTS_SHOWN).order_by("-id")), []
     for seen in page:
-        forecast, ending = latest.get(seen.question.pk), seen.resolution
-        is_late = forecast and ending and not ending.annulled and not counts(forecast.made_at, ending.cutoff)
+        forecast = latest.get(seen.question.pk)
+        is_late = forecast and _came_too_late(forecast, seen, access.tournament.checkpoints)
         rows.append(
             (seen, forecast, is_late, [each for each in shown if each.question_id == seen.question.pk])
         )
     return show(request, access, "entry_forecasts", entrant=entry, page=page, rows=rows)
 
 
+def _came_too_late(forecast: Forecast, seen: SeenQuestion, checkpoints: int) -> bool:
+    if seen.resolution is None or seen.resolution.annulled:
+        return False
+    moments = seen.question.schedule(checkpoints).live(seen.resolution.cutoff)
+    return not any(counts(forecast.made_at, moment) for moment in moments)
+
+
 def _entry(entrant: Entrant) -> dict[str, Any]:
     spare = entrant.status in MEMBER_STATUSES and is_unranked_spare(entrant)
     return entry_as_told(entrant) | {
         "status": entrant.status,
+        "has_questions": not entrant.tournament.is_test_set,
         "spare": spare,
         "guest": entrant.status in MEMBER_STATUSES and entrant.is_bot and not entrant.tournament.bots_can_win,
         "can_be_chosen": spare and choice_is_open(entrant.tournament),

@@ -228,5 +228,7 @@ def test_an_owner_alone_finds_a_bots_open_forecasts_and_private_comments():
     assert (
         "37%" in shown["question-2"] and "Hush" in shown["question-2"] and "Oldest" not in shown["question-2"]
     )
-    assert "37%" not in shown["question-1"] and "cutoff" not in shown["question-4"]
+    assert "37%" not in shown["question-1"] and "late" not in shown["question-4"]
+    resolve(questions[1], 1, known_at=bot.joined_at)
+    assert "Too late" in says(owner.get(links[0]))["question-2"]
     assert [client_for(each).get(links[0]).status_code for each in (ben.user, host_of(cup))] == [403, 403]
