@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from scoring.grid import LOSS_SCALE, SCALE
+from scoring.kinds import Shape
 from scoring.solution import Solution
 
 from ..models import Entrant
@@ -68,10 +69,19 @@ def summarise(entrant: Entrant, solution: Solution, scope: str) -> Summary | Non
         [
             CostlyRow(
                 solution.ids[rows[at]],
-                shape.forecast_text(given[rows[at]].tolist()),
-                shape.forecast_text([int(targets[at])]) if shape.has_range else labels[groups[at]],
+                _cell_text(shape, given[rows[at]].tolist()),
+                _cell_text(shape, [int(targets[at])]) if shape.has_range else labels[groups[at]],
                 float(losses[at]),
             )
             for at in np.argsort(-losses, kind="stable")[:COSTLIEST].tolist()
         ],
+    )
+
+
+def _cell_text(shape: Shape, units: list[int]) -> str:
+    """Programs read these too, so a number has no separators."""
+    return (
+        shape.number_text(*shape.numbers(units), grouped=False)
+        if shape.has_range
+        else shape.forecast_text(units)
     )

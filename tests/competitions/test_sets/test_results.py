@@ -125,3 +125,14 @@ def test_a_wrong_private_target_is_mended_by_a_correction(published):
     verdict = verify(bundle_of(second), earlier=[bundle_of(first)])
     assert verdict.ok and any("changed the targets" in each for each in verdict.findings)
     assert (first.places[0][1], second.places[0][1]) == (2, 1)
+
+
+def test_the_api_gives_a_large_prediction_as_a_file_would(set_clock):
+    solution = "id,won,Usage\n1,1,Public\n2,0,Public\n3,20000,Private\n4,0,Private\n5,0,Ignored\n"
+    cup = make_test_set(solution=solution, shape=Numeric(lower=Decimal(0), upper=Decimal(100_000)))
+    send(make_entrant(cup), 1, 0, 45_000, 0)
+    pass_deadline(cup, set_clock)
+    worst = (
+        client_for(host_of(cup)).get(API + "leaderboard/1/?board=private").json()["summary"]["costliest"][0]
+    )
+    assert (worst["prediction"], worst["target"]) == ("45000", "20000")
