@@ -54,7 +54,7 @@ def test_they_survive_confirming_the_address_on_another_device(smtp):
     visitor.post(f"/accounts/signup/?next={JOIN}", ACCOUNT)
     work()
     phone = Client()
-    phone.post(*paths_in(smtp.take()[0]))
+    phone.post(paths_in(smtp.take()[0])[0])
     phone.post("/accounts/login/", {"login": ACCOUNT["email"], "password": PASSWORD})
     submit(phone, JOIN, {})
     assert saved() == ["700000", "200000"]
