@@ -40,11 +40,12 @@ def resolve(request: HttpRequest, access: Access, number: int) -> HttpResponse:
         # The form came filled in with the old outcome's source, which says nothing for a new outcome.
         old_source = form.initial["source"] and "source" not in form.changed_data
         drops_source = old_source and form.cleaned_data["outcome"] != form.initial["outcome"]
-        values = form.cleaned_data | ({"source": ""} if drops_source else {})
+        if drops_source:
+            form.cleaned_data["source"] = ""
         with refusals_into(form), question_as_shown(request, access, number):
             try:
                 confirmed = request.POST.get("confirmed") == given
-                resolve_question(question, host=request.user, confirmed=confirmed, **values)
+                resolve_question(question, host=request.user, confirmed=confirmed, **form.cleaned_data)
             except Unconfirmed as refusal:
                 doubts = refusal.faults
             else:

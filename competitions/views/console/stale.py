@@ -31,8 +31,9 @@ def unless_stale(
     with transaction.atomic():
         take_lock(tournament)
         if FIELD in request.POST and request.POST[FIELD] != current():
-            request.POST = request.POST.copy()  # type: ignore[assignment]
-            del request.POST[FIELD]  # or it would be put back into the form with what they typed
+            typed = request.POST.copy()
+            del typed[FIELD]  # or it would be put back into the form with the rest
+            request.POST = typed  # type: ignore[assignment]
             raise Conflict("changed", CHANGED.format(subject))
         yield
 
@@ -61,7 +62,7 @@ def is_valid_and_fresh(form: forms.BaseForm, *saved_together: Collection[str]) -
         stored = field.hidden_widget().format_value(field.prepare_value(bound.initial)) or ""
         if form.data[name].split() != stored.split() and field.has_changed(bound.initial, bound.data):
             form.data = form.data.copy()  # type: ignore[attr-defined]
-            form.data[name] = stored  # type: ignore[index]
+            form.data[name] = stored
             now = f"“{Truncator(stored).chars(200)}”" if stored else "empty"
             message = f"After you opened the page, this was changed to {now}. Save again to replace that."
             form.add_error(bound.name, forms.ValidationError(message, "changed"))
