@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from ..views.console import (
     experiments,
@@ -35,7 +35,7 @@ of_questions = [
     path("export/<slug:table>.csv", settings.export, name="export"),
 ]
 
-console = [
+console: list[URLPattern | URLResolver] = [
     path("", questions.console, name="console"),
     path("", include(of_questions), OF_QUESTIONS),
     path("test-set/", test_sets.solution, name="solution"),

@@ -7,6 +7,7 @@ from competitions.people.invitations import create_invitation
 from competitions.people.tokens import create_token
 from competitions.questions.writing import update_question
 from competitions.test_sets.data_files import add_file
+from competitions.tournaments.settings import update_tournament
 from tests.competitions.test_sets.worlds import send
 from tests.factories import host_of, make_entrant, make_question, make_tournament, make_user, resolve, work
 
@@ -55,6 +56,8 @@ def grow(world, step):
 
 def test_no_page_or_endpoint_makes_more_queries_as_its_lists_grow():
     world = build_world()
+    # With none left, the page would drop its form.
+    update_tournament(world.test_set, host=host_of(world.tournament), daily_submissions=50)
     resolve_public(world)
     grow(world, 0)
     before = query_counts(world)
