@@ -104,6 +104,7 @@ def stages(set_clock):
     contest = make_tournament("bots", bots_can_win=True)
     for entering in world.people["entrant"], as_bot(world.people["entrant"], "Spare"):
         join_tournament(contest, entering)
+    verified(world.people["entrant"])  # so that an announcement reaches someone
     heir = verified(world.people["outsider"]).email
     Entrant.objects.create(
         tournament=make_tournament("old"), number=1, name="Heir", claimable=True, email=heir
