@@ -224,7 +224,8 @@ def _test_set(text, solution, host, entrants, visibility):
     team, ben, *others = (join_tournament(test_set, each.user, invitation=invitation) for each in entrants)
     team = join_team(test_set, ben.user, renew_team_link(test_set, team.user).team_token)
     for index, entrant in enumerate([team, *others], 1):
-        file = Source(text.format("mine"), predictions(index / 4, 0.5, 0.9 / index, index / 5).encode())
+        rows = predictions(index / 4, 0.5, 0.9 / index, index / 5).replace("won", "pred")
+        file = Source(text.format("mine"), rows.encode())
         submit(test_set, entrant, file, by=entrant.user, options=ReadOptions())
     return test_set, team
 
