@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from competitions.files import read_tournament
 from scoring.lab.evaluation import Evaluation, evaluate
 
-COMPARED = ("womac", "blend")
 FIELD = {"missed": "field"}
 
 
@@ -31,6 +30,12 @@ DATA_SETS = [
     DataSet("`PROS`", "metaculus_pros", FIELD),
     DataSet("`FPT`", "fpt_quantiles", FIELD),
     DataSet("`FRIENDS`", "google_form", forecasts="responses.csv"),
+    DataSet("`FOOTBALL`", "afl_squiggle", FIELD, train=30),
+    DataSet("`TRIVIA`", "prelec_trivia", train=30),
+    DataSet("`SEMEVAL`", "semeval18_arct", train=30),
+    DataSet("`PAN`", "pan20_authorship", FIELD, train=30),
+    DataSet("`RTE`", "glue_rte", train=30),
+    DataSet("`COVID`", "covid_deaths", FIELD, train=30),
 ]
 
 
@@ -39,7 +44,7 @@ def evaluated(data: DataSet, shared: Path) -> Evaluation:
     sheet = read_tournament(folder / data.forecasts, folder / "questions.csv").sheet()
     train = data.train or len(sheet.questions) // 2
     test = len(sheet.questions) - train
-    return evaluate(sheet, train=[train], test=test, mechanisms=COMPARED, options=data.options)
+    return evaluate(sheet, train=[train], test=test, options=data.options)
 
 
 def lines(shared: Path) -> Iterator[str]:
