@@ -17,6 +17,7 @@ from .settings import SETTINGS, create_tournament
 NAMED = 3
 LEFT_OUT = "Left out, because the mechanism cannot score a single number"
 MADE_DRAFTS = "Kept as drafts, because they would open before the originals do, or their times no longer fit"
+GUARDED = "Blend's least weight of outcomes is now auto, where it was 25%. That is fairer in a small field."
 LOST_CLOSES = "Closing at the deadline, because their own closes would already have passed"
 
 
@@ -27,7 +28,10 @@ def copy_tournament(
     if closes_at is None:
         raise Invalid("close_required", "Give the copy's deadline.", item="closes_at")
     settings = {name: getattr(old, name) for name in SETTINGS}
-    settings |= {"title": title, "closes_at": closes_at, "options": old.installed_options}
+    options = (
+        old.installed_options | {"least_weight": "auto"} if _is_unguarded(old) else old.installed_options
+    )
+    settings |= {"title": title, "closes_at": closes_at, "options": options}
     new = create_tournament(host=host, slug=slug, format=old.format, **settings)
     old_end = old.closes_at or old.questions.aggregate(last=Max("closes_at"))["last"]
     # Python adds and subtracts times of one zone by the clock, so 23:59 stays 23:59 across daylight saving.
@@ -57,11 +61,17 @@ def copy_notes(old: Tournament, new: Tournament, *, as_drafts: bool) -> list[str
             titles[MADE_DRAFTS].append(question.title)
         elif question.has_own_close and not copy.has_own_close:
             titles[LOST_CLOSES].append(question.title)
-    return [
+    guarded = [GUARDED] if _is_unguarded(old) and old.mechanism == "blend" else []
+    return guarded + [
         f"{note}: {', '.join(f'“{title}”' for title in each[:NAMED])}"
         f"{f' and {len(each) - NAMED:,} more' if each[NAMED:] else ''}."
         for note, each in titles.items()
     ]
+
+
+def _is_unguarded(tournament: Tournament) -> bool:
+    """25% was once the default, and only rules that have locked should keep it."""
+    return tournament.options.get("least_weight") == 0.25
 
 
 def _copy(old: Question, tournament: Tournament, shift: timedelta, as_draft: bool) -> Question:

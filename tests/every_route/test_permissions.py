@@ -75,7 +75,7 @@ RULES = {
     # Teams and test sets
     **rule("team submit api_team api_submissions", ENTRANTS, ENTRANTS),
     **rule("leave_team choose_final api_team_link api_final", None, ENTRANTS),
-    **rule("join_team", ANYONE, ANYONE),
+    **rule("join_team", ANYONE - HOSTS, ANYONE),  # hosts are told at once that they cannot enter
     **rule("api_join_team", None, ACCOUNTS),
     **rule("data_file sample_submission api_sample_submission", ACCOUNTS),  # since its entry is open
     **rule("api_files api_file", ACCOUNTS, HOSTS),

@@ -20,7 +20,7 @@ from ...tournaments.import_runs import FORECASTS, QUESTIONS, imports_by, queue_i
 from ...tournaments.imports import check_import
 from ...tournaments.settings import require_may_host
 from ...tournaments.uploads import keep_upload, kept_upload, source_of
-from ..forms.tournaments import ImportForm, official_mechanisms
+from ..forms.tournaments import ImportForm
 from ..forms.uploads import ImportFilesForm, ImportReadingForm
 from ..guards import account_page, posted, refusals_into
 from ..kept_values import keep_values
@@ -91,7 +91,7 @@ def _preview(request: HttpRequest, forecasts: Upload, questions: Upload | None) 
             check_import(files=files, host=request.user, **settings)
             run = queue_import(forecasts, questions, options, checkpoints, settings)
             return redirect("competitions:import_progress", run.pk)
-    context |= {"form": form, "odds": odds, "mechanisms": official_mechanisms(), **_as_read(files)}
+    context |= {"form": form, "odds": odds, **_as_read(files)}
     return render(request, PAGE, context)
 
 

@@ -220,10 +220,10 @@ def test_a_bundle_holds_the_points_that_stood_and_a_changed_one_is_caught(cup):
     [
         (
             "metaculus_pros",
-            ["--mechanism=blend", "--checkpoints=20", "--missed=field"],
+            ["--mechanism=blend", "--checkpoints=20", "--missed=field", "--least-weight=0.25"],
             ("metaculus_pros", 4),
         ),
-        ("fpt_quantiles", ["--mechanism=blend"], ("fpt_quantiles", 3)),
+        ("fpt_quantiles", ["--least-weight=0.25"], ("fpt_quantiles", 3)),
         ("acx2023", ["--mechanism=peer_log"], None),
     ],
 )

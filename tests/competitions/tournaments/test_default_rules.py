@@ -8,6 +8,7 @@ from django.apps import apps
 from django.utils import timezone
 
 from competitions.models import Tournament
+from competitions.tournaments.copies import copy_notes, copy_tournament
 from competitions.tournaments.settings import rules_locked
 from tests.competitions.api.calls import Caller
 from tests.competitions.test_sets.worlds import make_test_set, send
@@ -16,6 +17,7 @@ from tests.factories import (
     body_of,
     client_for,
     forecast,
+    host_of,
     in_days,
     make_entrant,
     make_question,
@@ -73,3 +75,11 @@ def test_an_upgrade_scores_a_running_season_again(set_clock):
     rows, boards = board_rows(season), season.boards.count()
     import_module(MIGRATION).score_seasons_again(apps, None)
     assert board_rows(season) == rows and season.boards.count() == 2 * boards
+
+
+@pytest.mark.parametrize(("least_weight", "copied"), [(0.25, "auto"), (0.4, 0.4)])
+def test_a_copy_does_not_carry_the_old_default_on_and_says_so(least_weight, copied):
+    old = make_tournament(mechanism="blend", options={"least_weight": least_weight})
+    new = copy_tournament(old, host=host_of(old), slug="next", title="Next", closes_at=in_days(9))
+    assert new.options["least_weight"] == copied
+    assert len(copy_notes(old, new, as_drafts=False)) == (copied == "auto")
