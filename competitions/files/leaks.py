@@ -152,7 +152,7 @@ class _Targets:
             for place, text in (cells if all_right else private)
             if is_right(place, text)
         )
-        if all_right and (named or tries == 2) and len(private) == len(self.private):
+        if all_right and len(private) > len(self.private) / 2:
             return True
         return bits >= BEYOND_CHANCE + (len(renamed) if named else log2(tries))
 

@@ -117,6 +117,16 @@ def test_each_kind_of_target_is_found_even_in_a_tiny_test_set(query, targets, le
     assert add(cup, leak).get("code") == "is_a_solution"
 
 
+@pytest.mark.parametrize(("heading", "rows"), [("Survived", 10), ("won", 9)])
+def test_ten_rows_with_their_targets_are_refused_under_any_heading(heading, rows):
+    won = dict(enumerate("1001101001", 1))
+    answers = table("id,won,Usage", lambda n: f"{n},{won[n]},{'Public' if n < 5 else 'Private'}", won)
+    cup, ids = make_test_set(solution=answers.decode()), range(1, rows + 1)
+    assert "id" in add(cup, table("id,age,home", lambda n: f"{n},{20 + n},{n % 2}", ids))
+    leak = table(f"id,age,{heading}", lambda n: f"{n},{20 + n},{won[n]}", ids)
+    assert add(cup, leak).get("code") == "is_a_solution"
+
+
 def test_a_file_waits_for_the_solution_and_is_searched_when_that_arrives():
     cup = make_tournament(format="test_set", closes_at=in_days(1))
     host, stranger = client_for(host_of(cup)), client_for(make_user())
