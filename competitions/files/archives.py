@@ -15,6 +15,7 @@ from typing import IO, Any
 from competitions import limits
 
 from .delimited import splittings
+from .json_tables import json_tables
 from .packed import BOUNDED_METHODS, GZIP_MARK, XLSX_MEMBER, ZIP_MARK
 from .problems import Report
 from .source import Source
@@ -31,7 +32,8 @@ DAMAGE = (
     *(zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error),
 )
 MEDIA = ("image/", "audio/", "video/", "font/")
-MARKUP = (b"{", b"[", b"<")  # JSON and XML can hold a table, but not as rows of cells
+JSON_MARKS = (b"{", b"[")
+XML_MARK = b"<"
 LEAST_BYTES = 1_000  # that a file counts for, so that very many empty ones are bounded too
 
 
@@ -56,7 +58,9 @@ class Unpacker:
             elif file.data.startswith(ZIP_MARK):
                 sheets, _ = read_sheets(file.data, Report(file.name), set(), hidden_too=True)
                 yield from ((f"{file.name}/{name}", rows) for name, rows in sheets.items())
-            elif file.data.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(MARKUP):
+            elif (start := file.data.removeprefix(b"\xef\xbb\xbf").lstrip()[:1]) in JSON_MARKS:
+                yield from ((file.name, rows) for rows in json_tables(file.data, self._spend))
+            elif start == XML_MARK:
                 self.unread.append(file.name)
             elif not (_is_media(file) or "/__MACOSX/" in file.name):
                 yield from ((file.name, rows) for rows in _layouts(file))

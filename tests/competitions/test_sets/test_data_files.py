@@ -3,11 +3,13 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import random
 import tarfile
 import zipfile
 
+import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from openpyxl import Workbook
@@ -32,6 +34,8 @@ def table(header, row, ids=WON):
 
 ANSWERS = table("id,won,Usage", lambda n: f"{n},{WON[n]},{'Private' if n in PRIVATE else 'Public'}")
 LABELLED = table("id,hours,won", lambda n: f"{n},{n % 7},{WON[n]}")
+FRAME = pd.read_csv(io.BytesIO(LABELLED))
+LAYOUTS = "records", "columns", "index", "split", "table", "values"
 
 
 def zipped(files):
@@ -78,6 +82,11 @@ LEAKS = {
     "other labels": table("id,won", lambda n: f"{n},{'LW'[WON[n]]}"),
     "some rows among the training data": table("id,won", lambda n: f"{n},{WON.get(n, 1)}", range(80, 900)),
     "one slip": table("id,x,z", lambda n: f"{n},3,{WON[n] ^ (n == 50)}"),
+    **{f"JSON as {each}": FRAME.to_json(orient=each) for each in LAYOUTS},
+    **{f"JSON as {each}, by id": FRAME.set_index("id").to_json(orient=each) for each in LAYOUTS[1:5]},
+    "JSON Lines": FRAME.to_json(orient="records", lines=True),
+    "JSON lists": json.dumps(FRAME.to_dict("list")),
+    "a JSON object inside others": json.dumps({"version": 1, "sets": [{"test": WON}]}),
 }
 HONEST = {
     "no targets": table("id,hours", lambda n: f"{n},{n % 2}"),
@@ -86,6 +95,8 @@ HONEST = {
     "a sample of halves": table("id,won", lambda n: f"{n},0.5"),
     "a telling feature": table("id,home", lambda n: f"{n},{WON[n] ^ (n % 8 == 0)}"),
     "blank private targets": table("id,won", lambda n: f"{n},{'' if n in PRIVATE else WON[n]}"),
+    **{f"JSON as {each}": FRAME[["id", "hours"]].to_json(orient=each) for each in LAYOUTS},
+    "JSON with no table": json.dumps({"columns": ["a"], "data": [[], 1], "more": [{}, None, [[0.5]]]}),
     "pictures": zipped({"1.jpg": picture(), "notes.txt": "Have fun."}),
 }
 
@@ -157,7 +168,7 @@ def test_files_are_searched_again_when_targets_change_but_not_after_the_result(s
 def test_what_cannot_be_read_is_named_and_what_is_too_large_is_refused(monkeypatch):
     cup = make_test_set()
     mixed = zipped(
-        {"a.parquet": b"PAR1\0\0", "b.json": "[1]", "c.gz": gzip.compress(LABELLED)[:40], "d.csv": "x"}
+        {"a.parquet": b"PAR1\0\0", "b.json": "[1", "c.gz": gzip.compress(LABELLED)[:40], "d.csv": "x"}
     )
     assert add(cup, mixed).get("unread") == ["data/a.parquet", "data/b.json", "data/c.gz"]
     client, path = client_for(host_of(cup)), "/t/cup/host/test-set/files/"

@@ -1,0 +1,78 @@
+"""The tables in a JSON or JSON Lines file, in the layouts that programs export."""
+
+import json
+from collections.abc import Callable, Iterator
+from itertools import chain, count, islice
+from typing import Any
+
+from competitions import limits
+
+from .workbook import Rows
+
+Spend = Callable[[int], None]  # takes bytes, and raises once there have been too many
+
+VALUE_BYTES = 16  # that a parsed value counts for, since it takes far more memory than its text
+CELL_BYTES = 2
+TABLE_BYTES = 1_000
+WRAPS = 100  # a list or object with more members than this is only a table, and holds no others
+
+_parse = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False).decode
+
+
+def json_tables(data: bytes, spend: Spend) -> Iterator[Rows]:
+    """It can raise `ValueError` or `RecursionError`."""
+    spend(VALUE_BYTES * sum(map(data.count, (b",", b"[", b"{"))))
+    text = data.decode("utf-8-sig", "replace")
+    try:
+        whole = _parse(text)
+    except ValueError:
+        whole = [_parse(line) for line in text.split("\n") if line.strip()]
+    return _tables(whole, spend)
+
+
+def _tables(value: Any, spend: Spend) -> Iterator[Rows]:
+    members = _members(_joined(value))
+    inner = {key: _members(each) for key, each in members.items() if isinstance(each, dict | list)}
+    yield _rows(inner or {key: {0: each} for key, each in members.items()}, spend)
+    if inner and isinstance(value, dict) and len(inner) <= limits.COLUMNS:
+        yield _rows(_transposed(inner), spend)
+    if len(members) <= WRAPS:
+        for key in inner:
+            yield from _tables(members[key], spend)
+
+
+def _members(value: Any) -> dict[Any, Any]:
+    return value if isinstance(value, dict) else dict(enumerate(value))
+
+
+def _joined(value: Any) -> Any:
+    """pandas' `split` layout keeps the headings and the index apart from the rows."""
+    match value:
+        case {"columns": [str(), *_] as columns, "data": [list(), *_] as data}:
+            index = map(_text, value["index"]) if isinstance(value.get("index"), list) else count()
+            rows = (
+                dict(zip(map(_text, columns), row, strict=False)) for row in data if isinstance(row, list)
+            )
+            return dict(zip(index, rows, strict=False))
+    return value
+
+
+def _transposed(columns: dict[Any, dict[Any, Any]]) -> dict[Any, dict[Any, Any]]:
+    rows: dict[Any, dict[Any, Any]] = {}
+    for heading, column in columns.items():
+        for key, cell in column.items():
+            rows.setdefault(key, {})[heading] = cell
+    return rows
+
+
+def _rows(records: dict[Any, dict[Any, Any]], spend: Spend) -> Rows:
+    """An object's keys are the first column, since they may be the ids."""
+    headings = list(islice(dict.fromkeys(chain.from_iterable(records.values())), limits.COLUMNS))
+    spend(TABLE_BYTES + CELL_BYTES * len(records) * len(headings))
+    body = ([key, *map(record.get, headings)] for key, record in records.items())
+    return enumerate((list(map(_text, row)) for row in chain([["", *headings]], body)), 1)
+
+
+def _text(value: Any) -> str:
+    """Numbers were parsed as text, so an `int` is only a place in a list."""
+    return str(value) if isinstance(value, str | bool) else ""
