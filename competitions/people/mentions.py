@@ -1,7 +1,7 @@
 """A person's names and addresses in text that others wrote."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.db.models import QuerySet
@@ -14,9 +14,21 @@ def mentions_of(names: Iterable[str]) -> re.Pattern[str]:
 
 
 def replace_mentions(
-    rows: QuerySet[Any], field: str, names: Iterable[str], by: str, *, count: int = 0
+    rows: QuerySet[Any],
+    field: str,
+    names: Sequence[str],
+    by: str,
+    *,
+    count: int = 0,
+    others: Iterable[str] = (),
 ) -> None:
-    mentions = mentions_of(names)
+    """`others` are other people's names, so that erasing “Sam” leaves “Sam Lee” whole."""
+    own = mentions_of(names)
+    mentions = mentions_of([*names, *filter(own.search, others)])
+
+    def replacement(found: re.Match[str]) -> str:
+        return by if own.fullmatch(found[0]) else found[0]
+
     for pk, text in list(rows.exclude(**{field: ""}).values_list("pk", field)):
-        if (changed := mentions.sub(lambda _: by, text, count)) != text:
+        if (changed := mentions.sub(replacement, text, count)) != text:
             rows.filter(pk=pk).update(**{field: changed})

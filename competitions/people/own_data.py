@@ -137,8 +137,9 @@ def _erase_from_team(team: Entrant, user: User, known_as: list[str]) -> None:
 
 def _erase_from_reasons(tournament: Tournament, names: list[str], by: str) -> None:
     """Those that hosts gave for their decisions about entrants."""
-    replace_mentions(tournament.audit_log.filter(subject__startswith="entrant"), "reason", names, by)
-    replace_mentions(tournament.entrants.all(), "reason", names, by)
+    others = list(tournament.entrants.values_list("name", flat=True))
+    for rows in tournament.audit_log.filter(subject__startswith="entrant"), tournament.entrants.all():
+        replace_mentions(rows, "reason", names, by, others=others)
 
 
 def _unsign_invitations(user: User) -> None:

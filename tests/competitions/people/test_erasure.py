@@ -147,3 +147,13 @@ def test_a_team_keeps_its_name_unless_that_names_the_one_who_is_erased(zelda, na
     rename_entry(team, name)
     delete_own_data(zelda)
     assert cup.entrants.get().name == afterwards
+
+
+def test_another_entrant_whose_name_contains_the_erased_one_keeps_it_in_reasons():
+    cup = make_tournament()
+    sam, other = make_entrant(cup, "Sam"), make_entrant(cup, "Sam Lee")
+    disqualify_entrant(other, host=host_of(cup), reason="Sam Lee copied Sam")
+    delete_own_data(sam.user)
+    other.refresh_from_db()
+    assert other.reason == "Sam Lee copied Anonymous 1"
+    assert cup.audit_log.filter(reason=other.reason).exists()
