@@ -34,6 +34,7 @@ DAMAGE = (
 MEDIA = ("image/", "audio/", "video/", "font/")
 JSON_MARKS = (b"{", b"[")
 XML_MARK = b"<"
+PARQUET_MARK = b"PAR1"
 LEAST_BYTES = 1_000  # that a file counts for, so that very many empty ones are bounded too
 
 
@@ -58,6 +59,10 @@ class Unpacker:
             elif file.data.startswith(ZIP_MARK):
                 sheets, _ = read_sheets(file.data, Report(file.name), set(), hidden_too=True)
                 yield from ((f"{file.name}/{name}", rows) for name, rows in sheets.items())
+            elif file.data.startswith(PARQUET_MARK) and file.data.endswith(PARQUET_MARK):
+                from .parquet import parquet_rows  # pyarrow is slow to import
+
+                yield file.name, parquet_rows(file.data, self._spend)
             elif (start := file.data.removeprefix(b"\xef\xbb\xbf").lstrip()[:1]) in JSON_MARKS:
                 yield from ((file.name, rows) for rows in json_tables(file.data, self._spend))
             elif start == XML_MARK:

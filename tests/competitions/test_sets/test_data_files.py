@@ -84,6 +84,9 @@ LEAKS = {
     "one slip": table("id,x,z", lambda n: f"{n},3,{WON[n] ^ (n == 50)}"),
     **{f"JSON as {each}": FRAME.to_json(orient=each) for each in LAYOUTS},
     **{f"JSON as {each}, by id": FRAME.set_index("id").to_json(orient=each) for each in LAYOUTS[1:5]},
+    "Parquet": FRAME.assign(day=pd.Timestamp(0), tags=[[1]] * len(WON), raw=b"\xff", no=None).to_parquet(),
+    "Parquet by id, in a zip": zipped({"test.pq": FRAME.astype(str).set_index("id").to_parquet()}),
+    "Parquet in groups": FRAME.astype({"id": float, "won": bool}).to_parquet(row_group_size=7),
     "JSON Lines": FRAME.to_json(orient="records", lines=True),
     "JSON lists": json.dumps(FRAME.to_dict("list")),
     "a JSON object inside others": json.dumps({"version": 1, "sets": [{"test": WON}]}),
@@ -96,6 +99,7 @@ HONEST = {
     "a telling feature": table("id,home", lambda n: f"{n},{WON[n] ^ (n % 8 == 0)}"),
     "blank private targets": table("id,won", lambda n: f"{n},{'' if n in PRIVATE else WON[n]}"),
     **{f"JSON as {each}": FRAME[["id", "hours"]].to_json(orient=each) for each in LAYOUTS},
+    "Parquet": FRAME.assign(won=FRAME.won.where(FRAME.id < 31).astype("category")).to_parquet(),
     "JSON with no table": json.dumps({"columns": ["a"], "data": [[], 1], "more": [{}, None, [[0.5]]]}),
     "pictures": zipped({"1.jpg": picture(), "notes.txt": "Have fun."}),
 }
@@ -168,7 +172,7 @@ def test_files_are_searched_again_when_targets_change_but_not_after_the_result(s
 def test_what_cannot_be_read_is_named_and_what_is_too_large_is_refused(monkeypatch):
     cup = make_test_set()
     mixed = zipped(
-        {"a.parquet": b"PAR1\0\0", "b.json": "[1", "c.gz": gzip.compress(LABELLED)[:40], "d.csv": "x"}
+        {"a.parquet": b"PAR1\0\0PAR1", "b.json": "[1", "c.gz": gzip.compress(LABELLED)[:40], "d.csv": "x"}
     )
     assert add(cup, mixed).get("unread") == ["data/a.parquet", "data/b.json", "data/c.gz"]
     client, path = client_for(host_of(cup)), "/t/cup/host/test-set/files/"
@@ -180,5 +184,6 @@ def test_what_cannot_be_read_is_named_and_what_is_too_large_is_refused(monkeypat
         deep = gzip.compress(deep)
     assert add(cup, deep)["code"] == "too_large"
     monkeypatch.setattr(limits, "SEARCHED_BYTES", 5000)
+    assert add(cup, pd.DataFrame({"x": [0] * 5000}).to_parquet())["code"] == "too_large"
     large = SimpleUploadedFile("large.zip", zipped({"a.csv": "0" * 3000, "b.csv": "0" * 3000}))
     assert "too large" in notices(client.post(path, {"file": large}, follow=True), "alert")
