@@ -216,19 +216,19 @@ def account(workings: Facts) -> str:
         return (
             f"Outcomes count for 100% here, because {entrants} ranked entrants are too few for good panels."
         )
+    small = f" with {entrants} ranked entrants" if least_weight == "auto" and least > LOWEST_FLOOR else ""
+    floor = f"the least that outcomes can count{small}"
     if best == least:
-        small = f" with {entrants} ranked entrants" if least_weight == "auto" and least > LOWEST_FLOOR else ""
         return (
-            f"{shares}. That is the least that outcomes can count{small}. Giving them more did no better at "
+            f"{shares}. That is {floor}. Giving them more did no better at "
             "predicting each entrant's loss on a question from their other questions."
         )
-    found = (
-        f"{shares}. A weight of {best}% best predicted each entrant's loss on a question from their others"
-    )
+    found = f"A weight of {best}% best predicted each entrant's loss on a question from their others"
     if best == round(100 * weight):
-        return f"{found}."
+        return f"{shares}. {found}."
     size = f"{np.count_nonzero(workings.live):,} questions and {entrants:,} ranked entrants"
-    return f"{found}, but {size} are limited evidence, so it was moved towards {least}%."
+    rise = "stayed at the least" if least == round(100 * weight) else "rose only part of the way"
+    return f"{shares}. {least}% is {floor}. {found}, but {size} are limited evidence, so the weight {rise}."
 
 
 def _has_panels(workings: Facts) -> bool:

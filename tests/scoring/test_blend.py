@@ -162,6 +162,14 @@ def test_each_reason_for_a_weight_has_its_own_account_which_survives_storage():
         assert f"{result.options['outcome_weight']:.0%}" in account
 
 
+def test_the_account_of_a_small_class_says_where_its_weight_comes_from():
+    forecasts = [[0.7, 0.6, 0.75, 1], [0.3, 0.4, 0.2, 0], [0.6, 0.5, 0.65, 0.9]]
+    account = scoring.score(forecasts, [1, 0, 1], "blend").workings.account()
+    assert account.startswith("Outcomes count for 85% here")
+    assert "85% is the least that outcomes can count with 4 ranked entrants" in account
+    assert "towards 85%" not in account
+
+
 def test_losses_by_question_add_up_to_the_score():
     sheet = contest(3, luck=False)
     losses = scoring.question_losses(sheet, "blend")
