@@ -49,7 +49,8 @@ def resolve(request: HttpRequest, access: Access, number: int) -> HttpResponse:
             except Unconfirmed as refusal:
                 doubts = refusal.faults
             else:
-                done = f"Resolved “{question.title}”: {question.resolution}."
+                outcome = question.shape.outcome_text(form.cleaned_data["outcome"])
+                done = f"Resolved “{question.title}”: {outcome}."
                 told = done if question.resolution else KEPT_FOR_THE_CLOSE.format(question.title)
                 messages.success(request, told + SOURCE_DROPPED * bool(drops_source), "saved")
                 return back_to(request, "console", access.tournament.slug)

@@ -147,7 +147,8 @@ def test_pages_separate_thousands_and_files_do_not():
     page = text_of(submit(client, PAGE, {"forecast-1-0": "2500000", "forecast-2-0": "2030"}))
     assert all(each in page for each in ("0 to 5,000,000", "Saved: 2,500,000", "2020 to 2100", "Saved: 2030"))
     files = body_of(client.get(f"{PAGE}template.csv"))
-    assert "Outcome: 1,200,000" in text_of(submit(host, RESOLVE, {"outcome": "1200000"}))
+    console = text_of(submit(host, RESOLVE, {"outcome": "1200000"}))
+    assert "Outcome: 1,200,000" in console and "”: 1,200,000." in console
     files += "".join(
         body_of(host.get(f"/t/cup/host/export/{name}.csv")) for name in ("questions", "forecasts")
     )
