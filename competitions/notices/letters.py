@@ -137,7 +137,7 @@ def _to_entrant(notice: Notice, entrant: Entrant, **context: Any) -> Letter:
         opt_out_path("user", entrant.user_id),
         profile_of(user).timezone or tournament.timezone,
         tournament=tournament,
-        name=entrant.name,
+        name=profile_of(user).name if tournament.team_size > 1 else entrant.name,  # not a teammate's name
         **context,
     )
     letter.user, letter.expires_at = user, notice.created_at + KEPT_FOR

@@ -34,7 +34,7 @@ from .addresses import address_of, letters_to
 from .entrants import entry_as_told, own_entries
 from .mentions import replace_mentions
 from .names import free_name
-from .teams import drop_member, members_of
+from .teams import drop_member
 
 
 def own_data(user: User) -> dict[str, Any]:
@@ -128,10 +128,8 @@ def _anonymise(entrant: Entrant, known_as: list[str]) -> None:
 
 
 def _erase_from_team(team: Entrant, user: User, known_as: list[str]) -> None:
-    name, imported_address = team.name, team.email if team.user_id == user.pk else ""
+    imported_address = team.email if team.user_id == user.pk else ""
     drop_member(team, user)
-    if team.name != name:
-        replace_mentions(Letter.objects.filter(user__in=members_of(team)), "body", [name], team.name, count=1)
     _erase_from_reasons(team.tournament, [*known_as, imported_address], "a former member")
 
 

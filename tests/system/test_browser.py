@@ -59,6 +59,7 @@ def test_resolving_moves_an_open_board_of_real_data_and_undoing_restores_it(site
         shared("data/acx2023/forecasts.csv"),
         shared("data/acx2023/questions.csv"),
         "--visibility=listed",
+        "--mechanism=womac",
     )
     host, visitor = new_page(), new_page()
     first_host(site, host)

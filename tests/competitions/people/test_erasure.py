@@ -105,7 +105,7 @@ def test_no_table_keeps_the_name_or_the_address(zelda, smtp):
     approve_entrant(own, host=host_of(cup), reason="zelda fitz explained")
 
     teams = make_tournament("teams", team_size=2)
-    team = join_tournament(teams, zelda)
+    join_tournament(teams, zelda)
     join_team(teams, verified(make_user("Cy")), renew_team_link(teams, zelda).team_token)
     send_announcement(teams, "Party", "On Friday", host=host_of(teams))
     perform_run(teams.runs.get(kind=Run.Kind.MAIL).pk)  # which writes the letters
@@ -127,7 +127,7 @@ def test_no_table_keeps_the_name_or_the_address(zelda, smtp):
     assert rival.reason == f"He copied Anonymous {bot.number}"
     assert sorted(letter.body.splitlines()[0][:14] for letter in Letter.objects.all()) == [
         "A host invites",
-        f"Hello Team {team.number},",
+        "Hello Cy,",
     ]
 
 
