@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 import django
 
-from competitions.outages import REMEMBERED_SECONDS
+from competitions.core.outages import REMEMBERED_SECONDS
 
 from .timing import Row, format_time, print_table
 

@@ -1,18 +1,12 @@
-"""A tournament's clock never runs backwards, whatever the server's does."""
-
-import zoneinfo
-from datetime import timedelta
-from functools import cache
+"""Writing down the closes that have passed, so that a question stays closed if the clock steps back."""
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from .locks import share_lock
+from .core.locks import share_lock
+from .core.outages import failing_alone
 from .models import Question, Tournament
-from .outages import failing_alone
-
-TICK = timedelta(microseconds=1)
 
 
 def note_closes(tournament: Tournament) -> None:
@@ -28,11 +22,6 @@ def note_every_close() -> None:
     for tournament in Tournament.objects.filter(pk__in=_newly_closed().values("tournament")):
         with failing_alone("Noting closes", tournament):
             note_closes(tournament)
-
-
-@cache
-def time_zones() -> list[str]:
-    return sorted(zoneinfo.available_timezones() - {"localtime", "Factory"})
 
 
 def _newly_closed() -> QuerySet[Question]:

@@ -3,8 +3,8 @@
 from scoring.kinds import KINDS
 from scoring.results import limits as bundle_limits
 
-from . import limits
-from .errors import Conflict
+from .core import limits
+from .core.errors import Conflict
 from .models import Solution, Tournament
 
 DISTRIBUTION_CELLS = 1_000  # its points can take as much of a bundle as this many numbers

@@ -10,16 +10,16 @@ from .boards.analysis_runs import analyse_board
 from .boards.live_crowd import move_crowds, queue_due_crowds
 from .boards.scoring_runs import score_tournament
 from .clock import note_every_close
+from .core.errors import Conflict, Refusal
+from .core.outages import failing_alone
 from .demo.making import make_demo
-from .errors import Conflict, Refusal
 from .experiments.comparisons import run_experiment
 from .forecasts.drafts import discard_old_drafts
 from .mail.notices import queue_due_notices
 from .mail.outbox import discard_expired_letters
 from .models import Run, Tournament, User
 from .notices.sending import send_mail
-from .outages import failing_alone
-from .people.hosting import ANY_STAGE, host_action
+from .people.host_actions import ANY_STAGE, host_action
 from .people.taps import discard_old_taps
 from .publishing.draw import fetch_signature
 from .publishing.publication import publish_result

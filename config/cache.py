@@ -7,7 +7,7 @@ from django.core.cache.backends.locmem import LocMemCache
 from django.core.cache.backends.redis import RedisCache
 from redis import RedisError
 
-from competitions.outages import Outage
+from competitions.core.outages import Outage
 
 logger = logging.getLogger(__name__)
 outage = Outage()

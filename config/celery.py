@@ -4,7 +4,7 @@ from typing import Any
 
 from celery import Celery, signals
 
-from competitions.conf import setting
+from competitions.core.conf import setting
 
 from .monitoring.heartbeat import beat
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from celery.worker import WorkController, state
 from django.db import connection
 
-from competitions.conf import setting
+from competitions.core.conf import setting
 from competitions.management.sweeper import sweep_until
 from competitions.runs.lifecycle import hand_back_runs, release_abandoned_runs
 

@@ -9,7 +9,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.views import defaults
 
-from competitions import limits
+from competitions.core import limits
 
 from .proxy import Handler
 

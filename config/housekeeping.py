@@ -7,8 +7,8 @@ from typing import Any
 from django.contrib.sessions.backends.db import SessionStore
 from django.dispatch import receiver
 
+from competitions.core.outages import failing_alone
 from competitions.management.sweeper import swept
-from competitions.outages import failing_alone
 
 from .accounts.strangers import forget_old_mail
 from .monitoring.heartbeat import beat

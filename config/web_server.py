@@ -15,7 +15,7 @@ from waitress.server import BaseWSGIServer
 from waitress.task import ErrorTask, ThreadedTaskDispatcher, WSGITask
 from waitress.utilities import Error
 
-from competitions import limits
+from competitions.core import limits
 
 WANTED_FILES = 10_240  # the most that macOS grants
 SPARE_FILES = 100  # for the database, workers and imports

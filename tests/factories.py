@@ -16,7 +16,7 @@ from PIL import Image
 
 from competitions.boards.reading import board_id_of, load_board
 from competitions.boards.rows import rows_at
-from competitions.errors import Refusal
+from competitions.core.errors import Refusal
 from competitions.forecasts.taking import Answer, submit_forecasts
 from competitions.models import Profile, Run, Tournament
 from competitions.people.bots import create_bot

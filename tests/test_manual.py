@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from competitions.glossary import WORDS
+from competitions.core.glossary import WORDS
 
 ROOT = Path(__file__).parents[1]
 GUIDES = sorted((ROOT / "docs/guides").glob("*.md"))

@@ -8,8 +8,8 @@ from scoring.kinds import KINDS, Shape
 from scoring.kinds.distribution import MOST_POINTS
 from scoring.kinds.text import BadValue, read_date, read_decimal
 
-from .. import limits
-from ..errors import Fault, Invalid
+from ..core import limits
+from ..core.errors import Fault, Invalid
 from ..forecasts.taking import Answer
 from ..models import Question
 from .fields import read_number, read_text

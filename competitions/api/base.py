@@ -17,8 +17,8 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
-from .. import limits
-from ..errors import Forbidden, Invalid
+from ..core import limits
+from ..core.errors import Forbidden, Invalid
 from ..files import Source
 from ..people.access import Access, access_to, bot_of
 from ..tournaments.uploads import read_uploaded

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from ..boards.calls import field_of
 from ..boards.crowd import CrowdRow, crowd_rows
 from ..boards.live_crowd import MOST_POINTS, crowd_history
-from ..errors import Forbidden
+from ..core.errors import Forbidden
 from ..forecasts.reasoning import hide_reasoning, readable_reasoning, reasoned_forecasts
 from ..models import Scope
 from ..people.access import Access

@@ -7,8 +7,8 @@ from django.http import Http404
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from .. import limits
-from ..errors import Forbidden
+from ..core import limits
+from ..core.errors import Forbidden
 from ..models import Invitation
 from ..people.access import Access, access_to_join
 from ..people.claims import entrant_to_claim

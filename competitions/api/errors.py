@@ -15,8 +15,8 @@ from rest_framework.response import Response
 from rest_framework.settings import api_settings
 from rest_framework.views import set_rollback
 
-from .. import limits
-from ..errors import Busy, Fault, Refusal
+from ..core import limits
+from ..core.errors import Busy, Fault, Refusal
 
 MOST_FAULTS = 50
 DATABASE_WAIT_SECONDS = 5

@@ -7,10 +7,10 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
+from ..core.http import full_url
 from ..models import Question, Tournament
 from ..people.access import is_open_to_all
 from ..questions.status import looks_open
-from ..responses import full_url
 
 CANDIDATES = 20
 

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 
 from scoring import registry
 
-from .. import limits
+from ..core import limits
 from ..experiments.comparisons import MOST_SIZES, cancel_experiment, start_experiment
 from ..models import Run
 from ..people.access import Access

@@ -4,9 +4,9 @@ from django.http import StreamingHttpResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from ..core.http import csv_download
 from ..people.access import Access
-from ..people.hosting import log_export
-from ..responses import csv_download
+from ..people.host_actions import log_export
 from ..test_sets.deadline import require_questions
 from ..tournaments.exports import forecast_table, question_table
 from .base import Endpoint, Who, operation

@@ -12,7 +12,7 @@ from rest_framework.exceptions import ErrorDetail, ValidationError
 
 from scoring.kinds.text import BadValue, is_date, plain, read_decimal
 
-from .. import limits
+from ..core import limits
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 RFC_3339 = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)", re.ASCII)

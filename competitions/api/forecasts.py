@@ -7,9 +7,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from .. import limits
-from ..arrival import arrival_of
-from ..errors import Invalid
+from ..core import limits
+from ..core.arrival import arrival_of
+from ..core.errors import Invalid
 from ..forecasts.standing import forecast_history, whole_forecasts
 from ..forecasts.taking import Answer, take_forecasts
 from ..models import Entrant, Forecast

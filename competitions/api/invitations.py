@@ -8,8 +8,9 @@ from rest_framework.request import Request
 
 from scoring.kinds.text import BadValue
 
-from .. import limits
-from ..errors import Invalid
+from ..core import limits
+from ..core.errors import Invalid
+from ..core.http import full_url
 from ..files.rosters import addresses_in
 from ..mail.invitations import send_invitations
 from ..models import Host, Invitation
@@ -23,7 +24,6 @@ from ..people.invitations import (
     revoke_invitation,
     usable_invitations,
 )
-from ..responses import full_url
 from .base import Endpoint, Who, operation
 from .fields import Body, Choice, Moment, Several, Text, Whole
 from .paging import Paged, page_of, paged

@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from .. import limits
+from ..core import limits
 from ..models import AuditEntry
 from ..people.access import Access, profile_of
 from ..questions.amendments import visible_amendments

@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from .. import limits
+from ..core import limits
 from ..models import User
 from ..people.access import bot_of, may_create_tournaments, profile_of
 from ..people.profiles import update_profile

@@ -10,8 +10,8 @@ from django.utils.datastructures import MultiValueDict
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import BaseParser, DataAndFiles
 
-from .. import limits
-from ..errors import Invalid, Refusal
+from ..core import limits
+from ..core.errors import Invalid, Refusal
 
 
 class TooLarge(Refusal):

@@ -7,8 +7,8 @@ from rest_framework import serializers
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.request import Request
 
-from .. import limits
-from ..responses import PAGE_SIZE
+from ..core import limits
+from ..core.http import PAGE_SIZE
 
 
 class Pagination(PageNumberPagination):

@@ -4,8 +4,9 @@ from django.db.models import prefetch_related_objects
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from .. import limits
-from ..errors import Invalid
+from ..core import limits
+from ..core.errors import Invalid
+from ..core.options_and_ranges import AXES, SHAPE_FIELDS, BadShape, read_shape
 from ..files import QuestionSpec
 from ..models import Question
 from ..people.access import Access
@@ -17,7 +18,6 @@ from ..questions.writing import (
     reopen_questions,
     update_question,
 )
-from ..shapes import AXES, SHAPE_FIELDS, BadShape, read_shape
 from ..tournaments.clarifications import clarify_question
 from .base import Endpoint, Who, operation
 from .fields import Body, Bound, Choice, Flag, Moment, Several, Text

@@ -10,7 +10,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
-from ..conf import setting
+from ..core.conf import setting
 from .examples import examples
 from .schema import ERRORS, WRITE_ERRORS, openapi_schema, section_of
 from .urls import ROUTES

@@ -6,8 +6,8 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.fields import empty
 from rest_framework.request import Request
 
-from .. import limits
-from ..errors import Invalid
+from ..core import limits
+from ..core.errors import Invalid
 from ..files.outcomes import KNOWN_WORDS, OutcomeRow
 from ..people.access import Access
 from ..questions.cutoffs import count_cut_off, cutoff_for

@@ -5,8 +5,8 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from .. import limits
-from ..errors import Invalid
+from ..core import limits
+from ..core.errors import Invalid
 from ..people.access import Access
 from ..publishing.checklist import Checklist
 from ..publishing.reviews import disqualify_group, keep_group, start_review

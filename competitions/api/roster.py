@@ -6,8 +6,9 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from .. import limits
 from ..boards.roster import roster_rows
+from ..core import limits
+from ..core.http import full_url
 from ..models import Entrant
 from ..people.access import Access
 from ..people.claims import issue_claim_link
@@ -19,7 +20,6 @@ from ..people.entrants import (
     remove_entrant,
     roster,
 )
-from ..responses import full_url
 from .base import Endpoint, Who, operation
 from .fields import Body, Choice, Flag, Text
 from .paging import Paged, page_of, paged

@@ -6,7 +6,7 @@ from django.http import Http404, HttpResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from .. import limits
+from ..core import limits
 from ..people.access import Access
 from ..publishing import seals
 from ..publishing.corrections import open_correction, withdraw_correction

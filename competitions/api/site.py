@@ -10,7 +10,7 @@ from rest_framework.request import Request
 
 from scoring import registry
 
-from ..responses import full_url
+from ..core.http import full_url
 from .base import Endpoint, Who, operation
 from .fields import Scalar
 from .schema import openapi_schema

@@ -5,11 +5,11 @@ from typing import Any, cast
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from .. import limits
+from ..core import limits
+from ..core.http import full_url
 from ..models import Entrant
 from ..people import teams
 from ..people.access import Access, profile_of
-from ..responses import full_url
 from .base import Endpoint, Who, operation
 from .fields import Body, Text
 

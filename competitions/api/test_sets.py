@@ -10,9 +10,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from .. import limits
-from ..arrival import arrival_of
-from ..errors import Invalid
+from ..core import limits
+from ..core.arrival import arrival_of
+from ..core.errors import Invalid
 from ..files import ReadOptions, Source
 from ..files.source import CHOICES, encoding_name
 from ..files.test_sets import SolutionFile

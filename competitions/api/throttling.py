@@ -8,8 +8,8 @@ from rest_framework.settings import api_settings
 from rest_framework.throttling import BaseThrottle
 from rest_framework.views import APIView
 
-from ..conf import setting
-from ..outages import Outage
+from ..core.conf import setting
+from ..core.outages import Outage
 
 SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 

@@ -5,10 +5,10 @@ from rest_framework.request import Request
 
 from scoring import registry
 
-from .. import limits
+from ..core import limits
+from ..core.search import matches
 from ..models import Entrant, Tournament
 from ..people.access import Access
-from ..search import matches
 from ..tournaments.listing import findable_tournaments, own_tournaments, with_counts
 from ..tournaments.rules import rule_lines
 from ..tournaments.settings import (

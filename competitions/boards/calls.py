@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from scoring.grid import MISSED, SCALE, Kept, Units
 from scoring.kinds import Numeric, Shape
 
-from ..busy import COMPUTING
+from ..core.costly_work import COMPUTING
 from ..files.problems import counted
 from ..forecasts.gathering import stored_rows
 from ..forecasts.standing import standing_forecasts
@@ -141,5 +141,5 @@ def field_of(access: Access, seen: SeenQuestion) -> Field | None:
     if not listed.any():
         return None
     forecasts = rows[:, listed]
-    with COMPUTING.turn_if(forecasts.size > MEDIAN_AT_ONCE):
+    with COMPUTING.admit_if(forecasts.size > MEDIAN_AT_ONCE):
         return Field(forecasts, seen.resolution.cutoff, seen.question.shape.median(forecasts.T))

@@ -12,7 +12,7 @@ from scoring.grid import MISSED, Units
 from scoring.lab.online import Crowd, Unresolved, crowd_forecast
 from scoring.sheet import Sheet
 
-from ..busy import COMPUTING
+from ..core.costly_work import COMPUTING
 from ..forecasts.gathering import gather_rows
 from ..models import Analysis, Board, Question, Resolution, Scope
 from ..people.access import Access
@@ -76,7 +76,7 @@ def crowd_of(board: Board) -> list[dict[str, Any]]:
     ]
 
 
-@COMPUTING.turn()
+@COMPUTING.admit()
 def crowd_so_far(access: Access, question: Question) -> Units | None:
     """On an unresolved question. It is an aggregate that would win the tournament, so only hosts get it."""
     if not access.is_host:

@@ -14,11 +14,11 @@ from django.utils import timezone
 from scoring.kinds.text import unpack
 
 from ..clock import note_closes
+from ..core.locks import take_lock
+from ..core.outages import failing_alone
 from ..forecasts.standing import answered_questions
-from ..locks import take_lock
 from ..models import CrowdPoint, Entrant, Forecast, Host, Question, Run, Tournament
 from ..models.forecasts import OLDEST_FIRST
-from ..outages import failing_alone
 from ..people.access import Access
 from ..people.bots import OWNER
 from ..questions.status import SeenQuestion, Status

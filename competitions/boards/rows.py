@@ -10,8 +10,8 @@ from django.db.models import Count, Max
 
 from scoring import registry
 
+from ..core.search import searchable
 from ..models import Tournament
-from ..search import searchable
 from .reading import LoadedBoard, LoadedRanking, load_board
 from .uncertainty import uncertainty_of
 

@@ -16,8 +16,8 @@ from scoring.sheet import Sheet
 from scoring.solution import public_score
 
 from .. import signals
-from ..conf import setting
-from ..locks import one_revision
+from ..core.conf import setting
+from ..core.locks import one_revision
 from ..models import Board, Ranking, Run, Scope, Submission, Tournament
 from ..models.boards import FLOATS, INTEGERS
 from ..runs.lifecycle import finishing, keep_lease

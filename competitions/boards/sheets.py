@@ -8,9 +8,9 @@ import numpy as np
 from scoring.results import Terms
 from scoring.sheet import Sheet
 
+from ..core.limits import MEGABYTE
+from ..core.locks import one_of_many
 from ..forecasts.gathering import Rows, gather_rows, stored_rows
-from ..limits import MEGABYTE
-from ..locks import one_of_many
 from ..models import Board, StandingForecasts, Tournament
 from ..models.boards import INTEGERS
 from ..test_sets.submissions import gather_finals

@@ -14,7 +14,7 @@ from django.core.exceptions import FieldError, ValidationError
 from scoring import registry
 from scoring.results import Chain
 
-from ..conf import DEFAULTS
+from ..core.conf import DEFAULTS
 
 Rule = tuple[Callable[[Any], Any], str]  # a test of the value, and what passes it
 

@@ -14,7 +14,7 @@ from django.template.loader_tags import BlockNode, ExtendsNode
 from django.urls import NoReverseMatch, Resolver404, resolve, reverse
 from django.utils.module_loading import import_string
 
-from .. import limits
+from ..core import limits
 
 APPS = (
     "django.contrib.auth",

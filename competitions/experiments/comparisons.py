@@ -13,9 +13,9 @@ from scoring.results import Terms
 
 from ..boards.sheets import current_sheet
 from ..boards.terms import current_terms
-from ..errors import Conflict, Invalid
+from ..core.errors import Conflict, Invalid
 from ..models import Run, Tournament, User
-from ..people.hosting import ANY_STAGE, host_action
+from ..people.host_actions import ANY_STAGE, host_action
 from ..runs.lifecycle import cancel, finishing, keep_lease, queue_run
 from ..test_sets.deadline import require_questions
 

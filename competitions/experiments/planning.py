@@ -6,12 +6,12 @@ from functools import lru_cache
 from scoring import Refused, registry
 from scoring.lab import planner
 
-from ..busy import COMPUTING
+from ..core.costly_work import COMPUTING
 from ..models import Host, User
 from ..people.access import may_create_tournaments
 
-plan = lru_cache(maxsize=64)(COMPUTING.turn()(planner.plan))
-plan_strategies = lru_cache(maxsize=64)(COMPUTING.turn()(planner.plan_strategies))
+plan = lru_cache(maxsize=64)(COMPUTING.admit()(planner.plan))
+plan_strategies = lru_cache(maxsize=64)(COMPUTING.admit()(planner.plan_strategies))
 
 
 @dataclass(frozen=True)

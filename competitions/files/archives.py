@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import IO, Any
 
-from competitions import limits
+from competitions.core import limits
 
 from .delimited import splittings
 from .json_tables import json_tables

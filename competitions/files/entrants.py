@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import chain, count
 from operator import itemgetter
 
-from competitions import limits
-from competitions.search import searchable
+from competitions.core import limits
+from competitions.core.search import searchable
 from scoring.kinds.text import INVISIBLE, BadValue, folded
 
 from .columns import column_name

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from competitions import limits
+from competitions.core import limits
 from scoring.grid import Kept
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from functools import cache
 
-from competitions import limits
+from competitions.core import limits
 from scoring.kinds.text import BadValue, folded
 
 from .cells import BESIDE_A_TIME, TIME_NAMES

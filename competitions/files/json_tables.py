@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, count, islice
 from typing import Any
 
-from competitions import limits
+from competitions.core import limits
 
 from .workbook import Rows
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from datetime import datetime
 from typing import TypeVar
 
-from competitions import limits
-from competitions.shapes import ANNULLED
+from competitions.core import limits
+from competitions.core.options_and_ranges import ANNULLED
 from scoring.kinds import Binary, Shape
 from scoring.kinds.text import NO_WORDS, YES_WORDS, BadValue, date_text, plain
 

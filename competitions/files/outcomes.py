@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Final, Literal
 
-from competitions import limits
+from competitions.core import limits
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue
 

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from typing import IO
 
-from competitions import limits
+from competitions.core import limits
 
 from .problems import Report
 

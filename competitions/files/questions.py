@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from competitions import limits
-from competitions.shapes import check_shape, read_shape
+from competitions.core import limits
+from competitions.core.options_and_ranges import check_shape, read_shape
 from scoring.cutoffs import Schedule
 from scoring.kinds import Binary, Shape
 from scoring.kinds.text import BadValue

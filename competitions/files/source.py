@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
-from competitions import limits
+from competitions.core import limits
 
 from .packed import unpacked
 from .problems import Report

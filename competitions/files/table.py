@@ -8,7 +8,7 @@ from itertools import chain, islice, pairwise
 from statistics import mode
 from typing import Any
 
-from competitions import limits
+from competitions.core import limits
 
 from .columns import column_name, renamed
 from .delimited import UNSPLIT, UNSPLIT_CAUSE, splittings

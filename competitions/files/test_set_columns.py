@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from competitions import limits
+from competitions.core import limits
 from scoring.kinds import Shape
 from scoring.kinds.text import YES_WORDS, folded
 

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from competitions import limits
-from competitions.shapes import check_shape
+from competitions.core import limits
+from competitions.core.options_and_ranges import check_shape
 from scoring.grid import MISSED, SCALE
 from scoring.kinds import Binary, Choice, Shape
 from scoring.kinds.text import NO_WORDS, YES_WORDS, BadValue, folded, plain

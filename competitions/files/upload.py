@@ -9,7 +9,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from competitions import limits
+from competitions.core import limits
 from scoring.grid import SCALE, Kept
 from scoring.kinds import Distribution, Shape
 from scoring.kinds.distribution import USUAL_LEVELS

@@ -10,7 +10,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 
-from competitions import limits
+from competitions.core import limits
 
 from . import unpack
 from .problems import Report

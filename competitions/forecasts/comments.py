@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from ..errors import Conflict
+from ..core.errors import Conflict
 from ..models import Entrant, Question, User
 from ..questions.status import in_time
 from .standing import recent_forecasts

@@ -7,7 +7,7 @@ from django.contrib.sessions.backends.base import SessionBase
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from ..errors import Invalid
+from ..core.errors import Invalid
 from ..models import Draft, Entrant, Tournament, User
 
 IN_SESSION = "brierpatch_drafts"

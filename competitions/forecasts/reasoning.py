@@ -9,11 +9,11 @@ from django.db.models import Max, QuerySet
 
 from scoring.cutoffs import standing_at
 
-from ..errors import Conflict
+from ..core.errors import Conflict
 from ..models import Entrant, Forecast, Question, Reasoning, User
 from ..models.forecasts import OLDEST_FIRST
 from ..people.access import Access
-from ..people.hosting import ANY_STAGE, host_action
+from ..people.host_actions import ANY_STAGE, host_action
 from ..questions.status import SeenQuestion, Status
 
 

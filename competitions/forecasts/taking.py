@@ -14,10 +14,12 @@ from scoring.grid import Kept
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue, pack
 
-from .. import limits, signals
-from ..clock import TICK, note_closes
-from ..errors import Conflict, Fault, Forbidden, Invalid
-from ..locks import lock_row, share_lock
+from .. import signals
+from ..clock import note_closes
+from ..core import limits
+from ..core.errors import Conflict, Fault, Forbidden, Invalid
+from ..core.locks import lock_row, share_lock
+from ..core.times import TICK
 from ..models import (
     Entrant,
     Forecast,

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.contrib.auth import get_user_model
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Value
 
-from ..conf import setting
+from ..core.conf import setting
 from ..models import Entrant, Notice, Question, Teammate, Tournament
 from ..questions.status import has_opened
 

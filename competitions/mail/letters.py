@@ -5,8 +5,8 @@ from typing import Any
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from ..conf import setting
-from ..errors import Conflict
+from ..core.conf import setting
+from ..core.errors import Conflict
 from ..models import Invitation, Letter, User
 from ..people.access import profile_of
 from ..people.addresses import digest_of, opt_out_path

@@ -6,13 +6,13 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from .. import limits
-from ..conf import setting
-from ..errors import Conflict
-from ..locks import lock_row
+from ..core import limits
+from ..core.conf import setting
+from ..core.errors import Conflict
+from ..core.locks import lock_row
+from ..core.outages import failing_alone
 from ..models import Clarification, Entrant, Notice, Tournament, User
-from ..outages import failing_alone
-from ..people.hosting import ANY_STAGE, Stage, host_action
+from ..people.host_actions import ANY_STAGE, Stage, host_action
 from .due import NEWS_FOR, REMIND_BEFORE, due_notices, unclaimed_with_addresses
 from .invitations import MAILING_RESULTS, allowance_of
 from .outbox import (

@@ -16,8 +16,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ..conf import setting
-from ..errors import Conflict
+from ..core.conf import setting
+from ..core.errors import Conflict
 from ..models import Letter, Run, Tournament
 from ..runs.lifecycle import keep_lease, queue_run
 from .replies import Reply

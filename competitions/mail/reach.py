@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.contrib.auth import get_user_model
 from django.db.models import Exists, OuterRef, Q
 
-from ..conf import setting
+from ..core.conf import setting
 from ..models import Entrant, Teammate, Tournament
 from ..people.access import profile_of
 from ..people.addresses import address_of

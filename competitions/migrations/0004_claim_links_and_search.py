@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import migrations, models
 
-from competitions.search import searchable
+from competitions.core.search import searchable
 
 
 def drop_accents(apps: Any, editor: Any) -> None:

@@ -8,7 +8,7 @@ from django.utils import timezone
 from scoring.grid import Kept
 from scoring.kinds.text import unpack
 
-from .. import limits
+from ..core import limits
 from .people import Entrant
 from .questions import Question
 from .tournaments import Tournament

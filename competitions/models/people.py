@@ -7,8 +7,8 @@ from django.db.models.functions import Lower
 from django.urls import reverse
 from django.utils import timezone as clock
 
-from .. import limits
-from ..search import searchable
+from ..core import limits
+from ..core.search import searchable
 from .tournaments import Tournament
 
 User: TypeAlias = Any  # the project's user model, which may be anyone's

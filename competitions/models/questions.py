@@ -7,8 +7,8 @@ from django.utils import timezone
 from scoring.cutoffs import Schedule
 from scoring.kinds import Shape
 
-from .. import limits
-from ..shapes import AXES, shape_of
+from ..core import limits
+from ..core.options_and_ranges import AXES, shape_of
 from .tournaments import Tournament
 
 

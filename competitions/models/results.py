@@ -5,7 +5,7 @@ from datetime import datetime
 from django.db import models
 from django.utils import timezone
 
-from .. import limits
+from ..core import limits
 from .boards import Board
 from .tournaments import Tournament
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from scoring.solution import public_score
 
-from .. import limits
+from ..core import limits
 from .people import Entrant
 from .tournaments import Tournament
 

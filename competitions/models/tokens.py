@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 from knox.models import AbstractAuthToken
 
-from .. import limits
+from ..core import limits
 
 
 class ApiToken(AbstractAuthToken):

@@ -7,7 +7,7 @@ from django.utils import timezone as clock
 
 from scoring import registry
 
-from .. import limits
+from ..core import limits
 
 
 class Tournament(models.Model):

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 from django.db import models
 from django.utils import timezone
 
-from .. import limits
+from ..core import limits
 from .tournaments import Tournament
 
 

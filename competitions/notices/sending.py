@@ -7,8 +7,8 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from ..conf import setting
-from ..locks import lock_row
+from ..core.conf import setting
+from ..core.locks import lock_row
 from ..mail.due import next_readers
 from ..mail.outbox import (
     BATCH,

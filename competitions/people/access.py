@@ -7,8 +7,8 @@ from django.db.models import Q, QuerySet, Value
 from django.db.models.functions import Lower
 from django.http import Http404
 
-from ..conf import setting
-from ..errors import Hidden
+from ..core.conf import setting
+from ..core.errors import Hidden
 from ..models import Bot, Entrant, FormerEntrant, Host, Profile, Teammate, Tournament, User
 from .addresses import verified_address
 

@@ -12,9 +12,9 @@ from django.db.models.functions import Lower
 from django.http import Http404
 from django.urls import reverse
 
-from .. import limits
-from ..conf import setting
-from ..errors import Invalid
+from ..core import limits
+from ..core.conf import setting
+from ..core.errors import Invalid
 from ..models import (
     Letter,
     OptOut,

@@ -4,9 +4,9 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from .. import limits
-from ..errors import Conflict
-from ..locks import lock_row
+from ..core import limits
+from ..core.errors import Conflict
+from ..core.locks import lock_row
 from ..models import Bot, Entrant, Tournament, User
 from .access import EXCLUDED_STATUSES
 from .names import clean_name

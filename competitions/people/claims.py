@@ -8,9 +8,9 @@ from django.http import Http404
 from django.urls import reverse
 from django.utils import timezone
 
-from ..errors import Conflict
+from ..core.errors import Conflict
 from ..models import Entrant, Tournament, User
-from .hosting import ANY_STAGE, host_action
+from .host_actions import ANY_STAGE, host_action
 
 CLAIM_LASTS = timedelta(days=30)
 CLAIM_SALT = "competitions.claim"

@@ -10,15 +10,15 @@ from django.http import Http404
 
 from scoring import registry
 
-from ..errors import Conflict
-from ..locks import take_lock
+from ..core.errors import Conflict
+from ..core.locks import take_lock
+from ..core.search import searchable
 from ..models import Entrant, Forecast, Host, Question, Teammate, Tournament, User
 from ..runs.lifecycle import queue_scoring
-from ..search import searchable
 from .access import EXCLUDED_STATUSES, MEMBER_STATUSES, entries_of, is_administrator
 from .bots import barred_entries, entries_beside
 from .entry import require_time_to_enter
-from .hosting import UNSEALED, host_action, require_reason
+from .host_actions import UNSEALED, host_action, require_reason
 from .teams import drop_member, members_of
 
 Status = Entrant.Status

@@ -2,9 +2,9 @@
 
 from django.db import transaction
 
-from .. import limits
-from ..errors import Conflict, Forbidden
-from ..locks import lock_row
+from ..core import limits
+from ..core.errors import Conflict, Forbidden
+from ..core.locks import lock_row
 from ..models import AuditEntry, Entrant, Invitation, Profile, Tournament, User
 from ..room import is_overgrown
 from .access import (

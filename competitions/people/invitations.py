@@ -6,9 +6,9 @@ from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
 
-from ..errors import Conflict, Invalid
+from ..core.errors import Conflict, Invalid
 from ..models import Host, Invitation, Tournament, User
-from .hosting import ANY_STAGE, host_action
+from .host_actions import ANY_STAGE, host_action
 
 LONGEST_DAYS = 366
 

@@ -6,11 +6,11 @@ from django.db import transaction
 
 from scoring.kinds.text import folded
 
-from .. import limits
-from ..errors import Conflict, Invalid
-from ..locks import lock_row
+from ..core import limits
+from ..core.errors import Conflict, Invalid
+from ..core.locks import lock_row
+from ..core.search import searchable
 from ..models import Entrant, Profile, User
-from ..search import searchable
 
 JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
 

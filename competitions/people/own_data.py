@@ -9,9 +9,9 @@ from django.db.models import Exists, OuterRef, Prefetch, QuerySet
 
 from scoring.kinds.text import plain, unpack
 
-from ..conf import setting
-from ..errors import Conflict
-from ..locks import take_lock
+from ..core.conf import setting
+from ..core.errors import Conflict
+from ..core.locks import take_lock
 from ..models import (
     ApiToken,
     Draft,

@@ -3,8 +3,8 @@
 from django.contrib.auth import get_user_model
 from django.db import transaction
 
-from ..clock import time_zones
-from ..errors import Forbidden, Invalid
+from ..core.errors import Forbidden, Invalid
+from ..core.times import time_zones
 from ..models import (
     Letter,
     OptOut,

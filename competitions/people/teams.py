@@ -5,8 +5,8 @@ from django.db.models import Count, Max
 from django.http import Http404
 from django.urls import reverse
 
-from ..errors import Conflict, Forbidden
-from ..locks import take_lock
+from ..core.errors import Conflict, Forbidden
+from ..core.locks import take_lock
 from ..models import Entrant, Tournament, User
 from ..models.people import new_token
 from .access import Access, entries_of, is_open_to_all, profile_of

@@ -7,8 +7,8 @@ from django.utils.crypto import salted_hmac
 from knox.crypto import hash_token
 from knox.settings import CONSTANTS
 
-from .. import limits
-from ..errors import Conflict, Invalid
+from ..core import limits
+from ..core.errors import Conflict, Invalid
 from ..models import ApiToken, Bot, User
 
 

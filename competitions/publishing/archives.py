@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from typing import IO, Any
 
-from ..limits import MEGABYTE
+from ..core.limits import MEGABYTE
 from ..models import Archive, ArchivePiece, Result, Tournament
 
 PIECE_BYTES = 4 * MEGABYTE

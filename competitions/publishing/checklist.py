@@ -15,7 +15,7 @@ from django.utils import timezone
 from scoring.errors import CRASHED
 
 from ..boards.reading import load_board
-from ..errors import Fault
+from ..core.errors import Fault
 from ..models import Question, Review, Run, Tournament
 from ..people.entrants import excluded_numbers
 from ..questions.status import UNOPENED, forecasting_status

@@ -7,10 +7,10 @@ from django.utils import timezone
 from scoring import results
 
 from ..boards.reading import load_board
-from ..errors import Conflict
+from ..core.errors import Conflict
 from ..models import Correction, Seal, Tournament, User
 from ..people.entrants import barred_numbers, excluded_numbers
-from ..people.hosting import ANY_STAGE, Stage, host_action, require_reason
+from ..people.host_actions import ANY_STAGE, Stage, host_action, require_reason
 from ..test_sets.solutions import solution_of
 from .archives import open_archive
 from .checklist import NAMED, Checklist

@@ -2,9 +2,9 @@
 
 from django.http import HttpResponse, StreamingHttpResponse
 
-from ..busy import COMPUTING
+from ..core.costly_work import COMPUTING
+from ..core.http import attachment
 from ..models import Entrant, Result, Seal, Tournament
-from ..responses import attachment
 from . import seals
 from .archives import bundle_chunks
 
@@ -19,7 +19,7 @@ def bundle_download(result: Result) -> StreamingHttpResponse:
 
 
 def receipt_download(seal: Seal, entrant: Entrant) -> HttpResponse:
-    with COMPUTING.turn_if(entrant.forecasts.all()[LONG_HISTORY:].exists()):
+    with COMPUTING.admit_if(entrant.forecasts.all()[LONG_HISTORY:].exists()):
         data = seals.receipt_of(seal, entrant).to_bytes()
     return HttpResponse(
         data, content_type="application/json", headers=attachment(receipt_name(entrant.tournament, seal))

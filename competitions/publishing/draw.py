@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from scoring import results
 
-from .. import limits
-from ..conf import setting
-from ..errors import Conflict, Invalid
+from ..core import limits
+from ..core.conf import setting
+from ..core.errors import Conflict, Invalid
 from ..models import Randomness, Run, Tournament, User
-from ..people.hosting import Stage, host_action
+from ..people.host_actions import Stage, host_action
 from ..runs.lifecycle import finishing, postpone, queue_run
 from .seals import beacon_address, randomness_of, source_of
 

@@ -10,10 +10,10 @@ from scoring import results
 from scoring.results.archive import FORMAT
 
 from .. import signals
-from ..errors import Conflict
+from ..core.errors import Conflict
 from ..mail.notices import announce_result
 from ..models import AuditEntry, Result, Run, Seal, Tournament, User
-from ..people.hosting import ANY_STAGE, Stage, host_action
+from ..people.host_actions import ANY_STAGE, Stage, host_action
 from ..runs.lifecycle import finishing, keep_lease, queue_run, unfinished_run
 from .archives import archived, store_archive
 from .contenders import find_contenders

@@ -11,10 +11,10 @@ from scoring import results
 from scoring.grid import Kept
 
 from ..boards.reading import load_board
-from ..busy import COMPUTING
+from ..core.costly_work import COMPUTING
+from ..core.wording import money_texts
 from ..forecasts.standing import standing_forecasts
 from ..models import Entrant, Result, Tournament
-from ..wording import money_texts
 from .archives import open_archive
 
 SMALL_BUNDLE = 500_000  # bytes
@@ -127,7 +127,7 @@ def own_lines(result: Result, entrant: Entrant) -> list[OwnLine]:
     """Read from the bundle itself, and set beside what their receipt promises."""
     if result.tournament.is_test_set:
         raise Http404("A test set has too many rows to list. Run verify with your receipt.")
-    with COMPUTING.turn_if(result.bundle.size > SMALL_BUNDLE):
+    with COMPUTING.admit_if(result.bundle.size > SMALL_BUNDLE):
         inputs = results.read_entrant(open_archive(result.bundle_id), entrant.number)
     if inputs.leaves_out(entrant.number):
         raise Http404("You were excluded, and the bundle had no room for your forecasts.")

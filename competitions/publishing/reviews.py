@@ -10,11 +10,11 @@ from scoring.grid import MISSED
 
 from ..boards.sheets import current_sheet
 from ..boards.terms import current_terms
-from ..errors import Conflict, Invalid
-from ..locks import one_revision
+from ..core.errors import Conflict, Invalid
+from ..core.locks import one_revision
 from ..models import Entrant, Review, Run, Tournament, User
 from ..people.entrants import disqualify_entrant
-from ..people.hosting import host_action, require_reason
+from ..people.host_actions import host_action, require_reason
 from ..runs.lifecycle import finishing, keep_lease, queue_run
 from .checklist import Checklist, Lookalikes
 

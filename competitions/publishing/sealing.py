@@ -10,11 +10,11 @@ from django.utils import timezone
 from scoring import registry, results
 from scoring.results.beacon import LEAD_TIME, Source
 
-from ..conf import setting
-from ..errors import Conflict
-from ..locks import one_revision, take_lock
+from ..core.conf import setting
+from ..core.errors import Conflict
+from ..core.locks import one_revision, take_lock
 from ..models import AuditEntry, Board, Run, Seal, Tournament, User
-from ..people.hosting import ANY_STAGE, UNSEALED, Stage, host_action
+from ..people.host_actions import ANY_STAGE, UNSEALED, Stage, host_action
 from ..runs.lifecycle import finishing, keep_lease, queue_run, queue_scoring, unfinished_run
 from .archives import store_archive
 from .checklist import Checklist

@@ -11,7 +11,7 @@ from scoring.cutoffs import NEVER
 from scoring.kinds.text import unpack
 from scoring.results.digest import submission_digest
 
-from ..conf import setting
+from ..core.conf import setting
 from ..forecasts.standing import SOUGHT, own_forecasts, seek_standing
 from ..models import Entrant, Forecast, Randomness, Seal, Tournament
 from ..models.forecasts import OLDEST_FIRST

@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q, QuerySet
 
-from ..errors import Fault, Invalid
+from ..core.errors import Fault, Invalid
 from ..models import Amendment, Question, Tournament
 from ..people.access import Access
 from .status import visible_questions

@@ -4,10 +4,10 @@ from datetime import datetime
 
 from django.utils import timezone
 
-from ..errors import Conflict, Invalid
-from ..locks import one_revision
+from ..core.errors import Conflict, Invalid
+from ..core.locks import one_revision
+from ..core.outages import failing_alone
 from ..models import Question, Tournament
-from ..outages import failing_alone
 
 SCHEDULE_FIELDS = ("draft", "opens_at", "shown_at", "closes_at")
 

@@ -10,9 +10,9 @@ from django.utils import timezone
 
 from scoring.kinds.text import BadValue
 
-from .. import limits
-from ..clock import TICK
-from ..errors import Conflict, Invalid, Refusal, Unconfirmed
+from ..core import limits
+from ..core.errors import Conflict, Invalid, Refusal, Unconfirmed
+from ..core.times import TICK
 from ..files.outcomes import HOSTS_ONLY, NOW, KnownAt, OutcomeRow
 from ..models import Question, Resolution, Tournament
 from .cutoffs import count_each_cut_off, earlier_known_times, last_forecast_times

@@ -7,11 +7,11 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from .. import signals
-from ..errors import Conflict
+from ..core.errors import Conflict
+from ..core.outages import failing_alone
 from ..files.outcomes import KnownAt, OutcomeRow
 from ..models import AuditEntry, Question, Resolution, Tournament, User
-from ..outages import failing_alone
-from ..people.hosting import host_action, require_reason
+from ..people.host_actions import host_action, require_reason
 from ..runs.lifecycle import queue_scoring
 from .cutoffs import cutoff_for
 from .endings import Ending, plan_endings, require_no_doubts

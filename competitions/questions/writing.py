@@ -11,13 +11,13 @@ from scoring import registry
 from scoring.kinds import KINDS, Shape
 from scoring.kinds.text import BadValue, folded
 
-from .. import limits
-from ..errors import Conflict, Invalid, Refusal
+from ..core import limits
+from ..core.errors import Conflict, Invalid, Refusal
+from ..core.options_and_ranges import SHAPE_FIELDS, check_shape, shape_columns
 from ..files import QuestionSpec
 from ..models import Question, Tournament, User
-from ..people.hosting import RUNNING, host_action
+from ..people.host_actions import RUNNING, host_action
 from ..room import require_room
-from ..shapes import SHAPE_FIELDS, check_shape, shape_columns
 from .amendments import apply_changes, check_fields, record_amendment
 from .checkpoints import SCHEDULE_FIELDS, has_begun, require_schedule
 from .status import UNOPENED, forecasting_status, reopenable_questions

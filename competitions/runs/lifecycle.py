@@ -13,10 +13,10 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from ..conf import setting
-from ..locks import lock_row
+from ..core.conf import setting
+from ..core.locks import lock_row
+from ..core.outages import Outage
 from ..models import Run, Tournament
-from ..outages import Outage
 
 TASK = "competitions.perform_run"
 MAX_ATTEMPTS = 3

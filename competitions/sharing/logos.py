@@ -5,10 +5,10 @@ from io import BytesIO
 
 from PIL import Image, ImageOps
 
-from .. import limits
-from ..errors import Invalid
+from ..core import limits
+from ..core.errors import Invalid
 from ..models import Logo, Tournament, User
-from ..people.hosting import ANY_STAGE, host_action
+from ..people.host_actions import ANY_STAGE, host_action
 
 FORMATS = ("PNG", "JPEG", "WEBP", "GIF")
 LARGEST = (640, 256)

@@ -9,11 +9,11 @@ from pathlib import Path
 from django.utils import timezone
 from PIL import Image, ImageDraw, ImageFont
 
-from ..conf import setting
+from ..core.conf import setting
+from ..core.wording import moment_text, money_texts
 from ..files.problems import counted
 from ..models import Tournament
 from ..tournaments.listing import with_counts
-from ..wording import moment_text, money_texts
 from .colours import USUAL_ACCENT, scheme_of
 from .logos import as_png, logo_of
 

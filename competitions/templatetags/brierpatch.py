@@ -17,13 +17,13 @@ from django.utils.text import Truncator
 from django.utils.timesince import timeuntil
 from markdown_it import MarkdownIt
 
-from .. import wording
-from ..conf import setting
-from ..glossary import words_in
+from ..core import wording
+from ..core.conf import setting
+from ..core.glossary import words_in
+from ..core.http import full_url as full_url_of
 from ..models import Amendment, AuditEntry, Question, Tournament
 from ..people.access import Access, profile_of
 from ..people.teams import loses_teams_by_answering
-from ..responses import full_url as full_url_of
 from ..room import entrant_cap
 from ..tournaments.field_wording import Detail
 from ..tournaments.log_wording import Line, LogReader

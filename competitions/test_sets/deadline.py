@@ -3,10 +3,10 @@
 from django.db import transaction
 from django.utils import timezone
 
-from ..errors import Conflict
-from ..locks import take_lock
+from ..core.errors import Conflict
+from ..core.locks import take_lock
+from ..core.outages import failing_alone
 from ..models import Tournament
-from ..outages import failing_alone
 from ..runs.lifecycle import queue_scoring
 
 

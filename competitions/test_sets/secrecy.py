@@ -1,8 +1,8 @@
 """Keeping private targets out of the data files."""
 
-from .. import limits
-from ..busy import COMPUTING
-from ..errors import Invalid
+from ..core import limits
+from ..core.costly_work import COMPUTING
+from ..core.errors import Invalid
 from ..files import Source
 from ..files.archives import TooLarge
 from ..files.leaks import search_for_targets
@@ -18,7 +18,7 @@ def require_no_targets(
     if tournament.published_at:
         return []
     try:
-        with COMPUTING.turn(insisting=True):
+        with COMPUTING.admit(insisting=True):
             found = search_for_targets(file, solution)
     except TooLarge:
         message = (

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from scoring.grid import MISSED
 
-from ..errors import Conflict
+from ..core.errors import Conflict
 from ..files.problems import listed
 from ..files.test_sets import IGNORED, PRIVATE, PUBLIC, SolutionFile
 from ..models import Tournament

@@ -12,18 +12,18 @@ from scoring import registry
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue
 
-from .. import limits
-from ..busy import COMPUTING
-from ..errors import Conflict, Fault, Invalid
+from ..core import limits
+from ..core.costly_work import COMPUTING
+from ..core.errors import Conflict, Fault, Invalid
+from ..core.options_and_ranges import check_shape, read_shape, shape_columns, shape_of
 from ..files import FileError, ReadOptions, Source
 from ..files.test_sets import PRIVATE, PUBLIC, USAGE_NAMES, SolutionFile, read_solution, solution_file
 from ..models import Solution, Submission, Tournament, User
 from ..models.boards import INTEGERS
-from ..people.hosting import host_action
+from ..people.host_actions import host_action
 from ..questions.writing import check_kinds
 from ..room import require_room
 from ..runs.lifecycle import queue_scoring
-from ..shapes import check_shape, read_shape, shape_columns, shape_of
 from .deadline import note_deadline, require_test_set
 from .rescoring import public_losses, rescore
 from .secrecy import require_no_targets
@@ -140,7 +140,7 @@ def plan_change(tournament: Tournament, file: SolutionFile, options: ReadOptions
         unread += require_no_targets(tournament, Source(stored.name, bytes(stored.data)), new, way_out)
     change = SolutionChange(new, old, rests_on, unread)
     if change.counts["public_corrected"]:
-        with COMPUTING.turn(insisting=True):
+        with COMPUTING.admit(insisting=True):
             change.losses.update(public_losses(tournament, new.scored))
     return change
 

@@ -16,13 +16,13 @@ from numpy.typing import NDArray
 
 from scoring.grid import MISSED
 
-from ..busy import READING_FILES
-from ..clock import TICK
-from ..errors import Conflict, Forbidden
+from ..core.costly_work import READING_FILES
+from ..core.errors import Conflict, Forbidden
+from ..core.locks import lock_row, share_lock
+from ..core.times import TICK
 from ..files import ReadOptions, Source
 from ..files.test_sets import SolutionFile, read_submission
 from ..forecasts.taking import check_idempotency_key
-from ..locks import lock_row, share_lock
 from ..models import Entrant, IdempotencyKey, Submission, Tournament, User
 from ..models.boards import INTEGERS
 from ..people.access import entries_of
@@ -54,7 +54,7 @@ def submit(
         return first, True
     _require_in_time(tournament, arrived_at)
     _require_quota(tournament, entrant, arrived_at)
-    with as_refusal(), READING_FILES.turn(insisting=True):
+    with as_refusal(), READING_FILES.admit(insisting=True):
         cells = read_submission(source, solution, options)
     with _changing_finals(tournament, entrant, by, arrived_at, public=True):
         if first := _replayed(entrant, idempotency_key, fingerprint):

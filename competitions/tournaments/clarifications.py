@@ -3,11 +3,11 @@
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from .. import limits
-from ..errors import Conflict, Invalid
+from ..core import limits
+from ..core.errors import Conflict, Invalid
 from ..mail.notices import announce_clarification
 from ..models import Clarification, Entrant, Forecast, Question, User
-from ..people.hosting import RUNNING, host_action
+from ..people.host_actions import RUNNING, host_action
 from ..questions.status import UNOPENED, forecasting_status, has_opened
 
 

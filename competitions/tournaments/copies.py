@@ -8,9 +8,9 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from ..errors import Invalid, Refusal
+from ..core.errors import Invalid, Refusal
 from ..models import Logo, Question, Tournament, User
-from ..people.hosting import host_action
+from ..people.host_actions import host_action
 from ..questions.writing import can_score, check_schedule, new_question, store_questions
 from .settings import SETTINGS, create_tournament
 

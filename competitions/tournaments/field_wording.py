@@ -10,8 +10,8 @@ from django.utils.text import capfirst
 
 from scoring import registry
 
+from ..core.wording import moment_text, money_texts
 from ..models import Question, Tournament
-from ..wording import moment_text, money_texts
 
 LABELS = {
     "bots_can_win": "Bots can be ranked and win",

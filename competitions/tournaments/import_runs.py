@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ..errors import Conflict, Invalid
+from ..core.errors import Conflict, Invalid
 from ..files import FileError, ReadOptions, Source, TournamentFiles, read_tournament
 from ..models import Run, Tournament, Upload, User
 from ..runs.lifecycle import finishing, keep_lease, queue_run

@@ -11,19 +11,19 @@ from django.utils import timezone
 
 from scoring.kinds.text import EPOCH, pack
 
-from .. import limits
-from ..errors import Conflict, Invalid
+from ..core import limits
+from ..core.errors import Conflict, Invalid
+from ..core.locks import one_of_many
+from ..core.outages import failing_alone
+from ..core.search import searchable
 from ..files import QuestionSpec, TournamentFiles
 from ..forecasts.reasoning import attach_reasoning
 from ..forecasts.taking import insert_forecasts
-from ..locks import one_of_many
 from ..models import Entrant, Forecast, Question, Resolution, Tournament, User
-from ..outages import failing_alone
-from ..people.hosting import host_action
+from ..people.host_actions import host_action
 from ..questions.writing import new_question, spec_fields, store_questions
 from ..room import require_room
 from ..runs.lifecycle import queue_scoring
-from ..search import searchable
 from .settings import create_tournament
 
 BATCH, ENTRANT_BATCH = 10_000, 1_000

@@ -10,9 +10,9 @@ from typing import Any
 from django.db.models import Q
 from django.utils.text import capfirst
 
+from ..core.wording import moment_text
 from ..models import Amendment, AuditEntry, Tournament
 from ..people.access import profile_of
-from ..wording import moment_text
 from .field_wording import Detail, changed_options, field_label, prizes_text, value_text
 
 ACTIONS = {

@@ -4,8 +4,8 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from ..errors import Conflict
-from ..locks import take_lock
+from ..core.errors import Conflict
+from ..core.locks import take_lock
 from ..models import Entrant, Tournament
 from ..people.access import EXCLUDED_STATUSES
 from ..people.bots import entries_beside, make_main

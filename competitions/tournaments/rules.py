@@ -4,9 +4,9 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 
 from scoring import registry
 
+from ..core.wording import money_texts
 from ..models import Tournament
 from ..people.bots import ranks_one_entry
-from ..wording import money_texts
 
 EXPLAINED_APART = {"missed", "min_coverage"}
 

@@ -16,12 +16,12 @@ import scoring
 from scoring import registry
 from scoring.learners import LEARNERS
 
-from ..clock import time_zones
-from ..errors import Conflict, Forbidden, Invalid
+from ..core.errors import Conflict, Forbidden, Invalid
+from ..core.times import time_zones
 from ..models import AuditEntry, CrowdPoint, Forecast, Question, Submission, Tournament, User
 from ..people.access import may_create_tournaments
 from ..people.addresses import can_verify_addresses, clean_domains
-from ..people.hosting import ANY_STAGE, host_action
+from ..people.host_actions import ANY_STAGE, host_action
 from ..people.teams import largest_team
 from ..questions.amendments import apply_changes, check_fields, record_amendment
 from ..questions.checkpoints import any_has_begun, has_begun, require_schedule

@@ -12,8 +12,8 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils import timezone
 
-from .. import limits
-from ..errors import Invalid
+from ..core import limits
+from ..core.errors import Invalid
 from ..files import FileError, Source
 from ..models import Tournament, Upload, User
 

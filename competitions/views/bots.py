@@ -14,8 +14,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from scoring.cutoffs import counts
 
-from .. import limits
-from ..errors import Forbidden
+from ..core import limits
+from ..core.errors import Forbidden
 from ..forecasts.standing import latest_forecasts
 from ..models import Entrant, Forecast, User
 from ..people.access import MEMBER_STATUSES, Access

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
-from ..errors import Conflict
+from ..core.errors import Conflict
 from ..files.problems import counted
 from ..forecasts.drafts import adopt_drafts, draft_of
 from ..models import Entrant, Invitation, Tournament

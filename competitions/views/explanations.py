@@ -11,8 +11,8 @@ from scoring.mechanism import Mechanism
 from ..boards.explanations import Step, explain_entry
 from ..boards.reading import LoadedBoard
 from ..boards.uncertainty import uncertainty_of
+from ..core.http import PAGE_SIZE
 from ..people.access import Access
-from ..responses import PAGE_SIZE
 from .charts import Axis, Series, chart
 from .figures import blind_chance, figure_texts, score_text
 from .guards import tournament_page

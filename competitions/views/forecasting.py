@@ -18,11 +18,12 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
-from .. import limits
-from ..arrival import arrival_of
 from ..boards.live_crowd import latest_crowds
 from ..clock import note_closes
-from ..errors import Forbidden, Refusal
+from ..core import limits
+from ..core.arrival import arrival_of
+from ..core.errors import Forbidden, Refusal
+from ..core.search import matches
 from ..files.problems import listed
 from ..forecasts.drafts import draft_of, keep_draft, values_of
 from ..forecasts.standing import latest_forecasts
@@ -32,7 +33,6 @@ from ..people.access import Access
 from ..people.bots import is_unranked_spare, would_lead
 from ..people.entry import may_answer_first
 from ..questions.status import Status, in_time, looks_open, see, seen_questions, visible_questions
-from ..search import matches
 from ..tournaments.rules import missed_rule
 from .forms.answers import FormItem, shown_numbers
 from .forms.inputs import inputs_for

@@ -18,7 +18,7 @@ from django.utils.cache import patch_cache_control
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views import csrf
 
-from ..errors import Busy, Forbidden, Refusal
+from ..core.errors import Busy, Forbidden, Refusal
 from ..people.access import access_to, profile_of
 from ..test_sets.deadline import require_questions
 from .kept_values import keep_values, put_values_back

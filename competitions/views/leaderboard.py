@@ -20,9 +20,9 @@ from ..boards.reading import (
 from ..boards.rows import Row, find_positions, rows_at
 from ..boards.stalls import scoring_has_stalled
 from ..boards.uncertainty import BoardUncertainty, uncertainty_of
+from ..core.http import PAGE_SIZE, public_csv_download
 from ..models import Scope, Tournament
 from ..people.access import Access
-from ..responses import PAGE_SIZE, public_csv_download
 from .figures import blind_chance, figure_texts, interval_bar, score_text
 from .guards import tournament_page
 from .responses import paged, searched, show

@@ -11,7 +11,7 @@ from scoring import registry
 from scoring.grid import SCALE
 from scoring.lab.worlds import PLAYED
 
-from ..busy import COMPUTING
+from ..core.costly_work import COMPUTING
 from ..experiments.examples import ONE_COIN, THREE_QUESTIONS, Example, Worked, chances_beforehand, work_out
 from .forms.playground import PlaygroundForm
 from .guards import page
@@ -68,7 +68,7 @@ def playground(request: HttpRequest) -> HttpResponse:
         form = PlaygroundForm.showing(changed)
     context: dict[str, Any] = {"form": form, "mechanisms": registry.mechanisms().values()}
     if form.is_valid():
-        with COMPUTING.turn_if(bool(request.GET)):  # the opening example is worked out once
+        with COMPUTING.admit_if(bool(request.GET)):  # the opening example is worked out once
             context |= _played(form.example())
     template = "parts/played" if "HX-Request" in request.headers else "playground"
     response = render(request, f"competitions/{template}.html", context)

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 
 from scoring.lab.verdicts import FEWEST_SAMPLES
 
-from ..errors import Forbidden
+from ..core.errors import Forbidden
 from ..experiments import planning
 from .forms.experiments import PlannerForm
 from .guards import account_page

@@ -12,8 +12,8 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from ..busy import READING_FILES
-from ..errors import Busy, Refusal, Unconfirmed
+from ..core.costly_work import READING_FILES
+from ..core.errors import Busy, Refusal, Unconfirmed
 from ..files import FileError, ReadOptions
 from ..people.access import Access
 from ..tournaments.uploads import discard_upload, keep_upload, kept_upload, read_once
@@ -72,7 +72,7 @@ def upload_in_steps(
         return redirect(f"{request.path}?upload={upload.pk}&{reading.query}")
     chosen = {name: value for name, value in reading.cleaned_data.items() if value}
     is_quick = len(upload.data) <= QUICK_BYTES and not bytes(upload.data[:2]).startswith(PACKED)
-    turn = nullcontext() if is_quick else READING_FILES.turn(insisting=request.method == "POST")
+    turn = nullcontext() if is_quick else READING_FILES.admit(insisting=request.method == "POST")
     try:
         preview = read(partial(read_once, upload, turn), ReadOptions(access.tournament.timezone, **chosen))
         context |= {"preview": preview, "page": paged(request, preview.rows, ROWS_A_PAGE)}

@@ -5,8 +5,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
 
-from ..busy import COMPUTING
-from ..conf import setting
+from ..core.conf import setting
+from ..core.costly_work import COMPUTING
 from ..people.access import profile_of
 from ..people.addresses import opting_out
 from ..people.entrants import entry_as_told, own_entries
@@ -34,7 +34,7 @@ def profile(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 @account_page
-@COMPUTING.turn()
+@COMPUTING.admit()
 def download_data(request: HttpRequest) -> HttpResponse:
     return JsonResponse(
         own_data(request.user),

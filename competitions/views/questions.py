@@ -17,7 +17,7 @@ from ..forecasts.standing import recent_forecasts, seek_standing
 from ..models import CrowdPoint, Forecast, Question
 from ..people.access import Access
 from ..people.entry import may_answer_first
-from ..people.hosting import UNSEALED
+from ..people.host_actions import UNSEALED
 from ..questions.status import SeenQuestion, Status, seen_question
 from .forecasting import one_item
 from .guards import tournament_page

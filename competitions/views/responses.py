@@ -5,8 +5,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
+from ..core.http import PAGE_SIZE
 from ..people.access import Access
-from ..responses import PAGE_SIZE
 
 
 def show(request: HttpRequest, access: Access, template: str, **context: Any) -> HttpResponse:

@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 
-from ..arrival import arrival_of
+from ..core.arrival import arrival_of
 from ..people.taps import answer_to_first_tap, begin_tap, end_tap
 
 

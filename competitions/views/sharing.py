@@ -14,9 +14,9 @@ from django.views.decorators.http import require_safe
 
 from ..boards.reading import current_board, default_scope, official_mechanism
 from ..boards.rows import rows_at
-from ..errors import Hidden
+from ..core.errors import Hidden
+from ..core.http import PAGE_SIZE
 from ..people.access import Access, access_to
-from ..responses import PAGE_SIZE
 from ..sharing.colours import accent_styles
 from ..sharing.logos import logo_of
 from ..sharing.previews import preview_picture

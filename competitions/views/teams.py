@@ -8,10 +8,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
+from ..core.http import full_url
 from ..models import Entrant
 from ..people import teams
 from ..people.access import Access, is_open_to_all, profile_of
-from ..responses import full_url
 from .entry import offer
 from .guards import entrant_page, posted, refusals_as_messages, refusals_into, tournament_page
 from .responses import show

@@ -12,8 +12,8 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from ..arrival import arrival_of
-from ..errors import Refusal
+from ..core.arrival import arrival_of
+from ..core.errors import Refusal
 from ..models import Entrant
 from ..people.access import Access
 from ..test_sets import data_files, submissions

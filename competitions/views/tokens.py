@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
-from .. import limits
+from ..core import limits
 from ..models import ApiToken, Bot
 from ..people.tokens import create_token, revoke_token
 from .guards import account_page, posted, refusals_into

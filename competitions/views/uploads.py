@@ -14,9 +14,10 @@ from scoring.kinds import Distribution
 from scoring.kinds.distribution import USUAL_LEVELS
 from scoring.kinds.text import folded
 
-from .. import limits
-from ..arrival import arrival_of
-from ..errors import Fault, Unconfirmed
+from ..core import limits
+from ..core.arrival import arrival_of
+from ..core.errors import Fault, Unconfirmed
+from ..core.http import csv_download
 from ..files import ReadOptions, as_text, read_upload
 from ..files.columns import SAVED_COLUMN
 from ..files.problems import counted, listed
@@ -27,7 +28,6 @@ from ..forecasts.updates import detail_changes, doubts_about, is_clarified_since
 from ..models import Forecast, Question
 from ..people.access import Access
 from ..questions.status import Status, see, seen_questions, visible_questions
-from ..responses import csv_download
 from .forecasting import active_entrant
 from .guards import entrant_page
 from .previews import Parse, Preview, upload_in_steps

@@ -9,10 +9,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from standardwebhooks import Webhook as Signer
 
-from ..conf import setting
-from ..locks import lock_row
+from ..core.conf import setting
+from ..core.locks import lock_row
+from ..core.outages import failing_alone
 from ..models import Delivery, Run, Webhook
-from ..outages import failing_alone
 from ..runs.lifecycle import finishing, keep_lease, queue_run
 from .messages import body_of, is_chat
 from .posting import Gone, Undelivered, post

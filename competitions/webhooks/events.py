@@ -13,10 +13,10 @@ from scoring import registry
 
 from ..boards.reading import LoadedBoard, load_board
 from ..boards.rows import rows_at
-from ..conf import setting
-from ..locks import lock_row
+from ..core.conf import setting
+from ..core.locks import lock_row
+from ..core.outages import failing_alone
 from ..models import Delivery, Question, Result, Tournament, Webhook
-from ..outages import failing_alone
 from ..publishing.results import results_of
 from ..questions.status import has_opened
 

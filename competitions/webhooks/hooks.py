@@ -8,10 +8,10 @@ from django.core.validators import URLValidator
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from .. import limits
-from ..errors import Conflict, Invalid
+from ..core import limits
+from ..core.errors import Conflict, Invalid
 from ..models import Delivery, Tournament, User, Webhook
-from ..people.hosting import ANY_STAGE, host_action
+from ..people.host_actions import ANY_STAGE, host_action
 from .events import TEST, queue_events, start_from_now
 
 

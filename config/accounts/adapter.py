@@ -10,12 +10,12 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import timezone
 
-from competitions.conf import setting
+from competitions.core.conf import setting
+from competitions.core.http import full_url
 from competitions.mail.outbox import queue_letters
 from competitions.mail.trouble import account_label
 from competitions.models import Letter, User
 from competitions.people.addresses import digest_of, opt_out_path, willing_invitees
-from competitions.responses import full_url
 
 from .identities import link_waiting
 from .links import reset_path_for_key

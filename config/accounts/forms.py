@@ -10,8 +10,8 @@ from django.contrib.auth.hashers import make_password
 from django.core.validators import MaxLengthValidator
 from django.http import HttpRequest
 
-from competitions import limits
-from competitions.errors import Invalid
+from competitions.core import limits
+from competitions.core.errors import Invalid
 from competitions.models import User
 from competitions.people.names import clean_name, rename_user
 

@@ -17,7 +17,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_safe
 from requests import RequestException
 
-from competitions.errors import Invalid
+from competitions.core.errors import Invalid
 from competitions.forecasts.drafts import adopt_drafts
 from competitions.models import User
 from competitions.people.names import rename_user

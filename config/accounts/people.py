@@ -11,14 +11,14 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from competitions.conf import setting
-from competitions.errors import Forbidden
+from competitions.core.conf import setting
+from competitions.core.errors import Forbidden
+from competitions.core.http import full_url
+from competitions.core.search import matches
 from competitions.mail.trouble import account_label, account_mail_trouble, mail_trouble
 from competitions.models import User
 from competitions.people.access import is_administrator, profile_of
 from competitions.people.profiles import set_may_host
-from competitions.responses import full_url
-from competitions.search import matches
 from competitions.views.guards import View, account_page
 from competitions.views.responses import paged, searched
 

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from competitions.conf import setting
+from competitions.core.conf import setting
 from competitions.mail.trouble import account_mail_trouble
 from competitions.models import Letter, Run, User
 from competitions.people.tokens import revoke_all_tokens

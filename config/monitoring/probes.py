@@ -15,7 +15,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from competitions import limits
+from competitions.core import limits
 
 from ..proxy import Handler
 from .metrics import exposition

@@ -1,6 +1,6 @@
 from urllib.parse import urlsplit
 
-from competitions import limits
+from competitions.core import limits
 
 from .environment import IN_CHECKOUT, ROOT, SITE, SITE_URL, env
 

@@ -1,6 +1,6 @@
 from django import template
 
-from competitions.conf import setting
+from competitions.core.conf import setting
 
 from ..accounts.verification import awaits_confirmation
 

@@ -12,7 +12,7 @@ from django.core.management import get_commands
 from django.db import connection
 
 from competitions.checks import options, pages, workers
-from competitions.conf import DEFAULTS
+from competitions.core.conf import DEFAULTS
 from scoring import registry
 from tests.system.site import ROOT
 

@@ -9,9 +9,9 @@ from django.contrib.auth import get_user, get_user_model
 from django.test import Client
 from django.utils import timezone
 
+from competitions.core.outages import Outage
 from competitions.mail.notices import announce_result
 from competitions.models import Letter, Run
-from competitions.outages import Outage
 from competitions.people.entry import join_tournament
 from competitions.work import perform_run
 from config.accounts.links import reset_path

@@ -1,7 +1,7 @@
 import pytest
 import redis
 
-from competitions.outages import Outage
+from competitions.core.outages import Outage
 from config import cache
 from tests.servers import Redis, wait_for
 

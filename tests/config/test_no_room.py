@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
 
-from competitions import limits
+from competitions.core import limits
 from tests.factories import client_for, make_entrant, make_question, make_tournament
 
 from .test_web_server import web  # noqa: F401

@@ -4,7 +4,7 @@ from django.contrib.auth import get_user, get_user_model
 from django.core.exceptions import PermissionDenied
 from django.test import Client
 
-from competitions.outages import Outage
+from competitions.core.outages import Outage
 from competitions.people.invitations import create_invitation
 from competitions.views import tournaments
 from tests.factories import PASSWORD, client_for, host_of, make_tournament, make_user

@@ -11,10 +11,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.urls import resolve
 
-from competitions.errors import Conflict
+from competitions.core.errors import Conflict
 from competitions.experiments.comparisons import start_experiment
 from competitions.models import Entrant, Tap
-from competitions.people import hosting
+from competitions.people import host_actions as hosting
 from competitions.people.entry import join_tournament
 from competitions.people.tokens import create_token
 from tests import publishing

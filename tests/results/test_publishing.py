@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import scoring
-from competitions import limits as site_limits
+from competitions.core import limits as site_limits
 from scoring.grid import MISSED, SCALE
 from scoring.kinds import Choice, Numeric
 from scoring.results import (

@@ -11,7 +11,7 @@ from uuid import uuid4
 import requests
 from django.core.management import call_command
 
-from competitions import limits
+from competitions.core import limits
 from tests.factories import PASSWORD
 from tests.servers import wait_for
 

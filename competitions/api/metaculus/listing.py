@@ -9,12 +9,12 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from rest_framework import serializers
 
-from ...clock import TICK
-from ...errors import Invalid
+from ...core.errors import Invalid
+from ...core.search import matches
+from ...core.times import TICK
 from ...models import Question, Tournament, User
 from ...people.access import Access, access_to
 from ...questions.status import UNOPENED, SeenQuestion, see, visible_questions
-from ...search import matches
 from ...tournaments.listing import own_tournaments
 from ..fields import Body
 from .ids import pk_of, public_id, user_id

@@ -12,7 +12,7 @@ from rich.progress import Progress
 from scoring import registry
 from scoring.engine import score_or_stand_in
 
-from ...errors import Refusal
+from ...core.errors import Refusal
 from ...files import TournamentFiles
 from ...files.problems import counted
 from ...models import Tournament

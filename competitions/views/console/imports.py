@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
-from ...busy import COMPUTING
+from ...core.costly_work import COMPUTING
 from ...files import FileError, ReadOptions, TournamentFiles
 from ...files.headings import headings_of
 from ...models import Tournament, Upload
@@ -41,7 +41,7 @@ def start(request: HttpRequest) -> HttpResponse:
         messages.warning(request, GONE, "gone")
         return redirect(request.path)
     questions = Upload.objects.filter(user=forecasts.user_id, purpose=QUESTIONS).first()
-    with COMPUTING.turn(
+    with COMPUTING.admit(
         insisting=request.method == "POST"
     ):  # it can take longer than an entrant's file may wait
         return _preview(request, forecasts, questions)

@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_POST
 
-from ...busy import READING_FILES
-from ...conf import setting
+from ...core.conf import setting
+from ...core.costly_work import READING_FILES
 from ...mail.invitations import send_invitations
 from ...mail.trouble import mail_trouble
 from ...models import Invitation
@@ -36,7 +36,7 @@ def invitations(request: HttpRequest, access: Access) -> HttpResponse:
         form.fields["role"].choices = roles  # type: ignore[attr-defined]
     if not setting("SEND_MAIL"):
         del form.fields["addresses"], form.fields["roster"]
-    with READING_FILES.turn(insisting=True) if request.FILES else nullcontext():
+    with READING_FILES.admit(insisting=True) if request.FILES else nullcontext():
         is_valid = form.is_valid()
     if is_valid:
         addresses = form.cleaned_data.pop("addresses", []) + form.cleaned_data.pop("roster", [])

@@ -7,8 +7,8 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_POST
 
-from ... import limits
-from ...conf import setting
+from ...core import limits
+from ...core.conf import setting
 from ...files.problems import counted
 from ...mail.notices import mail_imported_results, send_announcement, still_to_be_mailed
 from ...mail.reach import reach_of

@@ -12,11 +12,11 @@ from django.views.decorators.http import require_POST, require_safe
 from scoring import registry
 from scoring.results import Beacon
 
-from ...errors import Invalid
+from ...core.errors import Invalid
 from ...models import Tournament
 from ...people.access import Access
 from ...people.entrants import contact_of
-from ...people.hosting import UNSEALED
+from ...people.host_actions import UNSEALED
 from ...publishing import reviews
 from ...publishing.checklist import Checklist
 from ...publishing.corrections import (

@@ -4,15 +4,15 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from ...core.options_and_ranges import SHAPE_FIELDS
+from ...core.search import matches
 from ...forecasts.reasoning import hide_reasoning
 from ...people.access import Access
 from ...people.entrants import entrant_numbered
-from ...people.hosting import UNSEALED
+from ...people.host_actions import UNSEALED
 from ...publishing.checklist import Checklist
 from ...questions.status import reopenable_questions, see, seen_question, visible_questions
 from ...questions.writing import create_question, delete_question, reopen_questions, update_question
-from ...search import matches
-from ...shapes import SHAPE_FIELDS
 from ...tournaments.clarifications import clarify_question
 from ..forms.questions import QuestionForm, ReopenForm
 from ..guards import host_page, posted, refusals_as_messages, refusals_into

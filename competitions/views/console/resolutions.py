@@ -6,7 +6,7 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
-from ...errors import Unconfirmed
+from ...core.errors import Unconfirmed
 from ...files.problems import counted
 from ...people.access import Access
 from ...questions.cutoffs import count_cut_off, earlier_known_times

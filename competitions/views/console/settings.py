@@ -6,11 +6,11 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
-from ...errors import Invalid
+from ...core.errors import Invalid
+from ...core.http import csv_download
 from ...people.access import Access, may_create_tournaments
-from ...people.hosting import log_export
+from ...people.host_actions import log_export
 from ...questions.status import reopenable_questions
-from ...responses import csv_download
 from ...tournaments.copies import copy_notes, copy_tournament
 from ...tournaments.exports import forecast_table, question_table, score_commands
 from ...tournaments.presets import PRESETS

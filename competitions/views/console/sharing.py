@@ -8,11 +8,11 @@ from django.urls import reverse
 from django.utils.html import escape
 from django.views.decorators.http import require_http_methods
 
-from ... import limits
+from ...core import limits
+from ...core.http import full_url
 from ...models import Invitation
 from ...people.access import Access, needs_invitation
 from ...people.invitations import create_invitation, usable_invitations
-from ...responses import full_url
 from ...sharing.colours import USUAL_ACCENT
 from ...sharing.logos import set_logo
 from ...tournaments.settings import update_tournament

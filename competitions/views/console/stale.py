@@ -9,8 +9,8 @@ from django.db import transaction
 from django.http import HttpRequest
 from django.utils.text import Truncator
 
-from ...errors import Conflict
-from ...locks import take_lock
+from ...core.errors import Conflict
+from ...core.locks import take_lock
 from ...models import Question, Tournament
 from ...people.access import Access
 from ...questions.status import seen_question

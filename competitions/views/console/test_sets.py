@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
-from ...errors import Invalid
+from ...core.errors import Invalid
 from ...files import ReadOptions
 from ...files.problems import counted, listed
 from ...files.test_sets import USAGE_NAMES, read_solution

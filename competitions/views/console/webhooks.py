@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
-from ... import limits
+from ...core import limits
 from ...models import Delivery, Webhook
 from ...people.access import Access
 from ...webhooks.delivering import due_deliveries

@@ -10,7 +10,7 @@ from typing import Any
 from scoring.kinds import Distribution
 from scoring.kinds.text import BadValue
 
-from ...errors import Invalid
+from ...core.errors import Invalid
 from ...forecasts.taking import Answer, check_texts
 from ...forecasts.updates import doubts_about, fingerprint, is_clarified_since, wording_of
 from ...models import CrowdPoint, Forecast, Question

@@ -6,8 +6,8 @@ from django.core.validators import validate_email
 
 from scoring.kinds.text import BadValue
 
-from ... import limits
-from ...errors import Invalid
+from ...core import limits
+from ...core.errors import Invalid
 from ...files import FileError
 from ...files.rosters import addresses_in, read_roster
 from ...models import Invitation

@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue, is_date, plain
 
-from ...clock import time_zones
+from ...core.times import time_zones
 from ...files.numerals import read_typed
 
 

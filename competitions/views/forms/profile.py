@@ -2,8 +2,8 @@ from typing import Any
 
 from django import forms
 
-from ... import limits
-from ...conf import setting
+from ...core import limits
+from ...core.conf import setting
 from .fields import zone_choices
 
 

@@ -5,11 +5,11 @@ from django import forms
 from scoring.kinds import KINDS
 from scoring.kinds.text import BadValue
 
-from ... import limits
+from ...core import limits
+from ...core.options_and_ranges import SHAPE_FIELDS, BadShape, read_shape
 from ...files.outcomes import HOSTS_ONLY, KNOWN_WORDS, NOW
 from ...models import Question
 from ...questions.status import stays_open
-from ...shapes import SHAPE_FIELDS, BadShape, read_shape
 from .fields import MomentField, NumberField, TextBox, changed, in_zone, remember_what_was_shown
 
 FOLLOWS_DEADLINE = "{} Leave it empty to follow the tournament's deadline."

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from ... import limits
+from ...core import limits
 from ...files import ReadOptions
 from .fields import NumberField, TextBox
 from .uploads import FileForm, ReadingForm

@@ -10,8 +10,8 @@ from scoring import registry
 from scoring.kinds.text import BadValue
 from scoring.options import MOST_CHECKPOINTS, Option
 
-from ... import limits
-from ...clock import time_zones
+from ...core import limits
+from ...core.times import time_zones
 from ...experiments.planning import BestEntrantsOdds, best_entrants_odds
 from ...files.numerals import read_typed
 from ...models import Tournament

@@ -6,7 +6,7 @@ from django.utils.timezone import get_current_timezone_name
 
 from scoring.options import MOST_CHECKPOINTS
 
-from ... import limits
+from ...core import limits
 from ...files import ReadOptions
 from ...files.columns import read_column_choice
 from .fields import zone_choices

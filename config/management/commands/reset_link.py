@@ -4,7 +4,7 @@ from typing import Any
 from django.contrib.auth import get_user_model
 from django.core.management import BaseCommand, CommandError
 
-from competitions.conf import setting
+from competitions.core.conf import setting
 
 from ...accounts.links import reset_path
 

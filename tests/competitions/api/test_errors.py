@@ -1,7 +1,7 @@
 import pytest
 from django.db import OperationalError, connection
 
-from competitions import limits
+from competitions.core import limits
 from competitions.models import Tournament
 from tests.factories import client_for, host_of
 

@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from competitions import limits
+from competitions.core import limits
 from competitions.forecasts.taking import insert_forecasts
 from competitions.models import Forecast
 from competitions.people.entrants import disqualify_entrant

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from competitions.api import throttling
-from competitions.outages import Outage
+from competitions.core.outages import Outage
 
 from .calls import T, refusal
 

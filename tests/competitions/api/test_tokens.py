@@ -4,8 +4,8 @@ import pytest
 from django.urls import reverse
 from knox.models import AuthToken
 
-from competitions import limits
-from competitions.errors import Refusal
+from competitions.core import limits
+from competitions.core.errors import Refusal
 from competitions.models import ApiToken
 from competitions.people.tokens import create_token
 from tests.factories import client_for, in_days, make_user

@@ -1,6 +1,6 @@
 import pytest
 
-from competitions.errors import Invalid
+from competitions.core.errors import Invalid
 from competitions.experiments.comparisons import run_experiment, start_experiment
 from competitions.models import AuditEntry, Run, Tournament
 from competitions.runs.lifecycle import LostLease, claim

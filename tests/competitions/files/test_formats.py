@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from competitions import limits
+from competitions.core import limits
 
 from .samples import LONG, refusal, tournament, units, workbook
 

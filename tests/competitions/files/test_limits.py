@@ -9,7 +9,7 @@ import zlib
 
 import pytest
 
-from competitions import limits
+from competitions.core import limits
 from competitions.files import read_questions, read_upload
 from scoring.kinds import Binary
 

@@ -3,7 +3,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from competitions import limits
+from competitions.core import limits
 from competitions.files import FileError, ReadOptions, write_csv
 from competitions.files.test_sets import read_solution, read_submission, sample_submission
 from scoring.kinds import Choice, Numeric

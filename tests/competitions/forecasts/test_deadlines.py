@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.db import connection, transaction
 
-from competitions.arrival import ARRIVED_AT
 from competitions.boards import sheets
+from competitions.core.arrival import ARRIVED_AT
 from competitions.forecasts import taking
 from competitions.models import Forecast, Tournament
 from competitions.publishing.seals import receipt_of

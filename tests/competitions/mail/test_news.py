@@ -7,7 +7,7 @@ import time_machine
 from django.test import Client
 from django.utils import timezone
 
-from competitions import limits
+from competitions.core import limits
 from competitions.files import Source, read_tournament
 from competitions.mail.notices import mail_imported_results, send_announcement
 from competitions.models import Run

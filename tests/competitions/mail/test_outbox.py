@@ -7,8 +7,8 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from competitions import limits
-from competitions.errors import Conflict, Forbidden, Invalid
+from competitions.core import limits
+from competitions.core.errors import Conflict, Forbidden, Invalid
 from competitions.mail.invitations import send_invitations
 from competitions.mail.notices import announce_result
 from competitions.models import AuditEntry, Letter, OptOut, Run

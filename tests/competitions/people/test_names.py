@@ -7,12 +7,12 @@ import pytest
 from django.apps import apps
 from django.db import connection
 
+from competitions.core.search import matches
 from competitions.models import Entrant
 from competitions.people.entry import join_tournament
 from competitions.people.invitations import create_invitation
 from competitions.people.names import rename_entry
 from competitions.people.own_data import delete_own_data
-from competitions.search import matches
 from tests import publishing
 from tests.factories import (
     client_for,

@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from competitions import work
 from competitions.boards.stalls import stalled_tournaments
-from competitions.errors import Conflict, Invalid
+from competitions.core.errors import Conflict, Invalid
+from competitions.core.outages import Outage
 from competitions.models import Run
-from competitions.outages import Outage
 from competitions.runs import lifecycle
 from tests import factories
 from tests.servers import wait_for

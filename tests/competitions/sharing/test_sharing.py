@@ -6,7 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
-from competitions.errors import Invalid
+from competitions.core.errors import Invalid
 from competitions.sharing.colours import contrast, scheme_of
 from competitions.sharing.logos import set_logo
 from competitions.sharing.previews import _font, _lines

@@ -14,7 +14,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from openpyxl import Workbook
 
-from competitions import limits
+from competitions.core import limits
 from tests.factories import client_for, host_of, in_days, make_entrant, make_tournament, make_user, picture
 from tests.pages import notices, text_of
 from tests.publishing import publish

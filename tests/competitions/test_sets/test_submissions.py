@@ -6,8 +6,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import IntegrityError, connection, transaction
 
-from competitions import limits
-from competitions.errors import Conflict
+from competitions.core import limits
+from competitions.core.errors import Conflict
 from competitions.models import Entrant, Submission
 from competitions.people.entrants import disqualify_entrant
 from competitions.test_sets.submissions import choose_final, final_of

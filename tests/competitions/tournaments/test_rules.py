@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from competitions.errors import Refusal
+from competitions.core.errors import Refusal
 from competitions.models import Tournament
 from competitions.questions.resolutions import annul_question, resolve_question, unresolve_question
 from competitions.questions.writing import create_question, delete_question, reopen_questions, update_question

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from competitions import limits
+from competitions.core import limits
 from competitions.files import QuestionSpec
 from competitions.models import Forecast
 from competitions.questions.writing import add_questions, update_question

@@ -8,7 +8,7 @@ import redis
 import requests
 from prometheus_client.parser import text_string_to_metric_families
 
-from competitions import limits
+from competitions.core import limits
 from tests.servers import wait_for
 
 from .conftest import METRICS_TOKEN

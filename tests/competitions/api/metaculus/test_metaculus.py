@@ -14,12 +14,12 @@ from django.test import Client
 from django.utils import timezone
 
 from competitions.api.metaculus.ids import public_id
+from competitions.core.options_and_ranges import read_shape
 from competitions.forecasts.comments import add_comment
 from competitions.forecasts.standing import latest_forecasts
 from competitions.forecasts.taking import Answer, submit_forecasts
 from competitions.models import Comment, Forecast, Reasoning
 from competitions.people.own_data import delete_own_data, own_data
-from competitions.shapes import read_shape
 from tests.competitions.api.calls import Caller, refusal
 from tests.factories import (
     CHOICE,

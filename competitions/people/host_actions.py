@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
-from .. import limits
 from ..clock import note_closes
-from ..errors import Conflict, Forbidden, Invalid
-from ..locks import take_lock
+from ..core import limits
+from ..core.errors import Conflict, Forbidden, Invalid
+from ..core.locks import take_lock
 from ..models import AuditEntry, Tournament, User
 from .access import Access, is_host
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from django.db import connection, transaction
 
-from .models import Tournament
+from ..models import Tournament
 
 NAMESPACE = 0x42726965  # keeps these advisory locks apart from a host project's
 

@@ -8,9 +8,9 @@ from typing import Any
 from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from .busy import COMPUTING
+from ..files import write_csv
 from .conf import setting
-from .files import write_csv
+from .costly_work import COMPUTING
 
 PAGE_SIZE = 50
 CSV = "text/csv; charset=utf-8"
@@ -32,7 +32,7 @@ def public_csv_download(
     """For what anyone can ask for. A long one is written in its turn, however slowly it is then read."""
     if count <= LINES_A_PIECE:
         return csv_download(name, header, rows)
-    with COMPUTING.turn():
+    with COMPUTING.admit():
         file = TemporaryFile()  # noqa: SIM115 (the response closes it)
         file.writelines(_pieces(header, rows))
     file.seek(0)

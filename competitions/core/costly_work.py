@@ -10,12 +10,12 @@ PLACES = 2  # one that works, and one that waits for it
 PATIENCE_SECONDS = 10
 
 
-class Turns:
+class Gate:
     def __init__(self) -> None:
         self._places, self._working = threading.Semaphore(PLACES), threading.Lock()
 
     @contextmanager
-    def turn(self, *, insisting: bool = False) -> Iterator[None]:
+    def admit(self, *, insisting: bool = False) -> Iterator[None]:
         """What has a deadline insists, and waits its turn. Anything else may be told to try again."""
         with ExitStack() as held:
             if not insisting:
@@ -27,9 +27,9 @@ class Turns:
             held.callback(self._working.release)
             yield
 
-    def turn_if(self, costly: bool) -> AbstractContextManager[None]:
-        return self.turn() if costly else nullcontext()
+    def admit_if(self, costly: bool) -> AbstractContextManager[None]:
+        return self.admit() if costly else nullcontext()
 
 
 # Apart, so that an entrant's file never waits for a visitor's download.
-COMPUTING, READING_FILES = Turns(), Turns()
+COMPUTING, READING_FILES = Gate(), Gate()

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from competitions.shapes import check_shape
+from competitions.core.options_and_ranges import check_shape
 from scoring.grid import SCALE
 from scoring.kinds import Binary, Choice, Numeric
 from scoring.kinds.text import BadValue, plain, read_decimal

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 
 import pytest
 
-from competitions import busy, responses
-from competitions.busy import COMPUTING, READING_FILES, Turns
-from competitions.errors import Busy
+from competitions.core import costly_work as busy
+from competitions.core import http as responses
+from competitions.core.costly_work import COMPUTING, READING_FILES, Gate
+from competitions.core.errors import Busy
 from competitions.files import upload
 from competitions.views import previews
 from tests.factories import (
@@ -32,7 +33,7 @@ def taken(turns):
 
 
 def test_one_works_one_waits_the_next_is_refused_and_one_who_insists_gets_a_turn():
-    turns, order = Turns(), []
+    turns, order = Gate(), []
 
     def wait(name, **options):
         with turns.turn(**options):
