@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any, NamedTuple
 
-from competitions.files import read_tournament
+from competitions.formats.questions.files.tournament import read_tournament
 from scoring.lab.evaluation import Evaluation, evaluate
 
 FIELD = {"missed": "field"}

@@ -12,8 +12,8 @@ from django.db import connection, transaction
 from django.test import Client
 from django.utils import timezone
 
-from competitions.files import QuestionSpec
 from competitions.forecasts.taking import ForecastRow, insert_forecasts
+from competitions.formats.questions.files.questions import QuestionSpec
 from competitions.models import Entrant, Profile, Question, Tournament
 from competitions.people.tokens import create_token
 from competitions.questions.writing import add_questions

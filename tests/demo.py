@@ -6,8 +6,10 @@ from decimal import Decimal
 import numpy as np
 from django.utils import timezone
 
-from competitions.files import Source, read_tournament, write_csv
+from competitions.formats.questions.files.tournament import read_tournament
 from competitions.models import Tournament
+from competitions.tables.source import Source
+from competitions.tables.writing import write_csv
 from competitions.tournaments.imports import import_tournament
 
 ENTRANTS = 40

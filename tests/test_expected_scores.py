@@ -9,7 +9,7 @@ import pytest
 
 import scoring
 from benchmarks.evidence import DATA_SETS, evaluated
-from competitions.files import read_tournament
+from competitions.formats.questions.files.tournament import read_tournament
 from tests.shared import shared
 
 FOLDERS = {

@@ -19,8 +19,8 @@ from rest_framework.views import APIView
 
 from ..core import limits
 from ..core.errors import Forbidden, Invalid
-from ..files import Source
 from ..people.access import Access, access_to, bot_of
+from ..tables.source import Source
 from ..tournaments.uploads import read_uploaded
 from .authentication import BearerToken, Session
 from .errors import error_response

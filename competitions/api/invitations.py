@@ -11,7 +11,6 @@ from scoring.kinds.text import BadValue
 from ..core import limits
 from ..core.errors import Invalid
 from ..core.http import full_url
-from ..files.rosters import addresses_in
 from ..mail.invitations import send_invitations
 from ..models import Host, Invitation
 from ..people.access import Access, profile_of
@@ -24,6 +23,7 @@ from ..people.invitations import (
     revoke_invitation,
     usable_invitations,
 )
+from ..people.rosters import addresses_in
 from .base import Endpoint, Who, operation
 from .fields import Body, Choice, Moment, Several, Text, Whole
 from .paging import Paged, page_of, paged

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from ..core import limits
 from ..core.errors import Invalid
 from ..core.options_and_ranges import AXES, SHAPE_FIELDS, BadShape, read_shape
-from ..files import QuestionSpec
+from ..formats.questions.files.questions import QuestionSpec
 from ..models import Question
 from ..people.access import Access
 from ..questions.status import SeenQuestion, Status, see, seen_question, visible_questions

@@ -8,7 +8,7 @@ from rest_framework.request import Request
 
 from ..core import limits
 from ..core.errors import Invalid
-from ..files.outcomes import KNOWN_WORDS, OutcomeRow
+from ..formats.questions.files.outcomes import KNOWN_WORDS, OutcomeRow
 from ..people.access import Access
 from ..questions.cutoffs import count_cut_off, cutoff_for
 from ..questions.resolutions import annul_question, resolve_question, resolve_questions, unresolve_question

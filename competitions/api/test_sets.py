@@ -13,11 +13,10 @@ from rest_framework.response import Response
 from ..core import limits
 from ..core.arrival import arrival_of
 from ..core.errors import Invalid
-from ..files import ReadOptions, Source
-from ..files.source import CHOICES, encoding_name
-from ..files.test_sets import SolutionFile
+from ..formats.submissions.files.reading import SolutionFile
 from ..models import Entrant, Submission
 from ..people.access import Access
+from ..tables.source import CHOICES, ReadOptions, Source, encoding_name
 from ..test_sets import data_files, submissions
 from ..test_sets.deadline import require_test_set
 from ..test_sets.solutions import (

@@ -16,13 +16,13 @@ from scoring.grid import MISSED, SCALE, Kept, Units
 from scoring.kinds import Numeric, Shape
 
 from ..core.costly_work import COMPUTING
-from ..files.problems import counted
 from ..forecasts.gathering import stored_rows
 from ..forecasts.standing import standing_forecasts
 from ..models import Entrant, Question, Resolution
 from ..people.access import Access
 from ..people.entrants import excluded_numbers
 from ..questions.status import SeenQuestion, Status
+from ..tables.problems import counted
 
 BINS = 10
 NEAR_MISS = Numeric.loss((SCALE // 10,), (0,))  # a tenth of a question's range

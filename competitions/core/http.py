@@ -8,7 +8,7 @@ from typing import Any
 from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from ..files import write_csv
+from ..tables.writing import write_csv
 from .conf import setting
 from .costly_work import COMPUTING
 

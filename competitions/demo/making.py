@@ -13,8 +13,7 @@ from django.utils import timezone
 from scoring.kinds.text import unpack
 
 from ..boards.live_crowd import OWNERS
-from ..files import ReadOptions
-from ..files.test_sets import read_submission
+from ..formats.submissions.files.reading import read_submission
 from ..models import CrowdPoint, Forecast, Question, Run, Tournament
 from ..models.boards import INTEGERS
 from ..people.entry import next_number
@@ -23,6 +22,7 @@ from ..publishing.publication import request_publication
 from ..publishing.reviews import start_review
 from ..publishing.sealing import request_seal
 from ..runs.lifecycle import finishing, postpone, queue_run, queue_scoring
+from ..tables.source import ReadOptions
 from ..test_sets.data_files import add_file
 from ..test_sets.solutions import put_solution
 from ..tournaments.imports import import_tournament

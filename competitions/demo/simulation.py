@@ -11,7 +11,11 @@ import numpy as np
 from scoring.kinds import Choice, Distribution, Shape
 from scoring.kinds.binary import Binary
 
-from ..files import ForecastRow, QuestionSpec, Source, TournamentFiles, write_csv
+from ..formats.questions.files.forecasts import ForecastRow
+from ..formats.questions.files.questions import QuestionSpec
+from ..formats.questions.files.tournament import TournamentFiles
+from ..tables.source import Source
+from ..tables.writing import write_csv
 
 ANIMALS = (
     "Badger Wren Hedgehog Otter Kestrel Dormouse Heron Stoat Linnet Hare Newt Rook Vole Nightjar Marten Toad "

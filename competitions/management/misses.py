@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 import scoring
-from competitions.files.problems import listed, printable
+from competitions.tables.problems import listed, printable
 from scoring.grid import MISSED
 from scoring.options import MISSED_RULE
 from scoring.sheet import Sheet

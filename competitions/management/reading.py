@@ -9,10 +9,10 @@ from zoneinfo import ZoneInfo
 from django.core.management import CommandError
 
 import scoring
-from competitions.files import FileError, ReadOptions, TournamentFiles, read_tournament
-from competitions.files.columns import read_column_choice
-from competitions.files.problems import Note, counted
-from competitions.files.source import CHOICES, encoding_name
+from competitions.formats.questions.files.tournament import TournamentFiles, read_tournament
+from competitions.tables.columns import read_column_choice
+from competitions.tables.problems import FileError, Note, counted
+from competitions.tables.source import CHOICES, ReadOptions, encoding_name
 from scoring import registry
 
 HELP = {

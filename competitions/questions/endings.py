@@ -13,7 +13,7 @@ from scoring.kinds.text import BadValue
 from ..core import limits
 from ..core.errors import Conflict, Invalid, Refusal, Unconfirmed
 from ..core.times import TICK
-from ..files.outcomes import HOSTS_ONLY, NOW, KnownAt, OutcomeRow
+from ..formats.questions.files.outcomes import HOSTS_ONLY, NOW, KnownAt, OutcomeRow
 from ..models import Question, Resolution, Tournament
 from .cutoffs import count_each_cut_off, earlier_known_times, last_forecast_times
 from .status import UNOPENED, forecasting_status, stays_open

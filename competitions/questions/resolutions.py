@@ -9,7 +9,7 @@ from django.utils import timezone
 from .. import signals
 from ..core.errors import Conflict
 from ..core.outages import failing_alone
-from ..files.outcomes import KnownAt, OutcomeRow
+from ..formats.questions.files.outcomes import KnownAt, OutcomeRow
 from ..models import AuditEntry, Question, Resolution, Tournament, User
 from ..people.host_actions import host_action, require_reason
 from ..runs.lifecycle import queue_scoring

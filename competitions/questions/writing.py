@@ -14,7 +14,7 @@ from scoring.kinds.text import BadValue, folded
 from ..core import limits
 from ..core.errors import Conflict, Invalid, Refusal
 from ..core.options_and_ranges import SHAPE_FIELDS, check_shape, shape_columns
-from ..files import QuestionSpec
+from ..formats.questions.files.questions import QuestionSpec
 from ..models import Question, Tournament, User
 from ..people.host_actions import RUNNING, host_action
 from ..room import require_room

@@ -11,8 +11,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ..core.conf import setting
 from ..core.wording import moment_text, money_texts
-from ..files.problems import counted
 from ..models import Tournament
+from ..tables.problems import counted
 from ..tournaments.listing import with_counts
 from .colours import USUAL_ACCENT, scheme_of
 from .logos import as_png, logo_of

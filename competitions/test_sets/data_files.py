@@ -6,11 +6,11 @@ from django.http import Http404, HttpResponse, StreamingHttpResponse
 from ..core import limits
 from ..core.errors import Conflict, Forbidden, Invalid
 from ..core.http import attachment, public_csv_download
-from ..files import Source
-from ..files.test_sets import sample_submission
+from ..formats.submissions.files.reading import sample_submission
 from ..models import DataFile, Tournament, User
 from ..people.access import Access, is_open_to_all
 from ..people.host_actions import ANY_STAGE, host_action
+from ..tables.source import Source
 from .deadline import require_test_set
 from .secrecy import require_no_targets
 from .solutions import solution_of

@@ -3,12 +3,12 @@
 from ..core import limits
 from ..core.costly_work import COMPUTING
 from ..core.errors import Invalid
-from ..files import Source
-from ..files.archives import TooLarge
-from ..files.leaks import search_for_targets
-from ..files.problems import listed
-from ..files.test_sets import SolutionFile
+from ..formats.submissions.files.leaks import search_for_targets
+from ..formats.submissions.files.reading import SolutionFile
 from ..models import Tournament
+from ..tables.archives import TooLarge
+from ..tables.problems import listed
+from ..tables.source import Source
 
 
 def require_no_targets(

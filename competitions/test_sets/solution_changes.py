@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from scoring.grid import MISSED
 
 from ..core.errors import Conflict
-from ..files.problems import listed
-from ..files.test_sets import IGNORED, PRIVATE, PUBLIC, SolutionFile
+from ..formats.submissions.files.reading import IGNORED, PRIVATE, PUBLIC, SolutionFile
 from ..models import Tournament
+from ..tables.problems import listed
 
 LOCKED = "The ids, usages and kind of target are locked, so a new file can change only targets."
 

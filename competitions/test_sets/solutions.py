@@ -16,14 +16,22 @@ from ..core import limits
 from ..core.costly_work import COMPUTING
 from ..core.errors import Conflict, Fault, Invalid
 from ..core.options_and_ranges import check_shape, read_shape, shape_columns, shape_of
-from ..files import FileError, ReadOptions, Source
-from ..files.test_sets import PRIVATE, PUBLIC, USAGE_NAMES, SolutionFile, read_solution, solution_file
+from ..formats.submissions.files.reading import (
+    PRIVATE,
+    PUBLIC,
+    USAGE_NAMES,
+    SolutionFile,
+    read_solution,
+    solution_file,
+)
 from ..models import Solution, Submission, Tournament, User
 from ..models.boards import INTEGERS
 from ..people.host_actions import host_action
 from ..questions.writing import check_kinds
 from ..room import require_room
 from ..runs.lifecycle import queue_scoring
+from ..tables.problems import FileError
+from ..tables.source import ReadOptions, Source
 from .deadline import note_deadline, require_test_set
 from .rescoring import public_losses, rescore
 from .secrecy import require_no_targets

@@ -20,14 +20,14 @@ from ..core.costly_work import READING_FILES
 from ..core.errors import Conflict, Forbidden
 from ..core.locks import lock_row, share_lock
 from ..core.times import TICK
-from ..files import ReadOptions, Source
-from ..files.test_sets import SolutionFile, read_submission
 from ..forecasts.taking import check_idempotency_key
+from ..formats.submissions.files.reading import SolutionFile, read_submission
 from ..models import Entrant, IdempotencyKey, Submission, Tournament, User
 from ..models.boards import INTEGERS
 from ..people.access import entries_of
 from ..people.bots import OWNER, barred_entries, entries_beside
 from ..runs.lifecycle import queue_scoring
+from ..tables.source import ReadOptions, Source
 from .deadline import note_deadline, require_test_set
 from .solutions import as_refusal, solution_of
 

@@ -15,11 +15,10 @@ from scoring import registry
 from scoring.kinds.text import unpack
 
 from ..core.options_and_ranges import ANNULLED
-from ..files import as_text
-from ..files.writing import forecast_cells
 from ..models import Board, Entrant, Question, Reasoning, Tournament
 from ..models.forecasts import OLDEST_FIRST
 from ..people.bots import barred_entries
+from ..tables.writing import as_text, forecast_cells
 from .clarifications import full_description
 
 Table = tuple[list[str], Iterator[list[Any]]]

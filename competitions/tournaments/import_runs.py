@@ -9,9 +9,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from ..core.errors import Conflict, Invalid
-from ..files import FileError, ReadOptions, Source, TournamentFiles, read_tournament
+from ..formats.questions.files.tournament import TournamentFiles, read_tournament
 from ..models import Run, Tournament, Upload, User
 from ..runs.lifecycle import finishing, keep_lease, queue_run
+from ..tables.problems import FileError
+from ..tables.source import ReadOptions, Source
 from .imports import discard_imports, import_tournament
 from .uploads import discard_upload, read_once, source_of
 

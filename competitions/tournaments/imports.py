@@ -16,9 +16,10 @@ from ..core.errors import Conflict, Invalid
 from ..core.locks import one_of_many
 from ..core.outages import failing_alone
 from ..core.search import searchable
-from ..files import QuestionSpec, TournamentFiles
 from ..forecasts.reasoning import attach_reasoning
 from ..forecasts.taking import insert_forecasts
+from ..formats.questions.files.questions import QuestionSpec
+from ..formats.questions.files.tournament import TournamentFiles
 from ..models import Entrant, Forecast, Question, Resolution, Tournament, User
 from ..people.host_actions import host_action
 from ..questions.writing import new_question, spec_fields, store_questions

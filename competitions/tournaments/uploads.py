@@ -14,8 +14,9 @@ from django.utils import timezone
 
 from ..core import limits
 from ..core.errors import Invalid
-from ..files import FileError, Source
 from ..models import Tournament, Upload, User
+from ..tables.problems import FileError
+from ..tables.source import Source
 
 T = TypeVar("T")
 

@@ -8,7 +8,6 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from ..core.errors import Conflict
-from ..files.problems import counted
 from ..forecasts.drafts import adopt_drafts, draft_of
 from ..models import Entrant, Invitation, Tournament
 from ..people.access import Access, access_to_join, profile_of, waiting_entries, why_outside
@@ -17,6 +16,7 @@ from ..people.claims import entrant_to_claim
 from ..people.entry import claim_entry, join_tournament, require_time_to_enter, take_role
 from ..people.invitations import invitation_for
 from ..people.names import rename_entry
+from ..tables.problems import counted
 from .forecasting import save_draft
 from .forms.entry import EntryNameForm, JoinForm
 from .guards import account_page, entrant_page, page, posted, reader_zone, refusals_as_messages, refusals_into

@@ -24,7 +24,6 @@ from ..core import limits
 from ..core.arrival import arrival_of
 from ..core.errors import Forbidden, Refusal
 from ..core.search import matches
-from ..files.problems import listed
 from ..forecasts.drafts import draft_of, keep_draft, values_of
 from ..forecasts.standing import latest_forecasts
 from ..forecasts.taking import submit_forecasts
@@ -33,6 +32,7 @@ from ..people.access import Access
 from ..people.bots import is_unranked_spare, would_lead
 from ..people.entry import may_answer_first
 from ..questions.status import Status, in_time, looks_open, see, seen_questions, visible_questions
+from ..tables.problems import listed
 from ..tournaments.rules import missed_rule
 from .forms.answers import FormItem, shown_numbers
 from .forms.inputs import inputs_for

@@ -14,8 +14,9 @@ from django.shortcuts import redirect
 
 from ..core.costly_work import READING_FILES
 from ..core.errors import Busy, Refusal, Unconfirmed
-from ..files import FileError, ReadOptions
 from ..people.access import Access
+from ..tables.problems import FileError
+from ..tables.source import ReadOptions
 from ..tournaments.uploads import discard_upload, keep_upload, kept_upload, read_once
 from .forms.uploads import FileForm, ReadingForm
 from .guards import refusals_into

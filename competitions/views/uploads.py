@@ -18,16 +18,17 @@ from ..core import limits
 from ..core.arrival import arrival_of
 from ..core.errors import Fault, Unconfirmed
 from ..core.http import csv_download
-from ..files import ReadOptions, as_text, read_upload
-from ..files.columns import SAVED_COLUMN
-from ..files.problems import counted, listed
-from ..files.upload import TEMPLATE_COLUMNS, UploadFile, saved_cell
 from ..forecasts.standing import latest_forecasts
 from ..forecasts.taking import Answer, submit_forecasts
 from ..forecasts.updates import detail_changes, doubts_about, is_clarified_since, wording_of
+from ..formats.questions.files.upload import TEMPLATE_COLUMNS, UploadFile, read_upload, saved_cell
 from ..models import Forecast, Question
 from ..people.access import Access
 from ..questions.status import Status, see, seen_questions, visible_questions
+from ..tables.columns import SAVED_COLUMN
+from ..tables.problems import counted, listed
+from ..tables.source import ReadOptions
+from ..tables.writing import as_text
 from .forecasting import active_entrant
 from .guards import entrant_page
 from .previews import Parse, Preview, upload_in_steps

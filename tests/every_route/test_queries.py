@@ -2,10 +2,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from competitions.files import Source
 from competitions.people.invitations import create_invitation
 from competitions.people.tokens import create_token
 from competitions.questions.writing import update_question
+from competitions.tables.source import Source
 from competitions.test_sets.data_files import add_file
 from competitions.tournaments.settings import update_tournament
 from tests.competitions.test_sets.worlds import send

@@ -9,7 +9,6 @@ from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 
 from competitions.api.metaculus.ids import public_id
-from competitions.files import ReadOptions, Source
 from competitions.models import Entrant, Run, Tournament
 from competitions.people.addresses import opt_out_path
 from competitions.people.bots import create_bot
@@ -19,6 +18,7 @@ from competitions.people.invitations import create_invitation
 from competitions.people.teams import join_team, renew_team_link
 from competitions.people.tokens import create_token
 from competitions.sharing.logos import set_logo
+from competitions.tables.source import ReadOptions, Source
 from competitions.test_sets.data_files import add_file
 from competitions.test_sets.deadline import note_every_deadline
 from competitions.test_sets.submissions import submit

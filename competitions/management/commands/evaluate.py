@@ -7,9 +7,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
-from competitions.files import write_csv
-from competitions.files.writing import BYTE_ORDER_MARK
 from competitions.management import experiment_tables, reading, reporting
+from competitions.tables.writing import BYTE_ORDER_MARK, write_csv
 from scoring import registry
 from scoring.lab.evaluation import Evaluation, Result, evaluate
 

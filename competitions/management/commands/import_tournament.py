@@ -13,9 +13,9 @@ from scoring import registry
 from scoring.engine import score_or_stand_in
 
 from ...core.errors import Refusal
-from ...files import TournamentFiles
-from ...files.problems import counted
+from ...formats.questions.files.tournament import TournamentFiles
 from ...models import Tournament
+from ...tables.problems import counted
 from ...tournaments.imports import import_tournament
 from ..misses import has_misses, missed_rule_notes
 from ..reading import add_reading_arguments, add_scoring_arguments, read_from_arguments, scoring_options

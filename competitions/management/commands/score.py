@@ -15,11 +15,10 @@ from rich.table import Column, Table
 from rich.text import Text
 
 import scoring
-from competitions.files import write_csv
-from competitions.files.problems import counted, printable
-from competitions.files.writing import BYTE_ORDER_MARK
 from competitions.management import reading
 from competitions.management.misses import missed_rule_notes
+from competitions.tables.problems import counted, printable
+from competitions.tables.writing import BYTE_ORDER_MARK, write_csv
 from scoring import registry
 from scoring.grid import MISSED
 from scoring.mechanism import Mechanism

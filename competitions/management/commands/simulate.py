@@ -8,9 +8,9 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from competitions.files import write_csv
 from competitions.management import experiment_tables as tables
 from competitions.management import reading, reporting
+from competitions.tables.writing import write_csv
 from scoring import registry
 from scoring.grid import SCALE
 from scoring.lab import presets

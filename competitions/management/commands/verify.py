@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
-from competitions.files.problems import printable
+from competitions.tables.problems import printable
 from scoring.results import Bundle, Invalid, Receipt, limits, verify
 
 

@@ -13,9 +13,11 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
 from ...core.costly_work import COMPUTING
-from ...files import FileError, ReadOptions, TournamentFiles
-from ...files.headings import headings_of
+from ...formats.questions.files.headings import headings_of
+from ...formats.questions.files.tournament import TournamentFiles
 from ...models import Tournament, Upload
+from ...tables.problems import FileError
+from ...tables.source import ReadOptions
 from ...tournaments.import_runs import FORECASTS, QUESTIONS, imports_by, queue_import, read_uploads
 from ...tournaments.imports import check_import
 from ...tournaments.settings import require_may_host

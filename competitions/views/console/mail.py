@@ -9,12 +9,12 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from ...core import limits
 from ...core.conf import setting
-from ...files.problems import counted
 from ...mail.notices import mail_imported_results, send_announcement, still_to_be_mailed
 from ...mail.reach import reach_of
 from ...mail.trouble import mail_trouble
 from ...models import Notice
 from ...people.access import Access
+from ...tables.problems import counted
 from ..forms.fields import TextBox
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
 from ..responses import show

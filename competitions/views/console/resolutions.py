@@ -7,7 +7,6 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ...core.errors import Unconfirmed
-from ...files.problems import counted
 from ...people.access import Access
 from ...questions.cutoffs import count_cut_off, earlier_known_times
 from ...questions.resolutions import (
@@ -18,6 +17,7 @@ from ...questions.resolutions import (
     unresolve_question,
 )
 from ...questions.status import Status, see, seen_question
+from ...tables.problems import counted
 from ..forms.questions import AnnulForm, ResolveForm
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
 from ..responses import back_to, show, typed

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from django.urls import reverse
 from django.utils import timezone
 
-from ...files.problems import counted
 from ...models import Entrant, Tournament
 from ...people.access import Access, needs_invitation
 from ...publishing.checklist import Checklist
 from ...questions.status import Status, forecasting_status
+from ...tables.problems import counted
 
 Stage = Tournament.Stage
 WRITE, INVITE, WAIT, RESOLVE, PUBLISH, DONE = range(6)

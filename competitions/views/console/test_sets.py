@@ -8,11 +8,11 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ...core.errors import Invalid
-from ...files import ReadOptions
-from ...files.problems import counted, listed
-from ...files.test_sets import USAGE_NAMES, read_solution
+from ...formats.submissions.files.reading import USAGE_NAMES, read_solution
 from ...people.access import Access
 from ...publishing.checklist import Checklist
+from ...tables.problems import counted, listed
+from ...tables.source import ReadOptions
 from ...test_sets import data_files
 from ...test_sets.deadline import require_test_set
 from ...test_sets.secrecy import unread_warning

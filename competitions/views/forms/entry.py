@@ -8,10 +8,10 @@ from scoring.kinds.text import BadValue
 
 from ...core import limits
 from ...core.errors import Invalid
-from ...files import FileError
-from ...files.rosters import addresses_in, read_roster
 from ...models import Invitation
 from ...people.invitations import LONGEST_DAYS
+from ...people.rosters import addresses_in, read_roster
+from ...tables.problems import FileError
 from ...tournaments.uploads import read_uploaded
 from .fields import TextBox
 from .uploads import TABLE_INPUT, TABLES

@@ -9,7 +9,7 @@ from scoring.kinds import Shape
 from scoring.kinds.text import BadValue, is_date, plain
 
 from ...core.times import time_zones
-from ...files.numerals import read_typed
+from ...tables.numerals import read_typed
 
 
 class TextBox(forms.CharField):

@@ -9,7 +9,7 @@ from scoring.kinds import Distribution, Shape
 from scoring.kinds.distribution import USUAL_LEVELS
 from scoring.kinds.text import BadValue, plain
 
-from ...files.numerals import read_probability, read_typed
+from ...tables.numerals import read_probability, read_typed
 
 
 class Reading(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from ...core import limits
-from ...files import ReadOptions
+from ...tables.source import ReadOptions
 from .fields import NumberField, TextBox
 from .uploads import FileForm, ReadingForm
 

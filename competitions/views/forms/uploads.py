@@ -7,8 +7,8 @@ from django.utils.timezone import get_current_timezone_name
 from scoring.options import MOST_CHECKPOINTS
 
 from ...core import limits
-from ...files import ReadOptions
-from ...files.columns import read_column_choice
+from ...tables.columns import read_column_choice
+from ...tables.source import ReadOptions
 from .fields import zone_choices
 
 UNDECIDED = ("", "Work it out from the file")

@@ -8,8 +8,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from competitions.files import Source, read_tournament, write_csv
+from competitions.formats.questions.files.tournament import read_tournament
 from competitions.models import Run
+from competitions.tables.source import Source
+from competitions.tables.writing import write_csv
 from competitions.tournaments.imports import import_tournament
 from scoring import registry
 from tests.competitions.api.calls import Caller, T

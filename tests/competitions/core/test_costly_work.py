@@ -9,7 +9,7 @@ from competitions.core import costly_work as busy
 from competitions.core import http as responses
 from competitions.core.costly_work import COMPUTING, READING_FILES, Gate
 from competitions.core.errors import Busy
-from competitions.files import upload
+from competitions.formats.questions.files import upload
 from competitions.views import previews
 from tests.factories import (
     body_of,

@@ -14,7 +14,7 @@ from competitions.people.entry import claim_entry, take_role
 from competitions.people.invitations import create_invitation
 from competitions.views.forms.entry import InvitationForm
 from tests import publishing
-from tests.competitions.files.samples import workbook
+from tests.competitions.formats.questions.files.samples import workbook
 from tests.factories import (
     body_of,
     client_for,

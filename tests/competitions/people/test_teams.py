@@ -2,7 +2,6 @@ from decimal import Decimal
 
 import pytest
 
-from competitions.files import ReadOptions
 from competitions.forecasts.taking import Answer, submit_forecasts
 from competitions.mail.due import next_readers
 from competitions.models import Notice, Profile, Reasoning
@@ -12,6 +11,7 @@ from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation
 from competitions.people.own_data import delete_own_data, own_data
 from competitions.people.teams import join_team, leave_team, members_of, renew_team_link, team_path
+from competitions.tables.source import ReadOptions
 from competitions.test_sets.submissions import submit
 from competitions.tournaments.settings import update_tournament
 from tests.competitions.test_sets.worlds import API, CSV, make_test_set, predictions, send, source

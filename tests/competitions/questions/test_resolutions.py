@@ -1,6 +1,7 @@
 import pytest
 
-from competitions.files import OutcomeRow, QuestionSpec
+from competitions.formats.questions.files.outcomes import OutcomeRow
+from competitions.formats.questions.files.questions import QuestionSpec
 from competitions.questions.resolutions import annul_question, resolve_questions, unresolve_question
 from competitions.questions.writing import add_questions
 from competitions.tournaments.settings import rules_locked

@@ -6,11 +6,13 @@ from django.core.management import call_command
 
 import scoring
 from competitions.core.options_and_ranges import read_shape
-from competitions.files import FileError, Source, read_tournament
+from competitions.formats.questions.files.tournament import read_tournament
 from competitions.models import Forecast, Tournament
 from competitions.publishing.archives import archived
 from competitions.publishing.seals import receipt_of
 from competitions.questions.resolutions import annul_question
+from competitions.tables.problems import FileError
+from competitions.tables.source import Source
 from scoring.results import Bundle, Invalid, Receipt, verify
 from tests.competitions.publishing.worlds import bundle_of
 from tests.factories import (

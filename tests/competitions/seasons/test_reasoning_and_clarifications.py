@@ -1,8 +1,9 @@
 import pytest
 
-from competitions.files import Source, read_tournament
+from competitions.formats.questions.files.tournament import read_tournament
 from competitions.models import Reasoning
 from competitions.people.own_data import delete_own_data
+from competitions.tables.source import Source
 from competitions.tournaments.imports import import_tournament
 from competitions.tournaments.settings import delete_tournament
 from tests.factories import (

@@ -7,9 +7,9 @@ import pytest
 from django.core.management import call_command
 
 import scoring
-from competitions.files import ReadOptions
 from competitions.publishing.corrections import withdraw_correction
 from competitions.publishing.seals import receipt_of
+from competitions.tables.source import ReadOptions
 from competitions.test_sets.submissions import submit
 from scoring.kinds import Numeric
 from scoring.results import Bundle, Invalid, verify

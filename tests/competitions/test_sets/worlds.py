@@ -1,6 +1,6 @@
 """A small test set: ids 1 and 2 are public, 3 and 4 private, and 5 is ignored."""
 
-from competitions.files import ReadOptions, Source
+from competitions.tables.source import ReadOptions, Source
 from competitions.test_sets.solutions import put_solution
 from competitions.test_sets.submissions import submit
 from competitions.work import sweep

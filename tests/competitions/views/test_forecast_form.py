@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from competitions.files import QuestionSpec
+from competitions.formats.questions.files.questions import QuestionSpec
 from competitions.models import Forecast
 from competitions.questions.writing import add_questions, delete_question, update_question
 from scoring.kinds import Binary, Numeric

@@ -4,7 +4,7 @@ import io
 import pytest
 
 from competitions.core import limits
-from competitions.files import QuestionSpec
+from competitions.formats.questions.files.questions import QuestionSpec
 from competitions.models import Forecast
 from competitions.questions.writing import add_questions, update_question
 from scoring.kinds import Binary, Choice

@@ -7,7 +7,10 @@ import subprocess
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from competitions.files import Source, read_outcomes, read_questions, read_tournament
+from competitions.formats.questions.files.outcomes import read_outcomes
+from competitions.formats.questions.files.questions import read_questions
+from competitions.formats.questions.files.tournament import read_tournament
+from competitions.tables.source import Source
 from scoring.kinds import Binary, Choice
 from tests.factories import (
     NUMERIC,

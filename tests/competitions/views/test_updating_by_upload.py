@@ -10,7 +10,7 @@ from competitions.questions.writing import update_question
 from competitions.tournaments.clarifications import clarify_question
 from scoring.kinds import Distribution
 from scoring.kinds.text import read_date
-from tests.competitions.files.samples import text_of as csv_of
+from tests.competitions.formats.questions.files.samples import text_of as csv_of
 from tests.factories import (
     SPREAD,
     body_of,

@@ -1,0 +1,1 @@
+"""Reading files of questions, outcomes and forecasts. See docs/files.md."""

@@ -1,0 +1,183 @@
+"""One entrant's file of forecasts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from competitions.core import limits
+from competitions.tables.columns import FORECAST_COLUMNS, SAVED_COLUMN, check_column_choices, column_name
+from competitions.tables.problems import Unclear, counted, listed, quoted
+from competitions.tables.source import DEFAULTS, Readable, ReadOptions
+from competitions.tables.table import NO_VALUE, ShortRow, Table, read_table
+from scoring.grid import SCALE, Kept
+from scoring.kinds import Distribution, Shape
+from scoring.kinds.distribution import USUAL_LEVELS
+from scoring.kinds.text import BadValue, plain, read_decimal
+
+from .cells import Cells
+from .entrants import Entrants
+from .forecasts import LINE, Assembler
+from .long import RowTargets, lacks_long, long_cells
+from .lookup import QuestionLookup
+from .values import Values
+
+TEMPLATE_COLUMNS = ["question", "title", "option", "probability", "value", SAVED_COLUMN]
+SAVED_PREFIX = "Saved: "  # keeps a spreadsheet from taking the cell for a number
+VERSION = re.compile(r"\(Version ([0-9]{1,9})\)$")  # ends that cell once the question's details have changed
+
+
+@dataclass(frozen=True)
+class UploadedForecast:
+    key: str
+    units: Kept
+    line: int
+    as_written: str
+    reasoning: str = ""
+
+
+@dataclass(frozen=True)
+class UploadFile:
+    forecasts: list[UploadedForecast]  # in the file's order
+    scale: str  # how probabilities without a percent sign were read
+    notes: list[str]
+    titles: dict[str, str]  # by key, where the file has a title
+    versions: dict[str, int]  # by key, if the file is a template
+
+
+def read_upload(
+    source: Readable,
+    questions: Sequence[tuple[str, str, Shape]],
+    options: ReadOptions = DEFAULTS,
+    saved: Mapping[str, Kept] | None = None,
+    again: Collection[str] = (),
+) -> UploadFile:
+    """`saved` has the entrant's latest forecasts, by key. Repeats of them are left out, unless in `again`."""
+    saved = saved or {}
+    table = read_table(source, lacks_long, options, FORECAST_COLUMNS)
+    most = limits.BATCH * limits.OPTIONS
+    table.limit_rows(most, f"One entrant's file can have at most {most:,} rows.")
+    report, lookup = table.report, QuestionLookup(questions)
+    check_column_choices(report, options.columns, table.written)
+    entrants = None if table.find("forecaster") is None else Entrants(table)
+    rows = {line: ShortRow(row) for line, row in table.first_rows(most)}
+    _refuse_typing_over_saved(table, rows)
+    cells = Cells(table, lookup)
+    long_cells(cells, lookup, entrants, timed=False)
+    if entrants and len(entrants.found) > 1:
+        names = listed(entrants.labels(), 3)
+        raise report.fatal(None, f"This file holds several forecasters ({names}). Upload only your own rows.")
+    prefilled = list(map(column_name, table.header)) == TEMPLATE_COLUMNS[:-1] and options.scale != "percent"
+    same = _drop_untouched(cells, saved) if prefilled else []
+    values = Values(cells, options)
+    assembler = Assembler(cells, values, allow_repeats=False)
+    assembler.kept_points = _kept_points(cells, lookup, saved)
+    _refuse_lone_reasoning(cells)
+    forecasts = [
+        UploadedForecast(
+            questions[at][0],
+            units,
+            group[0][LINE],
+            assembler.as_written(at, group),
+            assembler.reasoning(group),
+        )
+        for (_, at, units, _), group in assembler.forecasts([None])
+    ]
+    for forecast in forecasts if prefilled and values.scale == "percent" else ():
+        if forecast.as_written == "1" and forecast.key in saved and forecast.units == (SCALE // 100,):
+            cause = "“1” could be 1%, or the 100% that an older template came with. Write 1% or 100%."
+            report.add(forecast.line, "probability", Unclear(cause, "scale"))
+    report.raise_problems()
+    repeats = {
+        each.key: None
+        for each in forecasts
+        if each.units == saved.get(each.key) and not each.reasoning and each.key not in again
+    }
+    same, changed = [*same, *repeats], [each for each in forecasts if each.key not in repeats]
+    if same:
+        report.note(f"Already saved, so not sent again: {counted(len(same), 'forecast')}, on {listed(same)}.")
+    elif not changed:
+        raise report.fatal(table.line, "There are no forecasts under this header.")
+    if kept := [questions[at][0] for at in assembler.kept_points]:
+        report.note(f"Where a value was left empty, the saved one stays: {listed(kept)}.")
+    titles, versions = (
+        {each.key: rows[each.line][at] for each in changed} if at is not None else {}
+        for at in (table.find("title"), table.find(SAVED_COLUMN))
+    )
+    return UploadFile(
+        sorted(changed, key=lambda forecast: forecast.line),
+        values.scale,
+        report.notes,
+        {key: title for key, title in titles.items() if title not in (*NO_VALUE, key)},
+        {key: int(found[1]) if (found := VERSION.search(text)) else 1 for key, text in versions.items()},
+    )
+
+
+def saved_cell(number: str, version: int) -> str:
+    """For the template. The version shows later whether the entrant answered today's question."""
+    return " ".join(filter(None, [number and SAVED_PREFIX + number, f"(Version {version})" * (version > 1)]))
+
+
+def _kept_points(cells: Cells, lookup: QuestionLookup, saved: Mapping[str, Kept]) -> dict[int, list[Decimal]]:
+    """Where some of a distribution's rows are filled in, the empty ones keep their saved values."""
+    targets = RowTargets(cells.table, lookup)
+    kept: dict[int, list[Decimal]] = defaultdict(list)
+    given = {(target.question, target.level) for target in cells.targets}
+    answered = {question for question, _ in given}
+    for line, row in cells.blanks:
+        point = targets.blank_point(row)
+        if not point or point.question not in answered or (point.question, point.level) in given:
+            continue
+        key, _, shape = cells.questions[point.question]
+        assert isinstance(shape, Distribution) and point.level is not None
+        known = {}
+        if key in saved:
+            known = dict(
+                [*zip(USUAL_LEVELS, shape.usual_values(saved[key]), strict=True), *shape.points(saved[key])]
+            )
+        if point.level in known:
+            kept[point.question] += point.level, known[point.level]
+        else:
+            cause = (
+                f"The quantile {plain(point.level)} of {quoted(key)} is empty. Fill it in, or remove the row."
+            )
+            cells.table.report.add(line, point.column, cause)
+    return kept
+
+
+def _refuse_lone_reasoning(cells: Cells) -> None:
+    at = cells.table.find("reasoning")
+    for line, row in cells.blanks:
+        if at is not None and row[at] not in NO_VALUE:
+            cells.table.report.add(line, "reasoning", "Reasoning needs a forecast on its row.")
+
+
+def _refuse_typing_over_saved(table: Table, rows: Mapping[int, ShortRow]) -> None:
+    if (at := table.find(SAVED_COLUMN)) is None:
+        return
+    for line, row in rows.items():
+        if row[at] not in NO_VALUE and not row[at].startswith(SAVED_PREFIX) and not VERSION.match(row[at]):
+            cause = f"This column is not read. Move {quoted(row[at])} to “probability” or “value”."
+            table.report.add(line, table.header[at], cause)
+
+
+def _drop_untouched(cells: Cells, saved: Mapping[str, Kept]) -> list[str]:
+    """Older templates came filled in with fractions. Beside a typed 70, their 1 would be read as 1%."""
+    targets, texts = list(cells.targets), list(cells.numbers)
+    written: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
+    for _, _, target, number, _ in cells.matrix().tolist():
+        written[targets[target].question].append((targets[target].option, texts[number]))
+    untouched = []
+    for at, options in written.items():
+        key, _, shape = cells.questions[at]
+        with suppress(BadValue):
+            numbers = [read_decimal(text) for _, text in sorted(options)]
+            if key in saved and tuple(numbers) == shape.numbers(saved[key]):
+                untouched.append(at)
+    questions = np.array([target.question for target in targets], dtype=np.int32)
+    cells.drop(np.isin(questions[cells.matrix()[:, Cells.TARGET]], untouched))
+    return [cells.questions[at].key for at in untouched]

@@ -1,0 +1,1 @@
+"""Reading a solution and a submission, and searching data for targets."""
