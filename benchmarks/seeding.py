@@ -12,11 +12,11 @@ from django.db import connection, transaction
 from django.test import Client
 from django.utils import timezone
 
-from competitions.forecasts.taking import ForecastRow, insert_forecasts
 from competitions.formats.questions.files.questions import QuestionSpec
+from competitions.formats.questions.forecasts.taking import ForecastRow, insert_forecasts
+from competitions.formats.questions.writing import add_questions
 from competitions.models import Entrant, Profile, Question, Tournament
 from competitions.people.tokens import create_token
-from competitions.questions.writing import add_questions
 from competitions.tournaments.settings import create_tournament
 from scoring.grid import SCALE
 from scoring.kinds import Binary, Distribution

@@ -11,9 +11,9 @@ from django.utils import timezone
 import scoring
 from competitions.boards.sheets import current_sheet
 from competitions.boards.terms import terms_by_scope
-from competitions.forecasts.taking import insert_forecasts
+from competitions.formats.questions.forecasts.taking import insert_forecasts
+from competitions.formats.questions.resolutions import resolve_question
 from competitions.models import Forecast, Reasoning, Tournament
-from competitions.questions.resolutions import resolve_question
 from tests import publishing
 from tests.every_route.routes import all_routes
 from tests.servers import program

@@ -7,14 +7,19 @@ from collections.abc import Callable
 from django.db import connection
 
 from .boards.analysis_runs import analyse_board
-from .boards.live_crowd import move_crowds, queue_due_crowds
 from .boards.scoring_runs import score_tournament
-from .clock import note_every_close
 from .core.errors import Conflict, Refusal
 from .core.outages import failing_alone
 from .demo.making import make_demo
 from .experiments.comparisons import run_experiment
-from .forecasts.drafts import discard_old_drafts
+from .formats.questions.checkpoints import note_first_checkpoints
+from .formats.questions.closes import note_every_close
+from .formats.questions.forecasts.drafts import discard_old_drafts
+from .formats.questions.import_runs import run_import
+from .formats.questions.imports import discard_abandoned_imports
+from .formats.questions.live_crowd import move_crowds, queue_due_crowds
+from .formats.questions.resolutions import resolve_hosts_only_outcomes
+from .formats.submissions.deadline import note_every_deadline
 from .mail.notices import queue_due_notices
 from .mail.outbox import discard_expired_letters
 from .models import Run, Tournament, User
@@ -25,8 +30,6 @@ from .publishing.draw import fetch_signature
 from .publishing.publication import publish_result
 from .publishing.reviews import review_tournament
 from .publishing.sealing import seal_tournament
-from .questions.checkpoints import note_first_checkpoints
-from .questions.resolutions import resolve_hosts_only_outcomes
 from .runs.lifecycle import (
     LostLease,
     claim,
@@ -38,9 +41,6 @@ from .runs.lifecycle import (
     resend_due_runs,
     waiting_behind_experiments,
 )
-from .test_sets.deadline import note_every_deadline
-from .tournaments.import_runs import run_import
-from .tournaments.imports import discard_abandoned_imports
 from .tournaments.uploads import discard_stale_uploads
 from .webhooks.delivering import deliver_webhook, discard_old_deliveries, queue_due_deliveries
 from .webhooks.events import queue_due_events

@@ -7,10 +7,10 @@ import numpy as np
 from django.utils import timezone
 
 from competitions.formats.questions.files.tournament import read_tournament
+from competitions.formats.questions.imports import import_tournament
 from competitions.models import Tournament
 from competitions.tables.source import Source
 from competitions.tables.writing import write_csv
-from competitions.tournaments.imports import import_tournament
 
 ENTRANTS = 40
 RESOLVED = 14

@@ -17,13 +17,13 @@ from PIL import Image
 from competitions.boards.reading import board_id_of, load_board
 from competitions.boards.rows import rows_at
 from competitions.core.errors import Refusal
-from competitions.forecasts.taking import Answer, submit_forecasts
+from competitions.formats.questions.forecasts.taking import Answer, submit_forecasts
+from competitions.formats.questions.resolutions import resolve_question
+from competitions.formats.questions.writing import create_question
 from competitions.models import Profile, Run, Tournament
 from competitions.people.bots import create_bot
 from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation
-from competitions.questions.resolutions import resolve_question
-from competitions.questions.writing import create_question
 from competitions.tournaments.settings import create_tournament
 from competitions.work import perform_run
 from scoring.kinds import Choice, Distribution, Numeric

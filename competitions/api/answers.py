@@ -10,7 +10,7 @@ from scoring.kinds.text import BadValue, read_date, read_decimal
 
 from ..core import limits
 from ..core.errors import Fault, Invalid
-from ..forecasts.taking import Answer
+from ..formats.questions.forecasts.taking import Answer
 from ..models import Question
 from .fields import read_number, read_text
 

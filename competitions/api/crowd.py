@@ -5,15 +5,15 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from ..boards.calls import field_of
-from ..boards.crowd import CrowdRow, crowd_rows
-from ..boards.live_crowd import MOST_POINTS, crowd_history
 from ..core.errors import Forbidden
-from ..forecasts.reasoning import hide_reasoning, readable_reasoning, reasoned_forecasts
+from ..formats.questions.calls import field_of
+from ..formats.questions.crowd import CrowdRow, crowd_rows
+from ..formats.questions.forecasts.reasoning import hide_reasoning, readable_reasoning, reasoned_forecasts
+from ..formats.questions.live_crowd import MOST_POINTS, crowd_history
+from ..formats.questions.status import seen_question
 from ..models import Scope
 from ..people.access import Access
 from ..people.entrants import entrant_numbered
-from ..questions.status import seen_question
 from .answers import rows_json
 from .base import Endpoint, Who, operation
 from .fields import Body, Choice, Flag, Moment

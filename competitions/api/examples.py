@@ -8,9 +8,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from ..core.http import full_url
+from ..formats.questions.status import looks_open
 from ..models import Question, Tournament
 from ..people.access import is_open_to_all
-from ..questions.status import looks_open
 
 CANDIDATES = 20
 

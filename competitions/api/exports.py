@@ -5,10 +5,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from ..core.http import csv_download
+from ..formats.questions.exports import forecast_table, question_table
+from ..formats.submissions.deadline import require_questions
 from ..people.access import Access
 from ..people.host_actions import log_export
-from ..test_sets.deadline import require_questions
-from ..tournaments.exports import forecast_table, question_table
 from .base import Endpoint, Who, operation
 
 CSV = {(200, "text/csv"): str}

@@ -10,8 +10,8 @@ from rest_framework.response import Response
 from ..core import limits
 from ..core.arrival import arrival_of
 from ..core.errors import Invalid
-from ..forecasts.standing import forecast_history, whole_forecasts
-from ..forecasts.taking import Answer, take_forecasts
+from ..formats.questions.forecasts.standing import forecast_history, whole_forecasts
+from ..formats.questions.forecasts.taking import Answer, take_forecasts
 from ..models import Entrant, Forecast
 from ..people.access import Access
 from .answers import forecast_json, keys_of, read_answers

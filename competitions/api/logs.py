@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from ..core import limits
 from ..models import AuditEntry
 from ..people.access import Access, profile_of
-from ..questions.amendments import visible_amendments
+from ..tournaments.amendments import visible_amendments
 from .base import Endpoint, Who, operation
 from .fields import Moment, Text
 from .paging import Paged, each, page_of, paged

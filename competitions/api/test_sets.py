@@ -13,13 +13,10 @@ from rest_framework.response import Response
 from ..core import limits
 from ..core.arrival import arrival_of
 from ..core.errors import Invalid
+from ..formats.submissions import data_files, submissions
+from ..formats.submissions.deadline import require_test_set
 from ..formats.submissions.files.reading import SolutionFile
-from ..models import Entrant, Submission
-from ..people.access import Access
-from ..tables.source import CHOICES, ReadOptions, Source, encoding_name
-from ..test_sets import data_files, submissions
-from ..test_sets.deadline import require_test_set
-from ..test_sets.solutions import (
+from ..formats.submissions.solutions import (
     example_rows,
     plan_upload,
     row_counts,
@@ -27,6 +24,9 @@ from ..test_sets.solutions import (
     solution_of,
     stated_shape,
 )
+from ..models import Entrant, Submission
+from ..people.access import Access
+from ..tables.source import CHOICES, ReadOptions, Source, encoding_name
 from .base import Endpoint, FileEndpoint, Who, operation
 from .fields import Choice, Moment, Text
 from .forecasts import IDEMPOTENCY, REPLAYED_HEADER, idempotency_key

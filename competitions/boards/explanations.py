@@ -17,13 +17,13 @@ from scoring.options import answers_needed
 from scoring.results import Question, Terms
 from scoring.workings import Line, Workings
 
-from ..forecasts.standing import standing_forecasts
+from ..formats.questions.calls import scored_text
+from ..formats.questions.forecasts.standing import standing_forecasts
+from ..formats.submissions.summaries import Summary, summarise
 from ..models import Board, Entrant, Ranking
 from ..people.access import Access
-from .calls import scored_text
 from .reading import LoadedBoard, current_board
 from .rows import Row, row_of
-from .summaries import Summary, summarise
 from .terms import stored_terms
 
 

@@ -18,10 +18,10 @@ from scoring.solution import public_score
 from .. import signals
 from ..core.conf import setting
 from ..core.locks import one_revision
+from ..formats.submissions.solutions import solution_of
 from ..models import Board, Ranking, Run, Scope, Submission, Tournament
 from ..models.boards import FLOATS, INTEGERS
 from ..runs.lifecycle import finishing, keep_lease
-from ..test_sets.solutions import solution_of
 from .analysis_runs import queue_analysis
 from .reading import board_id_of, revision_of
 from .sheets import Remembered, Sheets

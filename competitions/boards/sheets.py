@@ -10,10 +10,10 @@ from scoring.sheet import Sheet
 
 from ..core.limits import MEGABYTE
 from ..core.locks import one_of_many
-from ..forecasts.gathering import Rows, gather_rows, stored_rows
+from ..formats.questions.forecasts.gathering import Rows, gather_rows, stored_rows
+from ..formats.submissions.submissions import gather_finals
 from ..models import Board, StandingForecasts, Tournament
 from ..models.boards import INTEGERS
-from ..test_sets.submissions import gather_finals
 
 STORED_AT_ONCE = 4 * MEGABYTE  # in one transaction
 MOST_REMEMBERED = 256 * MEGABYTE

@@ -9,9 +9,9 @@ from scoring import results
 from scoring.results import Exclusion, Rules, Terms
 from scoring.solution import Solution
 
+from ..formats.submissions.solutions import load_solution
 from ..models import Board, Entrant, Question, Scope, Tournament
 from ..people.entrants import barred_numbers
-from ..test_sets.solutions import load_solution
 
 
 def current_terms(tournament: Tournament, scope: str = "all") -> Terms:

@@ -12,8 +12,11 @@ from django.utils import timezone
 
 from scoring.kinds.text import unpack
 
-from ..boards.live_crowd import OWNERS
+from ..formats.questions.imports import import_tournament
+from ..formats.questions.live_crowd import OWNERS
+from ..formats.submissions.data_files import add_file
 from ..formats.submissions.files.reading import read_submission
+from ..formats.submissions.solutions import put_solution
 from ..models import CrowdPoint, Forecast, Question, Run, Tournament
 from ..models.boards import INTEGERS
 from ..people.entry import next_number
@@ -23,9 +26,6 @@ from ..publishing.reviews import start_review
 from ..publishing.sealing import request_seal
 from ..runs.lifecycle import finishing, postpone, queue_run, queue_scoring
 from ..tables.source import ReadOptions
-from ..test_sets.data_files import add_file
-from ..test_sets.solutions import put_solution
-from ..tournaments.imports import import_tournament
 from ..tournaments.settings import create_tournament
 from . import simulation
 

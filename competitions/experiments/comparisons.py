@@ -14,10 +14,10 @@ from scoring.results import Terms
 from ..boards.sheets import current_sheet
 from ..boards.terms import current_terms
 from ..core.errors import Conflict, Invalid
+from ..formats.submissions.deadline import require_questions
 from ..models import Run, Tournament, User
 from ..people.host_actions import ANY_STAGE, host_action
 from ..runs.lifecycle import cancel, finishing, keep_lease, queue_run
-from ..test_sets.deadline import require_questions
 
 MOST_SPLITS = 1_000
 MOST_SIZES = 10

@@ -1,0 +1,1 @@
+"""What entrants forecast: questions, or the rows of a test set."""

@@ -7,8 +7,8 @@ from django.contrib.auth import get_user_model
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Value
 
 from ..core.conf import setting
+from ..formats.questions.status import has_opened
 from ..models import Entrant, Notice, Question, Teammate, Tournament
-from ..questions.status import has_opened
 
 REMIND_BEFORE = timedelta(hours=24)
 REMINDERS_APART = timedelta(hours=12)  # so staggered closes share a mail, and each has 12 hours' warning

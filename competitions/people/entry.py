@@ -5,8 +5,8 @@ from django.db import transaction
 from ..core import limits
 from ..core.errors import Conflict, Forbidden
 from ..core.locks import lock_row
+from ..formats.capacity import is_overgrown
 from ..models import AuditEntry, Entrant, Invitation, Profile, Tournament, User
-from ..room import is_overgrown
 from .access import (
     EXCLUDED_STATUSES,
     Access,

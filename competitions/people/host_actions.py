@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
-from ..clock import note_closes
 from ..core import limits
 from ..core.errors import Conflict, Forbidden, Invalid
 from ..core.locks import take_lock
+from ..formats.questions.closes import note_closes
 from ..models import AuditEntry, Tournament, User
 from .access import Access, is_host
 

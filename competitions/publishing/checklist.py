@@ -16,11 +16,11 @@ from scoring.errors import CRASHED
 
 from ..boards.reading import load_board
 from ..core.errors import Fault
+from ..formats.questions.status import UNOPENED, forecasting_status
+from ..formats.submissions.solutions import row_counts, solution_of
 from ..models import Question, Review, Run, Tournament
 from ..people.entrants import excluded_numbers
-from ..questions.status import UNOPENED, forecasting_status
 from ..runs.lifecycle import unfinished_run
-from ..test_sets.solutions import row_counts, solution_of
 from .sealed_inputs import surplus_entrants
 
 NO_PRIVATE_QUESTIONS = "Private questions alone decide the winner, and there are none. Add some."

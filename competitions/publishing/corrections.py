@@ -8,10 +8,10 @@ from scoring import results
 
 from ..boards.reading import load_board
 from ..core.errors import Conflict
+from ..formats.submissions.solutions import solution_of
 from ..models import Correction, Seal, Tournament, User
 from ..people.entrants import barred_numbers, excluded_numbers
 from ..people.host_actions import ANY_STAGE, Stage, host_action, require_reason
-from ..test_sets.solutions import solution_of
 from .archives import open_archive
 from .checklist import NAMED, Checklist
 

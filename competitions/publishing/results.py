@@ -13,7 +13,7 @@ from scoring.grid import Kept
 from ..boards.reading import load_board
 from ..core.costly_work import COMPUTING
 from ..core.wording import money_texts
-from ..forecasts.standing import standing_forecasts
+from ..formats.questions.forecasts.standing import standing_forecasts
 from ..models import Entrant, Result, Tournament
 from .archives import open_archive
 

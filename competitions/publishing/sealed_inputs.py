@@ -13,10 +13,10 @@ from scoring.grid import MISSED
 
 from ..boards.reading import load_board
 from ..boards.terms import current_terms
-from ..forecasts.gathering import gather_rows, standing_packed, stored_rows
+from ..formats.capacity import is_overgrown, most_entrants
+from ..formats.questions.forecasts.gathering import gather_rows, standing_packed, stored_rows
+from ..formats.submissions.submissions import gather_finals
 from ..models import Board, Forecast, Tournament
-from ..room import is_overgrown, most_entrants
-from ..test_sets.submissions import gather_finals
 
 
 def terms_to_seal(tournament: Tournament, board: Board) -> results.Terms:

@@ -12,11 +12,11 @@ from scoring.kinds.text import unpack
 from scoring.results.digest import submission_digest
 
 from ..core.conf import setting
-from ..forecasts.standing import SOUGHT, own_forecasts, seek_standing
+from ..formats.questions.forecasts.standing import SOUGHT, own_forecasts, seek_standing
+from ..formats.submissions.submissions import cells_of, final_of
 from ..models import Entrant, Forecast, Randomness, Seal, Tournament
 from ..models.forecasts import OLDEST_FIRST
 from ..people.access import Access
-from ..test_sets.submissions import cells_of, final_of
 
 Made = tuple[int, str, datetime | None]  # a question's number, a packed forecast and its time
 

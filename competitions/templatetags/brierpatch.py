@@ -21,10 +21,10 @@ from ..core import wording
 from ..core.conf import setting
 from ..core.glossary import words_in
 from ..core.http import full_url as full_url_of
+from ..formats.capacity import entrant_cap
 from ..models import Amendment, AuditEntry, Question, Tournament
 from ..people.access import Access, profile_of
 from ..people.teams import loses_teams_by_answering
-from ..room import entrant_cap
 from ..tournaments.field_wording import Detail
 from ..tournaments.log_wording import Line, LogReader
 from ..tournaments.rules import rule_lines

@@ -9,9 +9,9 @@ from django.db.models import Max
 from django.utils import timezone
 
 from ..core.errors import Invalid, Refusal
+from ..formats.questions.writing import can_score, check_schedule, new_question, store_questions
 from ..models import Logo, Question, Tournament, User
 from ..people.host_actions import host_action
-from ..questions.writing import can_score, check_schedule, new_question, store_questions
 from .settings import SETTINGS, create_tournament
 
 NAMED = 3

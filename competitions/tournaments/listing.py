@@ -3,9 +3,9 @@
 from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery, Value
 from django.utils import timezone
 
+from ..formats.questions.status import has_opened, looks_open
 from ..models import Entrant, Forecast, Host, Question, Tournament, User
 from ..people.access import MEMBER_STATUSES, bot_of, entries_of, is_administrator
-from ..questions.status import has_opened, looks_open
 
 
 def own_tournaments(user: User) -> QuerySet[Tournament]:

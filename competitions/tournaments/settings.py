@@ -18,16 +18,16 @@ from scoring.learners import LEARNERS
 
 from ..core.errors import Conflict, Forbidden, Invalid
 from ..core.times import time_zones
+from ..formats.capacity import require_capacity
+from ..formats.questions.checkpoints import any_has_begun, has_begun, require_schedule
+from ..formats.questions.writing import check_kinds, require_future
+from ..formats.submissions.solutions import check_scorable, has_submissions, solution_of
 from ..models import AuditEntry, CrowdPoint, Forecast, Question, Submission, Tournament, User
 from ..people.access import may_create_tournaments
 from ..people.addresses import can_verify_addresses, clean_domains
 from ..people.host_actions import ANY_STAGE, host_action
 from ..people.teams import largest_team
-from ..questions.amendments import apply_changes, check_fields, record_amendment
-from ..questions.checkpoints import any_has_begun, has_begun, require_schedule
-from ..questions.writing import check_kinds, require_future
-from ..room import require_room
-from ..test_sets.solutions import check_scorable, has_submissions, solution_of
+from .amendments import apply_changes, check_fields, record_amendment
 
 SCORING_RULES = {
     "mechanism",
@@ -132,7 +132,7 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
         if tournament.checkpoints != before.checkpoints:
             for question in tournament.questions.defer("description"):
                 require_schedule(question, tournament, item="checkpoints")
-            require_room(tournament)
+            require_capacity(tournament)
         tournament.save(update_fields=list(changes))
         shown = {name: change for name, change in changes.items() if name in SHOWN_AS_RULES}
         if shown and tournament.entrants.exists():

@@ -16,13 +16,13 @@ from scoring.cutoffs import counts
 
 from ..core import limits
 from ..core.errors import Forbidden
-from ..forecasts.standing import latest_forecasts
+from ..formats.questions.forecasts.standing import latest_forecasts
+from ..formats.questions.main_entries import choice_is_open, choose_main_entry
+from ..formats.questions.status import UNOPENED, SeenQuestion, Status, see, visible_questions
 from ..models import Entrant, Forecast, User
 from ..people.access import MEMBER_STATUSES, Access
 from ..people.bots import create_bot, delete_bot, is_unranked_spare
 from ..people.entrants import entry_as_told, own_entries
-from ..questions.status import UNOPENED, SeenQuestion, Status, see, visible_questions
-from ..tournaments.main_entries import choice_is_open, choose_main_entry
 from .guards import account_page, posted, refusals_as_messages, refusals_into, sign_in, tournament_page
 from .responses import paged, show, typed
 from .tokens import create_once

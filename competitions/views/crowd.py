@@ -9,12 +9,12 @@ from scoring.grid import SCALE
 from scoring.kinds import Distribution, Shape
 from scoring.kinds.distribution import USUAL_LEVELS
 
-from ..boards.calls import calibration
-from ..boards.crowd import CrowdRow, crowd_rows
-from ..boards.live_crowd import crowd_history, latest_crowds
+from ..formats.questions.calls import calibration
+from ..formats.questions.crowd import CrowdRow, crowd_rows
+from ..formats.questions.live_crowd import crowd_history, latest_crowds
+from ..formats.questions.status import SeenQuestion, seen_questions
 from ..models import Scope
 from ..people.access import Access
-from ..questions.status import SeenQuestion, seen_questions
 from .charts import Axis, Series, chart
 from .guards import tournament_page
 from .question_charts import calibration_chart, history_chart

@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from ..core.errors import Conflict
-from ..forecasts.drafts import adopt_drafts, draft_of
+from ..formats.questions.forecasts.drafts import adopt_drafts, draft_of
 from ..models import Entrant, Invitation, Tournament
 from ..people.access import Access, access_to_join, profile_of, waiting_entries, why_outside
 from ..people.addresses import can_verify_addresses, verified_address

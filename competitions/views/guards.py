@@ -19,8 +19,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views import csrf
 
 from ..core.errors import Busy, Forbidden, Refusal
+from ..formats.submissions.deadline import require_questions
 from ..people.access import access_to, profile_of
-from ..test_sets.deadline import require_questions
 from .kept_values import keep_values, put_values_back
 from .second_taps import once
 

@@ -14,7 +14,7 @@ from scoring.kinds import Distribution, Shape
 from scoring.kinds.curves import MARKS
 from scoring.kinds.distribution import USUAL_LEVELS
 
-from ..boards.calls import CalibrationBin
+from ..formats.questions.calls import CalibrationBin
 from .charts import COLOURS, Axis, Series, chart
 
 BARS = 10

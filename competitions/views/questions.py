@@ -9,16 +9,16 @@ from scoring.cutoffs import counts
 from scoring.grid import SCALE
 from scoring.kinds import Distribution
 
-from ..boards.calls import Field, calls_of, field_of
-from ..boards.crowd import crowd_so_far
-from ..boards.live_crowd import crowd_history
-from ..forecasts.reasoning import readable_reasoning, reasoned_forecasts
-from ..forecasts.standing import recent_forecasts, seek_standing
+from ..formats.questions.calls import Field, calls_of, field_of
+from ..formats.questions.crowd import crowd_so_far
+from ..formats.questions.forecasts.reasoning import readable_reasoning, reasoned_forecasts
+from ..formats.questions.forecasts.standing import recent_forecasts, seek_standing
+from ..formats.questions.live_crowd import crowd_history
+from ..formats.questions.status import SeenQuestion, Status, seen_question
 from ..models import CrowdPoint, Forecast, Question
 from ..people.access import Access
 from ..people.entry import may_answer_first
 from ..people.host_actions import UNSEALED
-from ..questions.status import SeenQuestion, Status, seen_question
 from .forecasting import one_item
 from .guards import tournament_page
 from .question_charts import curve_chart, history_chart, spread_chart

@@ -6,12 +6,12 @@ from django.views.decorators.http import require_safe
 
 from scoring import registry
 
-from ..boards.calls import calibration, calls_of
 from ..boards.reading import current_board, rank_history
+from ..formats.questions.calls import calibration, calls_of
+from ..formats.questions.status import seen_questions
 from ..models import Entrant, Scope
 from ..people.access import Access
 from ..publishing.results import final_place
-from ..questions.status import seen_questions
 from .charts import Axis, Series, chart
 from .guards import entrant_page
 from .question_charts import calibration_chart

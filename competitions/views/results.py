@@ -9,8 +9,9 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from scoring import registry
 
-from ..boards.calls import scored_text
 from ..boards.reading import load_board
+from ..formats.questions.calls import scored_text
+from ..formats.questions.exports import program
 from ..models import Result
 from ..people.access import Access
 from ..publishing import results
@@ -18,7 +19,6 @@ from ..publishing.corrections import open_corrections, withdrawn_corrections
 from ..publishing.downloads import bundle_download, bundle_name, receipt_download, receipt_name
 from ..publishing.progress import Progress
 from ..publishing.seals import own_entry, seal_numbered, seals_of
-from ..tournaments.exports import program
 from .guards import tournament_page
 from .responses import paged, show
 

@@ -14,12 +14,12 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from ..core.arrival import arrival_of
 from ..core.errors import Refusal
+from ..formats.submissions import data_files, submissions
+from ..formats.submissions.deadline import require_test_set
+from ..formats.submissions.rescoring import last_rescored
+from ..formats.submissions.solutions import solution_of
 from ..models import Entrant
 from ..people.access import Access
-from ..test_sets import data_files, submissions
-from ..test_sets.deadline import require_test_set
-from ..test_sets.rescoring import last_rescored
-from ..test_sets.solutions import solution_of
 from ..tournaments.uploads import read_uploaded
 from .forms.test_sets import SubmissionForm
 from .guards import entrant_page, posted, refusals_as_messages, refusals_into, tournament_page

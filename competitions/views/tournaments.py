@@ -8,17 +8,17 @@ from django.views.decorators.http import require_safe
 
 from scoring.cutoffs import NEVER
 
-from ..boards.calls import calls_of
 from ..boards.reading import current_board, default_scope, official_mechanism
 from ..boards.rows import rows_at
 from ..demo.making import demo_is_coming
-from ..forecasts.drafts import draft_of, drafted_tournaments
-from ..forecasts.standing import latest_forecasts
+from ..formats.questions.calls import calls_of
+from ..formats.questions.clarifications import clarified_since_answering
+from ..formats.questions.forecasts.drafts import draft_of, drafted_tournaments
+from ..formats.questions.forecasts.standing import latest_forecasts
+from ..formats.questions.status import Status, next_close, seen_questions
 from ..people.access import Access, may_create_tournaments, waiting_entries
 from ..people.entrants import active_entrant_count
 from ..publishing.results import final_place, placings, results_of
-from ..questions.status import Status, next_close, seen_questions
-from ..tournaments.clarifications import clarified_since_answering
 from ..tournaments.listing import findable_tournaments, own_tournaments, with_news
 from .console.steps import to_do
 from .figures import score_text

@@ -16,9 +16,9 @@ from ..boards.rows import rows_at
 from ..core.conf import setting
 from ..core.locks import lock_row
 from ..core.outages import failing_alone
+from ..formats.questions.status import has_opened
 from ..models import Delivery, Question, Result, Tournament, Webhook
 from ..publishing.results import results_of
-from ..questions.status import has_opened
 
 TEST = "webhook.test"
 UNRESOLVED = "question.unresolved"  # for whoever asked to hear of resolutions

@@ -18,7 +18,7 @@ from django.views.decorators.http import require_safe
 from requests import RequestException
 
 from competitions.core.errors import Invalid
-from competitions.forecasts.drafts import adopt_drafts
+from competitions.formats.questions.forecasts.drafts import adopt_drafts
 from competitions.models import User
 from competitions.people.names import rename_user
 

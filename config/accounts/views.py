@@ -15,7 +15,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from competitions.core.conf import setting
-from competitions.forecasts.drafts import adopt_drafts
+from competitions.formats.questions.forecasts.drafts import adopt_drafts
 from competitions.models import User
 from competitions.views.guards import View, account_page
 

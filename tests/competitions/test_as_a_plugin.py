@@ -9,8 +9,8 @@ from django.contrib.auth.models import Permission
 from django.urls import URLResolver
 
 from competitions import urls
-from competitions.questions.resolutions import annul_question
-from competitions.questions.writing import create_question
+from competitions.formats.questions.resolutions import annul_question
+from competitions.formats.questions.writing import create_question
 from competitions.tournaments.settings import update_tournament
 from scoring import registry
 from scoring.kinds import Choice

@@ -3,9 +3,9 @@ import threading
 import pytest
 from django.db import OperationalError, connection
 
+from competitions.formats.questions.resolutions import resolve_question
 from competitions.management.sweeper import sweep_until
 from competitions.models import Question, Run
-from competitions.questions.resolutions import resolve_question
 from competitions.webhooks.hooks import add_webhook
 from competitions.work import sweep
 from scoring import registry

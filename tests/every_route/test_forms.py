@@ -18,7 +18,7 @@ from competitions.people import host_actions as hosting
 from competitions.people.entry import join_tournament
 from competitions.people.tokens import create_token
 from tests import publishing
-from tests.competitions.test_sets.worlds import SOLUTION, predictions
+from tests.competitions.formats.submissions.worlds import SOLUTION, predictions
 from tests.factories import (
     PASSWORD,
     as_bot,

@@ -8,15 +8,15 @@ import pytest
 import time_machine
 from django.db import transaction
 
-from competitions.forecasts.comments import add_comment
+from competitions.formats.questions.forecasts.comments import add_comment
+from competitions.formats.questions.resolutions import annul_question, unresolve_question
+from competitions.formats.submissions.submissions import choose_final
 from competitions.models import Webhook
-from competitions.questions.resolutions import annul_question, unresolve_question
-from competitions.test_sets.submissions import choose_final
 from competitions.webhooks.hooks import add_webhook
 from competitions.work import sweep
 from scoring import registry
 from tests import publishing
-from tests.competitions.test_sets.worlds import SOLUTION, send, set_solution
+from tests.competitions.formats.submissions.worlds import SOLUTION, send, set_solution
 from tests.factories import host_of, resolve, verified, work
 
 from .routes import all_routes

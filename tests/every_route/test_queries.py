@@ -2,13 +2,13 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from competitions.formats.questions.writing import update_question
+from competitions.formats.submissions.data_files import add_file
 from competitions.people.invitations import create_invitation
 from competitions.people.tokens import create_token
-from competitions.questions.writing import update_question
 from competitions.tables.source import Source
-from competitions.test_sets.data_files import add_file
 from competitions.tournaments.settings import update_tournament
-from tests.competitions.test_sets.worlds import send
+from tests.competitions.formats.submissions.worlds import send
 from tests.factories import host_of, make_entrant, make_question, make_tournament, make_user, resolve, work
 
 from .routes import all_routes

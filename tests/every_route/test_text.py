@@ -6,10 +6,10 @@ import io
 import pytest
 from bs4 import BeautifulSoup
 
+from competitions.formats.questions.writing import update_question
 from competitions.mail.notices import mail_imported_results, send_announcement
 from competitions.models import Webhook
 from competitions.people.entrants import disqualify_entrant
-from competitions.questions.writing import update_question
 from competitions.webhooks.hooks import add_webhook
 from competitions.work import sweep
 from tests.factories import host_of, in_days, verified, work

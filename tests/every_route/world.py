@@ -9,6 +9,10 @@ from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
 
 from competitions.api.metaculus.ids import public_id
+from competitions.formats.questions.clarifications import clarify_question
+from competitions.formats.submissions.data_files import add_file
+from competitions.formats.submissions.deadline import note_every_deadline
+from competitions.formats.submissions.submissions import submit
 from competitions.models import Entrant, Run, Tournament
 from competitions.people.addresses import opt_out_path
 from competitions.people.bots import create_bot
@@ -19,14 +23,10 @@ from competitions.people.teams import join_team, renew_team_link
 from competitions.people.tokens import create_token
 from competitions.sharing.logos import set_logo
 from competitions.tables.source import ReadOptions, Source
-from competitions.test_sets.data_files import add_file
-from competitions.test_sets.deadline import note_every_deadline
-from competitions.test_sets.submissions import submit
-from competitions.tournaments.clarifications import clarify_question
 from competitions.webhooks.hooks import add_webhook
 from scoring import registry
 from tests import publishing
-from tests.competitions.test_sets.worlds import SOLUTION, make_test_set, predictions
+from tests.competitions.formats.submissions.worlds import SOLUTION, make_test_set, predictions
 from tests.factories import (
     CHOICE,
     NUMERIC,

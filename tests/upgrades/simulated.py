@@ -9,21 +9,21 @@ from django.contrib.auth.hashers import make_password
 from django.utils import timezone
 from PIL import Image
 
-from competitions.boards.live_crowd import queue_due_crowds
-from competitions.forecasts.comments import add_comment
+from competitions.formats.questions.clarifications import clarify_question
+from competitions.formats.questions.forecasts.comments import add_comment
+from competitions.formats.questions.live_crowd import queue_due_crowds
+from competitions.formats.questions.resolutions import annul_question
+from competitions.formats.submissions.data_files import add_file
+from competitions.formats.submissions.deadline import note_every_deadline
+from competitions.formats.submissions.submissions import choose_final
 from competitions.models import Webhook
 from competitions.people.entrants import disqualify_entrant
 from competitions.people.entry import join_tournament
 from competitions.people.teams import join_team, renew_team_link
-from competitions.questions.resolutions import annul_question
 from competitions.sharing.logos import as_png, set_logo
-from competitions.test_sets.data_files import add_file
-from competitions.test_sets.deadline import note_every_deadline
-from competitions.test_sets.submissions import choose_final
-from competitions.tournaments.clarifications import clarify_question
 from competitions.webhooks.hooks import add_webhook
 from tests import publishing
-from tests.competitions.test_sets.worlds import make_test_set, send, source
+from tests.competitions.formats.submissions.worlds import make_test_set, send, source
 from tests.factories import (
     CHOICE,
     NUMERIC,

@@ -15,12 +15,12 @@ from ...core import limits
 from ...core.arrival import arrival_of
 from ...core.errors import Conflict, Forbidden, Invalid
 from ...core.http import full_url
-from ...forecasts.comments import add_comment
-from ...forecasts.taking import Answer, submit_forecasts
+from ...formats.questions.forecasts.comments import add_comment
+from ...formats.questions.forecasts.taking import Answer, submit_forecasts
+from ...formats.questions.status import in_time, seen_question, visible_questions
 from ...models import Entrant, Question
 from ...people.access import Access, access_to, bot_of, profile_of
 from ...people.entry import join_tournament
-from ...questions.status import in_time, seen_question, visible_questions
 from ..authentication import BearerToken
 from ..base import Endpoint
 from ..fields import Body, Flag, Several, Text, Whole

@@ -12,9 +12,9 @@ from rest_framework import serializers
 from ...core.errors import Invalid
 from ...core.search import matches
 from ...core.times import TICK
+from ...formats.questions.status import UNOPENED, SeenQuestion, see, visible_questions
 from ...models import Question, Tournament, User
 from ...people.access import Access, access_to
-from ...questions.status import UNOPENED, SeenQuestion, see, visible_questions
 from ...tournaments.listing import own_tournaments
 from ..fields import Body
 from .ids import pk_of, public_id, user_id

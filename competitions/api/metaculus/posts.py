@@ -8,13 +8,13 @@ from django.http import Http404
 
 from scoring.grid import SCALE
 
-from ...boards.live_crowd import latest_crowds
-from ...forecasts.standing import latest_forecasts
+from ...formats.questions.clarifications import full_description
+from ...formats.questions.forecasts.standing import latest_forecasts
+from ...formats.questions.live_crowd import latest_crowds
+from ...formats.questions.status import UNOPENED, SeenQuestion, Status, seen_question
 from ...models import CrowdPoint, Forecast, Question, Tournament, User
 from ...people.access import Access, access_to
 from ...people.entrants import active_entrant_count
-from ...questions.status import UNOPENED, SeenQuestion, Status, seen_question
-from ...tournaments.clarifications import full_description
 from .ids import pk_of, public_id
 from .kinds import forecast_values, shape_json
 

@@ -1,0 +1,1 @@
+"""Tournaments of questions: writing, forecasts, checkpoints, outcomes, the crowd, imports and exports."""

@@ -1,0 +1,1 @@
+"""Tournaments in Kaggle's format: a hidden solution, data files, submissions and finals."""

@@ -14,9 +14,9 @@ from scoring.engine import score_or_stand_in
 
 from ...core.errors import Refusal
 from ...formats.questions.files.tournament import TournamentFiles
+from ...formats.questions.imports import import_tournament
 from ...models import Tournament
 from ...tables.problems import counted
-from ...tournaments.imports import import_tournament
 from ..misses import has_misses, missed_rule_notes
 from ..reading import add_reading_arguments, add_scoring_arguments, read_from_arguments, scoring_options
 

@@ -9,13 +9,13 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 
 from ...core.wording import when
+from ...formats.questions.endings import Ending, plan_endings
 from ...formats.questions.files.outcomes import read_outcomes
 from ...formats.questions.files.questions import QuestionSpec, read_questions
+from ...formats.questions.resolutions import resolve_questions
+from ...formats.questions.status import visible_questions
+from ...formats.questions.writing import add_questions
 from ...people.access import Access
-from ...questions.endings import Ending, plan_endings
-from ...questions.resolutions import resolve_questions
-from ...questions.status import visible_questions
-from ...questions.writing import add_questions
 from ...tables.source import ReadOptions
 from ..guards import host_page
 from ..previews import Parse, Preview, upload_in_steps

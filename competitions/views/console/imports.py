@@ -15,11 +15,11 @@ from django.views.decorators.http import require_http_methods, require_safe
 from ...core.costly_work import COMPUTING
 from ...formats.questions.files.headings import headings_of
 from ...formats.questions.files.tournament import TournamentFiles
+from ...formats.questions.import_runs import FORECASTS, QUESTIONS, imports_by, queue_import, read_uploads
+from ...formats.questions.imports import check_import
 from ...models import Tournament, Upload
 from ...tables.problems import FileError
 from ...tables.source import ReadOptions
-from ...tournaments.import_runs import FORECASTS, QUESTIONS, imports_by, queue_import, read_uploads
-from ...tournaments.imports import check_import
 from ...tournaments.settings import require_may_host
 from ...tournaments.uploads import keep_upload, kept_upload, source_of
 from ..forms.tournaments import ImportForm

@@ -6,14 +6,14 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from ...core.options_and_ranges import SHAPE_FIELDS
 from ...core.search import matches
-from ...forecasts.reasoning import hide_reasoning
+from ...formats.questions.clarifications import clarify_question
+from ...formats.questions.forecasts.reasoning import hide_reasoning
+from ...formats.questions.status import reopenable_questions, see, seen_question, visible_questions
+from ...formats.questions.writing import create_question, delete_question, reopen_questions, update_question
 from ...people.access import Access
 from ...people.entrants import entrant_numbered
 from ...people.host_actions import UNSEALED
 from ...publishing.checklist import Checklist
-from ...questions.status import reopenable_questions, see, seen_question, visible_questions
-from ...questions.writing import create_question, delete_question, reopen_questions, update_question
-from ...tournaments.clarifications import clarify_question
 from ..forms.questions import QuestionForm, ReopenForm
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
 from ..responses import back_to, paged, searched, show, typed

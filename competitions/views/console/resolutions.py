@@ -7,16 +7,16 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ...core.errors import Unconfirmed
-from ...people.access import Access
-from ...questions.cutoffs import count_cut_off, earlier_known_times
-from ...questions.resolutions import (
+from ...formats.questions.cutoffs import count_cut_off, earlier_known_times
+from ...formats.questions.resolutions import (
     annul_question,
     annul_remaining,
     remaining_questions,
     resolve_question,
     unresolve_question,
 )
-from ...questions.status import Status, see, seen_question
+from ...formats.questions.status import Status, see, seen_question
+from ...people.access import Access
 from ...tables.problems import counted
 from ..forms.questions import AnnulForm, ResolveForm
 from ..guards import host_page, posted, refusals_as_messages, refusals_into

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from ...boards.roster import places_pending, roster_rows
 from ...core.errors import Invalid
 from ...core.http import csv_download, full_url
+from ...formats.questions.status import Status, seen_questions
 from ...models import Entrant, Tournament
 from ...people import entrants as decisions
 from ...people.access import Access
@@ -19,7 +20,6 @@ from ...people.claims import claim_expiry, claim_path, issue_claim_link, issue_c
 from ...people.entrants import contact_of, entrant_numbered
 from ...people.entrants import roster as roster_of
 from ...people.host_actions import log_export
-from ...questions.status import Status, seen_questions
 from ..guards import host_page, refusals_as_messages
 from ..responses import back_to, paged, searched, show, typed
 from .stale import fingerprint, unless_stale

@@ -8,11 +8,11 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from ...core.errors import Invalid
 from ...core.http import csv_download
+from ...formats.questions.exports import forecast_table, question_table, score_commands
+from ...formats.questions.status import reopenable_questions
 from ...people.access import Access, may_create_tournaments
 from ...people.host_actions import log_export
-from ...questions.status import reopenable_questions
 from ...tournaments.copies import copy_notes, copy_tournament
-from ...tournaments.exports import forecast_table, question_table, score_commands
 from ...tournaments.presets import PRESETS
 from ...tournaments.settings import (
     create_tournament,

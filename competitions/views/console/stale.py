@@ -11,9 +11,9 @@ from django.utils.text import Truncator
 
 from ...core.errors import Conflict
 from ...core.locks import take_lock
+from ...formats.questions.status import seen_question
 from ...models import Question, Tournament
 from ...people.access import Access
-from ...questions.status import seen_question
 
 FIELD = "was"  # the hidden one, which holds a page's fingerprint
 CHANGED = "Nothing was saved, because {} changed after you opened the page. Check it, and try again."

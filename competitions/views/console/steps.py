@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from django.urls import reverse
 from django.utils import timezone
 
+from ...formats.questions.status import Status, forecasting_status
 from ...models import Entrant, Tournament
 from ...people.access import Access, needs_invitation
 from ...publishing.checklist import Checklist
-from ...questions.status import Status, forecasting_status
 from ...tables.problems import counted
 
 Stage = Tournament.Stage

@@ -8,16 +8,12 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ...core.errors import Invalid
+from ...formats.submissions import data_files
+from ...formats.submissions.deadline import require_test_set
 from ...formats.submissions.files.reading import USAGE_NAMES, read_solution
-from ...people.access import Access
-from ...publishing.checklist import Checklist
-from ...tables.problems import counted, listed
-from ...tables.source import ReadOptions
-from ...test_sets import data_files
-from ...test_sets.deadline import require_test_set
-from ...test_sets.secrecy import unread_warning
-from ...test_sets.solution_changes import SolutionChange
-from ...test_sets.solutions import (
+from ...formats.submissions.secrecy import unread_warning
+from ...formats.submissions.solution_changes import SolutionChange
+from ...formats.submissions.solutions import (
     example_rows,
     is_locked,
     plan_change,
@@ -27,6 +23,10 @@ from ...test_sets.solutions import (
     solution_of,
     stated_shape,
 )
+from ...people.access import Access
+from ...publishing.checklist import Checklist
+from ...tables.problems import counted, listed
+from ...tables.source import ReadOptions
 from ...tournaments.uploads import keep_upload, read_uploaded
 from ..forms.test_sets import DataFileForm, SolutionForm, SolutionReadingForm
 from ..guards import host_page, posted, refusals_as_messages

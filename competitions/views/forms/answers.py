@@ -11,10 +11,10 @@ from scoring.kinds import Distribution
 from scoring.kinds.text import BadValue
 
 from ...core.errors import Invalid
-from ...forecasts.taking import Answer, check_texts
-from ...forecasts.updates import doubts_about, fingerprint, is_clarified_since, wording_of
+from ...formats.questions.checkpoints import next_checkpoint
+from ...formats.questions.forecasts.taking import Answer, check_texts
+from ...formats.questions.forecasts.updates import doubts_about, fingerprint, is_clarified_since, wording_of
 from ...models import CrowdPoint, Forecast, Question
-from ...questions.checkpoints import next_checkpoint
 from ..question_charts import curve_chart
 from .inputs import Percentages, inputs_for
 

@@ -8,8 +8,8 @@ from scoring.kinds.text import BadValue
 from ...core import limits
 from ...core.options_and_ranges import SHAPE_FIELDS, BadShape, read_shape
 from ...formats.questions.files.outcomes import HOSTS_ONLY, KNOWN_WORDS, NOW
+from ...formats.questions.status import stays_open
 from ...models import Question
-from ...questions.status import stays_open
 from .fields import MomentField, NumberField, TextBox, changed, in_zone, remember_what_was_shown
 
 FOLLOWS_DEADLINE = "{} Leave it empty to follow the tournament's deadline."

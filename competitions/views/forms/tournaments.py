@@ -13,10 +13,10 @@ from scoring.options import MOST_CHECKPOINTS, Option
 from ...core import limits
 from ...core.times import time_zones
 from ...experiments.planning import BestEntrantsOdds, best_entrants_odds
+from ...formats.questions.imports import LOOKING_BACK, UNASKED
 from ...models import Tournament
 from ...people.addresses import can_verify_addresses
 from ...tables.numerals import read_typed
-from ...tournaments.imports import LOOKING_BACK, UNASKED
 from ...tournaments.presets import PRESETS, Preset
 from ...tournaments.settings import (
     SCORING_RULES,

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from competitions.core import limits
-from competitions.forecasts.taking import insert_forecasts
+from competitions.formats.questions.forecasts.taking import insert_forecasts
 from competitions.models import Forecast
 from competitions.people.entrants import disqualify_entrant
 from tests.factories import host_of, in_days, make_entrant, make_question, make_tournament, make_user

@@ -2,10 +2,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from competitions.api.schema import openapi_schema
+from competitions.formats.questions.writing import update_question
 from competitions.models import Run
 from competitions.people.entry import take_role
 from competitions.people.invitations import create_invitation
-from competitions.questions.writing import update_question
 from tests.factories import (
     forecast,
     host_of,

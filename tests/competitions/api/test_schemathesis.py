@@ -10,12 +10,12 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 
+from competitions.formats.questions.writing import update_question
 from competitions.models import Entrant, Run
 from competitions.people.claims import claim_path
 from competitions.people.entry import take_role
 from competitions.people.invitations import create_invitation
 from competitions.people.tokens import create_token
-from competitions.questions.writing import update_question
 from tests.factories import forecast, host_of, make_entrant, make_question, make_user, resolve, work
 
 from .calls import ROOT

@@ -9,10 +9,10 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from competitions.formats.questions.files.tournament import read_tournament
+from competitions.formats.questions.imports import import_tournament
 from competitions.models import Run
 from competitions.tables.source import Source
 from competitions.tables.writing import write_csv
-from competitions.tournaments.imports import import_tournament
 from scoring import registry
 from tests.competitions.api.calls import Caller, T
 from tests.factories import (

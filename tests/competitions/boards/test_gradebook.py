@@ -2,10 +2,10 @@ import csv
 
 import pytest
 
+from competitions.formats.questions.resolutions import annul_question
 from competitions.models import Entrant
 from competitions.people.entry import claim_entry
 from competitions.people.teams import join_team, renew_team_link
-from competitions.questions.resolutions import annul_question
 from tests.factories import (
     body_of,
     client_for,

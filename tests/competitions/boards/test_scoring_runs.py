@@ -5,9 +5,9 @@ from django.db import IntegrityError, transaction
 import scoring
 from competitions import signals
 from competitions.boards.reading import load_board, rank_history
+from competitions.formats.questions.resolutions import annul_question, unresolve_question
 from competitions.models import Board, Forecast, Ranking, Resolution, Run
 from competitions.people.entrants import approve_entrant, disqualify_entrant, label_bot
-from competitions.questions.resolutions import annul_question, unresolve_question
 from tests.factories import (
     CHOICE,
     NUMERIC,

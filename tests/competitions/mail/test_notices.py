@@ -7,12 +7,12 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
+from competitions.formats.questions.resolutions import annul_question, unresolve_question
 from competitions.mail import notices
 from competitions.mail.notices import announce_result
 from competitions.models import Entrant, Letter, Notice, Run, Tournament
 from competitions.people.entrants import remove_entrant
 from competitions.people.profiles import update_profile
-from competitions.questions.resolutions import annul_question, unresolve_question
 from competitions.work import sweep
 from tests import publishing
 from tests.factories import (

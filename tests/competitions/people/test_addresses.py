@@ -3,11 +3,11 @@
 import pytest
 
 from competitions.formats.questions.files.tournament import read_tournament
+from competitions.formats.questions.imports import import_tournament
 from competitions.people.entry import join_tournament
 from competitions.people.invitations import create_invitation
 from competitions.people.teams import join_team, renew_team_link
 from competitions.tables.source import Source
-from competitions.tournaments.imports import import_tournament
 from tests.factories import as_bot, client_for, host_of, make_tournament, make_user, refused, verified
 from tests.pages import faults, says, soup_of, submit
 

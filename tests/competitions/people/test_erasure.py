@@ -10,6 +10,7 @@ from django.db import connection
 from django.test import Client
 
 from competitions.formats.questions.files.tournament import read_tournament
+from competitions.formats.questions.imports import import_tournament
 from competitions.mail.invitations import send_invitations
 from competitions.mail.notices import send_announcement
 from competitions.models import Letter, Run, Webhook
@@ -20,7 +21,6 @@ from competitions.people.names import rename_entry
 from competitions.people.own_data import delete_own_data
 from competitions.people.teams import join_team, renew_team_link
 from competitions.tables.source import Source
-from competitions.tournaments.imports import import_tournament
 from competitions.webhooks.hooks import add_webhook
 from competitions.work import perform_run, sweep
 from tests import publishing

@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 
 from competitions.core.errors import Conflict, Forbidden, Invalid
-from competitions.forecasts.taking import Answer, take_forecasts
+from competitions.formats.questions.forecasts.taking import Answer, take_forecasts
 from competitions.mail.invitations import send_invitations
 from competitions.models import ApiToken, Entrant, Forecast, Host, IdempotencyKey, Profile, Tournament
 from competitions.people.entrants import approve_entrant, disqualify_entrant

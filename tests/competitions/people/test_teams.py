@@ -2,7 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from competitions.forecasts.taking import Answer, submit_forecasts
+from competitions.formats.questions.forecasts.taking import Answer, submit_forecasts
+from competitions.formats.submissions.submissions import submit
 from competitions.mail.due import next_readers
 from competitions.models import Notice, Profile, Reasoning
 from competitions.people.access import Access
@@ -12,9 +13,8 @@ from competitions.people.invitations import create_invitation
 from competitions.people.own_data import delete_own_data, own_data
 from competitions.people.teams import join_team, leave_team, members_of, renew_team_link, team_path
 from competitions.tables.source import ReadOptions
-from competitions.test_sets.submissions import submit
 from competitions.tournaments.settings import update_tournament
-from tests.competitions.test_sets.worlds import API, CSV, make_test_set, predictions, send, source
+from tests.competitions.formats.submissions.worlds import API, CSV, make_test_set, predictions, send, source
 from tests.factories import (
     client_for,
     forecast,

@@ -1,6 +1,6 @@
+from competitions.formats.questions.resolutions import resolve_question
+from competitions.formats.questions.writing import update_question
 from competitions.models import Review
-from competitions.questions.resolutions import resolve_question
-from competitions.questions.writing import update_question
 from tests.competitions.api.calls import Caller, T
 from tests.factories import (
     client_for,

@@ -9,6 +9,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
+from competitions.formats.questions.resolutions import annul_question
 from competitions.models import Run, Seal
 from competitions.people.entrants import approve_entrant, disqualify_entrant
 from competitions.publishing import draw as randomness
@@ -16,7 +17,6 @@ from competitions.publishing import sealing
 from competitions.publishing.draw import record_randomness
 from competitions.publishing.publication import request_publication
 from competitions.publishing.seals import randomness_of
-from competitions.questions.resolutions import annul_question
 from scoring.results import QUICKNET, archive, verify
 from tests.factories import board_rows, client_for, host_of, refused, resolve
 from tests.pages import says, soup_of

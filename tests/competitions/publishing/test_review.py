@@ -1,10 +1,10 @@
+from competitions.formats.questions.resolutions import annul_question
+from competitions.formats.questions.writing import delete_question
 from competitions.models import Run
 from competitions.people.entrants import approve_entrant, label_bot
 from competitions.publishing.checklist import Checklist
 from competitions.publishing.reviews import disqualify_group, keep_group, start_review
 from competitions.publishing.sealing import request_seal
-from competitions.questions.resolutions import annul_question
-from competitions.questions.writing import delete_question
 from tests.factories import (
     client_for,
     forecast,

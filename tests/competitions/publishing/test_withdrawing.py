@@ -1,8 +1,8 @@
 import pytest
 
+from competitions.formats.questions.resolutions import unresolve_question
 from competitions.people.entrants import approve_entrant, disqualify_entrant, label_bot
 from competitions.publishing.corrections import withdraw_correction
-from competitions.questions.resolutions import unresolve_question
 from tests.competitions.api.calls import Caller, T
 from tests.factories import client_for, host_of, refused, resolve, work
 from tests.pages import soup_of

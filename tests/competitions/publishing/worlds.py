@@ -6,7 +6,7 @@ from io import StringIO
 
 from django.core.management import call_command
 
-from competitions.forecasts.taking import Answer, submit_forecasts
+from competitions.formats.questions.forecasts.taking import Answer, submit_forecasts
 from competitions.models import Run
 from competitions.publishing.archives import archived
 from competitions.work import perform_run

@@ -11,7 +11,7 @@ from competitions.models import Tournament
 from competitions.tournaments.copies import copy_notes, copy_tournament
 from competitions.tournaments.settings import rules_locked
 from tests.competitions.api.calls import Caller
-from tests.competitions.test_sets.worlds import make_test_set, send
+from tests.competitions.formats.submissions.worlds import make_test_set, send
 from tests.factories import (
     board_rows,
     body_of,

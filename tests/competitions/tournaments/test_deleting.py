@@ -1,7 +1,13 @@
 import pytest
 
 from competitions.models import Forecast, Submission, Tournament
-from tests.competitions.test_sets.worlds import SOLUTION, make_test_set, pass_deadline, send, set_solution
+from tests.competitions.formats.submissions.worlds import (
+    SOLUTION,
+    make_test_set,
+    pass_deadline,
+    send,
+    set_solution,
+)
 from tests.factories import client_for, forecast, host_of, make_entrant, played_tournament, resolve_all
 from tests.pages import figures, submit
 

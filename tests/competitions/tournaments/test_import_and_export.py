@@ -5,11 +5,11 @@ import subprocess
 import pytest
 from django.core.management import CommandError, call_command
 
+from competitions.formats.questions.exports import CHECKOUT, score_commands, score_flags
+from competitions.formats.questions.resolutions import annul_question
 from competitions.models import Entrant, Forecast, Tournament
 from competitions.people.entrants import disqualify_entrant
 from competitions.people.entry import claim_entry
-from competitions.questions.resolutions import annul_question
-from competitions.tournaments.exports import CHECKOUT, score_commands, score_flags
 from tests.demo import create_demo
 from tests.factories import (
     CHOICE,
@@ -234,7 +234,7 @@ def test_the_printed_commands_run_and_give_the_sites_boards(tmp_path):
 
 
 def test_outside_a_checkout_the_printed_command_is_the_installed_one(tmp_path, monkeypatch):
-    monkeypatch.setattr("competitions.tournaments.exports.CHECKOUT", tmp_path)
+    monkeypatch.setattr("competitions.formats.questions.exports.CHECKOUT", tmp_path)
     ((_, command),) = score_commands(make_tournament())
     assert command.startswith("brierpatch score cup-forecasts.csv cup-questions.csv --mechanism womac")
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 import competitions
+from competitions.formats.questions.writing import delete_question, update_question
 from competitions.people.entrants import approve_entrant, remove_entrant
 from competitions.people.entry import take_role
 from competitions.people.invitations import create_invitation, remove_host
 from competitions.people.own_data import delete_own_data
 from competitions.publishing.reviews import disqualify_group
-from competitions.questions.writing import delete_question, update_question
 from competitions.tournaments.log_wording import ACTIONS
 from competitions.tournaments.settings import update_tournament
 from scoring.kinds import Choice

@@ -5,9 +5,14 @@ from decimal import Decimal
 import pytest
 
 from competitions.core.errors import Refusal
+from competitions.formats.questions.resolutions import annul_question, resolve_question, unresolve_question
+from competitions.formats.questions.writing import (
+    create_question,
+    delete_question,
+    reopen_questions,
+    update_question,
+)
 from competitions.models import Tournament
-from competitions.questions.resolutions import annul_question, resolve_question, unresolve_question
-from competitions.questions.writing import create_question, delete_question, reopen_questions, update_question
 from competitions.tournaments.settings import (
     create_tournament,
     delete_tournament,

@@ -1,7 +1,7 @@
 import pytest
 
+from competitions.formats.questions.writing import update_question
 from competitions.models import Tournament
-from competitions.questions.writing import update_question
 from competitions.tournaments.settings import update_tournament
 from tests.competitions.api.calls import Caller, T
 from tests.factories import (

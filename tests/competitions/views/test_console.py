@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 import pytest
 from django.utils import timezone
 
+from competitions.formats.questions.writing import update_question
 from competitions.models import Entrant, Run, Tournament
-from competitions.questions.writing import update_question
 from competitions.tournaments.settings import update_tournament
 from tests import publishing
 from tests.demo import create_demo

@@ -7,8 +7,8 @@ import pytest
 from django.utils import timezone
 
 from competitions.demo.making import queue_demo
+from competitions.formats.questions.writing import delete_question
 from competitions.models import Forecast, Run, Tournament
-from competitions.questions.writing import delete_question
 from competitions.tournaments.presets import PRESETS
 from competitions.work import perform_run, sweep
 from tests import publishing

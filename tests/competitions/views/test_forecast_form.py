@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from competitions.formats.questions.files.questions import QuestionSpec
+from competitions.formats.questions.writing import add_questions, delete_question, update_question
 from competitions.models import Forecast
-from competitions.questions.writing import add_questions, delete_question, update_question
 from scoring.kinds import Binary, Numeric
 from tests.factories import (
     CHOICE,

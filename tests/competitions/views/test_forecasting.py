@@ -5,8 +5,8 @@ import pytest
 
 from competitions.core import limits
 from competitions.formats.questions.files.questions import QuestionSpec
+from competitions.formats.questions.writing import add_questions, update_question
 from competitions.models import Forecast
-from competitions.questions.writing import add_questions, update_question
 from scoring.kinds import Binary, Choice
 from tests.factories import (
     CHOICE,

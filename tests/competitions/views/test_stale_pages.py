@@ -5,12 +5,12 @@ from urllib.parse import urljoin
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from competitions.formats.questions.writing import update_question
 from competitions.models import Entrant
 from competitions.people.claims import issue_claim_link
 from competitions.people.entrants import disqualify_entrant, remove_entrant
 from competitions.publishing.corrections import withdraw_correction
 from competitions.publishing.reviews import keep_group
-from competitions.questions.writing import update_question
 from competitions.sharing.logos import set_logo
 from competitions.tournaments.settings import update_tournament
 from tests import publishing

@@ -5,9 +5,9 @@ import io
 
 import pytest
 
-from competitions.forecasts.standing import latest_forecasts
-from competitions.questions.writing import update_question
-from competitions.tournaments.clarifications import clarify_question
+from competitions.formats.questions.clarifications import clarify_question
+from competitions.formats.questions.forecasts.standing import latest_forecasts
+from competitions.formats.questions.writing import update_question
 from scoring.kinds import Distribution
 from scoring.kinds.text import read_date
 from tests.competitions.formats.questions.files.samples import text_of as csv_of

@@ -10,9 +10,9 @@ from django.utils.http import http_date
 from standardwebhooks import Webhook as Verifier
 from standardwebhooks import WebhookVerificationError
 
+from competitions.formats.questions.resolutions import annul_question, unresolve_question
+from competitions.formats.questions.writing import update_question
 from competitions.models import Delivery, Run, Webhook
-from competitions.questions.resolutions import annul_question, unresolve_question
-from competitions.questions.writing import update_question
 from competitions.webhooks import posting
 from competitions.webhooks.delivering import TRIES
 from competitions.webhooks.hooks import add_webhook, send_test

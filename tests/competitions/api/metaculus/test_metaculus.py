@@ -15,9 +15,9 @@ from django.utils import timezone
 
 from competitions.api.metaculus.ids import public_id
 from competitions.core.options_and_ranges import read_shape
-from competitions.forecasts.comments import add_comment
-from competitions.forecasts.standing import latest_forecasts
-from competitions.forecasts.taking import Answer, submit_forecasts
+from competitions.formats.questions.forecasts.comments import add_comment
+from competitions.formats.questions.forecasts.standing import latest_forecasts
+from competitions.formats.questions.forecasts.taking import Answer, submit_forecasts
 from competitions.models import Comment, Forecast, Reasoning
 from competitions.people.own_data import delete_own_data, own_data
 from tests.competitions.api.calls import Caller, refusal

@@ -9,7 +9,7 @@ from competitions.tables.problems import FileError
 from competitions.tables.source import ReadOptions
 from competitions.tables.writing import write_csv
 from scoring.kinds import Choice, Numeric
-from tests.competitions.test_sets.worlds import SOLUTION, source
+from tests.competitions.formats.submissions.worlds import SOLUTION, source
 
 PRICES = Numeric(lower=Decimal(0), upper=Decimal(2000))
 PETS = "id,pet,Usage\n1,dog,Public\n2,cat,Public\n3,dog,Private\n"

@@ -1,0 +1,58 @@
+"""Questions' checkpoints. They follow from public times alone, so they give no private resolution away."""
+
+from datetime import datetime
+
+from django.utils import timezone
+
+from competitions.core.errors import Conflict, Invalid
+from competitions.core.locks import one_revision
+from competitions.core.outages import failing_alone
+from competitions.models import Question, Tournament
+
+SCHEDULE_FIELDS = ("draft", "opens_at", "shown_at", "closes_at")
+
+
+def next_checkpoint(question: Question, tournament: Tournament) -> datetime | None:
+    """For a question that is open."""
+    return question.schedule(tournament.checkpoints).after(timezone.now())
+
+
+def has_begun(question: Question, tournament: Tournament) -> bool:
+    """Whether its first checkpoint has passed, which fixes its schedule."""
+    first = question.schedule(tournament.checkpoints).first()
+    return question.begun or (first is not None and first <= timezone.now())
+
+
+def note_first_checkpoints() -> None:
+    """The sweeper's step."""
+    for tournament in Tournament.objects.filter(sealed_at=None, options__checkpoints__gt=1):
+        with failing_alone("Noting first checkpoints", tournament):
+            if _newly_begun(tournament):
+                with one_revision(tournament):
+                    tournament.questions.filter(pk__in=_newly_begun(tournament)).update(begun=True)
+
+
+def _newly_begun(tournament: Tournament) -> list[int]:
+    waiting = tournament.questions.filter(begun=False, draft=False).only(
+        "tournament", "begun", *SCHEDULE_FIELDS
+    )
+    return [each.pk for each in waiting if has_begun(each, tournament)]
+
+
+def any_has_begun(tournament: Tournament) -> bool:
+    questions = tournament.questions.only("tournament", "begun", *SCHEDULE_FIELDS)
+    return tournament.checkpoints > 1 and any(has_begun(question, tournament) for question in questions)
+
+
+def require_schedule(question: Question, tournament: Tournament, *, item: str = "closes_at") -> None:
+    """For a schedule that is being set. One that had already begun would score forecasts in hindsight."""
+    if tournament.checkpoints == 1 or question.draft:
+        return
+    if question.closes_at is None:
+        message = (
+            f"Checkpoints run to a close, and “{question.title}” has none. Give it one, or set a deadline."
+        )
+        raise Invalid("close_required", message, item=item)
+    if has_begun(question, tournament):
+        message = f"The first checkpoint of “{question.title}” would already have passed."
+        raise Conflict("checkpoint_passed", message, item=item)

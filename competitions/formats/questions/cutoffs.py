@@ -1,0 +1,42 @@
+"""When a question's forecasts stop counting, and how many that leaves out."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+
+from django.db.models import Count, Max, Q
+
+from competitions.models import Forecast, Question, Resolution
+
+CONDITIONS_A_QUERY = 500  # SQLite nests each OR, to a depth of at most 1,000
+
+
+def cutoff_for(question: Question, known_at: datetime) -> datetime:
+    return min(known_at, question.closes_at or known_at)
+
+
+def earlier_known_times(questions: Iterable[Question]) -> dict[int, datetime]:
+    """By question id, when its last outcome was said to be known, even if that has been undone since."""
+    outcomes = Resolution.objects.filter(question__in=list(questions), annulled=False)
+    return dict(outcomes.order_by("id").values_list("question", "known_at"))
+
+
+def count_cut_off(question: Question, known_at: datetime) -> int:
+    """How many forecasts stop counting if the outcome became known at this moment."""
+    return count_each_cut_off({question.pk: known_at})[question.pk]
+
+
+def count_each_cut_off(known_at: Mapping[int, datetime]) -> dict[int, int]:
+    """The same for many questions, by question id."""
+    cut_off, moments = dict.fromkeys(known_at, 0), list(known_at.items())
+    for start in range(0, len(moments), CONDITIONS_A_QUERY):
+        late = [Q(question=pk, made_at__gte=at) for pk, at in moments[start : start + CONDITIONS_A_QUERY]]
+        forecasts = Forecast.objects.filter(Q(*late, _connector=Q.OR))
+        cut_off.update(forecasts.values_list("question").annotate(Count("id")))
+    return cut_off
+
+
+def last_forecast_times(questions: list[Question]) -> dict[int, datetime | None]:
+    """By question id."""
+    return dict(
+        Forecast.objects.filter(question__in=questions).values_list("question").annotate(Max("made_at"))
+    )

@@ -1,0 +1,154 @@
+"""Everyone's standing forecasts on many questions, in one pass over their rows.
+
+The database joins each question's rows into one string, because a Python object a row is most of the cost.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from datetime import UTC, datetime
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from django.db import connection, transaction
+from django.utils import timezone
+from numpy.typing import NDArray
+
+from competitions.models import Entrant, Forecast, Question, StandingForecasts
+from competitions.models.boards import INTEGERS
+from scoring.cutoffs import MICROSECOND, places_from
+from scoring.grid import MISSED
+from scoring.kinds.text import EPOCH, unpack
+from scoring.sheet import rows_at_places
+
+Rows = NDArray[np.int32]  # a question's part of a sheet: its width at each moment, by entrant number
+Moments = Mapping[Question, Sequence[datetime]]
+
+ROWS_A_QUERY = 1_000_000  # if everyone has answered everything once
+IDS_A_QUERY = 5_000
+UNTIMED = -(2**62)  # before any cutoff
+# Each forecast's id, entrant, time in microseconds, and what it gives.
+JOINED = {
+    "postgresql": "string_agg(concat_ws(',', id, entrant_id, "
+    "COALESCE((date_part('epoch', made_at) * 1e6)::bigint, {untimed}), {given}), ',')",
+    "sqlite": "group_concat(id || ',' || entrant_id || ',' || "
+    "COALESCE(strftime('%s', substr(made_at, 1, 19)) * 1000000 + substr(made_at, 21), "
+    "{untimed}) || ',' || {given})",
+}
+
+
+class _Standing(NamedTuple):
+    """On one question, for some of the entrants."""
+
+    question: Question
+    numbers: NDArray[np.int64]
+    found: NDArray[np.int64]  # (moments, width, entrants) of units, or of ids where a forecast is points
+
+
+def stored_rows(question: Question, cutoff: datetime, checkpoints: int = 1) -> Rows | None:
+    """None until a worker has gathered them."""
+    rows = question.shape.width * len(question.schedule(checkpoints).live(cutoff))
+    if not rows:
+        return np.empty((0, 0), INTEGERS)
+    stored = StandingForecasts.objects.filter(question=question, cutoff=cutoff, checkpoints=checkpoints)
+    data = stored.values_list("data", flat=True).first()
+    return None if data is None else np.frombuffer(data, INTEGERS).reshape(rows, -1)
+
+
+def gather_rows(wanted: Moments, on_progress: Callable[[float], None] = lambda done: None) -> dict[int, Rows]:
+    """By question number. The questions are of one tournament."""
+    ids, numbers = _entrants(wanted)
+    size = numbers.max(initial=0) + 1
+    gathered = {
+        question.number: np.full((len(moments) * question.shape.width, size), MISSED, INTEGERS)
+        for question, moments in wanted.items()
+    }
+    for question, columns, found in _standing(wanted, ids, numbers, on_progress):
+        rows = _curves(question, found[:, 0]) if question.shape.has_points else found
+        gathered[question.number][:, columns] = rows.reshape(-1, len(columns))
+    return gathered
+
+
+def standing_packed(question: Question, moments: Sequence[datetime]) -> tuple[list[str], NDArray[np.int64]]:
+    """A distribution's different standing forecasts, and (moments, entrants by number) of which stands."""
+    wanted = {question: moments}
+    ids, numbers = _entrants(wanted)
+    standing = np.full((len(moments), numbers.max(initial=0) + 1), MISSED)
+    for _, columns, found in _standing(wanted, ids, numbers, lambda done: None):
+        standing[:, columns] = found[:, 0]
+    return _distinct(standing)
+
+
+def _curves(question: Question, ids: NDArray[np.int64]) -> Rows:
+    distinct, places = _distinct(ids)
+    return rows_at_places(question.shape, lambda place: unpack(distinct[place]), places)
+
+
+def _distinct(ids: NDArray[np.int64]) -> tuple[list[str], NDArray[np.int64]]:
+    used, inverse = np.unique(ids, return_inverse=True)
+    packed: dict[int, str] = {}
+    for start in range(0, len(used), IDS_A_QUERY):
+        packed |= Forecast.objects.filter(pk__in=used[start : start + IDS_A_QUERY].tolist()).values_list(
+            "pk", "packed"
+        )
+    distinct = sorted(set(packed.values()))
+    place_of = {text: place for place, text in enumerate(distinct)}
+    places = np.array([MISSED if pk == MISSED else place_of[packed[pk]] for pk in used.tolist()], np.int64)
+    return distinct, places[inverse].reshape(ids.shape)
+
+
+def _entrants(wanted: Moments) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Their ids, rising, and their numbers."""
+    tournaments = {question.tournament_id for question in wanted}
+    listed = Entrant.objects.filter(tournament__in=tournaments).order_by().values_list("pk", "number")
+    pairs = np.fromiter(chain.from_iterable(listed), np.int64).reshape(-1, 2)
+    ids, numbers = pairs[pairs[:, 0].argsort()].T
+    return ids, numbers
+
+
+def _standing(
+    wanted: Moments, ids: NDArray[np.int64], numbers: NDArray[np.int64], on_progress: Callable[[float], None]
+) -> Iterator[_Standing]:
+    """Some entrants at a time, because an entrant's rows lie together and a question's all over the table."""
+    questions = {question.pk: question for question, moments in wanted.items() if moments}
+    moments = {pk: list(map(_microseconds, wanted[each])) for pk, each in questions.items()}
+    step = max(1, ROWS_A_QUERY // max(len(questions), 1))
+    for start in range(0, len(ids) if questions else 0, step):
+        some = ids[start : start + step]
+        for pk, text in _histories(list(questions.values()), some[0], some[-1]):
+            shape = questions[pk].shape
+            history = np.fromstring(text, np.int64, sep=",").reshape(
+                -1, 3 + (1 if shape.has_points else shape.width)
+            )
+            history = history[np.lexsort((history[:, 0], history[:, 2]))]  # oldest first
+            first_moments = np.searchsorted(moments[pk], history[:, 2], side="right")
+            places = places_from(
+                np.searchsorted(some, history[:, 1]), first_moments, len(moments[pk]), len(some)
+            )
+            found = np.where(places[..., None] == MISSED, MISSED, history[places, 3:])
+            yield _Standing(questions[pk], numbers[start : start + step], found.transpose(0, 2, 1))
+        on_progress(min(1, (start + step) / len(ids)))
+
+
+def _microseconds(at: datetime) -> int:
+    """As `JOINED` gives them. SQLite holds times in the connection's zone, which a project can set."""
+    if connection.vendor == "sqlite":
+        at = timezone.make_naive(at, connection.timezone).replace(tzinfo=UTC)
+    return (at - EPOCH) // MICROSECOND
+
+
+def _histories(questions: list[Question], first: int, last: int) -> list[tuple[int, str]]:
+    """By question id. A distribution's points are long and may never stand, so its id stands in for them."""
+    found, is_postgresql = [], connection.vendor == "postgresql"
+    with transaction.atomic() if is_postgresql else nullcontext(), connection.cursor() as cursor:
+        if is_postgresql:  # with less memory it reads whole pages to find each row, and compiling never pays
+            cursor.execute("SELECT set_config('work_mem', '64MB', true), set_config('jit', 'off', true)")
+        for has_points, given in (False, "packed"), (True, "id"):
+            if listed := ", ".join(str(each.pk) for each in questions if each.shape.has_points == has_points):
+                cursor.execute(
+                    f"SELECT question_id, {JOINED[connection.vendor].format(untimed=UNTIMED, given=given)} "
+                    f"FROM {Forecast._meta.db_table} WHERE entrant_id BETWEEN {first} AND {last} "
+                    f"AND question_id IN ({listed}) GROUP BY question_id"
+                )
+                found += cursor.fetchall()
+    return found

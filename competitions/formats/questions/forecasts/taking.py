@@ -1,0 +1,251 @@
+"""The one place that decides whether a forecast is in time, for forms, uploads and the API."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from functools import partial
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from competitions import signals
+from competitions.core import limits
+from competitions.core.errors import Conflict, Fault, Forbidden, Invalid
+from competitions.core.locks import lock_row, share_lock
+from competitions.core.times import TICK
+from competitions.models import (
+    Entrant,
+    Forecast,
+    IdempotencyKey,
+    Question,
+    Resolution,
+    StandingForecasts,
+    Tournament,
+    User,
+)
+from competitions.people.access import entries_of
+from competitions.people.bots import lead_if_first
+from competitions.runs.lifecycle import queue_scoring
+from scoring.grid import Kept
+from scoring.kinds import Shape
+from scoring.kinds.text import BadValue, pack
+
+from ..closes import note_closes
+from ..status import UNOPENED, forecasting_status, in_time
+from .reasoning import attach_reasoning
+
+READ_UNDER_LOCK = 20  # more are read first, at the cost of a query, so that other writers never wait for that
+
+ForecastRow = tuple[int, int, str, datetime | None, str]  # entrant id, question id, packed, made_at, note
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A forecast on its way in. `shape` is the question's as the answer was read, in case it changes."""
+
+    key: str
+    shape: Shape
+    units: Kept
+    note: str = ""
+    reasoning: str = ""
+
+    @classmethod
+    def to(
+        cls, question: Question, numbers: Sequence[Decimal], note: str = "", reasoning: str = ""
+    ) -> "Answer":
+        shape = question.shape
+        try:
+            return cls(question.key, shape, shape.forecast_units(numbers), note, reasoning)
+        except BadValue as error:
+            raise Invalid("bad_value", str(error), item=question.key) from None
+
+
+@dataclass(frozen=True)
+class Accepted:
+    answers: list[Answer]
+    late: list[Question]
+    made_at: datetime
+    replayed: bool = False
+
+
+def submit_forecasts(
+    tournament: Tournament,
+    entrant: Entrant,
+    answers: Sequence[Answer],
+    *,
+    arrived_at: datetime | None = None,
+    skip_late: bool = False,
+    author: User | None = None,
+) -> Accepted:
+    """For answers that were read against their questions earlier, as a page's or a file's were."""
+    keys = [answer.key for answer in answers]
+    return take_forecasts(
+        tournament,
+        entrant,
+        keys,
+        partial(_unchanged, answers),
+        arrived_at=arrived_at,
+        skip_late=skip_late,
+        author=author,
+    )
+
+
+def take_forecasts(
+    tournament: Tournament,
+    entrant: Entrant,
+    keys: list[str],
+    read: Callable[[dict[str, Question]], Sequence[Answer]],
+    *,
+    arrived_at: datetime | None = None,
+    skip_late: bool = False,
+    author: User | None = None,
+    idempotency_key: str = "",
+) -> Accepted:
+    """All or nothing, unless `skip_late` lets the rest be saved without those whose question has closed.
+
+    `read` gives the answers, from those of the keys' questions that entrants know of. They are judged by
+    `arrived_at`, which is when the server had the whole request, however long ago.
+    """
+    arrived_at = arrived_at or timezone.now()
+    if len(keys) > READ_UNDER_LOCK:
+        read = partial(_unchanged, read(_opened_questions(tournament, keys)))
+    with transaction.atomic():
+        share_lock(tournament)  # a resolution comes wholly before this forecast or wholly after
+        require_active(tournament, entrant, author)
+        questions = _opened_questions(tournament, keys)
+        answers = read(questions)
+        _check_batch(answers, idempotency_key)
+        made_at = time_of_forecasts(entrant, list(questions.values()), arrived_at)
+        if idempotency_key and (first_made_at := _remember(entrant, idempotency_key, answers, made_at)):
+            return Accepted(list(answers), [], first_made_at, replayed=True)
+
+        late = {key: each for key, each in questions.items() if not in_time(each, tournament, made_at)}
+        taken = [answer for answer in answers if answer.key not in late] if skip_late or not late else []
+        if taken:
+            lead_if_first(entrant)
+            insert_forecasts(
+                (entrant.pk, questions[answer.key].pk, pack(answer.units), made_at, answer.note)
+                for answer in taken
+            )
+            if reasoned := [each for each in taken if each.reasoning]:
+                attach_reasoning(
+                    {(entrant.pk, questions[each.key].pk, made_at): each.reasoning for each in reasoned},
+                    among=entrant.forecasts.filter(question__in=questions.values(), made_at=made_at),
+                    author=author,
+                )
+            _score_again_if_overtaken(tournament, [questions[answer.key] for answer in taken], made_at)
+            signals.send_on_commit(signals.forecast_accepted, tournament, entrant=entrant, forecasts=taken)
+        else:
+            transaction.set_rollback(True)  # so that its idempotency key is not used up
+    if late:
+        note_closes(tournament)
+    if late and not skip_late:
+        faults = [Fault(key, "closed", f"“{question.title}” has closed.") for key, question in late.items()]
+        raise Conflict("closed", f"{faults[0].message} Nothing was saved.", faults=faults)
+    return Accepted(taken, list(late.values()), made_at)
+
+
+def insert_forecasts(rows: Iterable[ForecastRow]) -> None:
+    """Plain SQL, because building model instances is most of the cost of a large batch."""
+    target = f"{Forecast._meta.db_table} (entrant_id, question_id, packed, made_at, note)"
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            adapt = connection.ops.adapt_datetimefield_value
+            adapted = [
+                (entrant, question, packed, adapt(at), note) for entrant, question, packed, at, note in rows
+            ]
+            cursor.executemany(f"INSERT INTO {target} VALUES (%s, %s, %s, %s, %s)", adapted)
+
+
+def time_of_forecasts(entrant: Entrant, questions: list[Question], arrived_at: datetime) -> datetime:
+    """When they arrived. If the clock has stepped back, no earlier than an update or a cutoff before them."""
+    asked = [question.pk for question in questions]
+    later = Forecast.objects.filter(entrant=entrant.pk, question__in=asked, made_at__gt=arrived_at)
+    latest, cutoff = max(filter(None, later.values_list("made_at", flat=True)), default=None), None
+    if private := [question.pk for question in questions if question.private]:
+        resolved = Question.objects.filter(pk__in=private, resolution__annulled=False)
+        cutoff = max(resolved.values_list("resolution__cutoff", flat=True), default=None)
+    # A moment that is not in the future did come later, and only overtook these on the way to the database.
+    now = timezone.now()
+    ahead = [latest + TICK if latest and latest > now else None, cutoff if cutoff and cutoff > now else None]
+    return max(filter(None, ahead), default=arrived_at)
+
+
+def check_idempotency_key(key: str) -> None:
+    if len(key) > limits.KEY_LENGTH:
+        raise Invalid("too_long", f"Use at most {limits.KEY_LENGTH} characters.", item="Idempotency-Key")
+
+
+def check_texts(key: str, note: str, reasoning: str) -> None:
+    if len(note) > limits.NOTE_LENGTH:
+        raise Invalid("too_long", f"A note takes at most {limits.NOTE_LENGTH:,} characters.", item=key)
+    if len(reasoning) > limits.TEXT_LENGTH:
+        raise Invalid("too_long", f"Reasoning takes at most {limits.TEXT_LENGTH:,} characters.", item=key)
+
+
+def _check_batch(answers: Sequence[Answer], idempotency_key: str) -> None:
+    if len(answers) > limits.BATCH:
+        raise Invalid("too_many", f"Send at most {limits.BATCH:,} forecasts at once.")
+    check_idempotency_key(idempotency_key)
+    seen: set[str] = set()
+    for answer in answers:
+        if answer.key in seen:
+            raise Invalid("duplicate", f"Question “{answer.key}” is answered twice.", item=answer.key)
+        check_texts(answer.key, answer.note, answer.reasoning)
+        seen.add(answer.key)
+
+
+def require_active(tournament: Tournament, entrant: Entrant, author: User | None) -> None:
+    may_have_left = author and tournament.team_size > 1
+    entries = entries_of(author) if may_have_left else Entrant.objects.all()
+    active = entries.filter(pk=entrant.pk, tournament=tournament, status=Entrant.Status.ACTIVE)
+    try:
+        tournament.sealed_at = active.values_list("tournament__sealed_at", flat=True).get()
+    except Entrant.DoesNotExist:
+        raise Forbidden("not_an_entrant", "Only an active entrant of this tournament can forecast.") from None
+
+
+def _opened_questions(tournament: Tournament, keys: list[str]) -> dict[str, Question]:
+    asked = tournament.questions.filter(key__in=keys).defer("description").order_by()
+    found, now = sorted(asked, key=lambda question: question.number), timezone.now()
+    return {each.key: each for each in found if forecasting_status(each, tournament, now) not in UNOPENED}
+
+
+def _unchanged(answers: Sequence[Answer], questions: dict[str, Question]) -> Sequence[Answer]:
+    for answer in answers:
+        question = questions.get(answer.key)
+        if question is None:
+            raise Invalid(
+                "unknown_question", f"This tournament has no question “{answer.key}”.", item=answer.key
+            )
+        if question.shape != answer.shape:
+            raise Conflict("question_changed", f"“{question.title}” has just been changed.", item=answer.key)
+    return answers
+
+
+def _score_again_if_overtaken(tournament: Tournament, questions: list[Question], made_at: datetime) -> None:
+    """A private question may have been resolved, and scored, while these forecasts waited."""
+    private = [question for question in questions if question.private]
+    if private and Resolution.objects.filter(question__in=private, cutoff__gt=made_at).exists():
+        lock_row(tournament)
+        StandingForecasts.objects.filter(question__in=private, cutoff__gt=made_at).delete()
+        queue_scoring(tournament, public=False)
+
+
+def _remember(entrant: Entrant, key: str, answers: Sequence[Answer], now: datetime) -> datetime | None:
+    """When this request was first stored, or None if that is now."""
+    content = repr([(each.key, each.units, each.note, *filter(None, [each.reasoning])) for each in answers])
+    fingerprint = hashlib.sha256(content.encode()).hexdigest()
+    first, created = IdempotencyKey.objects.get_or_create(
+        entrant=entrant, key=key, defaults={"fingerprint": fingerprint, "made_at": now}
+    )
+    if first.fingerprint != fingerprint:
+        message = "This Idempotency-Key was already used for different forecasts."
+        raise Conflict("idempotency_key_reused", message, item="Idempotency-Key")
+    return None if created else first.made_at

@@ -1,0 +1,120 @@
+"""Questions as one person may see them. A private question's resolution is hidden here and nowhere else."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from django.db.models import Q, QuerySet
+from django.http import Http404
+from django.utils import timezone
+
+from competitions.models import Question, Resolution, Tournament
+from competitions.people.access import Access
+
+from .checkpoints import next_checkpoint
+
+
+class Status(StrEnum):
+    DRAFT = "draft"
+    SCHEDULED = "scheduled"
+    OPEN = "open"
+    CLOSED = "closed"
+    RESOLVED = "resolved"
+    ANNULLED = "annulled"
+
+
+UNOPENED = (Status.DRAFT, Status.SCHEDULED)
+
+
+@dataclass(frozen=True)
+class SeenQuestion:
+    question: Question
+    status: Status
+    resolution: Resolution | None
+    hosts_only_outcome: str = ""
+
+    @property
+    def next_checkpoint(self) -> datetime | None:
+        return (
+            next_checkpoint(self.question, self.question.tournament) if self.status == Status.OPEN else None
+        )
+
+
+def forecasting_status(question: Question, tournament: Tournament, now: datetime) -> Status:
+    """Whether a question takes forecasts at this instant. Nothing secret goes into the answer."""
+    if question.draft:
+        return Status.DRAFT
+    if question.opens_at and now < question.opens_at:
+        return Status.SCHEDULED
+    return Status.OPEN if in_time(question, tournament, now) and not question.close_passed else Status.CLOSED
+
+
+def in_time(question: Question, tournament: Tournament, arrived_at: datetime) -> bool:
+    """Whether a forecast that arrived at that moment, and has waited until now, can still be taken."""
+    if question.revealed or tournament.sealed_at:
+        return False
+    if question.closes_at is None:
+        return True
+    clock_stepped_back = question.close_passed and timezone.now() < question.closes_at
+    return arrived_at < question.closes_at and not clock_stepped_back
+
+
+def stays_open(question: Question) -> bool:
+    """Whether it would go on taking forecasts if it were resolved now."""
+    return (
+        question.private and forecasting_status(question, question.tournament, timezone.now()) == Status.OPEN
+    )
+
+
+def visible_questions(access: Access) -> QuerySet[Question]:
+    """Pass each through `see` before showing how it ended."""
+    questions = access.tournament.questions.select_related("resolution")
+    return questions if access.is_host else questions.filter(has_opened(timezone.now()))
+
+
+def has_opened(now: datetime) -> Q:
+    return Q(draft=False) & (Q(opens_at=None) | Q(opens_at__lte=now))
+
+
+def looks_open(now: datetime) -> Q:
+    """`forecasting_status` being open, for the database."""
+    in_time = Q(revealed=False, close_passed=False, tournament__sealed_at=None)
+    return has_opened(now) & in_time & (Q(closes_at=None) | Q(closes_at__gt=now))
+
+
+def see(access: Access, question: Question) -> SeenQuestion:
+    resolution = question.resolution if not question.private or access.sees_private else None
+    if resolution:
+        return SeenQuestion(question, Status.ANNULLED if resolution.annulled else Status.RESOLVED, resolution)
+    status = forecasting_status(question, access.tournament, timezone.now())
+    return SeenQuestion(
+        question, status, None, question.hosts_only_outcome if question.private and access.is_host else ""
+    )
+
+
+def seen_questions(access: Access) -> list[SeenQuestion]:
+    return [see(access, question) for question in visible_questions(access)]
+
+
+def seen_question(access: Access, **lookup: object) -> SeenQuestion:
+    question = visible_questions(access).filter(**lookup).first()
+    if question is None:
+        raise Http404("No such question.")
+    return see(access, question)
+
+
+def reopenable_questions(tournament: Tournament) -> QuerySet[Question]:
+    """For hosts alone: a private question's resolution shows in it."""
+    closed = Q(close_passed=True) | Q(draft=False, closes_at__lte=timezone.now())
+    questions = tournament.questions.filter(
+        closed, revealed=False, resolution=None, tournament__sealed_at=None
+    )
+    if tournament.checkpoints > 1:
+        return questions.none()
+    # Under any other rule, entrants have been shown a closed public question's crowd.
+    return questions if tournament.crowd == Tournament.Crowd.RESOLVED else questions.filter(private=True)
+
+
+def next_close(questions: Iterable[Question]) -> datetime | None:
+    return min((question.closes_at for question in questions if question.closes_at), default=None)

@@ -1,0 +1,258 @@
+"""Writing and changing questions."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.utils import timezone
+
+import scoring
+from competitions.core import limits
+from competitions.core.errors import Conflict, Invalid, Refusal
+from competitions.core.options_and_ranges import SHAPE_FIELDS, check_shape, shape_columns
+from competitions.models import Question, Tournament, User
+from competitions.people.host_actions import RUNNING, host_action
+from competitions.tournaments.amendments import apply_changes, check_fields, record_amendment
+from scoring import registry
+from scoring.kinds import KINDS, Shape
+from scoring.kinds.text import BadValue, folded
+
+from ..capacity import require_capacity
+from .checkpoints import SCHEDULE_FIELDS, has_begun, require_schedule
+from .files.questions import QuestionSpec
+from .status import UNOPENED, forecasting_status, reopenable_questions
+
+FIELDS = {"key", "title", "description", "topic", "shape", "draft", "private", "opens_at", "closes_at"}
+FIXED_BY_FORECASTS = {"key", *SHAPE_FIELDS, "draft", "opens_at"}
+FIXED_BY_CUTOFF = {"private", "topic"}  # both can move a score
+SHOWN_AS_AMENDED = {"title", "description", "topic", "private", "closes_at"}
+
+
+def create_question(tournament: Tournament, *, host: User | None, **fields: Any) -> Question:
+    """Takes FIELDS. With no `closes_at` it follows the tournament's deadline; with no `key` it gets one."""
+    with host_action(tournament, by=host, action="add question", stages=RUNNING) as entry:
+        question = new_question(tournament, fields)
+        check_schedule(question)
+        store_questions(tournament, [question])
+        entry.subject = question.key
+    return question
+
+
+def add_questions(tournament: Tournament, specs: Sequence[QuestionSpec], *, host: User | None) -> None:
+    """A file's questions, all or nothing."""
+    with host_action(tournament, by=host, action="add questions", stages=RUNNING) as entry:
+        questions, refusals, taken = [], [], _keys_taken(tournament)
+        for spec in specs:
+            try:
+                if spec.outcome or spec.annulled or spec.hosts_only_outcome:
+                    raise Invalid("has_outcome", "A new question cannot have an outcome yet.")
+                questions.append(new_question(tournament, spec_fields(spec)))
+                check_schedule(questions[-1])
+                _take_key(questions[-1], taken)
+            except Refusal as refusal:
+                refusals.append(refusal.about(spec.key, spec.line))
+        if refusals:
+            raise Refusal.together(refusals)
+        store_questions(tournament, questions)
+        entry.details = {"questions": ", ".join(question.key for question in questions)}
+
+
+def update_question(question: Question, *, host: User, **fields: Any) -> None:
+    """Takes FIELDS. `closes_at=None` returns it to the tournament's deadline."""
+    tournament = question.tournament
+    with host_action(
+        tournament, by=host, action="change question", subject=question.key, stages=RUNNING
+    ) as entry:
+        question.refresh_from_db()
+        question.tournament = tournament
+        was_shown = forecasting_status(question, tournament, timezone.now()) not in UNOPENED
+        columns, begun = _columns(tournament, fields), has_begun(question, tournament)
+        has_closed = question.revealed or question.close_passed
+        if has_closed and not question.has_own_close and not columns.get("has_own_close"):
+            columns.pop("closes_at", None)  # it stopped following the deadline when it closed
+        changes = entry.details = apply_changes(question, columns)
+        if begun and (moved := sorted(changes.keys() & SCHEDULE_FIELDS)):
+            message = "This question's first checkpoint has passed, so its opening and close are fixed."
+            raise Conflict("schedule_fixed", message, item=moved[0])
+        if changes.keys() & {"draft", "opens_at"}:
+            question.shown_at = timezone.now()
+        _check_changes(question, changes)
+        check_fields(question)
+        _check_keys(tournament, [question])
+        if "kind" in changes:
+            check_kinds(tournament, {question.kind})
+        question.save()
+        if "kind" in changes or ("options" in changes and len(question.options) > len(changes["options"][0])):
+            require_capacity(tournament)
+        # Any question that entrants could read is versioned: asking whether it has forecasts would tell them.
+        if was_shown and (
+            shown := {name: changes[name] for name in sorted(changes.keys() & SHOWN_AS_AMENDED)}
+        ):
+            record_amendment(tournament, question, shown)
+
+
+def reopen_questions(
+    tournament: Tournament, keys: Sequence[str], *, host: User, closes_at: datetime | None
+) -> None:
+    """All or nothing. With no `closes_at` they follow the tournament's deadline."""
+    with host_action(tournament, by=host, action="reopen", subject=", ".join(keys), stages=RUNNING) as entry:
+        questions = reopenable_questions(tournament).filter(key__in=keys)
+        old_closes = {question: question.closes_at for question in questions}
+        if barred := sorted(set(keys) - {question.key for question in old_closes}):
+            message = (
+                "“{}” cannot reopen: it is not closed, is resolved, has had checkpoints, or entrants could "
+                "have seen its crowd or how it ended."
+            )
+            raise Refusal.together(
+                [Conflict("cannot_reopen", message.format(key), item=key) for key in barred]
+            )
+        columns = _columns(tournament, {"closes_at": closes_at})
+        require_future(columns["closes_at"])
+        entry.details = {"closes_at": columns["closes_at"]}
+        questions.update(**columns, close_passed=False, had_cutoff=True)
+        for question, old_close in old_closes.items():
+            record_amendment(tournament, question, {"closes_at": [old_close, columns["closes_at"]]})
+
+
+def delete_question(question: Question, *, host: User) -> None:
+    with host_action(
+        question.tournament, by=host, action="delete question", subject=question.key, stages=RUNNING
+    ) as entry:
+        question.refresh_from_db()
+        entry.details = {"title": question.title}
+        if _in_use(question):
+            raise Conflict("has_forecasts", "This question has forecasts or a resolution. Annul it instead.")
+        question.delete()
+
+
+def spec_fields(spec: QuestionSpec) -> dict[str, Any]:
+    return {name: getattr(spec, name) for name in FIELDS - {"draft"}}
+
+
+def new_question(tournament: Tournament, fields: Mapping[str, Any]) -> Question:
+    """Numbered and checked, but not stored. Call inside a host action."""
+    tournament.last_question_number += 1
+    question = Question(
+        tournament=tournament, number=tournament.last_question_number, shown_at=timezone.now()
+    )
+    apply_changes(question, _columns(tournament, {"closes_at": None, **fields}))
+    question.key = question.key or _free_key(question)
+    check_fields(question)
+    return question
+
+
+def store_questions(tournament: Tournament, questions: Sequence[Question]) -> None:
+    if tournament.is_test_set:
+        raise Conflict("wrong_format", "This tournament has a test set, and takes no questions.")
+    if tournament.questions.count() + len(questions) > limits.QUESTIONS:
+        raise Invalid("too_many", f"A tournament can have at most {limits.QUESTIONS:,} questions.")
+    _check_keys(tournament, questions)
+    check_kinds(tournament, {question.kind for question in questions})
+    Question.objects.bulk_create(questions)
+    tournament.save(update_fields=["last_question_number"])
+    require_capacity(tournament)
+
+
+def require_future(closes_at: datetime | None) -> None:
+    """A close in the past would drop forecasts that were accepted."""
+    if closes_at and closes_at <= timezone.now():
+        raise Invalid("in_the_past", "The close must be in the future.", item="closes_at")
+
+
+def check_kinds(tournament: Tournament, kinds: set[Any]) -> None:
+    try:
+        registry.check_kinds(tournament.mechanism, tournament.installed_options, kinds)
+    except scoring.BadOption as error:
+        raise Invalid("unsupported_kind", str(error), item="kind") from None
+    if not (tournament.is_test_set or all(can_score(tournament, kind) for kind in kinds)):
+        raise Invalid(
+            "unsupported_kind",
+            f"{registry.get(tournament.mechanism).title} cannot score a question that takes one number. "
+            "Ask for a low, a middle and a high value instead, or choose another mechanism.",
+            item="kind",
+        )
+
+
+def can_score(tournament: Tournament, kind: str) -> bool:
+    """A log score reads the chance that was given to the outcome, and a single number gives none."""
+    return registry.get(tournament.mechanism).rests_on_losses or bool(KINDS[kind].least_chance)
+
+
+def _free_key(question: Question) -> str:
+    key = f"q{question.number}"
+    while question.tournament.questions.filter(key__iexact=key).exists():
+        key += f"-{question.number}"
+    return key
+
+
+def _columns(tournament: Tournament, fields: Mapping[str, Any]) -> dict[str, Any]:
+    assert fields.keys() <= FIELDS
+    columns = dict(fields)
+    if "shape" in columns:
+        columns |= _shape_columns(columns.pop("shape"))
+    if "closes_at" in columns:
+        own = columns["closes_at"]
+        columns |= {"has_own_close": own is not None, "closes_at": own or tournament.closes_at}
+    return columns
+
+
+def _shape_columns(shape: Shape) -> dict[str, Any]:
+    try:
+        check_shape(shape)
+    except BadValue as error:
+        raise Invalid("bad_shape", str(error), item="options" if shape.has_options else "upper") from None
+    return shape_columns(shape)
+
+
+def _in_use(question: Question) -> bool:
+    return bool(question.hosts_only_outcome) or question.forecasts.exists() or question.resolutions.exists()
+
+
+def _check_changes(question: Question, changes: Mapping[str, Any]) -> None:
+    if (fixed := sorted(changes.keys() & FIXED_BY_FORECASTS)) and _in_use(question):
+        message = "A question's key, kind, options, range and opening are fixed once it has forecasts."
+        raise Conflict("has_forecasts", message, item=fixed[0])
+    ended = question.had_cutoff or question.close_passed or has_begun(question, question.tournament)
+    if (fixed := sorted(changes.keys() & FIXED_BY_CUTOFF)) and ended:
+        raise Conflict(
+            "past_cutoff",
+            "A question's private flag and topic lock at its cutoff or first checkpoint.",
+            item=fixed[0],
+        )
+    if "private" in changes and question.tournament.shows_open_crowd and question.crowd_points.exists():
+        raise Conflict(
+            "crowd_shown", "This question has a live crowd, so its private flag is fixed.", item="private"
+        )
+    if "closes_at" in changes and question.revealed:
+        raise Conflict("revealed", "This question can never take forecasts again.", item="closes_at")
+    if "closes_at" in changes and question.close_passed:
+        raise Conflict(
+            "closed", "This question has closed. Reopen it to give it a new close.", item="closes_at"
+        )
+    if changes.keys() & {"closes_at", "opens_at", "draft"}:
+        check_schedule(question)
+
+
+def check_schedule(question: Question) -> None:
+    if not question.draft:
+        require_future(question.closes_at)
+    if question.opens_at and question.closes_at and question.opens_at >= question.closes_at:
+        raise Invalid("closes_before_opening", "A question must open before it closes.", item="opens_at")
+    require_schedule(question, question.tournament)
+
+
+def _check_keys(tournament: Tournament, questions: Sequence[Question]) -> None:
+    taken = _keys_taken(tournament, but=[question.pk for question in questions if question.pk])
+    for question in questions:
+        _take_key(question, taken)
+
+
+def _keys_taken(tournament: Tournament, but: Sequence[int] = ()) -> set[str]:
+    """Files match keys in any letter case, so two that differ only in case are the same."""
+    return set(map(folded, tournament.questions.exclude(pk__in=but).values_list("key", flat=True)))
+
+
+def _take_key(question: Question, taken: set[str]) -> None:
+    if folded(question.key) in taken:
+        raise Conflict("key_taken", f"There is already a question with the key “{question.key}”.", item="key")
+    taken.add(folded(question.key))

@@ -1,0 +1,59 @@
+"""Scoring the submissions again, when the hosts correct public targets."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+import numpy as np
+from django.db.models import QuerySet
+
+from competitions.mail.notices import announce_rescoring
+from competitions.models import Amendment, Rescore, Submission, Tournament
+from competitions.models.boards import INTEGERS
+from competitions.tournaments.amendments import record_amendment
+from scoring.solution import Solution
+
+CORRECTED = "corrected_public_targets"  # in an amendment: how many so far
+READ_TOGETHER = 16  # submissions
+
+
+def public_losses(tournament: Tournament, solution: Solution, known: Collection[int] = ()) -> dict[int, int]:
+    """By submission id, apart from those that are `known`."""
+    made, losses = _submissions(tournament), {}
+    wanted = [pk for pk in made.values_list("pk", flat=True) if pk not in known]
+    for start in range(0, len(wanted), READ_TOGETHER):
+        for pk, data in made.filter(pk__in=wanted[start : start + READ_TOGETHER]).values_list("pk", "data"):
+            losses[pk] = solution.public_loss(np.frombuffer(data, INTEGERS))
+    return losses
+
+
+def rescore(tournament: Tournament, solution: Solution, losses: dict[int, int], corrected: int) -> None:
+    """Hold the tournament's lock. `losses` were worked out before it was taken, so some may be lacking."""
+    losses = losses | public_losses(tournament, solution, losses)
+    finals_are_fixed = tournament.is_past_deadline
+    before = _submissions(tournament).values_list("pk", Submission.DECIDING_LOSS)
+    Rescore.objects.bulk_create(
+        [
+            Rescore(submission_id=pk, loss=losses[pk], deciding_loss=old if finals_are_fixed else losses[pk])
+            for pk, old in before
+        ],
+        update_conflicts=True,
+        update_fields=["loss", "deciding_loss"],
+        unique_fields=["submission"],
+    )
+    last = _corrections(tournament).first()
+    so_far = last.changes[CORRECTED][1] if last else 0
+    record_amendment(tournament, None, {CORRECTED: [so_far, so_far + corrected]})
+    announce_rescoring(tournament)
+
+
+def last_rescored(tournament: Tournament) -> datetime | None:
+    return _corrections(tournament).values_list("at", flat=True).first()
+
+
+def _corrections(tournament: Tournament) -> QuerySet[Amendment]:
+    """Newest first."""
+    return tournament.amendments.filter(changes__has_key=CORRECTED)
+
+
+def _submissions(tournament: Tournament) -> QuerySet[Submission]:
+    return Submission.objects.filter(entrant__tournament=tournament)

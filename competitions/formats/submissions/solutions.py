@@ -1,0 +1,188 @@
+"""The host's solution. Entrants may know its ids and its kind of target, and nothing else."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from uuid import UUID
+
+import numpy as np
+
+from competitions.core import limits
+from competitions.core.costly_work import COMPUTING
+from competitions.core.errors import Conflict, Fault, Invalid
+from competitions.core.options_and_ranges import check_shape, read_shape, shape_columns, shape_of
+from competitions.models import Solution, Submission, Tournament, User
+from competitions.models.boards import INTEGERS
+from competitions.people.host_actions import host_action
+from competitions.runs.lifecycle import queue_scoring
+from competitions.tables.problems import FileError
+from competitions.tables.source import ReadOptions, Source
+from scoring import registry
+from scoring.kinds import Shape
+from scoring.kinds.text import BadValue
+
+from ..capacity import require_capacity
+from ..questions.writing import check_kinds
+from .deadline import note_deadline, require_test_set
+from .files.reading import PRIVATE, PUBLIC, USAGE_NAMES, SolutionFile, read_solution, solution_file
+from .rescoring import public_losses, rescore
+from .secrecy import require_no_targets
+from .solution_changes import SolutionChange, merged
+
+EXAMPLES = 3
+NUMBER_BYTES = len(",0.123456")
+
+
+@lru_cache(maxsize=4)
+def load_solution(solution_id: UUID) -> SolutionFile:
+    stored = Solution.objects.get(pk=solution_id)
+    usage, targets = np.frombuffer(stored.usage, np.uint8), np.frombuffer(stored.targets, INTEGERS).tolist()
+    return solution_file(stored.headings, stored.ids, usage, shape_of(**stored.shape), targets)
+
+
+def solution_of(tournament: Tournament) -> SolutionFile:
+    require_test_set(tournament)
+    if tournament.solution_id is None:
+        raise Conflict("no_solution", "The hosts have not set up this test set yet.")
+    return load_solution(tournament.solution_id)
+
+
+def has_submissions(tournament: Tournament) -> bool:
+    return tournament.is_test_set and Submission.objects.filter(entrant__tournament=tournament).exists()
+
+
+def is_locked(tournament: Tournament) -> bool:
+    """Whether only its targets can still change."""
+    return bool(tournament.solution_id) and (tournament.is_past_deadline or has_submissions(tournament))
+
+
+def example_rows(solution: SolutionFile) -> list[tuple[str, str, str]]:
+    """For hosts to check: the id, target and usage of a few rows of each usage that is scored."""
+    return [
+        (solution.ids[place], solution.target_text(place), USAGE_NAMES[usage])
+        for usage in (PUBLIC, PRIVATE)
+        for place in np.flatnonzero(solution.usage == usage)[:EXAMPLES].tolist()
+    ]
+
+
+def row_counts(solution: SolutionFile) -> dict[str, int]:
+    """For hosts alone."""
+    rows = solution.scored.rows
+    return {
+        "public": len(rows["public"]),
+        "private": len(rows["private"]),
+        "blank": len(solution.scored.ids) - len(rows["all"]),
+        "ignored": len(solution.ids) - len(solution.scored.ids),
+    }
+
+
+@contextmanager
+def as_refusal() -> Iterator[None]:
+    try:
+        yield
+    except FileError as error:
+        faults = [
+            Fault(f"line {each.line}" if each.line else "file", "bad_file", str(each))
+            for each in sorted(error.problems, key=lambda each: each.line or 0)
+        ]
+        more = f" The file has {error.total:,} problems in all." * (error.total > 1)
+        raise Invalid("bad_file", f"{faults[0].message}{more} Nothing was saved.", faults=faults) from None
+
+
+def stated_shape(options: str, lower: str, upper: str) -> Shape | None:
+    """From what a host typed: classes, separated by | or line breaks, or a range."""
+    classes = [each.strip() for each in re.split(r"[|\n]", options)] if options else []
+    try:
+        shape = read_shape(options=classes, lower=lower, upper=upper)
+        check_shape(shape)
+    except BadValue as error:
+        raise Invalid("bad_shape", str(error), item="options" if options else "lower") from None
+    return shape if options or lower or upper else None
+
+
+def check_scorable(tournament: Tournament, shape: Shape) -> None:
+    check_kinds(tournament, {shape.kind})
+    mechanism = registry.get(tournament.mechanism)
+    if not (mechanism.rests_on_losses or shape.least_chance):
+        message = f"{mechanism.title} cannot score numeric targets. Choose another mechanism in the settings."
+        raise Invalid("unsupported_kind", message, item="mechanism")
+
+
+def put_solution(
+    tournament: Tournament, source: Source, *, host: User, shape: Shape | None = None, options: ReadOptions
+) -> SolutionFile:
+    change = plan_upload(tournament, source, shape, options)
+    save_change(tournament, change, host=host)
+    return change.new
+
+
+def plan_upload(
+    tournament: Tournament, source: Source, shape: Shape | None, options: ReadOptions
+) -> SolutionChange:
+    require_test_set(tournament)
+    old = solution_of(tournament) if is_locked(tournament) else None
+    with as_refusal():
+        file = read_solution(
+            source, shape or (old.scored.shape if old else None), options, old.headings if old else ()
+        )
+    return plan_change(tournament, file, options)
+
+
+def plan_change(tournament: Tournament, file: SolutionFile, options: ReadOptions) -> SolutionChange:
+    note_deadline(tournament)
+    rests_on = _state(tournament)
+    old = solution_of(tournament) if rests_on[1] else None
+    new = merged(tournament, old, file, "target" in dict(options.columns)) if old else _whole(file)
+    check_scorable(tournament, new.scored.shape)
+    unread: list[str] = []
+    for stored in tournament.data_files.order_by("name").iterator(1):
+        way_out = "Delete that data file, and then upload the solution."
+        unread += require_no_targets(tournament, Source(stored.name, bytes(stored.data)), new, way_out)
+    change = SolutionChange(new, old, rests_on, unread)
+    if change.counts["public_corrected"]:
+        with COMPUTING.admit(insisting=True):
+            change.losses.update(public_losses(tournament, new.scored))
+    return change
+
+
+def save_change(tournament: Tournament, change: SolutionChange, *, host: User) -> None:
+    new, counts = change.new, change.counts
+    with host_action(tournament, by=host, action="set solution") as entry:
+        if _state(tournament) != change.rests_on:
+            raise Conflict("solution_changed", "The test set has just changed. Send the file again.")
+        check_scorable(tournament, new.scored.shape)
+        if change.old and not change.places.size:
+            entry.action = ""
+            return
+        tournament.solution = Solution.objects.create(
+            tournament=tournament,
+            shape=shape_columns(new.scored.shape),
+            headings=new.headings,
+            ids=new.ids,
+            usage=new.usage.tobytes(),
+            targets=new.scored.target_array.astype(INTEGERS).tobytes(),
+            cells=new.scored.cells,
+        )
+        tournament.save(update_fields=["solution"])
+        require_capacity(tournament)
+        entry.details = row_counts(new) | {name: count for name, count in counts.items() if count}
+        if corrected := counts["public_corrected"]:
+            entry.action = "correct public targets"
+            rescore(tournament, new.scored, change.losses, corrected)
+        if corrected or tournament.deadline_passed:
+            queue_scoring(tournament, public=bool(corrected))
+
+
+def _state(tournament: Tournament) -> tuple[UUID | None, bool, list[int]]:
+    files = tournament.data_files.order_by("pk").values_list("pk", flat=True)
+    return tournament.solution_id, is_locked(tournament), list(files)
+
+
+def _whole(file: SolutionFile) -> SolutionFile:
+    numbers = len(file.ids) * (file.scored.shape.width * NUMBER_BYTES + 2)
+    if len("".join(file.ids).encode()) + numbers > limits.UPLOAD_BYTES:
+        megabytes = limits.UPLOAD_BYTES // limits.MEGABYTE
+        message = f"A submission would be over {megabytes} MB. Use fewer rows or classes, or shorter ids."
+        raise Invalid("too_large", message, item="file")
+    return file

@@ -1,0 +1,87 @@
+"""A final submission's score in brief. A test set has too many rows to go through."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from competitions.models import Entrant
+from scoring.grid import LOSS_SCALE, SCALE
+from scoring.kinds import Shape
+from scoring.solution import Solution
+
+from .submissions import cells_of, final_of
+
+COSTLIEST = 10
+BANDS = 5  # of a numeric target's range
+
+
+@dataclass(frozen=True)
+class Group:
+    target: str
+    rows: int
+    loss: float  # their mean, against the targets
+    share: float  # of the whole loss
+
+
+@dataclass(frozen=True)
+class CostlyRow:
+    id: str
+    prediction: str
+    target: str
+    loss: float
+
+
+@dataclass(frozen=True)
+class Summary:
+    submission: int  # its number
+    public_score: float
+    loss: float  # the mean on the board's rows, against the targets
+    typical_error: float | None  # of numeric targets: the root of that, in their own units
+    groups: list[Group]
+    costliest: list[CostlyRow]
+
+
+def summarise(entrant: Entrant, solution: Solution, scope: str) -> Summary | None:
+    """It rests on private targets, so it is for whoever may see the private board."""
+    if (final := final_of(entrant)) is None:
+        return None
+    shape, rows, cells = solution.shape, solution.rows[scope], cells_of(final)
+    losses, targets = solution.losses(cells, scope) / LOSS_SCALE, solution.target_array[rows]
+    if shape.has_range:
+        edges = [shape.forecast_text([band * SCALE // BANDS]) for band in range(BANDS + 1)]
+        labels = [f"{low} to {high}" for low, high in pairwise(edges)]
+        groups = np.minimum(targets * BANDS // SCALE, BANDS - 1)
+    else:
+        labels, groups = list(shape.options or ["No", "Yes"]), targets if shape.options else targets // SCALE
+    counts, sums = np.bincount(groups).tolist(), np.bincount(groups, losses).tolist()
+    given = cells.reshape(-1, shape.width)
+    return Summary(
+        final.number,
+        final.public_score,
+        float(losses.mean()),
+        float(shape.upper - shape.lower) * float(losses.mean()) ** 0.5 if shape.has_range else None,
+        [
+            Group(label, count, total / count, total / (sum(sums) or 1))
+            for label, count, total in zip(labels, counts, sums, strict=False)
+            if count
+        ],
+        [
+            CostlyRow(
+                solution.ids[rows[at]],
+                _cell_text(shape, given[rows[at]].tolist()),
+                _cell_text(shape, [int(targets[at])]) if shape.has_range else labels[groups[at]],
+                float(losses[at]),
+            )
+            for at in np.argsort(-losses, kind="stable")[:COSTLIEST].tolist()
+        ],
+    )
+
+
+def _cell_text(shape: Shape, units: list[int]) -> str:
+    """Programs read these too, so a number has no separators."""
+    return (
+        shape.number_text(*shape.numbers(units), grouped=False)
+        if shape.has_range
+        else shape.forecast_text(units)
+    )

@@ -1,1 +1,0 @@
-"""Writing, closing and resolving questions, and who sees an outcome."""

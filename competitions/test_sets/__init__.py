@@ -1,1 +1,0 @@
-"""Tournaments in Kaggle's format: a hidden solution, data files, submissions and finals."""

@@ -1,0 +1,49 @@
+"""A small test set: ids 1 and 2 are public, 3 and 4 private, and 5 is ignored."""
+
+from competitions.formats.submissions.solutions import put_solution
+from competitions.formats.submissions.submissions import submit
+from competitions.tables.source import ReadOptions, Source
+from competitions.work import sweep
+from tests.factories import host_of, in_days, make_tournament, work
+
+API = "/api/v1/tournaments/cup/"
+SOLUTION = "id,won,Usage\n1,1,Public\n2,0,Public\n3,1,Private\n4,0,Private\n5,-1,Ignored\n"
+CSV = {"content_type": "text/csv"}
+
+
+def source(text):
+    return Source("file.csv", text.encode())
+
+
+def set_solution(tournament, text=SOLUTION, shape=None):
+    return put_solution(
+        tournament, source(text), host=host_of(tournament), shape=shape, options=ReadOptions()
+    )
+
+
+def make_test_set(slug="cup", solution=SOLUTION, shape=None, **settings):
+    tournament = make_tournament(slug, **{"format": "test_set", "closes_at": in_days(10)} | settings)
+    set_solution(tournament, solution, shape)
+    return tournament
+
+
+def predictions(*numbers):
+    return "id,won\n" + "".join(f"{row},{number}\n" for row, number in enumerate([*numbers, 0.5], 1))
+
+
+def send(entrant, *numbers, **options):
+    return submit(
+        entrant.tournament,
+        entrant,
+        source(predictions(*numbers)),
+        by=entrant.user,
+        options=ReadOptions(),
+        **options,
+    )[0]
+
+
+def pass_deadline(tournament, set_clock):
+    set_clock(tournament.closes_at)
+    sweep()
+    work()
+    tournament.refresh_from_db()
