@@ -14,9 +14,9 @@ from competitions.boards.sheets import current_sheet
 from competitions.boards.terms import terms_by_scope
 from competitions.formats.submissions.deadline import note_deadline
 from competitions.formats.submissions.solutions import put_solution
+from competitions.jobs.runs import queue_scoring
 from competitions.models import Run, Submission, Tournament
 from competitions.publishing.archives import archived
-from competitions.runs.lifecycle import queue_scoring
 from competitions.tables.source import ReadOptions, Source
 from competitions.tournaments.settings import create_tournament
 from scoring.grid import SCALE

@@ -1,8 +1,8 @@
 from celery import shared_task
 from django.db import close_old_connections
 
-from . import work
-from .runs.lifecycle import TASK
+from .jobs import worker as work
+from .jobs.runs import TASK
 
 
 @shared_task(name=TASK, acks_late=True, reject_on_worker_lost=True, ignore_result=True)

@@ -9,8 +9,8 @@ from celery.worker import WorkController, state
 from django.db import connection
 
 from competitions.core.conf import setting
+from competitions.jobs.runs import hand_back_runs, release_abandoned_runs
 from competitions.management.sweeper import sweep_until
-from competitions.runs.lifecycle import hand_back_runs, release_abandoned_runs
 
 from .celery import app
 

@@ -20,12 +20,12 @@ from competitions.core.errors import Refusal
 from competitions.formats.questions.forecasts.taking import Answer, submit_forecasts
 from competitions.formats.questions.resolutions import resolve_question
 from competitions.formats.questions.writing import create_question
+from competitions.jobs.worker import perform_run
 from competitions.models import Profile, Run, Tournament
 from competitions.people.bots import create_bot
 from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation
 from competitions.tournaments.settings import create_tournament
-from competitions.work import perform_run
 from scoring.kinds import Choice, Distribution, Numeric
 
 CHOICE = Choice(("Red", "Green", "Blue"))

@@ -11,8 +11,8 @@ from scoring.kinds.text import BadValue
 from ..core import limits
 from ..core.errors import Invalid
 from ..core.http import full_url
-from ..mail.invitations import send_invitations
 from ..models import Host, Invitation
+from ..notifications.mail.invitations import send_invitations
 from ..people.access import Access, profile_of
 from ..people.invitations import (
     LONGEST_DAYS,

@@ -10,8 +10,8 @@ from scoring import registry
 from scoring.analysis import bootstrap, odds
 
 from ..formats.questions.crowd import crowd_of
+from ..jobs.runs import finishing, keep_lease, queue_run
 from ..models import Analysis, Board, Run, Scope, Seal, Tournament
-from ..runs.lifecycle import finishing, keep_lease, queue_run
 from .reading import revision_of
 from .sheets import stored_sheet
 from .terms import stored_terms

@@ -19,9 +19,9 @@ from .. import signals
 from ..core.conf import setting
 from ..core.locks import one_revision
 from ..formats.submissions.solutions import solution_of
+from ..jobs.runs import finishing, keep_lease
 from ..models import Board, Ranking, Run, Scope, Submission, Tournament
 from ..models.boards import FLOATS, INTEGERS
-from ..runs.lifecycle import finishing, keep_lease
 from .analysis_runs import queue_analysis
 from .reading import board_id_of, revision_of
 from .sheets import Remembered, Sheets

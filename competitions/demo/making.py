@@ -17,6 +17,7 @@ from ..formats.questions.live_crowd import OWNERS
 from ..formats.submissions.data_files import add_file
 from ..formats.submissions.files.reading import read_submission
 from ..formats.submissions.solutions import put_solution
+from ..jobs.runs import finishing, postpone, queue_run, queue_scoring
 from ..models import CrowdPoint, Forecast, Question, Run, Tournament
 from ..models.boards import INTEGERS
 from ..people.entry import next_number
@@ -24,7 +25,6 @@ from ..publishing.checklist import Checklist
 from ..publishing.publication import request_publication
 from ..publishing.reviews import start_review
 from ..publishing.sealing import request_seal
-from ..runs.lifecycle import finishing, postpone, queue_run, queue_scoring
 from ..tables.source import ReadOptions
 from ..tournaments.settings import create_tournament
 from . import simulation

@@ -15,9 +15,9 @@ from ..boards.sheets import current_sheet
 from ..boards.terms import current_terms
 from ..core.errors import Conflict, Invalid
 from ..formats.submissions.deadline import require_questions
+from ..jobs.runs import cancel, finishing, keep_lease, queue_run
 from ..models import Run, Tournament, User
 from ..people.host_actions import ANY_STAGE, host_action
-from ..runs.lifecycle import cancel, finishing, keep_lease, queue_run
 
 MOST_SPLITS = 1_000
 MOST_SIZES = 10

@@ -4,7 +4,7 @@ import threading
 from django.db import close_old_connections, connection
 from django.dispatch import Signal
 
-from ..work import sweep
+from ..jobs.worker import sweep
 
 EVERY_SECONDS = 1
 

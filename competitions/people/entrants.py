@@ -13,8 +13,8 @@ from scoring import registry
 from ..core.errors import Conflict
 from ..core.locks import take_lock
 from ..core.search import searchable
+from ..jobs.runs import queue_scoring
 from ..models import Entrant, Forecast, Host, Question, Teammate, Tournament, User
-from ..runs.lifecycle import queue_scoring
 from .access import EXCLUDED_STATUSES, MEMBER_STATUSES, entries_of, is_administrator
 from .bots import barred_entries, entries_beside
 from .entry import require_time_to_enter

@@ -18,9 +18,9 @@ from ..boards.reading import load_board
 from ..core.errors import Fault
 from ..formats.questions.status import UNOPENED, forecasting_status
 from ..formats.submissions.solutions import row_counts, solution_of
+from ..jobs.runs import unfinished_run
 from ..models import Question, Review, Run, Tournament
 from ..people.entrants import excluded_numbers
-from ..runs.lifecycle import unfinished_run
 from .sealed_inputs import surplus_entrants
 
 NO_PRIVATE_QUESTIONS = "Private questions alone decide the winner, and there are none. Add some."

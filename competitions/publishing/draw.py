@@ -12,9 +12,9 @@ from scoring import results
 from ..core import limits
 from ..core.conf import setting
 from ..core.errors import Conflict, Invalid
+from ..jobs.runs import finishing, postpone, queue_run
 from ..models import Randomness, Run, Tournament, User
 from ..people.host_actions import Stage, host_action
-from ..runs.lifecycle import finishing, postpone, queue_run
 from .seals import beacon_address, randomness_of, source_of
 
 SEALED_ONCE = (Stage.SEALED, Stage.PUBLISHED, Stage.CORRECTING)

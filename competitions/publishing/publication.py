@@ -11,10 +11,10 @@ from scoring.results.archive import FORMAT
 
 from .. import signals
 from ..core.errors import Conflict
-from ..mail.notices import announce_result
+from ..jobs.runs import finishing, keep_lease, queue_run, unfinished_run
 from ..models import AuditEntry, Result, Run, Seal, Tournament, User
+from ..notifications.mail.notices import announce_result
 from ..people.host_actions import ANY_STAGE, Stage, host_action
-from ..runs.lifecycle import finishing, keep_lease, queue_run, unfinished_run
 from .archives import archived, store_archive
 from .contenders import find_contenders
 from .sealed_inputs import board_agrees

@@ -12,10 +12,10 @@ from ..boards.sheets import current_sheet
 from ..boards.terms import current_terms
 from ..core.errors import Conflict, Invalid
 from ..core.locks import one_revision
+from ..jobs.runs import finishing, keep_lease, queue_run
 from ..models import Entrant, Review, Run, Tournament, User
 from ..people.entrants import disqualify_entrant
 from ..people.host_actions import host_action, require_reason
-from ..runs.lifecycle import finishing, keep_lease, queue_run
 from .checklist import Checklist, Lookalikes
 
 LOOKUP_BATCH = 500

@@ -13,9 +13,9 @@ from scoring.results.beacon import LEAD_TIME, Source
 from ..core.conf import setting
 from ..core.errors import Conflict
 from ..core.locks import one_revision, take_lock
+from ..jobs.runs import finishing, keep_lease, queue_run, queue_scoring, unfinished_run
 from ..models import AuditEntry, Board, Run, Seal, Tournament, User
 from ..people.host_actions import ANY_STAGE, UNSEALED, Stage, host_action
-from ..runs.lifecycle import finishing, keep_lease, queue_run, queue_scoring, unfinished_run
 from .archives import store_archive
 from .checklist import Checklist
 from .draw import queue_fetch

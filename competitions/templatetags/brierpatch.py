@@ -23,12 +23,12 @@ from ..core.glossary import words_in
 from ..core.http import full_url as full_url_of
 from ..formats.capacity import entrant_cap
 from ..models import Amendment, AuditEntry, Question, Tournament
+from ..notifications.webhooks.hooks import failing_deliveries
 from ..people.access import Access, profile_of
 from ..people.teams import loses_teams_by_answering
 from ..tournaments.field_wording import Detail
 from ..tournaments.log_wording import Line, LogReader
 from ..tournaments.rules import rule_lines
-from ..webhooks.hooks import failing_deliveries
 
 register = template.Library()
 

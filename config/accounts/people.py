@@ -15,8 +15,8 @@ from competitions.core.conf import setting
 from competitions.core.errors import Forbidden
 from competitions.core.http import full_url
 from competitions.core.search import matches
-from competitions.mail.trouble import account_label, account_mail_trouble, mail_trouble
 from competitions.models import User
+from competitions.notifications.mail.trouble import account_label, account_mail_trouble, mail_trouble
 from competitions.people.access import is_administrator, profile_of
 from competitions.people.profiles import set_may_host
 from competitions.views.guards import View, account_page

@@ -12,8 +12,8 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from competitions.core.conf import setting
-from competitions.mail.trouble import account_mail_trouble
 from competitions.models import Letter, Run, User
+from competitions.notifications.mail.trouble import account_mail_trouble
 from competitions.people.tokens import revoke_all_tokens
 
 from .identities import unlink_all

@@ -10,10 +10,10 @@ from django.test import Client
 from django.utils import timezone
 
 from competitions.core.outages import Outage
-from competitions.mail.notices import announce_result
+from competitions.jobs.worker import perform_run
 from competitions.models import Letter, Run
+from competitions.notifications.mail.notices import announce_result
 from competitions.people.entry import join_tournament
-from competitions.work import perform_run
 from config.accounts.links import reset_path
 from config.settings import environment
 from tests.factories import make_tournament, make_user, verified, work
@@ -125,7 +125,7 @@ def test_a_busy_worker_is_no_fault(smtp, set_clock):
 def test_an_absent_broker_does_not_stop_a_sign_up(
     smtp, monkeypatch, caplog, django_capture_on_commit_callbacks
 ):
-    monkeypatch.setattr("competitions.runs.lifecycle.broker_outage", Outage())
+    monkeypatch.setattr("competitions.jobs.runs.broker_outage", Outage())
     absent = celery.Celery(broker=f"redis://127.0.0.1:{spare_port()}", set_as_current=False)
     absent.conf.broker_transport_options = {"max_retries": 0}
     monkeypatch.setattr(celery._state, "default_app", absent)

@@ -9,9 +9,9 @@ from django.contrib.sessions.models import Session
 from django.urls import include, path
 from django.utils import timezone
 
+from competitions.jobs.runs import queue_run
 from competitions.management.sweeper import swept
 from competitions.models import Run
-from competitions.runs.lifecycle import queue_run
 from config import housekeeping
 from config.monitoring import heartbeat
 from config.monitoring.logs import JsonFormatter, TextFormatter

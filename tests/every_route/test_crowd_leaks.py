@@ -6,7 +6,7 @@ import pytest
 import time_machine
 from django.db import transaction
 
-from competitions.work import sweep
+from competitions.jobs.worker import sweep
 from tests.factories import make_entrant, resolve, work
 
 from .test_leaks import START, look

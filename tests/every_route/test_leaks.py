@@ -11,9 +11,9 @@ from django.db import transaction
 from competitions.formats.questions.forecasts.comments import add_comment
 from competitions.formats.questions.resolutions import annul_question, unresolve_question
 from competitions.formats.submissions.submissions import choose_final
+from competitions.jobs.worker import sweep
 from competitions.models import Webhook
-from competitions.webhooks.hooks import add_webhook
-from competitions.work import sweep
+from competitions.notifications.webhooks.hooks import add_webhook
 from scoring import registry
 from tests import publishing
 from tests.competitions.formats.submissions.worlds import SOLUTION, send, set_solution

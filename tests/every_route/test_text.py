@@ -7,11 +7,11 @@ import pytest
 from bs4 import BeautifulSoup
 
 from competitions.formats.questions.writing import update_question
-from competitions.mail.notices import mail_imported_results, send_announcement
+from competitions.jobs.worker import sweep
 from competitions.models import Webhook
+from competitions.notifications.mail.notices import mail_imported_results, send_announcement
+from competitions.notifications.webhooks.hooks import add_webhook
 from competitions.people.entrants import disqualify_entrant
-from competitions.webhooks.hooks import add_webhook
-from competitions.work import sweep
 from tests.factories import host_of, in_days, verified, work
 from tests.publishing import publish
 

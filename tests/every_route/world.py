@@ -14,6 +14,7 @@ from competitions.formats.submissions.data_files import add_file
 from competitions.formats.submissions.deadline import note_every_deadline
 from competitions.formats.submissions.submissions import submit
 from competitions.models import Entrant, Run, Tournament
+from competitions.notifications.webhooks.hooks import add_webhook
 from competitions.people.addresses import opt_out_path
 from competitions.people.bots import create_bot
 from competitions.people.claims import claim_path
@@ -23,7 +24,6 @@ from competitions.people.teams import join_team, renew_team_link
 from competitions.people.tokens import create_token
 from competitions.sharing.logos import set_logo
 from competitions.tables.source import ReadOptions, Source
-from competitions.webhooks.hooks import add_webhook
 from scoring import registry
 from tests import publishing
 from tests.competitions.formats.submissions.worlds import SOLUTION, make_test_set, predictions

@@ -17,11 +17,11 @@ from competitions.formats.submissions.data_files import add_file
 from competitions.formats.submissions.deadline import note_every_deadline
 from competitions.formats.submissions.submissions import choose_final
 from competitions.models import Webhook
+from competitions.notifications.webhooks.hooks import add_webhook
 from competitions.people.entrants import disqualify_entrant
 from competitions.people.entry import join_tournament
 from competitions.people.teams import join_team, renew_team_link
 from competitions.sharing.logos import as_png, set_logo
-from competitions.webhooks.hooks import add_webhook
 from tests import publishing
 from tests.competitions.formats.submissions.worlds import make_test_set, send, source
 from tests.factories import (

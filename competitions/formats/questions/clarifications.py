@@ -5,8 +5,8 @@ from django.utils import timezone
 
 from competitions.core import limits
 from competitions.core.errors import Conflict, Invalid
-from competitions.mail.notices import announce_clarification
 from competitions.models import Clarification, Entrant, Forecast, Question, User
+from competitions.notifications.mail.notices import announce_clarification
 from competitions.people.host_actions import RUNNING, host_action
 
 from .status import UNOPENED, forecasting_status, has_opened

@@ -9,8 +9,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from competitions.core.errors import Conflict, Invalid
+from competitions.jobs.runs import finishing, keep_lease, queue_run
 from competitions.models import Run, Tournament, Upload, User
-from competitions.runs.lifecycle import finishing, keep_lease, queue_run
 from competitions.tables.problems import FileError
 from competitions.tables.source import ReadOptions, Source
 from competitions.tournaments.uploads import discard_upload, read_once, source_of

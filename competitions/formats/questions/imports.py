@@ -14,9 +14,9 @@ from competitions.core.errors import Conflict, Invalid
 from competitions.core.locks import one_of_many
 from competitions.core.outages import failing_alone
 from competitions.core.search import searchable
+from competitions.jobs.runs import queue_scoring
 from competitions.models import Entrant, Forecast, Question, Resolution, Tournament, User
 from competitions.people.host_actions import host_action
-from competitions.runs.lifecycle import queue_scoring
 from competitions.tournaments.settings import create_tournament
 from scoring.kinds.text import EPOCH, pack
 

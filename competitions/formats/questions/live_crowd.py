@@ -13,11 +13,11 @@ from django.utils import timezone
 
 from competitions.core.locks import take_lock
 from competitions.core.outages import failing_alone
+from competitions.jobs.runs import finishing, keep_lease, queue_run
 from competitions.models import CrowdPoint, Entrant, Forecast, Host, Question, Run, Tournament
 from competitions.models.forecasts import OLDEST_FIRST
 from competitions.people.access import Access
 from competitions.people.bots import OWNER
-from competitions.runs.lifecycle import finishing, keep_lease, queue_run
 from scoring.kinds.text import unpack
 
 from .calls import Field

@@ -9,9 +9,9 @@ from django.utils import timezone
 from competitions import signals
 from competitions.core.errors import Conflict
 from competitions.core.outages import failing_alone
+from competitions.jobs.runs import queue_scoring
 from competitions.models import AuditEntry, Question, Resolution, Tournament, User
 from competitions.people.host_actions import host_action, require_reason
-from competitions.runs.lifecycle import queue_scoring
 
 from .cutoffs import cutoff_for
 from .endings import Ending, plan_endings, require_no_doubts

@@ -6,8 +6,8 @@ from django.utils import timezone
 from competitions.core.errors import Conflict
 from competitions.core.locks import take_lock
 from competitions.core.outages import failing_alone
+from competitions.jobs.runs import queue_scoring
 from competitions.models import Tournament
-from competitions.runs.lifecycle import queue_scoring
 
 
 def require_test_set(tournament: Tournament) -> None:

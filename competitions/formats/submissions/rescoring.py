@@ -6,9 +6,9 @@ from datetime import datetime
 import numpy as np
 from django.db.models import QuerySet
 
-from competitions.mail.notices import announce_rescoring
 from competitions.models import Amendment, Rescore, Submission, Tournament
 from competitions.models.boards import INTEGERS
+from competitions.notifications.mail.notices import announce_rescoring
 from competitions.tournaments.amendments import record_amendment
 from scoring.solution import Solution
 

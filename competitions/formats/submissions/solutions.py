@@ -12,10 +12,10 @@ from competitions.core import limits
 from competitions.core.costly_work import COMPUTING
 from competitions.core.errors import Conflict, Fault, Invalid
 from competitions.core.options_and_ranges import check_shape, read_shape, shape_columns, shape_of
+from competitions.jobs.runs import queue_scoring
 from competitions.models import Solution, Submission, Tournament, User
 from competitions.models.boards import INTEGERS
 from competitions.people.host_actions import host_action
-from competitions.runs.lifecycle import queue_scoring
 from competitions.tables.problems import FileError
 from competitions.tables.source import ReadOptions, Source
 from scoring import registry

@@ -18,11 +18,11 @@ from competitions.core.costly_work import READING_FILES
 from competitions.core.errors import Conflict, Forbidden
 from competitions.core.locks import lock_row, share_lock
 from competitions.core.times import TICK
+from competitions.jobs.runs import queue_scoring
 from competitions.models import Entrant, IdempotencyKey, Submission, Tournament, User
 from competitions.models.boards import INTEGERS
 from competitions.people.access import entries_of
 from competitions.people.bots import OWNER, barred_entries, entries_beside
-from competitions.runs.lifecycle import queue_scoring
 from competitions.tables.source import ReadOptions, Source
 from scoring.grid import MISSED
 

@@ -9,9 +9,9 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from ...core.conf import setting
 from ...core.costly_work import READING_FILES
-from ...mail.invitations import send_invitations
-from ...mail.trouble import mail_trouble
 from ...models import Invitation
+from ...notifications.mail.invitations import send_invitations
+from ...notifications.mail.trouble import mail_trouble
 from ...people.access import Access
 from ...people.invitations import (
     create_invitation,

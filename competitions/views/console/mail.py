@@ -9,10 +9,10 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from ...core import limits
 from ...core.conf import setting
-from ...mail.notices import mail_imported_results, send_announcement, still_to_be_mailed
-from ...mail.reach import reach_of
-from ...mail.trouble import mail_trouble
 from ...models import Notice
+from ...notifications.mail.notices import mail_imported_results, send_announcement, still_to_be_mailed
+from ...notifications.mail.reach import reach_of
+from ...notifications.mail.trouble import mail_trouble
 from ...people.access import Access
 from ...tables.problems import counted
 from ..forms.fields import TextBox

@@ -7,10 +7,10 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from ...core import limits
 from ...models import Delivery, Webhook
+from ...notifications.webhooks.delivering import due_deliveries
+from ...notifications.webhooks.hooks import add_webhook, delete_webhook, failing_deliveries, send_test
+from ...notifications.webhooks.messages import is_chat
 from ...people.access import Access
-from ...webhooks.delivering import due_deliveries
-from ...webhooks.hooks import add_webhook, delete_webhook, failing_deliveries, send_test
-from ...webhooks.messages import is_chat
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
 from ..responses import show
 

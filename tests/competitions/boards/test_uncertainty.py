@@ -8,10 +8,10 @@ from django.test.utils import CaptureQueriesContext
 
 from competitions.boards.sheets import stored_sheet
 from competitions.boards.terms import stored_terms
+from competitions.jobs.worker import perform_run
 from competitions.models import Analysis, Run
 from competitions.people.names import rename_entry
 from competitions.people.profiles import update_profile
-from competitions.work import perform_run
 from scoring.analysis import bootstrap, odds
 from tests.competitions.api.calls import Caller, T
 from tests.factories import (

@@ -2,9 +2,9 @@ import pytest
 
 from competitions.core.errors import Invalid
 from competitions.experiments.comparisons import run_experiment, start_experiment
+from competitions.jobs.runs import LostLease, claim
+from competitions.jobs.worker import perform_run
 from competitions.models import AuditEntry, Run, Tournament
-from competitions.runs.lifecycle import LostLease, claim
-from competitions.work import perform_run
 from tests.demo import create_demo
 from tests.factories import client_for, host_of, make_user, played_tournament, resolve, resolve_all, work
 from tests.pages import soup_of

@@ -4,6 +4,7 @@ from competitions.formats.questions.live_crowd import OWNERS
 from competitions.formats.questions.main_entries import choose_main_entry
 from competitions.formats.submissions.deadline import note_every_deadline
 from competitions.formats.submissions.submissions import choose_final, final_of
+from competitions.jobs.worker import sweep
 from competitions.models import Bot, CrowdPoint, Run
 from competitions.people.entrants import disqualify_entrant, label_bot
 from competitions.people.entry import join_tournament, take_role
@@ -11,7 +12,6 @@ from competitions.people.invitations import create_invitation
 from competitions.people.own_data import delete_own_data, own_data
 from competitions.people.teams import join_team, renew_team_link
 from competitions.publishing.corrections import changes_since
-from competitions.work import sweep
 from tests import publishing
 from tests.competitions.api.calls import Caller, T
 from tests.competitions.formats.submissions.worlds import make_test_set, send

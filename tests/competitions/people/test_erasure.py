@@ -11,9 +11,11 @@ from django.test import Client
 
 from competitions.formats.questions.files.tournament import read_tournament
 from competitions.formats.questions.imports import import_tournament
-from competitions.mail.invitations import send_invitations
-from competitions.mail.notices import send_announcement
+from competitions.jobs.worker import perform_run, sweep
 from competitions.models import Letter, Run, Webhook
+from competitions.notifications.mail.invitations import send_invitations
+from competitions.notifications.mail.notices import send_announcement
+from competitions.notifications.webhooks.hooks import add_webhook
 from competitions.people.entrants import approve_entrant, disqualify_entrant
 from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation
@@ -21,8 +23,6 @@ from competitions.people.names import rename_entry
 from competitions.people.own_data import delete_own_data
 from competitions.people.teams import join_team, renew_team_link
 from competitions.tables.source import Source
-from competitions.webhooks.hooks import add_webhook
-from competitions.work import perform_run, sweep
 from tests import publishing
 from tests.factories import (
     PASSWORD,

@@ -11,8 +11,8 @@ from django.db import connection
 
 from competitions.core.errors import Conflict, Forbidden, Invalid
 from competitions.formats.questions.forecasts.taking import Answer, take_forecasts
-from competitions.mail.invitations import send_invitations
 from competitions.models import ApiToken, Entrant, Forecast, Host, IdempotencyKey, Profile, Tournament
+from competitions.notifications.mail.invitations import send_invitations
 from competitions.people.entrants import approve_entrant, disqualify_entrant
 from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation
@@ -22,7 +22,7 @@ from competitions.people.profiles import update_profile
 from competitions.people.tokens import create_token
 from competitions.tournaments.uploads import keep_upload
 from tests import factories as make
-from tests.competitions.mail.conftest import host_project_settings  # noqa: F401
+from tests.competitions.notifications.mail.conftest import host_project_settings  # noqa: F401
 from tests.factories import client_for, host_of, make_entrant, make_question, make_tournament, make_user
 
 DELETE = "/account/delete/"

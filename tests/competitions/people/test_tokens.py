@@ -8,7 +8,7 @@ from competitions.models import ApiToken
 from competitions.people.tokens import create_token
 from config.accounts.links import reset_path
 from tests.competitions.api.test_tokens import whoami
-from tests.competitions.mail.conftest import host_project_settings  # noqa: F401
+from tests.competitions.notifications.mail.conftest import host_project_settings  # noqa: F401
 from tests.config.test_people import reset_with
 from tests.factories import PASSWORD, client_for, make_user
 from tests.pages import form_values

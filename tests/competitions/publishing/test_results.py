@@ -6,12 +6,12 @@ from django.db import DatabaseError, connection, transaction
 
 from competitions import signals
 from competitions.formats.questions.resolutions import annul_question
+from competitions.jobs.runs import queue_run
 from competitions.models import Archive, ArchivePiece, Correction, Randomness, Result, Run, Seal, Tournament
 from competitions.people.entrants import disqualify_entrant
 from competitions.people.own_data import delete_own_data
 from competitions.publishing import archives, publication
 from competitions.publishing.archives import archived
-from competitions.runs.lifecycle import queue_run
 from competitions.tournaments.settings import delete_tournament, update_tournament
 from scoring.results import verify
 from tests.factories import (

@@ -7,9 +7,9 @@ from io import StringIO
 from django.core.management import call_command
 
 from competitions.formats.questions.forecasts.taking import Answer, submit_forecasts
+from competitions.jobs.worker import perform_run
 from competitions.models import Run
 from competitions.publishing.archives import archived
-from competitions.work import perform_run
 from scoring.results import Bundle
 from tests.factories import make_entrant, make_question, make_tournament, played_tournament, resolve_all
 from tests.results.test_chain import TEST_CHAIN

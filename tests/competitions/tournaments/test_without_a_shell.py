@@ -9,11 +9,11 @@ from django.db import connection
 
 from competitions.formats.questions import imports
 from competitions.formats.questions.files.tournament import read_tournament
+from competitions.jobs.worker import perform_run, sweep
 from competitions.models import Forecast, Run, Tournament, Upload
 from competitions.sharing.logos import logo_of, set_logo
 from competitions.tables.source import Source
 from competitions.tournaments.copies import copy_tournament
-from competitions.work import perform_run, sweep
 from tests.factories import (
     CHOICE,
     board_rows,

@@ -2,10 +2,10 @@ import pytest
 from django.test import Client
 
 from competitions.formats.questions.writing import update_question
+from competitions.jobs.worker import sweep
 from competitions.models import Draft, Forecast
 from competitions.people.entrants import approve_entrant
 from competitions.views import forecasting
-from competitions.work import sweep
 from tests.factories import (
     PASSWORD,
     client_for,

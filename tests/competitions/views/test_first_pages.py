@@ -8,9 +8,9 @@ from django.utils import timezone
 
 from competitions.demo.making import queue_demo
 from competitions.formats.questions.writing import delete_question
+from competitions.jobs.worker import perform_run, sweep
 from competitions.models import Forecast, Run, Tournament
 from competitions.tournaments.presets import PRESETS
-from competitions.work import perform_run, sweep
 from tests import publishing
 from tests.factories import (
     client_for,

@@ -9,7 +9,7 @@ import redis
 import requests
 from celery import Celery
 
-from competitions.runs.lifecycle import MAX_ATTEMPTS, TASK
+from competitions.jobs.runs import MAX_ATTEMPTS, TASK
 from tests.pages import says
 from tests.servers import frozen, wait_for
 from tests.shared import shared

@@ -15,6 +15,7 @@ from competitions.core import limits
 from competitions.core.errors import Conflict, Fault, Forbidden, Invalid
 from competitions.core.locks import lock_row, share_lock
 from competitions.core.times import TICK
+from competitions.jobs.runs import queue_scoring
 from competitions.models import (
     Entrant,
     Forecast,
@@ -27,7 +28,6 @@ from competitions.models import (
 )
 from competitions.people.access import entries_of
 from competitions.people.bots import lead_if_first
-from competitions.runs.lifecycle import queue_scoring
 from scoring.grid import Kept
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue, pack

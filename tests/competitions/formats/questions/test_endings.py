@@ -7,9 +7,9 @@ from datetime import timedelta
 import pytest
 
 from competitions.formats.questions.resolutions import annul_question, unresolve_question
+from competitions.jobs.worker import sweep
 from competitions.models import Resolution
 from competitions.tournaments.settings import rules_locked, update_tournament
-from competitions.work import sweep
 from tests.competitions.api.calls import Caller, T
 from tests.factories import (
     NUMERIC,

@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
+from competitions.jobs.worker import sweep
 from competitions.people.entry import join_tournament
 from competitions.tournaments.settings import update_tournament
-from competitions.work import sweep
 from tests.factories import as_bot, host_of, make_entrant, make_tournament, verified, work
 from tests.smtp import paths_in
 

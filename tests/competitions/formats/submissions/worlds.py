@@ -2,8 +2,8 @@
 
 from competitions.formats.submissions.solutions import put_solution
 from competitions.formats.submissions.submissions import submit
+from competitions.jobs.worker import sweep
 from competitions.tables.source import ReadOptions, Source
-from competitions.work import sweep
 from tests.factories import host_of, in_days, make_tournament, work
 
 API = "/api/v1/tournaments/cup/"

@@ -11,10 +11,10 @@ from competitions.boards import sheets
 from competitions.core.arrival import ARRIVED_AT
 from competitions.formats.questions.forecasts import taking
 from competitions.formats.questions.resolutions import unresolve_question
+from competitions.jobs.worker import sweep
 from competitions.models import Forecast, Tournament
 from competitions.publishing.seals import receipt_of
 from competitions.tournaments.settings import update_tournament
-from competitions.work import sweep
 from tests import publishing
 from tests.factories import (
     board_rows,

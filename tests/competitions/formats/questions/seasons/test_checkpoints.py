@@ -5,9 +5,9 @@ import pytest
 import time_machine
 
 from competitions.formats.questions.writing import reopen_questions, update_question
+from competitions.jobs.worker import sweep
 from competitions.publishing.seals import receipt_of
 from competitions.tournaments.settings import rules_locked, update_tournament
-from competitions.work import sweep
 from scoring.results import limits, verify
 from tests.competitions.publishing.worlds import bundle_of
 from tests.factories import (

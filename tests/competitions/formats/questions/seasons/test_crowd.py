@@ -5,12 +5,12 @@ import time_machine
 from django.utils import timezone
 
 from competitions.formats.questions.writing import reopen_questions
+from competitions.jobs.worker import sweep
 from competitions.models import Run
 from competitions.people.entrants import disqualify_entrant
 from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation
 from competitions.tournaments.settings import update_tournament
-from competitions.work import sweep
 from tests.factories import (
     CHOICE,
     SPREAD,

@@ -4,8 +4,8 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from competitions.jobs.worker import sweep
 from competitions.models import Tournament
-from competitions.work import sweep
 from tests.browser import said, sign_in, unfold
 from tests.factories import forecast, in_days, make_entrant, make_user, resolve, work
 

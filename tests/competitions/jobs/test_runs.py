@@ -6,12 +6,12 @@ import pytest
 from django.db import connection, transaction
 from django.utils import timezone
 
-from competitions import work
 from competitions.boards.stalls import stalled_tournaments
 from competitions.core.errors import Conflict, Invalid
 from competitions.core.outages import Outage
+from competitions.jobs import runs as lifecycle
+from competitions.jobs import worker as work
 from competitions.models import Run
-from competitions.runs import lifecycle
 from tests import factories
 from tests.servers import wait_for
 

@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 
 from django.utils.text import Truncator
 
-from ..models import Delivery, Tournament, Webhook
+from competitions.models import Delivery, Tournament, Webhook
+
 from . import events
 from .events import link
 

@@ -7,17 +7,17 @@ from typing import Any
 from django.db.models import Min
 from django.utils import timezone
 
+from competitions.boards.reading import LoadedRanking, load_board
+from competitions.models import Entrant, Forecast, Letter, Notice, Scope, Submission, Tournament, User
+from competitions.people.access import profile_of
+from competitions.people.addresses import address_of, digest_of, opt_out_path, willing_invitees
+from competitions.people.bots import OWNER
+from competitions.publishing.results import final_places
 from scoring import registry
 
-from ..boards.reading import LoadedRanking, load_board
-from ..mail.due import closing_questions, closing_test_sets, resolved_questions
-from ..mail.letters import write_letter
-from ..mail.outbox import KEPT_FOR
-from ..models import Entrant, Forecast, Letter, Notice, Scope, Submission, Tournament, User
-from ..people.access import profile_of
-from ..people.addresses import address_of, digest_of, opt_out_path, willing_invitees
-from ..people.bots import OWNER
-from ..publishing.results import final_places
+from .due import closing_questions, closing_test_sets, resolved_questions
+from .letters import write_letter
+from .outbox import KEPT_FOR
 
 LISTED = 20  # questions named in one letter
 

@@ -7,12 +7,13 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.utils import timezone
 
-from ..core import limits
-from ..core.errors import Conflict, Invalid
-from ..models import AuditEntry, Invitation, User
-from ..people.addresses import willing_invitees
-from ..people.host_actions import ANY_STAGE, host_action
-from ..people.invitations import is_usable
+from competitions.core import limits
+from competitions.core.errors import Conflict, Invalid
+from competitions.models import AuditEntry, Invitation, User
+from competitions.people.addresses import willing_invitees
+from competitions.people.host_actions import ANY_STAGE, host_action
+from competitions.people.invitations import is_usable
+
 from .letters import invitation_letter
 from .outbox import BATCH, queue_letters, require_mail
 

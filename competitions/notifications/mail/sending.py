@@ -7,10 +7,14 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from ..core.conf import setting
-from ..core.locks import lock_row
-from ..mail.due import next_readers
-from ..mail.outbox import (
+from competitions.core.conf import setting
+from competitions.core.locks import lock_row
+from competitions.jobs.runs import finishing, keep_lease, postpone, record_failure
+from competitions.models import Notice, Run
+
+from .due import next_readers
+from .notice_letters import notice_letters
+from .outbox import (
     BATCH,
     LONGEST_WAIT,
     deliver,
@@ -19,10 +23,7 @@ from ..mail.outbox import (
     require_mail,
     waiting_letters,
 )
-from ..mail.replies import Reply
-from ..models import Notice, Run
-from ..runs.lifecycle import finishing, keep_lease, postpone, record_failure
-from .letters import notice_letters
+from .replies import Reply
 
 logger = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from django.contrib.auth import get_user_model
 from django.db.models import Exists, OuterRef, Q
 
-from ..core.conf import setting
-from ..models import Entrant, Teammate, Tournament
-from ..people.access import profile_of
-from ..people.addresses import address_of
+from competitions.core.conf import setting
+from competitions.models import Entrant, Teammate, Tournament
+from competitions.people.access import profile_of
+from competitions.people.addresses import address_of
 
 
 @dataclass(frozen=True)

@@ -6,19 +6,17 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 from django.utils import timezone
 
-from ..core import limits
-from ..core.conf import setting
-from ..core.errors import Conflict
-from ..core.locks import lock_row
-from ..core.outages import failing_alone
-from ..models import Clarification, Entrant, Notice, Tournament, User
-from ..people.host_actions import ANY_STAGE, Stage, host_action
+from competitions.core import limits
+from competitions.core.conf import setting
+from competitions.core.errors import Conflict
+from competitions.core.locks import lock_row
+from competitions.core.outages import failing_alone
+from competitions.models import Clarification, Entrant, Notice, Tournament, User
+from competitions.people.host_actions import ANY_STAGE, Stage, host_action
+
 from .due import NEWS_FOR, REMIND_BEFORE, due_notices, unclaimed_with_addresses
 from .invitations import MAILING_RESULTS, allowance_of
-from .outbox import (
-    queue_letters,
-    require_mail,
-)
+from .outbox import queue_letters, require_mail
 from .reach import reach_of
 
 

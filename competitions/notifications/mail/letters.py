@@ -5,11 +5,11 @@ from typing import Any
 from django.template.loader import render_to_string
 from django.utils import timezone
 
-from ..core.conf import setting
-from ..core.errors import Conflict
-from ..models import Invitation, Letter, User
-from ..people.access import profile_of
-from ..people.addresses import digest_of, opt_out_path
+from competitions.core.conf import setting
+from competitions.core.errors import Conflict
+from competitions.models import Invitation, Letter, User
+from competitions.people.access import profile_of
+from competitions.people.addresses import digest_of, opt_out_path
 
 
 def invitation_letter(invitation: Invitation, address: str, host: User) -> Letter:

@@ -9,16 +9,15 @@ from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
+from competitions.boards.reading import LoadedBoard, load_board
+from competitions.boards.rows import rows_at
+from competitions.core.conf import setting
+from competitions.core.locks import lock_row
+from competitions.core.outages import failing_alone
+from competitions.formats.questions.status import has_opened
+from competitions.models import Delivery, Question, Result, Tournament, Webhook
+from competitions.publishing.results import results_of
 from scoring import registry
-
-from ..boards.reading import LoadedBoard, load_board
-from ..boards.rows import rows_at
-from ..core.conf import setting
-from ..core.locks import lock_row
-from ..core.outages import failing_alone
-from ..formats.questions.status import has_opened
-from ..models import Delivery, Question, Result, Tournament, Webhook
-from ..publishing.results import results_of
 
 TEST = "webhook.test"
 UNRESOLVED = "question.unresolved"  # for whoever asked to hear of resolutions

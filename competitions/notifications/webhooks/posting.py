@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from django.utils import timezone
 from django.utils.http import parse_http_date_safe
 
-from ..core.conf import setting
+from competitions.core.conf import setting
 
 SECONDS = 10  # to connect, and again for all the rest
 ADDRESSES_TRIED = 3

@@ -8,12 +8,12 @@ from django.test import Client
 from django.utils import timezone
 
 from competitions.formats.questions.resolutions import annul_question, unresolve_question
-from competitions.mail import notices
-from competitions.mail.notices import announce_result
+from competitions.jobs.worker import sweep
 from competitions.models import Entrant, Letter, Notice, Run, Tournament
+from competitions.notifications.mail import notices
+from competitions.notifications.mail.notices import announce_result
 from competitions.people.entrants import remove_entrant
 from competitions.people.profiles import update_profile
-from competitions.work import sweep
 from tests import publishing
 from tests.factories import (
     forecast,

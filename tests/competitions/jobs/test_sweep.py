@@ -4,10 +4,10 @@ import pytest
 from django.db import OperationalError, connection
 
 from competitions.formats.questions.resolutions import resolve_question
+from competitions.jobs.worker import sweep
 from competitions.management.sweeper import sweep_until
 from competitions.models import Question, Run
-from competitions.webhooks.hooks import add_webhook
-from competitions.work import sweep
+from competitions.notifications.webhooks.hooks import add_webhook
 from scoring import registry
 from tests.factories import (
     host_of,

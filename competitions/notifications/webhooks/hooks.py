@@ -8,10 +8,11 @@ from django.core.validators import URLValidator
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ..core import limits
-from ..core.errors import Conflict, Invalid
-from ..models import Delivery, Tournament, User, Webhook
-from ..people.host_actions import ANY_STAGE, host_action
+from competitions.core import limits
+from competitions.core.errors import Conflict, Invalid
+from competitions.models import Delivery, Tournament, User, Webhook
+from competitions.people.host_actions import ANY_STAGE, host_action
+
 from .events import TEST, queue_events, start_from_now
 
 

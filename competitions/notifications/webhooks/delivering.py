@@ -9,11 +9,12 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from standardwebhooks import Webhook as Signer
 
-from ..core.conf import setting
-from ..core.locks import lock_row
-from ..core.outages import failing_alone
-from ..models import Delivery, Run, Webhook
-from ..runs.lifecycle import finishing, keep_lease, queue_run
+from competitions.core.conf import setting
+from competitions.core.locks import lock_row
+from competitions.core.outages import failing_alone
+from competitions.jobs.runs import finishing, keep_lease, queue_run
+from competitions.models import Delivery, Run, Webhook
+
 from .messages import body_of, is_chat
 from .posting import Gone, Undelivered, post
 

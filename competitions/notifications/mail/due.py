@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from django.contrib.auth import get_user_model
 from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet, Value
 
-from ..core.conf import setting
-from ..formats.questions.status import has_opened
-from ..models import Entrant, Notice, Question, Teammate, Tournament
+from competitions.core.conf import setting
+from competitions.formats.questions.status import has_opened
+from competitions.models import Entrant, Notice, Question, Teammate, Tournament
 
 REMIND_BEFORE = timedelta(hours=24)
 REMINDERS_APART = timedelta(hours=12)  # so staggered closes share a mail, and each has 12 hours' warning

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from ..models import Run, Tournament, User
+from competitions.models import Run, Tournament, User
 
 SHOWN_FOR = timedelta(days=7)
 BAD_ADDRESS = "Some mail was dropped, because its address does not take mail."

@@ -12,11 +12,11 @@ from standardwebhooks import WebhookVerificationError
 
 from competitions.formats.questions.resolutions import annul_question, unresolve_question
 from competitions.formats.questions.writing import update_question
+from competitions.jobs.worker import start_run, sweep
 from competitions.models import Delivery, Run, Webhook
-from competitions.webhooks import posting
-from competitions.webhooks.delivering import TRIES
-from competitions.webhooks.hooks import add_webhook, send_test
-from competitions.work import start_run, sweep
+from competitions.notifications.webhooks import posting
+from competitions.notifications.webhooks.delivering import TRIES
+from competitions.notifications.webhooks.hooks import add_webhook, send_test
 from tests import publishing
 from tests.factories import (
     client_for,

@@ -16,10 +16,11 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from ..core.conf import setting
-from ..core.errors import Conflict
-from ..models import Letter, Run, Tournament
-from ..runs.lifecycle import keep_lease, queue_run
+from competitions.core.conf import setting
+from competitions.core.errors import Conflict
+from competitions.jobs.runs import keep_lease, queue_run
+from competitions.models import Letter, Run, Tournament
+
 from .replies import Reply
 from .trouble import BAD_ADDRESS
 

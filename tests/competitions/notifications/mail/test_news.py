@@ -10,12 +10,12 @@ from django.utils import timezone
 from competitions.core import limits
 from competitions.formats.questions.files.tournament import read_tournament
 from competitions.formats.questions.imports import import_tournament
-from competitions.mail.notices import mail_imported_results, send_announcement
+from competitions.jobs.worker import sweep
 from competitions.models import Run
+from competitions.notifications.mail.notices import mail_imported_results, send_announcement
 from competitions.people.entry import join_tournament
 from competitions.people.profiles import update_profile
 from competitions.tables.source import Source
-from competitions.work import sweep
 from tests import publishing
 from tests.factories import (
     as_bot,

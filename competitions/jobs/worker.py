@@ -6,31 +6,34 @@ from collections.abc import Callable
 
 from django.db import connection
 
-from .boards.analysis_runs import analyse_board
-from .boards.scoring_runs import score_tournament
-from .core.errors import Conflict, Refusal
-from .core.outages import failing_alone
-from .demo.making import make_demo
-from .experiments.comparisons import run_experiment
-from .formats.questions.checkpoints import note_first_checkpoints
-from .formats.questions.closes import note_every_close
-from .formats.questions.forecasts.drafts import discard_old_drafts
-from .formats.questions.import_runs import run_import
-from .formats.questions.imports import discard_abandoned_imports
-from .formats.questions.live_crowd import move_crowds, queue_due_crowds
-from .formats.questions.resolutions import resolve_hosts_only_outcomes
-from .formats.submissions.deadline import note_every_deadline
-from .mail.notices import queue_due_notices
-from .mail.outbox import discard_expired_letters
-from .models import Run, Tournament, User
-from .notices.sending import send_mail
-from .people.host_actions import ANY_STAGE, host_action
-from .people.taps import discard_old_taps
-from .publishing.draw import fetch_signature
-from .publishing.publication import publish_result
-from .publishing.reviews import review_tournament
-from .publishing.sealing import seal_tournament
-from .runs.lifecycle import (
+from ..boards.analysis_runs import analyse_board
+from ..boards.scoring_runs import score_tournament
+from ..core.errors import Conflict, Refusal
+from ..core.outages import failing_alone
+from ..demo.making import make_demo
+from ..experiments.comparisons import run_experiment
+from ..formats.questions.checkpoints import note_first_checkpoints
+from ..formats.questions.closes import note_every_close
+from ..formats.questions.forecasts.drafts import discard_old_drafts
+from ..formats.questions.import_runs import run_import
+from ..formats.questions.imports import discard_abandoned_imports
+from ..formats.questions.live_crowd import move_crowds, queue_due_crowds
+from ..formats.questions.resolutions import resolve_hosts_only_outcomes
+from ..formats.submissions.deadline import note_every_deadline
+from ..models import Run, Tournament, User
+from ..notifications.mail.notices import queue_due_notices
+from ..notifications.mail.outbox import discard_expired_letters
+from ..notifications.mail.sending import send_mail
+from ..notifications.webhooks.delivering import deliver_webhook, discard_old_deliveries, queue_due_deliveries
+from ..notifications.webhooks.events import queue_due_events
+from ..people.host_actions import ANY_STAGE, host_action
+from ..people.taps import discard_old_taps
+from ..publishing.draw import fetch_signature
+from ..publishing.publication import publish_result
+from ..publishing.reviews import review_tournament
+from ..publishing.sealing import seal_tournament
+from ..tournaments.uploads import discard_stale_uploads
+from .runs import (
     LostLease,
     claim,
     discard_old_runs,
@@ -41,9 +44,6 @@ from .runs.lifecycle import (
     resend_due_runs,
     waiting_behind_experiments,
 )
-from .tournaments.uploads import discard_stale_uploads
-from .webhooks.delivering import deliver_webhook, discard_old_deliveries, queue_due_deliveries
-from .webhooks.events import queue_due_events
 
 logger = logging.getLogger(__name__)
 

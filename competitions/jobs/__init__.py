@@ -1,0 +1,1 @@
+"""Work outside a request: runs and their leases, and the sweep."""

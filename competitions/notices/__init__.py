@@ -1,1 +1,0 @@
-"""What each notice says to each entrant, and the run that sends mail."""

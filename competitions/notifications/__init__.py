@@ -1,0 +1,1 @@
+"""What is due to be said, its words, and sending it by mail or webhook."""

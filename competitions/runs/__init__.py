@@ -1,1 +1,0 @@
-"""Work for workers: the run table and its leases."""
