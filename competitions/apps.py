@@ -18,3 +18,5 @@ class CompetitionsConfig(AppConfig):
     def ready(self) -> None:
         # The tasks too, so that a project's Celery app has them with or without autodiscovery.
         from . import checks, receivers, tasks  # noqa: F401
+        from .formats.questions import format as questions  # noqa: F401
+        from .formats.submissions import format as submissions  # noqa: F401

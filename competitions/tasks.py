@@ -1,7 +1,7 @@
 from celery import shared_task
 from django.db import close_old_connections
 
-from .jobs import worker as work
+from .jobs import worker
 from .jobs.runs import TASK
 
 
@@ -9,10 +9,10 @@ from .jobs.runs import TASK
 def perform_run(run_id: int) -> None:
     # The database may have restarted since this worker's last task.
     close_old_connections()
-    work.start_run(run_id)
+    worker.start_run(run_id)
 
 
 @shared_task(name="competitions.sweep", ignore_result=True)
 def sweep() -> None:
     """For a project that runs Celery beat instead of the `sweep` command."""
-    work.sweep()
+    worker.sweep()

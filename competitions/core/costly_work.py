@@ -1,4 +1,4 @@
-"""Costly work in a request takes turns, so that it cannot use up a process's threads."""
+"""Costly work in a request is admitted one piece at a time, so that it cannot use up the threads."""
 
 import threading
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ class Gate:
 
     @contextmanager
     def admit(self, *, insisting: bool = False) -> Iterator[None]:
-        """What has a deadline insists, and waits its turn. Anything else may be told to try again."""
+        """What has a deadline insists, and waits. Anything else may be told to try again."""
         with ExitStack() as held:
             if not insisting:
                 if not self._places.acquire(blocking=False):

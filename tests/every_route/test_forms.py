@@ -14,7 +14,7 @@ from django.urls import resolve
 from competitions.core.errors import Conflict
 from competitions.experiments.comparisons import start_experiment
 from competitions.models import Entrant, Tap
-from competitions.people import host_actions as hosting
+from competitions.people import host_actions
 from competitions.people.entry import join_tournament
 from competitions.people.tokens import create_token
 from tests import publishing
@@ -242,8 +242,8 @@ def lost_values(form, response):
 
 def lost_when_refused(world, form):
     client = world.client(form.role)
-    host_actions = mock.patch.object(hosting, "take_lock", side_effect=REFUSAL)
-    with host_actions, connection.execute_wrapper(refuse_every_write):
+    locking = mock.patch.object(host_actions, "take_lock", side_effect=REFUSAL)
+    with locking, connection.execute_wrapper(refuse_every_write):
         return lost_values(form, client.post(form.action, pressed(form), follow=True))
 
 

@@ -28,7 +28,7 @@ QUESTION_COLUMNS += ["known_at", "resolved_at", "private", "topic", "description
 SHAPE_COLUMNS = ["kind", "axis", "unit"]  # only where a question needs them
 FORECAST_COLUMNS = ["forecaster", "question", "option", "probability", "value", "made_at"]
 
-CHECKOUT = Path(__file__).parents[2]  # unless the app is installed as a package
+CHECKOUT = Path(__file__).parents[3]  # unless the app is installed as a package
 
 # A file cannot order an untimed forecast against its later update, so it is given this time.
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)

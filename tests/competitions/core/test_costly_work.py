@@ -5,8 +5,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from competitions.core import costly_work as busy
-from competitions.core import http as responses
+from competitions.core import costly_work, http
 from competitions.core.costly_work import COMPUTING, READING_FILES, Gate
 from competitions.core.errors import Busy
 from competitions.formats.questions.files import upload
@@ -27,8 +26,8 @@ from tests.servers import wait_for
 
 @contextmanager
 def taken(turns):
-    with pytest.MonkeyPatch.context() as patch, turns.turn():
-        patch.setattr(busy, "PATIENCE_SECONDS", 0.01)
+    with pytest.MonkeyPatch.context() as patch, turns.admit():
+        patch.setattr(costly_work, "PATIENCE_SECONDS", 0.01)
         yield
 
 
@@ -36,14 +35,14 @@ def test_one_works_one_waits_the_next_is_refused_and_one_who_insists_gets_a_turn
     turns, order = Gate(), []
 
     def wait(name, **options):
-        with turns.turn(**options):
+        with turns.admit(**options):
             order.append(name)
 
     waiting = [
         threading.Thread(target=wait, args=["second"]),
         threading.Thread(target=wait, args=["insistent"], kwargs={"insisting": True}),
     ]
-    with turns.turn():
+    with turns.admit():
         for thread in waiting:
             thread.start()
         wait_for(lambda: turns._places._value == 0)
@@ -53,7 +52,7 @@ def test_one_works_one_waits_the_next_is_refused_and_one_who_insists_gets_a_turn
     for thread in waiting:
         thread.join()
     for _ in range(3):
-        with pytest.raises(KeyError), turns.turn():
+        with pytest.raises(KeyError), turns.admit():
             raise KeyError
     assert sorted(order) == ["insistent", "second"]
 
@@ -64,7 +63,7 @@ def test_a_busy_page_says_so_and_tries_again_while_others_are_served(monkeypatch
     resolve_all(questions)
     client, board = client_for(ada.user), "/t/cup/leaderboard.csv"
     whole = body_of(client.get(board))
-    monkeypatch.setattr(responses, "LINES_A_PIECE", 2)
+    monkeypatch.setattr(http, "LINES_A_PIECE", 2)
     with taken(COMPUTING):
         for path in board, "/account/data.json", "/playground/?change=Add+a+question":
             page = client.get(path)

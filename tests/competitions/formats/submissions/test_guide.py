@@ -12,7 +12,7 @@ from tests.factories import make_entrant
 
 from .worlds import make_test_set
 
-GUIDE = Path(__file__).parents[3] / "docs/guides/kaggle.md"
+GUIDE = Path(__file__).parents[4] / "docs/guides/kaggle.md"
 
 
 def blocks(language):
