@@ -1,3 +1,6 @@
+from importlib import import_module
+from pathlib import Path
+
 from django.apps import AppConfig
 from django.core.exceptions import ImproperlyConfigured
 
@@ -18,5 +21,6 @@ class CompetitionsConfig(AppConfig):
     def ready(self) -> None:
         # The tasks too, so that a project's Celery app has them with or without autodiscovery.
         from . import checks, receivers, tasks  # noqa: F401
-        from .formats.questions import format as questions  # noqa: F401
-        from .formats.submissions import format as submissions  # noqa: F401
+
+        for path in sorted(Path(self.path).rglob("registration.py")):
+            import_module(".".join([self.name, *path.relative_to(self.path).with_suffix("").parts]))

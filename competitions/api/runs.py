@@ -4,9 +4,9 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from ..jobs.worker import retry_run
 from ..models import Run
 from ..people.access import Access
+from ..tournaments.failed_runs import retry_run
 from .base import Endpoint, Who, operation
 from .fields import Choice, Moment
 from .paging import Paged, each, page_of, paged

@@ -8,7 +8,7 @@ import pytest
 from aiosmtpd.smtp import AuthResult
 from django.utils import timezone
 
-from competitions.jobs.worker import perform_run, retry_run, sweep
+from competitions.jobs.worker import perform_run, sweep
 from competitions.models import Letter, Run
 from competitions.notifications.mail import sending
 from competitions.notifications.mail.invitations import send_invitations
@@ -17,6 +17,7 @@ from competitions.notifications.mail.replies import Reply
 from competitions.notifications.mail.trouble import mail_trouble
 from competitions.people.invitations import create_invitation
 from competitions.people.profiles import update_profile
+from competitions.tournaments.failed_runs import retry_run
 from config.settings.environment import env, server_url
 from tests.factories import client_for, host_of, make_entrant, make_tournament, make_user, refused
 from tests.pages import soup_of

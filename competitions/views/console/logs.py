@@ -5,10 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
 
-from ...jobs.worker import retry_run
 from ...models import Run
 from ...notifications.mail.trouble import mail_trouble
 from ...people.access import Access
+from ...tournaments.failed_runs import retry_run
 from ..guards import host_page, refusals_as_messages
 from ..responses import paged, show
 

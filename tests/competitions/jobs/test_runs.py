@@ -11,6 +11,7 @@ from competitions.core.errors import Conflict, Invalid
 from competitions.core.outages import Outage
 from competitions.jobs import runs, worker
 from competitions.models import Run
+from competitions.tournaments.failed_runs import retry_run
 from tests import factories
 from tests.servers import wait_for
 
@@ -197,10 +198,10 @@ def test_a_failed_run_keeps_its_error_and_is_retried_once_for_two_clicks(stalled
     assert (reread(run).state, reread(run).error) == (Run.State.FAILED, "RuntimeError: out of cheese")
     assert list(stalled_tournaments()) == [tournament]
 
-    again = worker.retry_run(tournament, run, host=host)
-    assert worker.retry_run(tournament, run, host=host) == again
+    again = retry_run(tournament, run, host=host)
+    assert retry_run(tournament, run, host=host) == again
     assert not stalled_tournaments()
     assert factories.board_rows(tournament)[0][0] == "Ada"
     assert not stalled_tournaments()
     with pytest.raises(Conflict):
-        worker.retry_run(tournament, again, host=host)
+        retry_run(tournament, again, host=host)

@@ -8,12 +8,12 @@ from django.utils import timezone
 from competitions.boards.reading import load_board
 from competitions.formats.questions.resolutions import annul_question
 from competitions.formats.questions.writing import update_question
-from competitions.jobs.worker import retry_run
 from competitions.models import Board, Ranking, Run, Tournament
 from competitions.people.entrants import disqualify_entrant, remove_entrant
 from competitions.publishing import sealing
 from competitions.publishing.publication import request_publication
 from competitions.publishing.sealing import request_seal
+from competitions.tournaments.failed_runs import retry_run
 from competitions.tournaments.settings import update_tournament
 from tests.factories import (
     CHOICE,
