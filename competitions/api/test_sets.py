@@ -29,8 +29,8 @@ from ..people.access import Access
 from ..tables.source import CHOICES, ReadOptions, Source, encoding_name
 from .base import Endpoint, FileEndpoint, Who, operation
 from .fields import Choice, Moment, Text
-from .forecasts import IDEMPOTENCY, REPLAYED_HEADER, idempotency_key
 from .paging import Paged, PageSerializer, each, page_of, paged
+from .questions.forecasts import IDEMPOTENCY, REPLAYED_HEADER, idempotency_key
 
 UNREAD = "Data that the site cannot read, and so could not search for private targets."
 

@@ -1,18 +1,12 @@
 from django.urls import path, re_path
 
 from . import (
-    crowd,
     entry,
-    experiments,
     explanations,
-    exports,
-    forecasts,
     invitations,
     leaderboard,
     logs,
     me,
-    questions,
-    resolutions,
     results,
     reviews,
     roster,
@@ -23,6 +17,7 @@ from . import (
     test_sets,
     tournaments,
 )
+from .questions import crowd, experiments, exports, forecasts, questions, resolutions
 
 T = "tournaments/<slug:slug>/"
 Q = f"{T}questions/<int:number>/"

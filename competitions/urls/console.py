@@ -1,21 +1,9 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from ..views.console import (
-    experiments,
-    files,
-    imports,
-    invitations,
-    logs,
-    mail,
-    questions,
-    resolutions,
-    roster,
-    settings,
-    sharing,
-    test_sets,
-    webhooks,
-)
+from ..views.console import invitations, logs, mail, roster, settings, sharing, test_sets, webhooks
 from ..views.guards import OF_QUESTIONS
+from ..views.questions import console as questions
+from ..views.questions import experiments, files, imports, resolutions
 
 of_questions = [
     path("questions/new/", questions.new_question, name="new_question"),

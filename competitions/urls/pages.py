@@ -2,24 +2,22 @@ from django.urls import path, re_path
 
 from ..views import (
     bots,
-    crowd,
     entry,
     explanations,
-    forecasting,
     leaderboard,
     mechanisms,
     planner,
     profile,
-    questions,
     records,
     sharing,
     teams,
     test_sets,
     tokens,
     tournaments,
-    uploads,
 )
 from ..views.guards import OF_QUESTIONS
+from ..views.questions import crowd, forecasting, uploads
+from ..views.questions import question as questions
 
 urlpatterns = [
     path("", tournaments.home, name="home"),

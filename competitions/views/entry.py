@@ -17,9 +17,9 @@ from ..people.entry import claim_entry, join_tournament, require_time_to_enter, 
 from ..people.invitations import invitation_for
 from ..people.names import rename_entry
 from ..tables.problems import counted
-from .forecasting import save_draft
 from .forms.entry import EntryNameForm, JoinForm
 from .guards import account_page, entrant_page, page, posted, reader_zone, refusals_as_messages, refusals_into
+from .questions.forecasting import save_draft
 from .responses import show
 
 WAITING_DRAFT = "Your answers do not count yet. Once a host lets you in, open Forecast and save them."

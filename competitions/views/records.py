@@ -14,7 +14,7 @@ from ..people.access import Access
 from ..publishing.results import final_place
 from .charts import Axis, Series, chart
 from .guards import entrant_page
-from .question_charts import calibration_chart
+from .questions.charts import calibration_chart
 from .responses import show
 
 CALLS = 5

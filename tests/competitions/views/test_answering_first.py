@@ -5,7 +5,7 @@ from competitions.formats.questions.writing import update_question
 from competitions.jobs.worker import sweep
 from competitions.models import Draft, Forecast
 from competitions.people.entrants import approve_entrant
-from competitions.views import forecasting
+from competitions.views.questions import forecasting
 from tests.factories import (
     PASSWORD,
     client_for,

@@ -18,27 +18,27 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
-from ..core import limits
-from ..core.arrival import arrival_of
-from ..core.errors import Forbidden, Refusal
-from ..core.search import matches
-from ..formats.questions.closes import note_closes
-from ..formats.questions.forecasts.drafts import draft_of, keep_draft, values_of
-from ..formats.questions.forecasts.standing import latest_forecasts
-from ..formats.questions.forecasts.taking import submit_forecasts
-from ..formats.questions.live_crowd import latest_crowds
-from ..formats.questions.status import Status, in_time, looks_open, see, seen_questions, visible_questions
-from ..models import Draft, Entrant, Forecast, Question
-from ..people.access import Access
-from ..people.bots import is_unranked_spare, would_lead
-from ..people.entry import may_answer_first
-from ..tables.problems import listed
-from ..tournaments.rules import missed_rule
-from .forms.answers import FormItem, shown_numbers
-from .forms.inputs import inputs_for
-from .guards import FOR_ENTRANTS, sign_in, tournament_page
-from .kept_values import Values, take_values
-from .responses import paged, searched, show
+from ...core import limits
+from ...core.arrival import arrival_of
+from ...core.errors import Forbidden, Refusal
+from ...core.search import matches
+from ...formats.questions.closes import note_closes
+from ...formats.questions.forecasts.drafts import draft_of, keep_draft, values_of
+from ...formats.questions.forecasts.standing import latest_forecasts
+from ...formats.questions.forecasts.taking import submit_forecasts
+from ...formats.questions.live_crowd import latest_crowds
+from ...formats.questions.status import Status, in_time, looks_open, see, seen_questions, visible_questions
+from ...models import Draft, Entrant, Forecast, Question
+from ...people.access import Access
+from ...people.bots import is_unranked_spare, would_lead
+from ...people.entry import may_answer_first
+from ...tables.problems import listed
+from ...tournaments.rules import missed_rule
+from ..guards import FOR_ENTRANTS, sign_in, tournament_page
+from ..kept_values import Values, take_values
+from ..responses import paged, searched, show
+from .answers import FormItem, shown_numbers
+from .inputs import inputs_for
 
 QUESTIONS_A_PAGE = 100
 NUMBER = re.compile("[0-9]{1,9}")

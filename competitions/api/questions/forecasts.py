@@ -7,17 +7,17 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from ..core import limits
-from ..core.arrival import arrival_of
-from ..core.errors import Invalid
-from ..formats.questions.forecasts.standing import forecast_history, whole_forecasts
-from ..formats.questions.forecasts.taking import Answer, take_forecasts
-from ..models import Entrant, Forecast
-from ..people.access import Access
-from .answers import forecast_json, keys_of, read_answers
-from .base import Endpoint, Who, operation
-from .fields import Body, Moment, Number, Several, Text
-from .paging import Paged, page_of, paged
+from ...core import limits
+from ...core.arrival import arrival_of
+from ...core.errors import Invalid
+from ...formats.questions.forecasts.standing import forecast_history, whole_forecasts
+from ...formats.questions.forecasts.taking import Answer, take_forecasts
+from ...models import Entrant, Forecast
+from ...people.access import Access
+from ..answers import forecast_json, keys_of, read_answers
+from ..base import Endpoint, Who, operation
+from ..fields import Body, Moment, Number, Several, Text
+from ..paging import Paged, page_of, paged
 
 KEY_HEADER = "Idempotency-Key"
 REPLAYED_HEADER = "Idempotent-Replayed"

@@ -9,20 +9,20 @@ from scoring.cutoffs import counts
 from scoring.grid import SCALE
 from scoring.kinds import Distribution
 
-from ..formats.questions.calls import Field, calls_of, field_of
-from ..formats.questions.crowd import crowd_so_far
-from ..formats.questions.forecasts.reasoning import readable_reasoning, reasoned_forecasts
-from ..formats.questions.forecasts.standing import recent_forecasts, seek_standing
-from ..formats.questions.live_crowd import crowd_history
-from ..formats.questions.status import SeenQuestion, Status, seen_question
-from ..models import CrowdPoint, Forecast, Question
-from ..people.access import Access
-from ..people.entry import may_answer_first
-from ..people.host_actions import UNSEALED
+from ...formats.questions.calls import Field, calls_of, field_of
+from ...formats.questions.crowd import crowd_so_far
+from ...formats.questions.forecasts.reasoning import readable_reasoning, reasoned_forecasts
+from ...formats.questions.forecasts.standing import recent_forecasts, seek_standing
+from ...formats.questions.live_crowd import crowd_history
+from ...formats.questions.status import SeenQuestion, Status, seen_question
+from ...models import CrowdPoint, Forecast, Question
+from ...people.access import Access
+from ...people.entry import may_answer_first
+from ...people.host_actions import UNSEALED
+from ..guards import tournament_page
+from ..responses import paged, show
+from .charts import curve_chart, history_chart, spread_chart
 from .forecasting import one_item
-from .guards import tournament_page
-from .question_charts import curve_chart, history_chart, spread_chart
-from .responses import paged, show
 
 REASONINGS_A_PAGE = 20
 OWN_LISTED, OWN_CHARTED = 20, 60  # of the reader's latest forecasts

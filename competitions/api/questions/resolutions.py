@@ -6,20 +6,20 @@ from rest_framework.exceptions import ValidationError
 from rest_framework.fields import empty
 from rest_framework.request import Request
 
-from ..core import limits
-from ..core.errors import Invalid
-from ..formats.questions.cutoffs import count_cut_off, cutoff_for
-from ..formats.questions.files.outcomes import KNOWN_WORDS, OutcomeRow
-from ..formats.questions.resolutions import (
+from ...core import limits
+from ...core.errors import Invalid
+from ...formats.questions.cutoffs import count_cut_off, cutoff_for
+from ...formats.questions.files.outcomes import KNOWN_WORDS, OutcomeRow
+from ...formats.questions.resolutions import (
     annul_question,
     resolve_question,
     resolve_questions,
     unresolve_question,
 )
-from ..formats.questions.status import see, seen_question
-from ..people.access import Access
-from .base import Endpoint, Who, operation
-from .fields import Body, Flag, Moment, Scalar, Several, Text
+from ...formats.questions.status import see, seen_question
+from ...people.access import Access
+from ..base import Endpoint, Who, operation
+from ..fields import Body, Flag, Moment, Scalar, Several, Text
 from .questions import QuestionSerializer, QuestionsSerializer, questions_keyed
 
 

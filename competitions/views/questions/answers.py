@@ -15,7 +15,7 @@ from ...formats.questions.checkpoints import next_checkpoint
 from ...formats.questions.forecasts.taking import Answer, check_texts
 from ...formats.questions.forecasts.updates import doubts_about, fingerprint, is_clarified_since, wording_of
 from ...models import CrowdPoint, Forecast, Question
-from ..question_charts import curve_chart
+from .charts import curve_chart
 from .inputs import Percentages, inputs_for
 
 SHOWN = "shown-"  # a hidden input for each question on the page, followed by its number

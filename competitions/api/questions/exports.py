@@ -4,12 +4,12 @@ from django.http import StreamingHttpResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from ..core.http import csv_download
-from ..formats.questions.exports import forecast_table, question_table
-from ..formats.submissions.deadline import require_questions
-from ..people.access import Access
-from ..people.host_actions import log_export
-from .base import Endpoint, Who, operation
+from ...core.http import csv_download
+from ...formats.questions.exports import forecast_table, question_table
+from ...formats.submissions.deadline import require_questions
+from ...people.access import Access
+from ...people.host_actions import log_export
+from ..base import Endpoint, Who, operation
 
 CSV = {(200, "text/csv"): str}
 

@@ -9,16 +9,16 @@ from scoring.grid import SCALE
 from scoring.kinds import Distribution, Shape
 from scoring.kinds.distribution import USUAL_LEVELS
 
-from ..formats.questions.calls import calibration
-from ..formats.questions.crowd import CrowdRow, crowd_rows
-from ..formats.questions.live_crowd import crowd_history, latest_crowds
-from ..formats.questions.status import SeenQuestion, seen_questions
-from ..models import Scope
-from ..people.access import Access
-from .charts import Axis, Series, chart
-from .guards import tournament_page
-from .question_charts import calibration_chart, history_chart
-from .responses import paged, show
+from ...formats.questions.calls import calibration
+from ...formats.questions.crowd import CrowdRow, crowd_rows
+from ...formats.questions.live_crowd import crowd_history, latest_crowds
+from ...formats.questions.status import SeenQuestion, seen_questions
+from ...models import Scope
+from ...people.access import Access
+from ..charts import Axis, Series, chart
+from ..guards import tournament_page
+from ..responses import paged, show
+from .charts import calibration_chart, history_chart
 
 CHARTED = 4  # live questions
 

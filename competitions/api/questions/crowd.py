@@ -5,19 +5,19 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from ..core.errors import Forbidden
-from ..formats.questions.calls import field_of
-from ..formats.questions.crowd import CrowdRow, crowd_rows
-from ..formats.questions.forecasts.reasoning import hide_reasoning, readable_reasoning, reasoned_forecasts
-from ..formats.questions.live_crowd import MOST_POINTS, crowd_history
-from ..formats.questions.status import seen_question
-from ..models import Scope
-from ..people.access import Access
-from ..people.entrants import entrant_numbered
-from .answers import rows_json
-from .base import Endpoint, Who, operation
-from .fields import Body, Choice, Flag, Moment
-from .paging import Paged, PageSerializer, each, page_of, paged
+from ...core.errors import Forbidden
+from ...formats.questions.calls import field_of
+from ...formats.questions.crowd import CrowdRow, crowd_rows
+from ...formats.questions.forecasts.reasoning import hide_reasoning, readable_reasoning, reasoned_forecasts
+from ...formats.questions.live_crowd import MOST_POINTS, crowd_history
+from ...formats.questions.status import seen_question
+from ...models import Scope
+from ...people.access import Access
+from ...people.entrants import entrant_numbered
+from ..answers import rows_json
+from ..base import Endpoint, Who, operation
+from ..fields import Body, Choice, Flag, Moment
+from ..paging import Paged, PageSerializer, each, page_of, paged
 
 
 class CrowdFilter(Paged):

@@ -14,11 +14,11 @@ from ...people.access import Access
 from ...people.entrants import entrant_numbered
 from ...people.host_actions import UNSEALED
 from ...publishing.checklist import Checklist
-from ..forms.questions import QuestionForm, ReopenForm
+from ..console.stale import is_valid_and_fresh, question_as_shown, question_fingerprint
+from ..console.steps import steps_context
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
 from ..responses import back_to, paged, searched, show, typed
-from .stale import is_valid_and_fresh, question_as_shown, question_fingerprint
-from .steps import steps_context
+from .forms import QuestionForm, ReopenForm
 
 
 @require_safe

@@ -4,24 +4,24 @@ from django.db.models import prefetch_related_objects
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from ..core import limits
-from ..core.errors import Invalid
-from ..core.options_and_ranges import AXES, SHAPE_FIELDS, BadShape, read_shape
-from ..formats.questions.clarifications import clarify_question
-from ..formats.questions.files.questions import QuestionSpec
-from ..formats.questions.status import SeenQuestion, Status, see, seen_question, visible_questions
-from ..formats.questions.writing import (
+from ...core import limits
+from ...core.errors import Invalid
+from ...core.options_and_ranges import AXES, SHAPE_FIELDS, BadShape, read_shape
+from ...formats.questions.clarifications import clarify_question
+from ...formats.questions.files.questions import QuestionSpec
+from ...formats.questions.status import SeenQuestion, Status, see, seen_question, visible_questions
+from ...formats.questions.writing import (
     add_questions,
     create_question,
     delete_question,
     reopen_questions,
     update_question,
 )
-from ..models import Question
-from ..people.access import Access
-from .base import Endpoint, Who, operation
-from .fields import Body, Bound, Choice, Flag, Moment, Several, Text
-from .paging import Paged, page_of, paged
+from ...models import Question
+from ...people.access import Access
+from ..base import Endpoint, Who, operation
+from ..fields import Body, Bound, Choice, Flag, Moment, Several, Text
+from ..paging import Paged, page_of, paged
 
 STATUSES = [status.value for status in Status]
 

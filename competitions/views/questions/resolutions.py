@@ -18,10 +18,10 @@ from ...formats.questions.resolutions import (
 from ...formats.questions.status import Status, see, seen_question
 from ...people.access import Access
 from ...tables.problems import counted
-from ..forms.questions import AnnulForm, ResolveForm
+from ..console.stale import question_as_shown, question_fingerprint
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
 from ..responses import back_to, show, typed
-from .stale import question_as_shown, question_fingerprint
+from .forms import AnnulForm, ResolveForm
 
 KEPT_FOR_THE_CLOSE = "Saved the outcome. “{}” takes forecasts until its close, and is scored then."
 SOURCE_DROPPED = " The old outcome's source was removed. Choose Change to give one."

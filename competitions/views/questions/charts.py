@@ -14,8 +14,8 @@ from scoring.kinds import Distribution, Shape
 from scoring.kinds.curves import MARKS
 from scoring.kinds.distribution import USUAL_LEVELS
 
-from ..formats.questions.calls import CalibrationBin
-from .charts import COLOURS, Axis, Series, chart
+from ...formats.questions.calls import CalibrationBin
+from ..charts import COLOURS, Axis, Series, chart
 
 BARS = 10
 

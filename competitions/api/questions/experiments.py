@@ -6,13 +6,13 @@ from rest_framework.request import Request
 
 from scoring import registry
 
-from ..core import limits
-from ..experiments.comparisons import MOST_SIZES, cancel_experiment, start_experiment
-from ..models import Run
-from ..people.access import Access
-from .base import Endpoint, Who, operation
-from .fields import Body, Several, Text, Whole
-from .runs import RunSerializer
+from ...core import limits
+from ...experiments.comparisons import MOST_SIZES, cancel_experiment, start_experiment
+from ...models import Run
+from ...people.access import Access
+from ..base import Endpoint, Who, operation
+from ..fields import Body, Several, Text, Whole
+from ..runs import RunSerializer
 
 
 class NewExperimentSerializer(Body):

@@ -10,7 +10,7 @@ from ...core.options_and_ranges import SHAPE_FIELDS, BadShape, read_shape
 from ...formats.questions.files.outcomes import HOSTS_ONLY, KNOWN_WORDS, NOW
 from ...formats.questions.status import stays_open
 from ...models import Question
-from .fields import MomentField, NumberField, TextBox, changed, in_zone, remember_what_was_shown
+from ..forms.fields import MomentField, NumberField, TextBox, changed, in_zone, remember_what_was_shown
 
 FOLLOWS_DEADLINE = "{} Leave it empty to follow the tournament's deadline."
 SINCE = "since"

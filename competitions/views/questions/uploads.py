@@ -14,24 +14,29 @@ from scoring.kinds import Distribution
 from scoring.kinds.distribution import USUAL_LEVELS
 from scoring.kinds.text import folded
 
-from ..core import limits
-from ..core.arrival import arrival_of
-from ..core.errors import Fault, Unconfirmed
-from ..core.http import csv_download
-from ..formats.questions.files.upload import TEMPLATE_COLUMNS, UploadFile, read_upload, saved_cell
-from ..formats.questions.forecasts.standing import latest_forecasts
-from ..formats.questions.forecasts.taking import Answer, submit_forecasts
-from ..formats.questions.forecasts.updates import detail_changes, doubts_about, is_clarified_since, wording_of
-from ..formats.questions.status import Status, see, seen_questions, visible_questions
-from ..models import Forecast, Question
-from ..people.access import Access
-from ..tables.columns import SAVED_COLUMN
-from ..tables.problems import counted, listed
-from ..tables.source import ReadOptions
-from ..tables.writing import as_text
+from ...core import limits
+from ...core.arrival import arrival_of
+from ...core.errors import Fault, Unconfirmed
+from ...core.http import csv_download
+from ...formats.questions.files.upload import TEMPLATE_COLUMNS, UploadFile, read_upload, saved_cell
+from ...formats.questions.forecasts.standing import latest_forecasts
+from ...formats.questions.forecasts.taking import Answer, submit_forecasts
+from ...formats.questions.forecasts.updates import (
+    detail_changes,
+    doubts_about,
+    is_clarified_since,
+    wording_of,
+)
+from ...formats.questions.status import Status, see, seen_questions, visible_questions
+from ...models import Forecast, Question
+from ...people.access import Access
+from ...tables.columns import SAVED_COLUMN
+from ...tables.problems import counted, listed
+from ...tables.source import ReadOptions
+from ...tables.writing import as_text
+from ..guards import entrant_page
+from ..previews import Parse, Preview, upload_in_steps
 from .forecasting import active_entrant
-from .guards import entrant_page
-from .previews import Parse, Preview, upload_in_steps
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -1,0 +1,1 @@
+"""The resources of a tournament of questions."""

@@ -1,0 +1,1 @@
+"""The pages of a tournament of questions, for entrants and for hosts."""
