@@ -16,11 +16,12 @@ from ..tournaments.settings import (
     MOST_PRIZES,
     create_tournament,
     delete_tournament,
+    settings_of,
     update_tournament,
 )
 from .base import Endpoint, Who, operation
 from .fields import Body, Choice, Flag, Moment, Scalar, Several, Text, Whole
-from .paging import Paged, each, page_of, paged
+from .paging import Paged, page_of, paged
 
 OFFICIAL = [name for name, mechanism in registry.mechanisms().items() if mechanism.can_be_official]
 
@@ -129,6 +130,10 @@ class TournamentFilter(Paged):
     mine = serializers.BooleanField(required=False, help_text="Only those that you host or have entered.")
 
 
+def _fields(tournament: Tournament) -> dict[str, Any]:
+    return vars(tournament) | settings_of(tournament)
+
+
 def tournament_detail(access: Access) -> Any:
     tournament = with_counts(Tournament.objects.filter(pk=access.tournament.pk)).get()
     rules = [{"heading": heading, "text": text} for heading, text in rule_lines(tournament)]
@@ -138,7 +143,7 @@ def tournament_detail(access: Access) -> Any:
         "is_observer": access.is_observer,
         "entrant": access.entrant,
     }
-    return TournamentDetailSerializer(vars(tournament) | own).data
+    return TournamentDetailSerializer(_fields(tournament) | own).data
 
 
 class Tournaments(Endpoint):
@@ -153,7 +158,11 @@ class Tournaments(Endpoint):
         if "search" in query:
             titles = found.values_list("pk", "title")
             found = found.filter(pk__in=[pk for pk, title in titles if matches(query["search"], title)])
-        return paged(request, with_counts(found), each(TournamentSerializer))
+        return paged(
+            request,
+            with_counts(found),
+            lambda page: [TournamentSerializer(_fields(one)).data for one in page],
+        )
 
     @operation(
         "create_tournament",

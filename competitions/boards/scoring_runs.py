@@ -18,7 +18,7 @@ from scoring.solution import public_score
 from .. import signals
 from ..core.conf import setting
 from ..core.locks import one_revision
-from ..formats.submissions.solutions import solution_of
+from ..formats.submissions.solutions import has_solution, solution_of
 from ..jobs.runs import finishing, keep_lease
 from ..models import Board, Ranking, Run, Scope, Submission, Tournament
 from ..models.boards import FLOATS, INTEGERS
@@ -57,7 +57,7 @@ def score_tournament(run: Run) -> None:
     )
     for scope in stale:
         same = next((done for done in scored.values() if done.terms == terms_as_stored(terms[scope])), None)
-        if tournament.solution_id and scope == Scope.PUBLIC:
+        if has_solution(tournament) and scope == Scope.PUBLIC:
             scored[scope] = _best_public_scores(tournament, terms[scope])
         elif tournament.is_test_set or not same:
             scored[scope] = _score(tournament, terms[scope], sheets.of(terms[scope]), run)
@@ -85,7 +85,8 @@ def _score(tournament: Tournament, terms: Terms, sheet: Sheet, run: Run) -> Scor
         scores |= {name: replace(scores[name], workings=None) for name in plain}
     standard = scores["standard"]
     return Scored(
-        terms=terms_as_stored(terms) | ({"solution_id": tournament.solution_id} if terms.solution else {}),
+        terms=terms_as_stored(terms)
+        | ({"solution_id": tournament.test_set.solution_id} if terms.solution else {}),
         answered=standard.answered.astype(INTEGERS).tobytes(),
         rankings=[_ranking_fields(name, result) for name, result in scores.items()],
         refusals={name: str(result) for name, result in results.items() if name not in scores},

@@ -36,7 +36,11 @@ def current_terms(tournament: Tournament, scope: str = "all") -> Terms:
         ),
         exclusions=tuple(Exclusion(*each) for each in inactive.values_list("number", "status")),  # type: ignore[arg-type]
         barred=tuple(barred_numbers(tournament)),
-        solution=_scored(tournament.solution_id if tournament.deadline_passed else None),
+        solution=_scored(
+            tournament.test_set.solution_id
+            if tournament.is_test_set and tournament.test_set.deadline_passed
+            else None
+        ),
     )
 
 

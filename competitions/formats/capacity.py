@@ -54,8 +54,13 @@ def is_overgrown(tournament: Tournament) -> bool:
 
 def _rows(tournament: Tournament) -> int:
     """The numbers that a bundle has for each entrant."""
-    if tournament.solution_id:
-        return Solution.objects.values_list("cells", flat=True).get(pk=tournament.solution_id)
+    if tournament.is_test_set:
+        return (
+            Solution.objects.filter(pk=tournament.test_set.solution_id)
+            .values_list("cells", flat=True)
+            .first()
+            or 0
+        )
     shapes = tournament.questions.values_list("kind", "options")
     widths = (DISTRIBUTION_CELLS if KINDS[kind].has_points else len(options) or 1 for kind, options in shapes)
     return sum(widths) * tournament.checkpoints

@@ -20,7 +20,7 @@ from .results import Archive, ArchivePiece, Correction, Randomness, Result, Seal
 from .reviews import KeptGroup, Review
 from .runs import Run
 from .taps import Tap
-from .test_sets import DataFile, Rescore, Solution, Submission
+from .test_sets import DataFile, Rescore, Solution, Submission, TestSet
 from .tokens import ApiToken
 from .tournaments import Logo, Tournament
 from .webhooks import Delivery, Webhook
@@ -69,6 +69,7 @@ __all__ = [
     "Submission",
     "Tap",
     "Teammate",
+    "TestSet",
     "Tournament",
     "Upload",
     "User",

@@ -1,5 +1,6 @@
 import uuid
 
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Coalesce
 from django.utils import timezone
@@ -9,6 +10,20 @@ from scoring.solution import public_score
 from ..core import limits
 from .people import Entrant
 from .tournaments import Tournament
+
+
+class TestSet(models.Model):
+    """The fields that only a tournament of this format has. The tournament's lock guards them."""
+
+    tournament = models.OneToOneField(Tournament, models.CASCADE, primary_key=True, related_name="test_set")
+    daily_submissions = models.PositiveSmallIntegerField(
+        default=5, validators=[MinValueValidator(1), MaxValueValidator(limits.DAILY_SUBMISSIONS)]
+    )
+    solution = models.ForeignKey("Solution", models.SET_NULL, null=True, blank=True, related_name="+")
+    deadline_passed = models.BooleanField(default=False)  # never cleared, even if the clock steps back
+
+    def __str__(self) -> str:
+        return f"Test set {self.pk}"
 
 
 class Solution(models.Model):

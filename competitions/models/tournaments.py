@@ -53,9 +53,6 @@ class Tournament(models.Model):
     team_size = models.PositiveSmallIntegerField(
         default=1, validators=[MinValueValidator(1), MaxValueValidator(limits.TEAM_SIZE)]
     )
-    daily_submissions = models.PositiveSmallIntegerField(
-        default=5, validators=[MinValueValidator(1), MaxValueValidator(limits.DAILY_SUBMISSIONS)]
-    )
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=clock.now)
     importing_at = models.DateTimeField(null=True, blank=True)  # an import's last step; until it ends, hidden
@@ -75,8 +72,6 @@ class Tournament(models.Model):
     sealed_at = models.DateTimeField(null=True, blank=True)  # the first seal ends all forecasting
     published_at = models.DateTimeField(null=True, blank=True)  # the first result reveals private questions
 
-    solution = models.ForeignKey("Solution", models.SET_NULL, null=True, blank=True, related_name="+")
-    deadline_passed = models.BooleanField(default=False)  # a test set's, for good: its finals are scored
     last_entrant_number = models.PositiveIntegerField(default=0)
     last_question_number = models.PositiveIntegerField(default=0)
     # Two counters, because one that moved with private resolutions would give their timing away.
@@ -112,7 +107,7 @@ class Tournament(models.Model):
     @property
     def is_past_deadline(self) -> bool:
         passed = self.closes_at is not None and self.closes_at <= clock.now()
-        return passed or self.deadline_passed or self.sealed_at is not None
+        return passed or self.sealed_at is not None or (self.is_test_set and self.test_set.deadline_passed)
 
     @property
     def checkpoints(self) -> int:

@@ -149,7 +149,7 @@ def access_to(slug: str, user: User) -> Access:
 
 def access_to_join(slug: str, user: User) -> Access:
     """Check `sees_tournament` before showing any of it. One that the user may not know of does not exist."""
-    for tournament in Tournament.objects.filter(slug=slug, importing_at=None):
+    for tournament in Tournament.objects.filter(slug=slug, importing_at=None).select_related("test_set"):
         access = Access(tournament, user)
         if (
             access.sees_tournament

@@ -17,7 +17,7 @@ from scoring.errors import CRASHED
 from ..boards.reading import load_board
 from ..core.errors import Fault
 from ..formats.questions.status import UNOPENED, forecasting_status
-from ..formats.submissions.solutions import row_counts, solution_of
+from ..formats.submissions.solutions import has_solution, row_counts, solution_of
 from ..jobs.runs import unfinished_run
 from ..models import Question, Review, Run, Tournament
 from ..people.entrants import excluded_numbers
@@ -85,13 +85,13 @@ class Checklist:
     @cached_property
     def rows(self) -> dict[str, int] | None:
         """A test set's, by usage."""
-        return row_counts(solution_of(self.tournament)) if self.tournament.solution_id else None
+        return row_counts(solution_of(self.tournament)) if has_solution(self.tournament) else None
 
     @cached_property
     def test_set_obstacles(self) -> list[Fault]:
         if self.rows is None:
             return [Fault("solution", "no_solution", "Upload the solution.")]
-        if not self.tournament.deadline_passed:
+        if not self.tournament.test_set.deadline_passed:
             return [Fault("solution", "deadline_ahead", "Wait for the deadline.")]
         if not self.rows["private"]:
             return [Fault("solution", "no_private_targets", "Every private target is blank. Fill them in.")]

@@ -12,7 +12,7 @@ from ..core.errors import Invalid, Refusal
 from ..formats.questions.writing import can_score, check_schedule, new_question, store_questions
 from ..models import Logo, Question, Tournament, User
 from ..people.host_actions import host_action
-from .settings import SETTINGS, create_tournament
+from .settings import create_tournament, settings_of
 
 NAMED = 3
 LEFT_OUT = "Left out, because the mechanism cannot score a single number"
@@ -27,7 +27,7 @@ def copy_tournament(
 ) -> Tournament:
     if closes_at is None:
         raise Invalid("close_required", "Give the copy's deadline.", item="closes_at")
-    settings = {name: getattr(old, name) for name in SETTINGS}
+    settings = settings_of(old)
     options = (
         old.installed_options | {"least_weight": "auto"} if _is_unguarded(old) else old.installed_options
     )

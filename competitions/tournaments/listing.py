@@ -25,7 +25,9 @@ def with_counts(tournaments: QuerySet[Tournament]) -> QuerySet[Tournament]:
     """Adds `entrant_count` and `question_count`, as anyone may see them."""
     entrants = Entrant.objects.filter(tournament=OuterRef("pk"), status=Entrant.Status.ACTIVE)
     questions = Question.objects.filter(has_opened(timezone.now()), tournament=OuterRef("pk"))
-    return tournaments.annotate(entrant_count=_count(entrants), question_count=_count(questions))
+    return tournaments.select_related("test_set").annotate(
+        entrant_count=_count(entrants), question_count=_count(questions)
+    )
 
 
 def with_news(tournaments: QuerySet[Tournament], user: User) -> QuerySet[Tournament]:

@@ -66,8 +66,8 @@ def _test_set(tournament: Tournament) -> list[tuple[str, str]]:
     return [
         (
             "Submissions",
-            f"Up to {tournament.daily_submissions} a day, from midnight, {tournament.timezone} time. Each "
-            "gets its public score at once: its mean squared error on the public rows, with any "
+            f"Up to {tournament.test_set.daily_submissions} a day, from midnight, {tournament.timezone} "
+            "time. Each gets its public score at once: its mean squared error on the public rows, with any "
             "numbers as shares of their range. A file that is refused is not counted.",
         ),
         (

@@ -18,10 +18,11 @@ from scoring.learners import LEARNERS
 
 from ..core.errors import Conflict, Forbidden, Invalid
 from ..core.times import time_zones
+from ..formats.base import default_own_settings, format_of
 from ..formats.capacity import require_capacity
 from ..formats.questions.checkpoints import any_has_begun, has_begun, require_schedule
 from ..formats.questions.writing import check_kinds, require_future
-from ..formats.submissions.solutions import check_scorable, has_submissions, solution_of
+from ..formats.submissions.solutions import check_scorable, has_solution, has_submissions, solution_of
 from ..models import AuditEntry, CrowdPoint, Forecast, Question, Submission, Tournament, User
 from ..people.access import may_create_tournaments
 from ..people.addresses import can_verify_addresses, clean_domains
@@ -39,8 +40,8 @@ SCORING_RULES = {
     "currency",
     "randomness_source",
 }
-SHOWN_AS_RULES = SCORING_RULES | {"description", "closes_at", "team_size", "daily_submissions", "domains"}
-SETTINGS = SHOWN_AS_RULES | {"title", "timezone", "visibility", "entry", "accent"}
+SHOWN_AS_RULES = SCORING_RULES | {"description", "closes_at", "team_size", "domains"}
+SETTINGS = SHOWN_AS_RULES | {"title", "timezone", "visibility", "entry", "accent"}  # those of every format
 
 SITE_OPTIONS = {"min_coverage": 0.5}  # in a small live field, absence would otherwise pay
 MOST_PRIZES = 100
@@ -52,6 +53,12 @@ logger = logging.getLogger(__name__)
 def default_mechanism(format: str) -> str:
     """With hundreds of rows to score, luck is small, and peers add nothing."""
     return "standard" if format == Tournament.Format.TEST_SET else registry.RECOMMENDED
+
+
+def settings_of(tournament: Tournament) -> dict[str, Any]:
+    """Every setting by name. Those that belong to another format have their defaults."""
+    shared = {name: getattr(tournament, name) for name in SETTINGS}
+    return shared | default_own_settings() | format_of(tournament).own_settings()
 
 
 def free_slug(title: str) -> str:
@@ -77,7 +84,7 @@ def create_tournament(
     """`host` is None for the command line: then only administrators host it."""
     if host is not None:
         require_may_host(host)
-    assert settings.keys() <= SETTINGS
+    own = _take_own_settings(settings)
     settings["options"] = clean_options(SITE_OPTIONS | settings.get("options", {}))
     settings["domains"] = _verifiable(settings.get("domains", []))
     settings.setdefault("mechanism", default_mechanism(format))
@@ -95,6 +102,7 @@ def create_tournament(
             if Tournament.objects.filter(slug__iexact=slug).exists():
                 raise taken
             tournament.save()
+            format_of(tournament).save_own_settings(own)
             if host is not None:
                 tournament.hosts.create(user=host)
             AuditEntry.objects.create(tournament=tournament, host=host, action="create tournament")
@@ -104,7 +112,7 @@ def create_tournament(
 
 
 def update_tournament(tournament: Tournament, *, host: User, **settings: Any) -> None:
-    assert settings.keys() <= SETTINGS
+    own = _take_own_settings(settings)
     with host_action(tournament, by=host, action="change settings", stages=ANY_STAGE) as entry:
         if "options" in settings:
             # An option that is newer than the tournament has had its default all along.
@@ -113,7 +121,7 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
         if settings.get("domains", tournament.domains) != tournament.domains:
             settings["domains"] = _verifiable(settings["domains"])
         before = copy(tournament)
-        changes = entry.details = apply_changes(tournament, settings)
+        changes = apply_changes(tournament, settings)
         if (locked := sorted(changes.keys() & SCORING_RULES)) and rules_locked(before):
             message = "The scoring rules locked at the first cutoff, checkpoint or submission."
             raise Conflict("rules_locked", message, item=locked[0])
@@ -123,7 +131,7 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
         _check(tournament)
         if "options" in changes or "mechanism" in changes:
             check_kinds(tournament, set(tournament.questions.values_list("kind", flat=True)))
-            if tournament.solution_id:
+            if has_solution(tournament):
                 check_scorable(tournament, solution_of(tournament).scored.shape)
         if tournament.team_size < before.team_size and tournament.team_size < largest_team(tournament):
             raise Conflict("team_too_large", "A team already has more members than that.", item="team_size")
@@ -135,6 +143,8 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
             require_capacity(tournament)
         tournament.save(update_fields=list(changes))
         shown = {name: change for name, change in changes.items() if name in SHOWN_AS_RULES}
+        shown |= format_of(tournament).save_own_settings(own)
+        entry.details = changes | shown
         if shown and tournament.entrants.exists():
             record_amendment(tournament, None, shown)
 
@@ -177,6 +187,13 @@ def rules_locked(tournament: Tournament) -> bool:
         or any_has_begun(tournament)
         or has_submissions(tournament)
     )
+
+
+def _take_own_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Remove and return those that belong to a single format."""
+    own = {name: settings.pop(name) for name in default_own_settings() if name in settings}
+    assert settings.keys() <= SETTINGS
+    return own
 
 
 def _verifiable(domains: list[str]) -> list[str]:

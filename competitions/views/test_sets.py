@@ -17,7 +17,7 @@ from ..core.errors import Refusal
 from ..formats.submissions import data_files, submissions
 from ..formats.submissions.deadline import require_test_set
 from ..formats.submissions.rescoring import last_rescored
-from ..formats.submissions.solutions import solution_of
+from ..formats.submissions.solutions import has_solution, solution_of
 from ..models import Entrant
 from ..people.access import Access
 from ..tournaments.uploads import read_uploaded
@@ -30,7 +30,7 @@ FAULTS_SHOWN = 10
 
 def data_facts(access: Access) -> dict[str, Any]:
     """For `parts/data.html`."""
-    solution = solution_of(access.tournament) if access.tournament.solution_id else None
+    solution = solution_of(access.tournament) if has_solution(access.tournament) else None
     allowed = data_files.may_download(access)
     return {
         "row_count": len(solution.ids) if solution else 0,

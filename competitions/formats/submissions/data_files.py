@@ -14,7 +14,7 @@ from competitions.tables.source import Source
 from .deadline import require_test_set
 from .files.reading import sample_submission
 from .secrecy import require_no_targets
-from .solutions import solution_of
+from .solutions import has_solution, solution_of
 
 RESERVED = '/\\<>:"|?*'  # some system cannot save a file with each
 
@@ -33,7 +33,7 @@ def data_files(access: Access) -> QuerySet[DataFile]:
     """Only hosts get them before the solution, without which they cannot be searched for its targets."""
     _require_downloader(access)
     files = access.tournament.data_files.defer("data").order_by("name")
-    return files if access.is_host or access.tournament.solution_id else files.none()
+    return files if access.is_host or has_solution(access.tournament) else files.none()
 
 
 def file_download(access: Access, pk: int) -> HttpResponse:
@@ -58,11 +58,11 @@ def add_file(tournament: Tournament, source: Source, *, host: User) -> tuple[Dat
     if not 0 < len(name) <= limits.KEY_LENGTH or not name.isprintable() or set(name) & set(RESERVED):
         message = f"A file's name has 1 to {limits.KEY_LENGTH} characters, and none of {RESERVED}"
         raise Invalid("bad_name", message, item="file")
-    searched_for = tournament.solution_id
+    searched_for = tournament.test_set.solution_id
     solution = solution_of(tournament) if searched_for else None
     unread = require_no_targets(tournament, source, solution, "Take them out, and add the file again.")
     with host_action(tournament, by=host, action="add data file", stages=ANY_STAGE) as entry:
-        if tournament.solution_id != searched_for:
+        if tournament.test_set.solution_id != searched_for:
             raise Conflict("solution_changed", "The solution has just changed. Add the file again.")
         tournament.data_files.filter(name=name).delete()
         if tournament.data_files.count() >= limits.DATA_FILES:

@@ -24,16 +24,14 @@ def require_questions(tournament: Tournament) -> None:
 def note_deadline(tournament: Tournament) -> None:
     """If it has passed, write that down and score the finals."""
     take_lock(tournament)
-    if tournament.is_past_deadline and not tournament.deadline_passed:
-        tournament.deadline_passed = True
-        tournament.save(update_fields=["deadline_passed"])
+    if tournament.is_past_deadline and not tournament.test_set.deadline_passed:
+        tournament.test_set.deadline_passed = True
+        tournament.test_set.save(update_fields=["deadline_passed"])
         queue_scoring(tournament, public=False)
 
 
 def note_every_deadline() -> None:
-    due = Tournament.objects.filter(
-        format=Tournament.Format.TEST_SET, deadline_passed=False, closes_at__lte=timezone.now()
-    )
+    due = Tournament.objects.filter(test_set__deadline_passed=False, closes_at__lte=timezone.now())
     for tournament in due:
         with failing_alone("Noting the deadline", tournament):
             note_deadline(tournament)

@@ -57,7 +57,7 @@ def merged(tournament: Tournament, old: SolutionFile, file: SolutionFile, target
     if moved := np.flatnonzero((file.usage != old.usage) & ~withdrawn).tolist():
         raise _locked(f"has another usage for {listed([old.ids[place] for place in moved], 5)}")
     targets = np.where((file.targets != MISSED) | withdrawn, file.targets, old.targets)
-    if not tournament.deadline_passed and ((old.targets == MISSED) & (targets != MISSED)).any():
+    if not tournament.test_set.deadline_passed and ((old.targets == MISSED) & (targets != MISSED)).any():
         message = "A blank target can be filled in only after the deadline, since entrants may know it too."
         raise Conflict("deadline_ahead", message, item="file")
     # Entrants' programs use the headings, so those change only if the wrong column was being scored.

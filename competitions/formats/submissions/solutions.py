@@ -43,9 +43,13 @@ def load_solution(solution_id: UUID) -> SolutionFile:
 
 def solution_of(tournament: Tournament) -> SolutionFile:
     require_test_set(tournament)
-    if tournament.solution_id is None:
+    if tournament.test_set.solution_id is None:
         raise Conflict("no_solution", "The hosts have not set up this test set yet.")
-    return load_solution(tournament.solution_id)
+    return load_solution(tournament.test_set.solution_id)
+
+
+def has_solution(tournament: Tournament) -> bool:
+    return tournament.is_test_set and tournament.test_set.solution_id is not None
 
 
 def has_submissions(tournament: Tournament) -> bool:
@@ -54,7 +58,7 @@ def has_submissions(tournament: Tournament) -> bool:
 
 def is_locked(tournament: Tournament) -> bool:
     """Whether only its targets can still change."""
-    return bool(tournament.solution_id) and (tournament.is_past_deadline or has_submissions(tournament))
+    return has_solution(tournament) and (tournament.is_past_deadline or has_submissions(tournament))
 
 
 def example_rows(solution: SolutionFile) -> list[tuple[str, str, str]]:
@@ -155,7 +159,7 @@ def save_change(tournament: Tournament, change: SolutionChange, *, host: User) -
         if change.old and not change.places.size:
             entry.action = ""
             return
-        tournament.solution = Solution.objects.create(
+        tournament.test_set.solution = Solution.objects.create(
             tournament=tournament,
             shape=shape_columns(new.scored.shape),
             headings=new.headings,
@@ -164,19 +168,19 @@ def save_change(tournament: Tournament, change: SolutionChange, *, host: User) -
             targets=new.scored.target_array.astype(INTEGERS).tobytes(),
             cells=new.scored.cells,
         )
-        tournament.save(update_fields=["solution"])
+        tournament.test_set.save(update_fields=["solution"])
         require_capacity(tournament)
         entry.details = row_counts(new) | {name: count for name, count in counts.items() if count}
         if corrected := counts["public_corrected"]:
             entry.action = "correct public targets"
             rescore(tournament, new.scored, change.losses, corrected)
-        if corrected or tournament.deadline_passed:
+        if corrected or tournament.test_set.deadline_passed:
             queue_scoring(tournament, public=bool(corrected))
 
 
 def _state(tournament: Tournament) -> tuple[UUID | None, bool, list[int]]:
     files = tournament.data_files.order_by("pk").values_list("pk", flat=True)
-    return tournament.solution_id, is_locked(tournament), list(files)
+    return tournament.test_set.solution_id, is_locked(tournament), list(files)
 
 
 def _whole(file: SolutionFile) -> SolutionFile:

@@ -114,7 +114,7 @@ def submissions_left(tournament: Tournament, entrant: Entrant, moment: datetime)
     """On that day, in the tournament's zone."""
     with timezone.override(ZoneInfo(tournament.timezone)):
         made = _of_owner(entrant).filter(made_at__date=timezone.localdate(moment)).count()
-    return max(tournament.daily_submissions - made, 0)
+    return max(tournament.test_set.daily_submissions - made, 0)
 
 
 def gather_finals(
@@ -169,19 +169,19 @@ def _changing_finals(
             raise _closed()
         entrant.refresh_from_db(fields=["spare_of"])
         yield
-        if (public or tournament.deadline_passed) and not transaction.get_rollback():
+        if (public or tournament.test_set.deadline_passed) and not transaction.get_rollback():
             queue_scoring(tournament, public=public)
 
 
 def _in_time(tournament: Tournament, arrived_at: datetime) -> bool:
     assert tournament.closes_at
-    clock_stepped_back = tournament.deadline_passed and timezone.now() < tournament.closes_at
+    clock_stepped_back = tournament.test_set.deadline_passed and timezone.now() < tournament.closes_at
     return arrived_at < tournament.closes_at and not tournament.sealed_at and not clock_stepped_back
 
 
 def _require_in_time(tournament: Tournament, arrived_at: datetime) -> None:
     if not _in_time(tournament, arrived_at):
-        if not tournament.deadline_passed:
+        if not tournament.test_set.deadline_passed:
             note_deadline(tournament)
         raise _closed()
 

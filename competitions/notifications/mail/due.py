@@ -31,7 +31,10 @@ def closing_questions(since: datetime, through: datetime, now: datetime) -> Quer
 def closing_test_sets(through: datetime, now: datetime) -> QuerySet[Tournament]:
     """Those that can take a submission."""
     return Tournament.objects.filter(
-        solution__isnull=False, deadline_passed=False, closes_at__gt=now, closes_at__lte=through
+        test_set__solution__isnull=False,
+        test_set__deadline_passed=False,
+        closes_at__gt=now,
+        closes_at__lte=through,
     )
 
 

@@ -50,7 +50,7 @@ def to_do(access: Access) -> list[ToDo]:
     is_running = (
         not tournament.is_past_deadline if is_test_set else bool(checklist.unresolved or checklist.unopened)
     )
-    if is_test_set and not tournament.solution_id:
+    if is_test_set and not tournament.test_set.solution_id:
         add("write", WRITE, "Upload the solution", "Choose the file", "solution")
     elif not (is_test_set or checklist.has_questions):
         add("write", WRITE, "Write the first question", "Add a question", "new_question")

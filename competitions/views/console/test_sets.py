@@ -61,7 +61,7 @@ def solution(request: HttpRequest, access: Access) -> HttpResponse:
             _warn_of_unread(request, change.unread)
             return redirect(request.path)
         tournament.refresh_from_db()
-    stored = solution_of(tournament) if tournament.solution_id else None
+    stored = solution_of(tournament) if tournament.test_set.solution_id else None
     return show(
         request,
         access,
@@ -87,7 +87,7 @@ def add_file(request: HttpRequest, access: Access) -> HttpResponse:
         added, unread = data_files.add_file(
             access.tournament, read_uploaded(form.cleaned_data["file"]), host=request.user
         )
-        when = "now" if access.tournament.solution_id else "once you have uploaded the solution"
+        when = "now" if access.tournament.test_set.solution_id else "once you have uploaded the solution"
         messages.success(request, f"Entrants can download “{added.name}” {when}.")
         _warn_of_unread(request, unread)
     return redirect("competitions:solution", access.tournament.slug)
@@ -131,7 +131,7 @@ def _change_targets(request: HttpRequest, access: Access) -> HttpResponse:
             # A preview saves and undoes, which must not show in the tournament that the page is drawn from.
             lambda: save_change(copy(tournament), change, host=request.user),
             f"Changed {counted(change.places.size, 'target')}.",
-            rests_on=(tournament.solution_id, tournament.deadline_passed),
+            rests_on=(tournament.test_set.solution_id, tournament.test_set.deadline_passed),
         )
 
     return upload_in_steps(
@@ -148,7 +148,7 @@ def _change_targets(request: HttpRequest, access: Access) -> HttpResponse:
 def _effects(change: SolutionChange, access: Access) -> list[str]:
     finals = (
         "The deadline has passed, so no final changes."
-        if access.tournament.deadline_passed
+        if access.tournament.test_set.deadline_passed
         else "A final that was not chosen follows the new scores."
     )
     sentences = {

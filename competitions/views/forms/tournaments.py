@@ -20,11 +20,11 @@ from ...tables.numerals import read_typed
 from ...tournaments.presets import PRESETS, Preset
 from ...tournaments.settings import (
     SCORING_RULES,
-    SETTINGS,
     SITE_OPTIONS,
     clean_options,
     default_mechanism,
     free_slug,
+    settings_of,
 )
 from .fields import MomentField, TextBox, WholeNumberField, changed, remember_what_was_shown, zone_choices
 
@@ -140,7 +140,7 @@ class TournamentForm(forms.Form):
     ) -> None:
         self.tournament = tournament
         current = tournament or Tournament(options=registry.clean_options(SITE_OPTIONS))
-        initial = {name: getattr(current, name) for name in (*SETTINGS, "format")}
+        initial = settings_of(current) | {"format": current.format}
         initial |= registry.clean_options(current.installed_options)  # with any option newer than it
         initial["prizes"] = "\n".join(f"{Decimal(cents) / 100}" for cents in current.prizes)
         initial["domains"] = ", ".join(current.domains)
