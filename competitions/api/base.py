@@ -19,6 +19,7 @@ from rest_framework.views import APIView
 
 from ..core import limits
 from ..core.errors import Forbidden, Invalid
+from ..formats.routes import require_format
 from ..people.access import Access, access_to, bot_of
 from ..tables.source import Source
 from ..tournaments.uploads import read_uploaded
@@ -111,6 +112,7 @@ def operation(
         def guarded(self: Endpoint, request: Request, **arguments: Any) -> HttpResponseBase:
             if "slug" in arguments:
                 arguments["access"] = self.find_tournament(arguments.pop("slug"))
+                require_format(arguments["access"].tournament, arguments.pop("route_format", None))
             _admit(request, arguments.get("access"), who)
             if bot_of(request.user) and not (who in (Who.ANYONE, Who.ENTRANT) if bots is None else bots):
                 raise Forbidden("bot_token", "A bot's token cannot do that. Use one of your account's own.")

@@ -30,7 +30,7 @@ class Field:
 @cache_control(private=True)
 @transaction.non_atomic_requests
 def reference(request: HttpRequest) -> HttpResponse:
-    sections: dict[str, list[Any]] = {section_of(endpoint): [] for _, endpoint, _ in ROUTES}
+    sections: dict[str, list[Any]] = {section_of(endpoint): [] for _, endpoint, *_ in ROUTES}
     for path, methods in openapi_schema()["paths"].items():
         for method, operation in methods.items():
             sections[operation["tags"][0]].append(_described(method, path, operation))

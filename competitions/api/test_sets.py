@@ -14,7 +14,6 @@ from ..core import limits
 from ..core.arrival import arrival_of
 from ..core.errors import Invalid
 from ..formats.submissions import data_files, submissions
-from ..formats.submissions.deadline import require_test_set
 from ..formats.submissions.files.reading import SolutionFile
 from ..formats.submissions.solutions import (
     example_rows,
@@ -136,7 +135,6 @@ class Submissions(FileEndpoint):
     def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
         """Your own or your team's, newest first."""
         tournament, entrant = access.tournament, cast(Entrant, access.entrant)
-        require_test_set(tournament)
         listed = paged(request, submissions.own_submissions(entrant), lambda page: _shown(entrant, page))
         return listed | {"left_today": submissions.submissions_left(tournament, entrant, timezone.now())}
 

@@ -1,5 +1,9 @@
+from typing import Any
+
 from django.urls import path, re_path
 
+from ..formats.routes import only_under
+from ..models import Tournament
 from . import (
     entry,
     explanations,
@@ -24,7 +28,11 @@ Q = f"{T}questions/<int:number>/"
 E = f"{T}entrants/<int:number>/"
 R = f"{T}results/<int:version>/"
 
-ROUTES = [
+QUESTIONS = only_under(Tournament.Format.QUESTIONS)
+TEST_SET = only_under(Tournament.Format.TEST_SET)
+
+# A path, its endpoint, its name, and its format if it belongs to one.
+ROUTES: list[tuple[Any, ...]] = [
     ("", site.Index, "root"),
     ("schema/", site.Schema, "schema"),
     ("mechanisms/", site.Mechanisms, "mechanisms"),
@@ -36,25 +44,25 @@ ROUTES = [
     ("invitations/<slug:token>/", entry.Offer, "offer"),
     ("invitations/<slug:token>/accept/", entry.Acceptance, "accept"),
     ("claims/", entry.Claims, "claims"),
-    (f"{T}questions/", questions.Questions, "questions"),
-    (f"{T}questions/batch/", questions.QuestionBatch, "question_batch"),
-    (f"{T}questions/reopen/", questions.Reopening, "reopen"),
-    (Q, questions.OneQuestion, "question"),
-    (f"{Q}resolution/", resolutions.Resolution, "resolution"),
-    (f"{Q}cutoff/", resolutions.CutOff, "cutoff"),
-    (f"{Q}clarifications/", questions.Clarifications, "clarifications"),
-    (f"{Q}crowd/", crowd.LiveCrowd, "live_crowd"),
-    (f"{Q}reasoning/", crowd.Reasonings, "reasoning"),
-    (f"{Q}reasoning/<int:entrant>/", crowd.Hiding, "hide_reasoning"),
-    (f"{T}resolutions/", resolutions.ResolutionBatch, "resolution_batch"),
-    (f"{T}forecasts/", forecasts.Forecasts, "forecasts"),
-    (f"{T}forecasts/batch/", forecasts.ForecastBatch, "forecast_batch"),
-    (f"{T}solution/", test_sets.Solution, "solution"),
-    (f"{T}files/", test_sets.Files, "files"),
-    (f"{T}files/<int:file_id>/", test_sets.OneFile, "file"),
-    (f"{T}sample-submission.csv", test_sets.Sample, "sample_submission"),
-    (f"{T}submissions/", test_sets.Submissions, "submissions"),
-    (f"{T}submissions/<int:number>/final/", test_sets.Final, "final"),
+    (f"{T}questions/", questions.Questions, "questions", QUESTIONS),
+    (f"{T}questions/batch/", questions.QuestionBatch, "question_batch", QUESTIONS),
+    (f"{T}questions/reopen/", questions.Reopening, "reopen", QUESTIONS),
+    (Q, questions.OneQuestion, "question", QUESTIONS),
+    (f"{Q}resolution/", resolutions.Resolution, "resolution", QUESTIONS),
+    (f"{Q}cutoff/", resolutions.CutOff, "cutoff", QUESTIONS),
+    (f"{Q}clarifications/", questions.Clarifications, "clarifications", QUESTIONS),
+    (f"{Q}crowd/", crowd.LiveCrowd, "live_crowd", QUESTIONS),
+    (f"{Q}reasoning/", crowd.Reasonings, "reasoning", QUESTIONS),
+    (f"{Q}reasoning/<int:entrant>/", crowd.Hiding, "hide_reasoning", QUESTIONS),
+    (f"{T}resolutions/", resolutions.ResolutionBatch, "resolution_batch", QUESTIONS),
+    (f"{T}forecasts/", forecasts.Forecasts, "forecasts", QUESTIONS),
+    (f"{T}forecasts/batch/", forecasts.ForecastBatch, "forecast_batch", QUESTIONS),
+    (f"{T}solution/", test_sets.Solution, "solution", TEST_SET),
+    (f"{T}files/", test_sets.Files, "files", TEST_SET),
+    (f"{T}files/<int:file_id>/", test_sets.OneFile, "file", TEST_SET),
+    (f"{T}sample-submission.csv", test_sets.Sample, "sample_submission", TEST_SET),
+    (f"{T}submissions/", test_sets.Submissions, "submissions", TEST_SET),
+    (f"{T}submissions/<int:number>/final/", test_sets.Final, "final", TEST_SET),
     (f"{T}team/", teams.Team, "team"),
     (f"{T}team/link/", teams.TeamLink, "team_link"),
     (f"{T}team/join/", teams.TeamJoining, "join_team"),
@@ -63,10 +71,10 @@ ROUTES = [
     (f"{T}leaderboard/<int:number>/", explanations.Explanation, "explanation"),
     (f"{T}runs/", runs.Runs, "runs"),
     (f"{T}runs/<int:run_id>/retry/", runs.Retry, "retry"),
-    (f"{T}experiments/", experiments.Experiments, "experiments"),
-    (f"{T}experiments/<int:run_id>/", experiments.OneExperiment, "experiment"),
-    (f"{T}experiments/<int:run_id>/cancel/", experiments.Cancellation, "cancel_experiment"),
-    (f"{T}crowd/", crowd.Crowd, "crowd"),
+    (f"{T}experiments/", experiments.Experiments, "experiments", QUESTIONS),
+    (f"{T}experiments/<int:run_id>/", experiments.OneExperiment, "experiment", QUESTIONS),
+    (f"{T}experiments/<int:run_id>/cancel/", experiments.Cancellation, "cancel_experiment", QUESTIONS),
+    (f"{T}crowd/", crowd.Crowd, "crowd", QUESTIONS),
     (f"{T}entrants/", roster.Roster, "roster"),
     (E, roster.OneEntrant, "entrant"),
     (f"{E}status/", roster.Decision, "entrant_status"),
@@ -81,8 +89,8 @@ ROUTES = [
     (f"{T}observers/<int:observer_id>/", invitations.OneObserver, "observer"),
     (f"{T}amendments/", logs.Amendments, "amendments"),
     (f"{T}audit-log/", logs.AuditLog, "audit_log"),
-    (f"{T}export/questions.csv", exports.QuestionsExport, "export_questions"),
-    (f"{T}export/forecasts.csv", exports.ForecastsExport, "export_forecasts"),
+    (f"{T}export/questions.csv", exports.QuestionsExport, "export_questions", QUESTIONS),
+    (f"{T}export/forecasts.csv", exports.ForecastsExport, "export_forecasts", QUESTIONS),
     (f"{T}review/", reviews.Review, "review"),
     (f"{T}review/groups/", reviews.Groups, "groups"),
     (f"{T}review/groups/<slug:key>/decision/", reviews.GroupDecision, "group_decision"),
@@ -95,10 +103,13 @@ ROUTES = [
     (R, results.OneResult, "result"),
     (f"{R}places/", results.Places, "places"),
     (f"{R}bundle/", results.Bundle, "bundle"),
-    (f"{R}me/", results.SealedForecasts, "sealed_forecasts"),
+    (f"{R}me/", results.SealedForecasts, "sealed_forecasts", QUESTIONS),
 ]
 
 urlpatterns = [
-    *(path(route, endpoint.as_view(), name=f"api_{name}") for route, endpoint, name in ROUTES),
+    *(
+        path(route, endpoint.as_view(), *format, name=f"api_{name}")
+        for route, endpoint, name, *format in ROUTES
+    ),
     re_path(r"^(?P<unknown>[\s\S]+)$", site.Unknown.as_view(), name="api_unknown"),
 ]

@@ -14,7 +14,6 @@ from scoring.results import Terms
 from ..boards.sheets import current_sheet
 from ..boards.terms import current_terms
 from ..core.errors import Conflict, Invalid
-from ..formats.submissions.deadline import require_questions
 from ..jobs.runs import cancel, finishing, keep_lease, queue_run
 from ..models import Run, Tournament, User
 from ..people.host_actions import ANY_STAGE, host_action
@@ -36,7 +35,6 @@ def start_experiment(
     mechanisms: list[str],
 ) -> Run:
     """Sizes that are not given are the paper's, as far as they fit."""
-    require_questions(tournament)
     with host_action(tournament, by=host, action="compare mechanisms", stages=ANY_STAGE):
         if tournament.runs.filter(
             kind=Run.Kind.EXPERIMENT, state__in=[Run.State.PENDING, Run.State.RUNNING]

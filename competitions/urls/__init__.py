@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path
 
 from ..api.reference import reference
-from . import console, pages, publishing
+from . import console, pages, publishing, questions, submissions
 
 app_name = "competitions"
 
@@ -12,4 +12,6 @@ urlpatterns = [
     *pages.urlpatterns,
     *console.urlpatterns,
     *publishing.urlpatterns,
+    *questions.urlpatterns,
+    *submissions.urlpatterns,
 ]

@@ -1,34 +1,11 @@
-from django.urls import URLPattern, URLResolver, include, path
+from django.urls import include, path
 
-from ..views.console import invitations, logs, mail, roster, settings, sharing, test_sets, webhooks
-from ..views.guards import OF_QUESTIONS
+from ..views.console import invitations, logs, mail, roster, settings, sharing, webhooks
 from ..views.questions import console as questions
-from ..views.questions import experiments, files, imports, resolutions
+from ..views.questions import imports
 
-of_questions = [
-    path("questions/new/", questions.new_question, name="new_question"),
-    path("questions/add-file/", files.add_from_file, name="add_from_file"),
-    path("questions/resolve-file/", files.resolve_from_file, name="resolve_from_file"),
-    path("questions/annul/", resolutions.annul_rest, name="annul_rest"),
-    path("questions/reopen/", questions.reopen, name="reopen"),
-    path("questions/<int:number>/", questions.edit_question, name="edit_question"),
-    path("questions/<int:number>/delete/", questions.remove_question, name="delete_question"),
-    path("questions/<int:number>/resolve/", resolutions.resolve, name="resolve"),
-    path("questions/<int:number>/annul/", resolutions.annul, name="annul"),
-    path("questions/<int:number>/undo/", resolutions.undo, name="undo_resolution"),
-    path("questions/<int:number>/clarify/", questions.clarify, name="clarify"),
-    path("questions/<int:number>/reasoning/<int:entrant>/", questions.hide, name="hide_reasoning"),
-    path("compare/", experiments.experiments, name="experiments"),
-    path("compare/<int:pk>/cancel/", experiments.cancel, name="cancel_experiment"),
-    path("export/<slug:table>.csv", settings.export, name="export"),
-]
-
-console: list[URLPattern | URLResolver] = [
+console = [
     path("", questions.console, name="console"),
-    path("", include(of_questions), OF_QUESTIONS),
-    path("test-set/", test_sets.solution, name="solution"),
-    path("test-set/files/", test_sets.add_file, name="add_data_file"),
-    path("test-set/files/<int:file_id>/delete/", test_sets.delete_file, name="delete_data_file"),
     path("entrants/", roster.roster, name="roster"),
     path("entrants/roster.csv", roster.roster_csv, name="roster_csv"),
     path("entrants/claim-links.csv", roster.claim_links_csv, name="claim_links"),

@@ -11,13 +11,10 @@ from ..views import (
     records,
     sharing,
     teams,
-    test_sets,
     tokens,
     tournaments,
 )
-from ..views.guards import OF_QUESTIONS
-from ..views.questions import crowd, forecasting, uploads
-from ..views.questions import question as questions
+from ..views.questions import forecasting
 
 urlpatterns = [
     path("", tournaments.home, name="home"),
@@ -29,19 +26,10 @@ urlpatterns = [
     path("claim/", entry.claim_by_address, name="waiting_entries"),
     path("claim/<str:token>/", entry.claim, name="claim"),
     path("t/<slug:slug>/forecast/", forecasting.forecast, name="forecast"),
-    path("t/<slug:slug>/forecast/upload/", uploads.upload, OF_QUESTIONS, name="upload"),
-    path("t/<slug:slug>/forecast/template.csv", uploads.template, OF_QUESTIONS, name="upload_template"),
-    path("t/<slug:slug>/submit/", test_sets.submit, name="submit"),
-    path("t/<slug:slug>/submit/<int:number>/final/", test_sets.choose_final, name="choose_final"),
-    path("t/<slug:slug>/data/<int:file_id>/", test_sets.data_file, name="data_file"),
-    path("t/<slug:slug>/data/sample_submission.csv", test_sets.sample, name="sample_submission"),
     path("t/<slug:slug>/team/", teams.team, name="team"),
     path("t/<slug:slug>/team/leave/", teams.leave, name="leave_team"),
     path("t/<slug:slug>/team/join/<slug:team_token>/", teams.join, name="join_team"),
-    path("t/<slug:slug>/questions/<int:number>/", questions.question, name="question"),
-    path("t/<slug:slug>/crowd/", crowd.crowd, OF_QUESTIONS, name="crowd"),
     path("t/<slug:slug>/me/", records.own_record, name="own_record"),
-    path("t/<slug:slug>/me/entries/<int:entrant>/", bots.forecasts, name="entry_forecasts"),
     path("t/<slug:slug>/me/name/", entry.rename, name="rename_entry"),
     path("t/<slug:slug>/leaderboard/", leaderboard.leaderboard, name="leaderboard"),
     path("t/<slug:slug>/leaderboard.csv", leaderboard.leaderboard_csv, name="leaderboard_csv"),

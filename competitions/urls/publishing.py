@@ -17,7 +17,6 @@ urlpatterns = [
     path("t/<slug:slug>/result/", results.result, name="result"),
     path("t/<slug:slug>/result/<int:version>/", results.result, name="result_version"),
     path("t/<slug:slug>/result/<int:version>/bundle.zip", results.bundle, name="bundle"),
-    path("t/<slug:slug>/result/<int:version>/me/", results.own_forecasts, name="own_sealed_forecasts"),
     path("t/<slug:slug>/seals/<int:number>/receipt.json", results.receipt, name="receipt"),
     path("t/<slug:slug>/host/publish/", include(console)),
 ]

@@ -5,30 +5,21 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.db import transaction
-from django.db.models import F, Q, Window
-from django.db.models.functions import RowNumber
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
-
-from scoring.cutoffs import counts
+from django.views.decorators.http import require_http_methods, require_POST
 
 from ..core import limits
-from ..core.errors import Forbidden
-from ..formats.questions.forecasts.standing import latest_forecasts
 from ..formats.questions.main_entries import choice_is_open, choose_main_entry
-from ..formats.questions.status import UNOPENED, SeenQuestion, Status, see, visible_questions
-from ..models import Entrant, Forecast, User
-from ..people.access import MEMBER_STATUSES, Access
+from ..models import Entrant, User
+from ..people.access import MEMBER_STATUSES
 from ..people.bots import create_bot, delete_bot, is_unranked_spare
 from ..people.entrants import entry_as_told, own_entries
-from .guards import account_page, posted, refusals_as_messages, refusals_into, sign_in, tournament_page
-from .responses import paged, show, typed
+from .guards import account_page, posted, refusals_as_messages, refusals_into
+from .responses import typed
 from .tokens import create_once
-
-QUESTIONS_A_PAGE = 20
-COMMENTS_SHOWN = 3  # the latest on each question, since one can run to many pages
 
 
 class BotForm(forms.Form):
@@ -79,40 +70,6 @@ def rank(request: HttpRequest) -> HttpResponse:
                 choose_main_entry(entrant)
                 messages.success(request, f"{entrant.name} is now your ranked entry.")
     return redirect("competitions:bots")
-
-
-@require_safe
-@tournament_page
-def forecasts(request: HttpRequest, access: Access, entrant: int) -> HttpResponseBase:
-    """What one of the reader's own entries has sent, with the open questions first."""
-    if not request.user.is_authenticated:
-        return sign_in(request)
-    entry = own_entries(request.user).filter(tournament=access.tournament, number=entrant).first()
-    if entry is None:
-        raise Forbidden("forbidden", "Only its owner can read an entry's forecasts here.")
-    every = (see(access, each) for each in visible_questions(access).defer("description"))
-    opened = [seen for seen in every if seen.status not in UNOPENED]
-    page = paged(request, sorted(opened, key=lambda seen: seen.status != Status.OPEN), QUESTIONS_A_PAGE)
-    questions = [seen.question for seen in page]
-    latest = latest_forecasts(entry, questions)
-    comments = entry.comments.filter(question__in=questions).alias(
-        age=Window(RowNumber(), partition_by="question", order_by=F("id").desc())
-    )
-    shown, rows = list(comments.filter(age__lte=COMMENTS_SHOWN).order_by("-id")), []
-    for seen in page:
-        forecast = latest.get(seen.question.pk)
-        is_late = forecast and _came_too_late(forecast, seen, access.tournament.checkpoints)
-        rows.append(
-            (seen, forecast, is_late, [each for each in shown if each.question_id == seen.question.pk])
-        )
-    return show(request, access, "entry_forecasts", entrant=entry, page=page, rows=rows)
-
-
-def _came_too_late(forecast: Forecast, seen: SeenQuestion, checkpoints: int) -> bool:
-    if seen.resolution is None or seen.resolution.annulled:
-        return False
-    moments = seen.question.schedule(checkpoints).live(seen.resolution.cutoff)
-    return not any(counts(forecast.made_at, moment) for moment in moments)
 
 
 def _entry(entrant: Entrant) -> dict[str, Any]:

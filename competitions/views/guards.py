@@ -19,14 +19,13 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views import csrf
 
 from ..core.errors import Busy, Forbidden, Refusal
-from ..formats.submissions.deadline import require_questions
+from ..formats.routes import require_format
 from ..people.access import access_to, profile_of
 from .kept_values import keep_values, put_values_back
 from .second_taps import once
 
 View = Callable[..., HttpResponseBase]
 
-OF_QUESTIONS = {"of_questions": True}  # for `path`: a test set has no such page
 FOR_ENTRANTS = "This page is for entrants. Join first, and wait for a host's approval if it is needed."
 
 
@@ -81,11 +80,10 @@ def tournament_page(view: View) -> View:
 
     @wraps(view)
     def guarded(
-        request: HttpRequest, slug: str, of_questions: bool = False, **arguments: Any
+        request: HttpRequest, slug: str, route_format: str | None = None, **arguments: Any
     ) -> HttpResponseBase:
         access = access_to(slug, request.user)
-        if of_questions:
-            require_questions(access.tournament)
+        require_format(access.tournament, route_format)
         timezone.activate(reader_zone(request) or access.tournament.timezone)
         return view(request, access, **arguments)
 

@@ -18,6 +18,7 @@ from ...core.http import full_url
 from ...formats.questions.forecasts.comments import add_comment
 from ...formats.questions.forecasts.taking import Answer, submit_forecasts
 from ...formats.questions.status import in_time, seen_question, visible_questions
+from ...formats.routes import require_format
 from ...models import Entrant, Question
 from ...people.access import Access, access_to, bot_of, profile_of
 from ...people.entry import join_tournament
@@ -41,13 +42,15 @@ class BotEndpoint(Endpoint):
     schema = None  # type: ignore[assignment]
     slug: str | None  # of the tournament in the base address, if it names one
 
-    def dispatch(self, request: Any, *args: Any, slug: str | None = None, **kwargs: Any) -> Any:
-        self.slug = slug
+    def dispatch(
+        self, request: Any, *args: Any, slug: str | None = None, route_format: str, **kwargs: Any
+    ) -> Any:
+        self.slug, self.route_format = slug, route_format
         return super().dispatch(request, *args, **kwargs)
 
     def check_permissions(self, request: Request) -> None:
         if self.slug:
-            access_to(self.slug, request.user)
+            require_format(access_to(self.slug, request.user).tournament, self.route_format)
         if not request.user.is_authenticated:
             raise NotAuthenticated("Send a token, as “Authorization: Token TOKEN”.")
 

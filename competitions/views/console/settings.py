@@ -1,17 +1,13 @@
-from typing import Any
-
 from django.contrib import messages
 from django.forms import HiddenInput
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods
 
 from ...core.errors import Invalid
-from ...core.http import csv_download
-from ...formats.questions.exports import forecast_table, question_table, score_commands
+from ...formats.questions.exports import score_commands
 from ...formats.questions.status import reopenable_questions
 from ...people.access import Access, may_create_tournaments
-from ...people.host_actions import log_export
 from ...tournaments.copies import copy_notes, copy_tournament
 from ...tournaments.presets import PRESETS
 from ...tournaments.settings import (
@@ -29,11 +25,6 @@ from ..responses import show, typed
 from .stale import is_valid_and_fresh
 
 SAVED_TOGETHER = ("timezone", "closes_at"), ("timing", "checkpoints")
-EXPORTS: dict[str, Any] = {
-    "questions": question_table,
-    "forecasts": forecast_table,
-    "unranked": lambda tournament: forecast_table(tournament, left_out=True),
-}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -122,12 +113,3 @@ def delete(request: HttpRequest, access: Access) -> HttpResponse:
         messages.success(request, f"Deleted “{tournament.title}”.")
         return redirect("competitions:home")
     return redirect(request.path)
-
-
-@require_safe
-@host_page
-def export(request: HttpRequest, access: Access, table: str) -> HttpResponseBase:
-    if table not in EXPORTS:
-        raise Http404("No such export.")
-    log_export(access.tournament, table, host=request.user)
-    return csv_download(f"{access.tournament.slug}-{table}.csv", *EXPORTS[table](access.tournament))

@@ -1,0 +1,28 @@
+"""The pages that only a tournament with a test set has."""
+
+from django.urls import include, path
+
+from ..formats.routes import only_under
+from ..models import Tournament
+from ..views import test_sets as submitting
+from ..views.console import test_sets as console
+
+pages = [
+    path("submit/", submitting.submit, name="submit"),
+    path("submit/<int:number>/final/", submitting.choose_final, name="choose_final"),
+    path("data/<int:file_id>/", submitting.data_file, name="data_file"),
+    path("data/sample_submission.csv", submitting.sample, name="sample_submission"),
+]
+
+hosting = [
+    path("test-set/", console.solution, name="solution"),
+    path("test-set/files/", console.add_file, name="add_data_file"),
+    path("test-set/files/<int:file_id>/delete/", console.delete_file, name="delete_data_file"),
+]
+
+TEST_SET = only_under(Tournament.Format.TEST_SET)
+
+urlpatterns = [
+    path("t/<slug:slug>/", include(pages), TEST_SET),
+    path("t/<slug:slug>/host/", include(hosting), TEST_SET),
+]
