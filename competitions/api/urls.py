@@ -18,10 +18,10 @@ from . import (
     seals,
     site,
     teams,
-    test_sets,
     tournaments,
 )
 from .questions import crowd, experiments, exports, forecasts, questions, resolutions
+from .submissions import test_sets
 
 T = "tournaments/<slug:slug>/"
 Q = f"{T}questions/<int:number>/"

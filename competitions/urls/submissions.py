@@ -4,8 +4,7 @@ from django.urls import include, path
 
 from ..formats.routes import only_under
 from ..models import Tournament
-from ..views import test_sets as submitting
-from ..views.console import test_sets as console
+from ..views.submissions import console, submitting
 
 pages = [
     path("submit/", submitting.submit, name="submit"),

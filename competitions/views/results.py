@@ -69,7 +69,7 @@ def own_forecasts(request: HttpRequest, access: Access, version: int) -> HttpRes
     return show(
         request,
         access,
-        "results/own_forecasts",
+        "questions/own_forecasts",
         result=shown,
         page=page,
         rows=[(line, scored_text(line.question.shape, line.standing)) for line in page],

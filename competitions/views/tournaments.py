@@ -24,7 +24,7 @@ from .console.steps import to_do
 from .figures import score_text
 from .guards import page, reader_zone, tournament_page
 from .responses import paged, show
-from .test_sets import data_facts
+from .submissions.submitting import data_facts
 
 LEADERS = 5
 

@@ -34,7 +34,7 @@ def console(request: HttpRequest, access: Access) -> HttpResponse:
     return show(
         request,
         access,
-        "console/questions",
+        "questions/console/questions",
         page=page,
         questions=questions,
         search=search,
@@ -54,7 +54,7 @@ def new_question(request: HttpRequest, access: Access) -> HttpResponse:
             question = create_question(access.tournament, host=request.user, **form.question_fields())
             messages.success(request, f"Added “{question.title}”.", "saved")
             return redirect(request.path) if "another" in request.POST else _back(request, access)
-    return show(request, access, "console/question", form=form)
+    return show(request, access, "questions/console/question", form=form)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -68,7 +68,7 @@ def edit_question(request: HttpRequest, access: Access, number: int) -> HttpResp
             update_question(question, host=request.user, **form.question_fields())
             messages.success(request, "Saved.")
             return _back(request, access)
-    return show(request, access, "console/question", form=form, question=question, was=was)
+    return show(request, access, "questions/console/question", form=form, question=question, was=was)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -82,7 +82,7 @@ def reopen(request: HttpRequest, access: Access) -> HttpResponse:
             reopen_questions(access.tournament, keys, host=request.user, closes_at=closes_at)
             messages.success(request, f"Reopened {len(keys):,} question{pluralize(len(keys))}.")
             return _back(request, access)
-    return show(request, access, "console/reopen", form=form, questions=questions)
+    return show(request, access, "questions/console/reopen", form=form, questions=questions)
 
 
 @require_POST

@@ -41,7 +41,7 @@ def crowd(request: HttpRequest, access: Access) -> HttpResponse:
     return show(
         request,
         access,
-        "crowd",
+        "questions/crowd",
         page=page,
         updating=updating,
         charted=[(seen, point, _history(access, seen)) for seen, point in shown[:CHARTED]],

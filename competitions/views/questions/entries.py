@@ -42,7 +42,7 @@ def forecasts(request: HttpRequest, access: Access, entrant: int) -> HttpRespons
         rows.append(
             (seen, forecast, is_late, [each for each in shown if each.question_id == seen.question.pk])
         )
-    return show(request, access, "entry_forecasts", entrant=entry, page=page, rows=rows)
+    return show(request, access, "questions/entry_forecasts", entrant=entry, page=page, rows=rows)
 
 
 def _came_too_late(forecast: Forecast, seen: SeenQuestion, checkpoints: int) -> bool:

@@ -45,7 +45,7 @@ def experiments(request: HttpRequest, access: Access) -> HttpResponse:
     return show(
         request,
         access,
-        "console/experiments",
+        "questions/console/experiments",
         form=form,
         run=run,
         correlated=correlated,

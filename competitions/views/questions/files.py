@@ -34,7 +34,7 @@ def add_from_file(request: HttpRequest, access: Access) -> HttpResponse:
             f"Added {len(file.questions):,} question{pluralize(len(file.questions))}.",
         )
 
-    return _in_steps(request, access, "console/add_file", read)
+    return _in_steps(request, access, "questions/console/add_file", read)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -62,7 +62,7 @@ def resolve_from_file(request: HttpRequest, access: Access) -> HttpResponse:
             ],
         )
 
-    return _in_steps(request, access, "console/resolve_file", read)
+    return _in_steps(request, access, "questions/console/resolve_file", read)
 
 
 def _in_steps(

@@ -140,7 +140,7 @@ def _form(
     return show(
         request,
         access,
-        "forecast",
+        "questions/forecast",
         items=items,
         refused=[item for item in items if item.error],
         page=page,

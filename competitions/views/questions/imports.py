@@ -29,7 +29,7 @@ from ..kept_values import keep_values
 from ..previews import GONE, READ_AGAIN, reading_given
 
 QUESTIONS_SHOWN, ENTRANTS_SHOWN = 200, 10
-PAGE = "competitions/import.html"
+PAGE = "competitions/questions/import.html"
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -54,7 +54,7 @@ def start(request: HttpRequest) -> HttpResponse:
 def progress(request: HttpRequest, pk: int) -> HttpResponse:
     run = get_object_or_404(imports_by(request.user), pk=pk)
     made = Tournament.objects.filter(pk=(run.result or {}).get("tournament", 0), importing_at=None).first()
-    return render(request, "competitions/import_progress.html", {"run": run, "made": made})
+    return render(request, "competitions/questions/import_progress.html", {"run": run, "made": made})
 
 
 def _choose(request: HttpRequest) -> HttpResponse:

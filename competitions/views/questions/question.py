@@ -64,7 +64,7 @@ def question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
             context["curves"] = curve_chart(shape, curves, seen.resolution.outcome if seen.resolution else "")
     if "crowd" in request.GET and seen.status in (Status.OPEN, Status.CLOSED):
         context["crowd_so_far"] = crowd_so_far(access, seen.question)
-    return show(request, access, "question", **context)
+    return show(request, access, "questions/question", **context)
 
 
 def _over_time(seen: SeenQuestion, own: list[Forecast], crowd: list[CrowdPoint]) -> dict[str, Any] | None:

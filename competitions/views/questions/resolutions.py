@@ -58,7 +58,7 @@ def resolve(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     return show(
         request,
         access,
-        "console/resolve",
+        "questions/console/resolve",
         seen=seen,
         question=question,
         form=form,
@@ -94,7 +94,9 @@ def annul_rest(request: HttpRequest, access: Access) -> HttpResponse:
             return redirect("competitions:console", access.tournament.slug)
     questions = [see(access, each) for each in remaining_questions(access.tournament).defer("description")]
     still_open = sum(seen.status == Status.OPEN for seen in questions)
-    return show(request, access, "console/annul_rest", form=form, questions=questions, still_open=still_open)
+    return show(
+        request, access, "questions/console/annul_rest", form=form, questions=questions, still_open=still_open
+    )
 
 
 @require_POST

@@ -68,7 +68,7 @@ def upload(request: HttpRequest, access: Access) -> HttpResponse:
     return upload_in_steps(
         request,
         access,
-        template="upload",
+        template="questions/upload",
         read=read,
         choices=["scale", "decimal", "date_order", "encoding", "columns"],
         done=done,

@@ -12,18 +12,17 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from ..core.arrival import arrival_of
-from ..core.errors import Refusal
-from ..formats.submissions import data_files, submissions
-from ..formats.submissions.deadline import require_test_set
-from ..formats.submissions.rescoring import last_rescored
-from ..formats.submissions.solutions import has_solution, solution_of
-from ..models import Entrant
-from ..people.access import Access
-from ..tournaments.uploads import read_uploaded
-from .forms.test_sets import SubmissionForm
-from .guards import entrant_page, posted, refusals_as_messages, refusals_into, tournament_page
-from .responses import paged, show
+from ...core.arrival import arrival_of
+from ...core.errors import Refusal
+from ...formats.submissions import data_files, submissions
+from ...formats.submissions.rescoring import last_rescored
+from ...formats.submissions.solutions import has_solution, solution_of
+from ...models import Entrant
+from ...people.access import Access
+from ...tournaments.uploads import read_uploaded
+from ..guards import entrant_page, posted, refusals_as_messages, refusals_into, tournament_page
+from ..responses import paged, show
+from .forms import SubmissionForm
 
 FAULTS_SHOWN = 10
 
@@ -57,7 +56,6 @@ def file_faults_into(form: BaseForm) -> Iterator[None]:
 @entrant_page
 def submit(request: HttpRequest, access: Access) -> HttpResponse:
     tournament, entrant = access.tournament, cast(Entrant, access.entrant)
-    require_test_set(tournament)
     form = SubmissionForm(posted(request), request.FILES or None)
     if form.is_valid():
         with file_faults_into(form):
@@ -72,7 +70,7 @@ def submit(request: HttpRequest, access: Access) -> HttpResponse:
     return show(
         request,
         access,
-        "submit",
+        "submissions/submit",
         form=form,
         page=paged(request, submissions.own_submissions(entrant)),
         final=submissions.final_of(entrant),

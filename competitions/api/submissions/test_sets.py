@@ -10,12 +10,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from ..core import limits
-from ..core.arrival import arrival_of
-from ..core.errors import Invalid
-from ..formats.submissions import data_files, submissions
-from ..formats.submissions.files.reading import SolutionFile
-from ..formats.submissions.solutions import (
+from ...core import limits
+from ...core.arrival import arrival_of
+from ...core.errors import Invalid
+from ...formats.submissions import data_files, submissions
+from ...formats.submissions.files.reading import SolutionFile
+from ...formats.submissions.solutions import (
     example_rows,
     plan_upload,
     row_counts,
@@ -23,13 +23,13 @@ from ..formats.submissions.solutions import (
     solution_of,
     stated_shape,
 )
-from ..models import Entrant, Submission
-from ..people.access import Access
-from ..tables.source import CHOICES, ReadOptions, Source, encoding_name
-from .base import Endpoint, FileEndpoint, Who, operation
-from .fields import Choice, Moment, Text
-from .paging import Paged, PageSerializer, each, page_of, paged
-from .questions.forecasts import IDEMPOTENCY, REPLAYED_HEADER, idempotency_key
+from ...models import Entrant, Submission
+from ...people.access import Access
+from ...tables.source import CHOICES, ReadOptions, Source, encoding_name
+from ..base import Endpoint, FileEndpoint, Who, operation
+from ..fields import Choice, Moment, Text
+from ..paging import Paged, PageSerializer, each, page_of, paged
+from ..questions.forecasts import IDEMPOTENCY, REPLAYED_HEADER, idempotency_key
 
 UNREAD = "Data that the site cannot read, and so could not search for private targets."
 

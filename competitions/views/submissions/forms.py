@@ -6,8 +6,8 @@ from django import forms
 
 from ...core import limits
 from ...tables.source import ReadOptions
-from .fields import NumberField, TextBox
-from .uploads import FileForm, ReadingForm
+from ..forms.fields import NumberField, TextBox
+from ..forms.uploads import FileForm, ReadingForm
 
 
 class ColumnsForm(forms.Form):

@@ -9,7 +9,6 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from ...core.errors import Invalid
 from ...formats.submissions import data_files
-from ...formats.submissions.deadline import require_test_set
 from ...formats.submissions.files.reading import USAGE_NAMES, read_solution
 from ...formats.submissions.secrecy import unread_warning
 from ...formats.submissions.solution_changes import SolutionChange
@@ -28,12 +27,12 @@ from ...publishing.checklist import Checklist
 from ...tables.problems import counted, listed
 from ...tables.source import ReadOptions
 from ...tournaments.uploads import keep_upload, read_uploaded
-from ..forms.test_sets import DataFileForm, SolutionForm, SolutionReadingForm
+from ..console.steps import steps_context
 from ..guards import host_page, posted, refusals_as_messages
 from ..previews import ROWS_A_PAGE, Parse, Preview, upload_in_steps
 from ..responses import show
-from ..test_sets import data_facts, file_faults_into
-from .steps import steps_context
+from .forms import DataFileForm, SolutionForm, SolutionReadingForm
+from .submitting import data_facts, file_faults_into
 
 CHANGING = "change_targets"  # the preview's template, and so the purpose of its upload
 
@@ -43,7 +42,6 @@ CHANGING = "change_targets"  # the preview's template, and so the purpose of its
 def solution(request: HttpRequest, access: Access) -> HttpResponse:
     """Until it locks, a new file simply replaces it. After that, the host first sees what would change."""
     tournament = access.tournament
-    require_test_set(tournament)
     locked = is_locked(tournament)
     if locked and "upload" in request.GET:
         return _change_targets(request, access)
@@ -65,7 +63,7 @@ def solution(request: HttpRequest, access: Access) -> HttpResponse:
     return show(
         request,
         access,
-        "console/test_set",
+        "submissions/console/test_set",
         form=form,
         file_form=DataFileForm(auto_id="data_%s"),
         rows=Checklist(tournament).rows,
@@ -137,7 +135,7 @@ def _change_targets(request: HttpRequest, access: Access) -> HttpResponse:
     return upload_in_steps(
         request,
         access,
-        template=f"console/{CHANGING}",
+        template=f"submissions/console/{CHANGING}",
         read=read,
         choices=["target", "id", "decimal", "encoding"],
         done=request.path,

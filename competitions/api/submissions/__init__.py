@@ -1,0 +1,1 @@
+"""The resources of a tournament with a test set."""
