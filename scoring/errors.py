@@ -1,4 +1,6 @@
-"""The two ways in which scoring says no."""
+"""The ways in which scoring says no."""
+
+from collections.abc import Sequence
 
 CRASHED = "This mechanism has a fault, which is in the site's log."  # a refusal, given on a plugin's behalf
 
@@ -16,3 +18,17 @@ class BadOption(ValueError):
 
 class Refused(ValueError):
     """A mechanism cannot score this sheet. The message is fit to show to a host or an entrant."""
+
+
+class Invalid(ValueError):
+    """Inputs, a bundle, a receipt or a signature that cannot be accepted. The message says why."""
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise Invalid(message)
+
+
+def some(numbers: Sequence[int]) -> str:
+    """As many as suit a message."""
+    return ", ".join(map(str, numbers[:20])) + (f" and {len(numbers) - 20:,} more" if numbers[20:] else "")

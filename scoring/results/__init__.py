@@ -1,10 +1,12 @@
 """Results that anyone can recompute: `seal`, then `publish`, then `verify`. See docs/verifying.md."""
 
+from .. import limits
+from ..errors import Invalid
+from ..subjects.questions import Question
 from .beacon import QUICKNET, Beacon, Chain, NamedSource
 from .bundles import Bundle, Superseded, publish
 from .deciding import Result, decide, score_inputs
-from .errors import Invalid
-from .inputs import Exclusion, Inputs, Question, Rules, Terms
+from .inputs import Exclusion, Inputs, Rules, Terms
 from .prizes import Place
 from .receipts import Forecast, PublicSeal, Receipt
 from .seals import Seal, read_entrant, read_terms, seal
@@ -31,6 +33,7 @@ __all__ = [
     "Terms",
     "Verdict",
     "decide",
+    "limits",
     "publish",
     "read_entrant",
     "read_terms",

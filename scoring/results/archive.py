@@ -10,9 +10,9 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import limits
-from .as_json import parse_json, to_json
-from .errors import Invalid, require
+from .. import limits
+from ..as_json import parse_json, to_json
+from ..errors import Invalid, require
 
 MANIFEST = "manifest.json"
 FORMAT = 4

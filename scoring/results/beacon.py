@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from py_arkworks_bls12381 import GT, G1Point, G2Point
 
-from .errors import Invalid, require
+from ..errors import Invalid, require
 
 TAG = b"BLS_SIG_BLS12381G1_XMD:SHA-256_SSWU_RO_NUL_"
 LEAD_TIME = timedelta(minutes=10)  # entrants get this long to save a receipt before anyone can know the draw

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from ..as_json import load, plain
+from ..errors import require
 from . import archive, seals
-from .as_json import load, plain
 from .corrections import require_same_field, require_same_rules
 from .deciding import BOARD, Result
 from .engines import engine
-from .errors import require
 from .prizes import Place
 from .seals import Seal, read_seal, require_nobody_passed_over
 
@@ -86,9 +86,8 @@ class Bundle:
             "A lottery's correction, and only that, carries the version whose order it keeps.",
         )
         terms = self.seal.inputs.terms
-        newer = any(each.shape.has_points or each.unit or each.opens_at for each in terms.questions)
         require(
-            self.format > 2 or not (newer or terms.rules.checkpoints > 1 or terms.solution),
+            self.format > 2 or terms.subject.fits_early_bundles,
             f"Format {self.format} has no checkpoints, distributions, units or test sets.",
         )
 

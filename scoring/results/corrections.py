@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import Invalid, require, some
 from .digest import digest_parts
-from .errors import Invalid, require, some
 from .seals import Seal
 
 

@@ -11,11 +11,11 @@ import scoring
 
 from ..analysis.chances import pool_of
 from ..engine import score_or_stand_in
+from ..errors import require
 from ..grid import MISSED
 from ..mechanism import Drawn
 from ..scores import Scores, rank_lowest_first
 from ..sheet import Sheet
-from .errors import require
 from .inputs import Inputs
 from .prizes import Place, share_prizes
 from .seals import checked_options
@@ -108,7 +108,7 @@ def _draw(
     inputs: Inputs, sheet: Sheet, scores: Scores, options: dict[str, Any], randomness: bytes, places: int
 ) -> Drawn:
     mechanism = scoring.registry.get(scores.mechanism)
-    pool = pool_of(sheet, scores, options, inputs.entrants, inputs.terms.deciding_numbers)
+    pool = pool_of(sheet, scores, options, inputs.entrants, inputs.terms.subject.deciding_numbers)
     pool = replace(pool, randomness=randomness, places=places)
     drawn = mechanism.draw(pool) if mechanism.draw else Drawn(pool.by_weight(mechanism.weights(pool.scores)))
     order = [int(entrant) for entrant in drawn.order[:places]]

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
+from ..errors import require
 from .deciding import Decision, decide
-from .errors import require
 
 # To raise the version, point the old one at a `decide` that still gives the old scores, and add the new.
 ENGINES: dict[int, Callable[..., Decision]] = {1: partial(decide, counts_idle=True), 2: decide}

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from ..errors import Invalid, require
 from .bundles import Bundle
 from .digest import submission_digest
-from .errors import Invalid, require
 from .receipts import Receipt
 
 NEWER = "the newer receipt, which is beside the bundle on the result's page"
-FINAL, NO_FINAL = "'s final submission matches the receipt", " made no submission, as the receipt says"
 
 
 def check_receipt(bundle: Bundle, receipt: Receipt, given: dict[int, Bundle]) -> Iterator[str]:
@@ -33,11 +32,7 @@ def check_receipt(bundle: Bundle, receipt: Receipt, given: dict[int, Bundle]) ->
     if _left_out(bundle, entrant):
         yield f"Entrant {entrant} is excluded, and the bundle had no room for their forecasts."
         return
-    if inputs.terms.solution:
-        yield f"Entrant {entrant}{FINAL if receipt.submission else NO_FINAL}."
-    else:
-        count = len(inputs.forecasts_of(entrant))
-        yield f"Entrant {entrant}'s {count:,} standing forecasts match the receipt."
+    yield inputs.terms.subject.receipt_finding(inputs.table, entrant)
     if exclusion := inputs.terms.exclusion_of(entrant):
         yield f"They do not count: entrant {entrant} is excluded ({exclusion.category})."
 
@@ -73,7 +68,7 @@ def _check_forecasts(bundle: Bundle, receipt: Receipt, receipts_own: Bundle | No
     if _left_out(bundle, receipt.entrant):
         return
     inputs, cutoffs, version = bundle.seal.inputs, _cutoffs(bundle), bundle.publication.version
-    final = inputs.final_of(receipt.entrant) if inputs.terms.solution else None
+    final = inputs.terms.subject.final_of(inputs.table, receipt.entrant)
     require(
         submission_digest(final) == receipt.submission,
         f"Entrant {receipt.entrant}'s final submission is not the one on the receipt.",

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 
+from ..as_json import load, optional, parse_json, to_json
 from ..cutoffs import NEVER, counts, standing_at
 from ..grid import Kept
-from .as_json import load, optional, parse_json, to_json
 from .beacon import Beacon, NamedSource
 from .inputs import Terms
 

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 import scoring
 
-from .. import registry
-from ..errors import BadOption
+from .. import limits, registry
+from ..as_json import load, parse_json, to_json
+from ..errors import BadOption, Invalid, require
 from ..options import CHECKPOINTS, MIN_COVERAGE, MISSED_RULE
-from . import archive, limits
-from .as_json import load, parse_json, to_json
-from .digest import FORECASTS, digest_parts, digest_whole, line_checks
-from .errors import Invalid, require
+from ..subjects.questions import FORECASTS
+from . import archive
+from .digest import digest_parts, digest_whole, line_checks
 from .inputs import Inputs, Terms, require_size
 from .receipts import PublicQuestion, PublicSeal
 
@@ -137,7 +137,7 @@ def checked_options(terms: Terms) -> dict[str, Any]:
     rules = terms.rules
     try:
         mechanism, options = registry.get(rules.mechanism), registry.clean_options(rules.options)
-        registry.check_kinds(mechanism, options, terms.deciding_kinds)
+        registry.check_kinds(mechanism, options, terms.subject.deciding_kinds)
     except BadOption as error:
         raise Invalid(f"The rules cannot be applied. {error}") from None
     require(
@@ -204,13 +204,4 @@ def _inputs(
 
 
 def _header(terms: Terms) -> list[str]:
-    names = ["entrant"]
-    if solution := terms.solution:
-        classes = [f".{option}" for option in range(1, len(solution.options) + 1)] or [""]
-        names += [f"r{row}{option}" for row in range(1, len(solution.ids) + 1) for option in classes]
-    for question in terms.questions:
-        options = [f".{option}" for option in range(1, len(question.options) + 1)] or [""]
-        turns = [f"@{turn}" for turn in range(1, terms.live[question.number] + 1)]
-        turns = turns if terms.rules.checkpoints > 1 else [""]
-        names += [f"q{question.number}{option}{turn}" for turn in turns for option in options]
-    return [*names, "check"]
+    return ["entrant", *terms.subject.headings(), "check"]

@@ -6,12 +6,12 @@ from itertools import pairwise, zip_longest
 
 import numpy as np
 
+from ..errors import Invalid, require, some
 from .beacon import QUICKNET, Beacon
 from .bundles import Bundle, randomness_of, require_continuity
 from .corrections import changes
 from .deciding import BOARD, Result
 from .engines import engine
-from .errors import Invalid, require, some
 from .prizes import Place
 from .receipt_checks import check_receipt
 from .receipts import Receipt
@@ -100,10 +100,8 @@ def _check_alone(bundle: Bundle, given: dict[int, Bundle], beacon_key: str | Non
         yield f"It corrects version {publication.version - 1}: {publication.reason!r}."
     elif bundle.format == 1:
         require_nobody_passed_over(inputs.terms)
-    solution = inputs.terms.solution
-    asked = f"{len(solution.ids):,} rows" if solution else f"{len(inputs.terms.questions):,} questions"
     yield (
-        f"The rules, {asked} and {len(inputs.entrants):,} entrants' "
+        f"The rules, {inputs.terms.subject} and {len(inputs.entrants):,} entrants' "
         f"forecasts match the sealed digest {bundle.seal.digest}."
     )
     yield from _check_randomness(bundle, beacon_key)
@@ -225,8 +223,8 @@ def _check_draw(claimed: Result, result: Result) -> None:
     )
     for found, point in zip_longest(claimed.points, result.points):
         require(found == point, f"The winner of the point for question {(point or found).question} differs.")
-    for turn, (listed, entrant) in enumerate(zip_longest(claimed.drawn, result.drawn), 1):
-        require(listed == entrant, f"The order drawn differs at position {turn}.")
+    for position, (listed, entrant) in enumerate(zip_longest(claimed.drawn, result.drawn), 1):
+        require(listed == entrant, f"The order drawn differs at position {position}.")
 
 
 def _first(places: Sequence[Place]) -> str:

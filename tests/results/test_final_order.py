@@ -59,7 +59,7 @@ def test_those_added_later_follow_everyone_drawn(mechanism):
     order = first.result.drawn
     inputs = with_terms(first.seal.inputs, exclusions=(Exclusion(order[1], "removed"),), barred=())
     second = corrected(first, inputs)
-    best, next_best = sorted([DISQUALIFIED, BOT], key=lambda e: second.board[1, inputs.column(e)])
+    best, next_best = sorted([DISQUALIFIED, BOT], key=lambda e: second.board[1, inputs.table.column(e)])
     assert list(places(second)) == [order[0], *order[2:], best, next_best]
     assert places(second) == by_the_book.places(second.to_bytes(), order)
     assert second.result.passed_over == (order[1],) and verify(second, earlier=[first]).ok

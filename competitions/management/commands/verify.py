@@ -1,6 +1,5 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -81,16 +80,10 @@ def _earlier_bundle(path: Path) -> Bundle:
 
 def _entrant_lines(bundle: Bundle, entrant: int) -> Iterator[str]:
     inputs = bundle.seal.inputs
-    column, forecasts = inputs.column(entrant), inputs.standing_of(entrant)
+    column = inputs.table.column(entrant)
     if column is None:
         raise CommandError(f"The result is verified, but entrant {entrant} is not in it.")
     rank = bundle.board[1, column]
     yield f"Entrant {entrant} is {f'ranked {rank}' if rank else 'unranked'} on the board, and forecast:"
-    if (solution := inputs.terms.solution) and (final := inputs.final_of(entrant)) is not None:
-        for name, cells in zip(solution.ids, final.reshape(len(solution.ids), -1).tolist(), strict=True):
-            yield printable(f"  {name!r}: {solution.shape.forecast_text(cells)}")
-    for question in inputs.terms.questions:
-        shape, standing = question.shape, groupby(forecasts.get(question.number, [None]))
-        texts = (shape.forecast_text(each) if each else "missed" for each, _ in standing)
-        outcome = "annulled" if question.outcome is None else f"outcome {question.outcome!r}"
-        yield printable(f"  {question.number}. {question.title!r} ({outcome}): {', then '.join(texts)}")
+    for line in inputs.terms.subject.entrant_lines(inputs.table, entrant):
+        yield printable(f"  {line}")

@@ -1,0 +1,1 @@
+"""What a result is about: questions, or a test set's solution. `base.Subject` is the interface of both."""
