@@ -1,8 +1,11 @@
+from typing import Any
+
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils import timezone
 
+from ..core.features import ACTIONS
 from .questions import Question
 from .tournaments import Tournament
 
@@ -24,6 +27,11 @@ class AuditEntry(models.Model):
 
     def __str__(self) -> str:
         return f"{self.action} {self.subject}"
+
+    def save(self, **options: Any) -> None:
+        if self.action not in ACTIONS:
+            raise LookupError(f"Declare the action “{self.action}” in its feature's registration.py.")
+        super().save(**options)
 
 
 class Amendment(models.Model):

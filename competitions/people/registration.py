@@ -1,4 +1,24 @@
-from ..core.features import register_sweep
+from ..core.features import register_actions, register_sweep
 from .taps import discard_old_taps
 
 register_sweep([discard_old_taps])
+register_actions(
+    {
+        "approve entrant": "Approved an entrant",
+        "become host": "Became a co-host",
+        "become observer": "Became an observer",
+        "disqualify entrant": "Disqualified an entrant",
+        "export": "Downloaded a table",
+        "invite entrant": "Made an invitation link for entrants",
+        "invite host": "Made an invitation link for a co-host",
+        "invite observer": "Made an invitation link for an observer",
+        "issue claim links": "Made claim links",
+        "label as bot": "Labelled an entrant as a bot",
+        "label as person": "Labelled an entrant as a person",
+        "reinstate entrant": "Reinstated an entrant",
+        "remove entrant": "Removed an entrant",
+        "remove host": "Removed a host",
+        "remove observer": "Removed an observer",
+        "revoke": "Revoked an invitation link",
+    }
+)

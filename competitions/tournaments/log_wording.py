@@ -1,4 +1,4 @@
-"""The audit log and amendments as people read them. Whatever is not known here is shown as it was stored."""
+"""The audit log and amendments as people read them."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,72 +10,12 @@ from typing import Any
 from django.db.models import Q
 from django.utils.text import capfirst
 
+from ..core.features import ACTIONS, Action
 from ..core.wording import moment_text
 from ..models import Amendment, AuditEntry, Tournament
 from ..people.access import profile_of
 from .field_wording import Detail, changed_options, field_label, prizes_text, value_text
 
-ACTIONS = {
-    "add question": "Added a question",
-    "add questions": "Added questions",
-    "add data file": "Added a data file",
-    "add webhook": "Added a webhook",
-    "announce": "Sent an announcement",
-    "annul": "Annulled a question",
-    "approve entrant": "Approved an entrant",
-    "become host": "Became a co-host",
-    "become observer": "Became an observer",
-    "cancel comparison": "Cancelled a comparison of mechanisms",
-    "change question": "Changed a question",
-    "change settings": "Changed the settings",
-    "clarify question": "Clarified a question",
-    "compare mechanisms": "Started a comparison of mechanisms",
-    "copy tournament": "Copied rules and questions",
-    "correct public targets": "Corrected public targets, and scored every submission again",
-    "create tournament": "Created the tournament",
-    "delete data file": "Deleted a data file",
-    "delete question": "Deleted a question",
-    "delete webhook": "Deleted a webhook",
-    "disqualify entrant": "Disqualified an entrant",
-    "disqualify look-alikes": "Disqualified look-alike entrants",
-    "export": "Downloaded a table",
-    "hide reasoning": "Hid an entrant's reasoning",
-    "hold outcome": "Recorded an outcome to take effect at the close",
-    "import": "Imported from files",
-    "invite entrant": "Made an invitation link for entrants",
-    "invite host": "Made an invitation link for a co-host",
-    "invite observer": "Made an invitation link for an observer",
-    "issue claim links": "Made claim links",
-    "keep look-alikes": "Kept look-alike entrants",
-    "label as bot": "Labelled an entrant as a bot",
-    "label as person": "Labelled an entrant as a person",
-    "mail results": "Mailed imported entrants their result",
-    "open correction": "Opened a correction",
-    "publish": "Published the result",
-    "record randomness": "Recorded the draw's randomness",
-    "reinstate entrant": "Reinstated an entrant",
-    "remove entrant": "Removed an entrant",
-    "remove host": "Removed a host",
-    "remove logo": "Removed the logo",
-    "remove observer": "Removed an observer",
-    "reopen": "Reopened questions",
-    "request publication": "Asked for the result to be published",
-    "request seal": "Asked for the tournament to be sealed",
-    "resolve": "Resolved a question",
-    "retry run": "Retried a failed run",
-    "revoke": "Revoked an invitation link",
-    "score again": "Queued the boards to be scored again",
-    "seal": "Sealed the tournament",
-    "send invitations": "Mailed an invitation link",
-    "set logo": "Set the logo",
-    "set solution": "Uploaded a solution",
-    "show reasoning": "Showed an entrant's reasoning again",
-    "start review": "Started the review",
-    "test webhook": "Sent a webhook a test",
-    "undo resolution": "Undid a resolution",
-    "withdraw correction": "Withdrew a correction",
-}
-ABOUT_A_QUESTION = re.compile("question$|resol|annul|outcome|reopen")  # the subject is its key
 LINKS = {"entrant": "entrants’", "host": "co-host", "observer": "observer’s"}
 NAMED = 20  # of a group of entrants
 
@@ -109,14 +49,14 @@ class LogReader:
             entry.action == "approve entrant"
             and self._first_exclusions.get(entry.subject, entry.pk) < entry.pk
         ):
-            return ACTIONS["reinstate entrant"]
-        return ACTIONS.get(entry.action, capfirst(entry.action))
+            return ACTIONS["reinstate entrant"].words
+        return _declared(entry).words
 
     def _subject(self, entry: AuditEntry) -> str:
-        if ABOUT_A_QUESTION.search(entry.action):
+        if _declared(entry).subject == "question":
             keys = [entry.subject] if entry.action != "reopen" else entry.subject.split(", ")
             return ", ".join(self._question_text(key, entry) for key in keys)
-        if "webhook" in entry.action:
+        if _declared(entry).subject == "text":
             return entry.subject
         if numbers := _entrants_in(entry.subject):
             return self._entrants_text(numbers)
@@ -214,6 +154,11 @@ class LogReader:
             str(each): f"The {LINKS[each.role]} link that lasts until {moment_text(each.expires_at)}"
             for each in self.tournament.invitations.all()
         }
+
+
+def _declared(entry: AuditEntry) -> Action:
+    """The log outlasts a feature that is removed, so an action that is no longer declared keeps its name."""
+    return ACTIONS.get(entry.action) or Action(capfirst(entry.action))
 
 
 def _entrants_in(subject: str) -> list[int]:

@@ -1,4 +1,28 @@
-from ..core.features import register_sweep
+from ..core.features import register_actions, register_sweep
 from .uploads import discard_stale_uploads
 
 register_sweep([discard_stale_uploads])
+register_actions(
+    {
+        "change settings": "Changed the settings",
+        "copy tournament": "Copied rules and questions",
+        "create tournament": "Created the tournament",
+        "delete tournament": "Deleted the tournament",
+        "retry run": "Retried a failed run",
+    }
+)
+register_actions(
+    {
+        "announce": "Sent an announcement",
+        "mail results": "Mailed imported entrants their result",
+        "send invitations": "Mailed an invitation link",
+    }
+)
+register_actions(
+    {
+        "add webhook": "Added a webhook",
+        "delete webhook": "Deleted a webhook",
+        "test webhook": "Sent a webhook a test",
+    },
+    subject="text",
+)

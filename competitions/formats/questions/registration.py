@@ -1,4 +1,4 @@
-from competitions.core.features import register_sweep, register_work
+from competitions.core.features import register_actions, register_sweep, register_work
 from competitions.models import Run
 
 from . import format  # noqa: F401 (defining the class registers it)
@@ -20,4 +20,26 @@ register_sweep(
         discard_old_drafts,
         discard_abandoned_imports,
     ]
+)
+register_actions(
+    {
+        "add question": "Added a question",
+        "annul": "Annulled a question",
+        "change question": "Changed a question",
+        "clarify question": "Clarified a question",
+        "delete question": "Deleted a question",
+        "hold outcome": "Recorded an outcome to take effect at the close",
+        "reopen": "Reopened questions",
+        "resolve": "Resolved a question",
+        "undo resolution": "Undid a resolution",
+    },
+    subject="question",
+)
+register_actions(
+    {
+        "add questions": "Added questions",
+        "hide reasoning": "Hid an entrant's reasoning",
+        "import": "Imported from files",
+        "show reasoning": "Showed an entrant's reasoning again",
+    }
 )

@@ -1,6 +1,14 @@
-from competitions.core.features import register_sweep
+from competitions.core.features import register_actions, register_sweep
 
 from . import format  # noqa: F401 (defining the class registers it)
 from .deadline import note_every_deadline
 
 register_sweep([note_every_deadline])
+register_actions(
+    {
+        "add data file": "Added a data file",
+        "correct public targets": "Corrected public targets, and scored every submission again",
+        "delete data file": "Deleted a data file",
+        "set solution": "Uploaded a solution",
+    }
+)

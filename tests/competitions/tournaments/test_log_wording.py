@@ -2,18 +2,18 @@
 
 import re
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 
-import competitions
+from competitions.core.features import ACTIONS, register_actions
+from competitions.formats.questions.resolutions import annul_question, resolve_question
 from competitions.formats.questions.writing import delete_question, update_question
 from competitions.people.entrants import approve_entrant, remove_entrant
 from competitions.people.entry import take_role
+from competitions.people.host_actions import host_action
 from competitions.people.invitations import create_invitation, remove_host
 from competitions.people.own_data import delete_own_data
 from competitions.publishing.reviews import disqualify_group
-from competitions.tournaments.log_wording import ACTIONS
 from competitions.tournaments.settings import update_tournament
 from scoring.kinds import Choice
 from tests import publishing
@@ -106,13 +106,13 @@ def test_a_whole_tournaments_log_has_no_raw_values():
     entries = logged(cup)
     assert "Spared: Stranger 1 (no. 1)" in (lines := [line for entry in entries for line in entry])
     assert not [line for line in lines if re.search(r"[\[{_]|\dT\d|entrants? \d|True|False", line)]
-    assert {entry[0].partition(":")[0] for entry in entries} <= set(ACTIONS.values())
+    assert {entry[0].partition(":")[0] for entry in entries} <= {each.words for each in ACTIONS.values()}
 
 
 def test_an_unknown_action_is_still_legible():
     cup = make_tournament(timezone="Asia/Tokyo")
     details = {"starts_at": NOON, "rooms": ["A", "B"], "seats": {"front_row": 1200}, "paid": False}
-    cup.audit_log.create(action="book a hall", subject="finals", details=details)
+    cup.audit_log.update(action="book a hall", subject="finals", details=details)
     assert set(logged(cup)[0]) == {
         "Book a hall: Finals",
         "Starts at: 1 Jun 2090, 21:00 JST",
@@ -122,13 +122,33 @@ def test_an_unknown_action_is_still_legible():
     }
 
 
-DOORS = {"views", "management"}  # whose buttons and arguments have actions too
+def test_an_action_that_no_feature_declares_fails_and_changes_nothing():
+    cup = make_tournament()
+    with (
+        pytest.raises(LookupError, match="book a hall"),
+        host_action(cup, by=host_of(cup), action="book a hall"),
+    ):
+        cup.invitations.create(expires_at=NOON)
+    assert not cup.invitations.exists()
 
 
-def test_every_action_that_a_feature_names_has_its_words():
-    modules = Path(competitions.__file__).parent.glob("*/*.py")
-    sources = "".join(path.read_text("utf-8") for path in modules if path.parent.name not in DOORS)
-    assert set(re.findall(r'action="([^"]+)"', sources)) - {"delete tournament"} <= ACTIONS.keys()
+def test_two_features_cannot_declare_one_action():
+    with pytest.raises(ValueError, match="seal"):
+        register_actions({"seal": "Fed the seal"})
+
+
+def test_endings_have_their_words_although_they_are_logged_in_bulk():
+    cup = make_tournament()
+    host = host_of(cup)
+    resolve(make_question(cup, key="a", title="Rain?"), 1)
+    annul_question(make_question(cup, key="b", title="Snow?"), host=host, reason="Unclear")
+    held = make_question(cup, key="c", title="Sun?", closes_at=NOON, private=True)
+    resolve_question(held, "yes", host=host, known_at="hosts_only")
+    assert [lines[0] for lines in logged(cup)[:-1:2]] == [
+        "Recorded an outcome to take effect at the close: Sun? (c)",
+        "Annulled a question: Snow? (b)",
+        "Resolved a question: Rain? (a)",
+    ]
 
 
 def test_a_question_is_named_by_its_title_even_after_its_key_has_passed_to_another():
