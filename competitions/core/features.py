@@ -1,11 +1,13 @@
 """What each feature declares in its `registration.py`. The app imports every such module as it starts."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from ..models import Run
+    from django.db.models import Model
+
+    from ..models import Entrant, Run, User
 
 Work = Callable[["Run"], None]
 Step = Callable[[], None]
@@ -20,6 +22,31 @@ class Action:
     subject: Subject = "named"
 
 
+class PersonalData:
+    """A feature's part of “your data” and of erasure. Override what applies.
+
+    Erasure runs in one transaction. The person's name and address are erased after these calls.
+    """
+
+    # Its models that refer to a person or to an entry. A test fails on any such model that no feature lists.
+    models: Collection[type["Model"]]
+
+    def of_account(self, user: "User") -> dict[str, Any]:
+        """Keys for the top level of the download."""
+        return {}
+
+    def of_entry(self, entrant: "Entrant") -> dict[str, Any]:
+        """Keys for one of the download's entries."""
+        return {}
+
+    def erase_account(self, user: "User") -> None:
+        """The user's row may stay, so no cascade can be relied on."""
+
+    def erase_entry(self, entrant: "Entrant") -> None:
+        """The entry is about to be anonymised. Not called for a team that has other members."""
+
+
+PERSONAL_DATA: list[PersonalData] = []
 ACTIONS: dict[str, Action] = {}
 WORK: dict[str, Work] = {}
 SWEEP: list[Step] = []
@@ -39,6 +66,10 @@ def register_sweep(steps: Iterable[Step], *, last: bool = False) -> None:
 def register_actions(words: Mapping[str, str], *, subject: Subject = "named") -> None:
     """Each `action` that the feature writes to the audit log, with the words that hosts read."""
     _add(ACTIONS, {name: Action(text, subject) for name, text in words.items()})
+
+
+def register_personal_data(part: PersonalData) -> None:
+    PERSONAL_DATA.append(part)
 
 
 def _add(known: dict[str, Any], new: Mapping[str, Any]) -> None:

@@ -1,4 +1,5 @@
-from ..core.features import register_actions, register_sweep
+from ..core.features import register_actions, register_personal_data, register_sweep
+from .personal_data import OwnAccount
 from .taps import discard_old_taps
 
 register_sweep([discard_old_taps])
@@ -22,3 +23,4 @@ register_actions(
         "revoke": "Revoked an invitation link",
     }
 )
+register_personal_data(OwnAccount())

@@ -1,4 +1,6 @@
-from ..core.features import register_actions, register_sweep
+from ..core.features import register_actions, register_personal_data, register_sweep
+from ..notifications.personal_data import OwnMail
+from .personal_data import OwnUploads
 from .uploads import discard_stale_uploads
 
 register_sweep([discard_stale_uploads])
@@ -26,3 +28,5 @@ register_actions(
     },
     subject="text",
 )
+register_personal_data(OwnUploads())
+register_personal_data(OwnMail())

@@ -1,4 +1,4 @@
-from competitions.core.features import register_actions, register_sweep, register_work
+from competitions.core.features import register_actions, register_personal_data, register_sweep, register_work
 from competitions.models import Run
 
 from . import format  # noqa: F401 (defining the class registers it)
@@ -8,6 +8,7 @@ from .forecasts.drafts import discard_old_drafts
 from .import_runs import run_import
 from .imports import discard_abandoned_imports
 from .live_crowd import move_crowds, queue_due_crowds
+from .personal_data import OwnForecasts
 from .resolutions import resolve_hosts_only_outcomes
 
 register_work({Run.Kind.CROWD: move_crowds, Run.Kind.IMPORT: run_import})
@@ -43,3 +44,4 @@ register_actions(
         "show reasoning": "Showed an entrant's reasoning again",
     }
 )
+register_personal_data(OwnForecasts())

@@ -1,7 +1,8 @@
-from competitions.core.features import register_actions, register_sweep
+from competitions.core.features import register_actions, register_personal_data, register_sweep
 
 from . import format  # noqa: F401 (defining the class registers it)
 from .deadline import note_every_deadline
+from .personal_data import OwnSubmissions
 
 register_sweep([note_every_deadline])
 register_actions(
@@ -12,3 +13,4 @@ register_actions(
         "set solution": "Uploaded a solution",
     }
 )
+register_personal_data(OwnSubmissions())

@@ -5,14 +5,16 @@ from types import SimpleNamespace
 
 import pytest
 from django.apps import apps
+from django.contrib.auth import get_user_model
 from django.contrib.sessions.models import Session
 from django.db import connection
 from django.test import Client
 
+from competitions.core.features import PERSONAL_DATA
 from competitions.formats.questions.files.tournament import read_tournament
 from competitions.formats.questions.imports import import_tournament
 from competitions.jobs.worker import perform_run, sweep
-from competitions.models import Letter, Run, Webhook
+from competitions.models import Entrant, Letter, Run, Webhook
 from competitions.notifications.mail.invitations import send_invitations
 from competitions.notifications.mail.notices import send_announcement
 from competitions.notifications.webhooks.hooks import add_webhook
@@ -57,6 +59,20 @@ def tables_naming_zelda():
         return [bytes(cell) if isinstance(cell, memoryview) else cell for row in rows for cell in row]
 
     return {model.__name__ for model in apps.get_models() if "zelda" in str(cells(model)).lower()}
+
+
+def refers_to(model):
+    return {field.related_model for field in [*model._meta.fields, *model._meta.many_to_many]}
+
+
+def test_every_model_that_refers_to_a_person_is_in_one_features_part():
+    ours = list(apps.get_app_config("competitions").get_models())
+    of_entries = {Entrant}
+    while more := {model for model in ours if refers_to(model) & of_entries} - of_entries:
+        of_entries |= more
+    personal = of_entries | {model for model in ours if get_user_model() in refers_to(model)}
+    listed = [model for part in PERSONAL_DATA for model in part.models]
+    assert sorted(model.__name__ for model in listed) == sorted(model.__name__ for model in personal)
 
 
 def test_a_message_that_waits_is_sent_without_the_name(zelda, receiver, set_clock):

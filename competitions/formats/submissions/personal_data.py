@@ -1,0 +1,28 @@
+"""A person's submissions."""
+
+from typing import Any
+
+from competitions.core.features import PersonalData
+from competitions.models import Entrant, Rescore, Submission
+
+
+class OwnSubmissions(PersonalData):
+    """Erasure takes the files' names. The predictions and their scores stay."""
+
+    models = (Submission, Rescore)
+
+    def of_entry(self, entrant: Entrant) -> dict[str, Any]:
+        return {
+            "submissions": [
+                {
+                    "number": each.number,
+                    "file": each.file_name,
+                    "made_at": each.made_at.isoformat(),
+                    "public_score": each.public_score,
+                }
+                for each in entrant.submissions.defer("data").order_by("number")
+            ]
+        }
+
+    def erase_entry(self, entrant: Entrant) -> None:
+        entrant.submissions.update(file_name="")
