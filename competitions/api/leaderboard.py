@@ -11,6 +11,7 @@ from scoring import registry
 from ..boards.reading import LoadedBoard, current_board, default_scope, newer_board_coming
 from ..boards.rows import find_positions, rows_at
 from ..boards.uncertainty import uncertainty_of
+from ..formats.base import pages_of
 from ..models import Entrant, Scope, Tournament
 from ..people.access import Access
 from .base import Endpoint, Who, operation
@@ -149,7 +150,7 @@ def _entries(
         "other_ranks",
         "members",
     )
-    fields += ("submissions", "last_submitted_at") if board.of_best_scores else ()
+    fields += pages_of(tournament).row_fields(board.scope)
     return [
         {"forecaster": row.name, **{name: getattr(row, name) for name in fields}, **row.figures}
         for row in rows_at(tournament, board, mechanism, positions)

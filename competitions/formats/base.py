@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
 from ..models import Tournament
+from .pages import Pages
 
 _formats: dict[str, type["Format"]] = {}
 
@@ -12,6 +13,7 @@ class Format(ABC):
     """One tournament, as its format sees it. Subclassing registers a format under its `name`."""
 
     name: ClassVar[str]  # as in `Tournament.format`
+    pages: ClassVar[type[Pages]]
     own_defaults: ClassVar[dict[str, Any]]  # of the settings that only this format has
 
     def __init__(self, tournament: Tournament) -> None:
@@ -31,6 +33,10 @@ class Format(ABC):
 
 def format_of(tournament: Tournament) -> Format:
     return _formats[tournament.format](tournament)
+
+
+def pages_of(tournament: Tournament) -> Pages:
+    return format_of(tournament).pages(tournament)
 
 
 def default_own_settings() -> dict[str, Any]:

@@ -9,7 +9,6 @@ from django import template
 from django.conf import settings
 from django.shortcuts import resolve_url
 from django.template.loader import render_to_string
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html, linebreaks
 from django.utils.safestring import SafeString, mark_safe
@@ -21,7 +20,9 @@ from ..core import wording
 from ..core.conf import setting
 from ..core.glossary import words_in
 from ..core.http import full_url as full_url_of
+from ..formats.base import pages_of
 from ..formats.capacity import entrant_cap
+from ..formats.pages import Tab
 from ..models import Amendment, AuditEntry, Question, Tournament
 from ..notifications.webhooks.hooks import failing_deliveries
 from ..people.access import Access, profile_of
@@ -38,11 +39,10 @@ MARKDOWN = MarkdownIt("js-default").disable("image")
 REASONING = MarkdownIt("js-default").disable(["image", "reference"])
 MOST_MARKS = 300  # brackets and table bars: thousands take a second to read
 
-TABS_WITH_SUBPAGES = ("forecast", "leaderboard", "result", "console")
-
 register.filter("when", wording.when)
 register.filter("to_the_second", lambda moment: wording.when(moment, "H:i:s"))
 register.filter("entrant_cap", entrant_cap)
+register.filter("too_late_to_enter", lambda tournament: pages_of(tournament).is_too_late_to_enter())
 register.filter("profile", profile_of)
 register.filter("loses_teams_by_answering", loses_teams_by_answering)
 register.filter("rule_lines", rule_lines)
@@ -74,25 +74,65 @@ def tab(context: template.Context, label: str, address: str, within: str = "") -
 
 @register.simple_tag(takes_context=True)
 def tournament_tabs(context: template.Context, access: Access) -> SafeString:
-    sealed, is_test_set = access.tournament.sealed_at is not None, access.tournament.is_test_set
+    tournament, pages = access.tournament, pages_of(access.tournament)
     tabs = [
-        ("Overview", "tournament", True),
-        ("Forecast", "forecast", access.can_forecast and not sealed and not is_test_set),
-        ("Submit", "submit", access.is_member and is_test_set),
-        ("Leaderboard", "leaderboard", True),
-        ("Crowd", "crowd", not is_test_set),
-        ("Result", "result", sealed),
-        ("My record", "own_record", access.is_member),
-        ("Team", "team", access.is_member and access.tournament.team_size > 1),
-        ("Rules", "rules", True),
-        ("Host console", "console", access.is_host),
+        (Tab("Overview", "tournament", subpages=None), True),
+        (pages.entering_tab, pages.shows_entering_tab(access)),
+        (Tab("Leaderboard", "leaderboard"), True),
+        *((each, True) for each in pages.more_tabs),
+        (Tab("Result", "result"), tournament.sealed_at is not None),
+        (Tab("My record", "own_record", subpages=None), access.is_member),
+        (Tab("Team", "team", subpages=None), access.is_member and tournament.team_size > 1),
+        (Tab("Rules", "rules"), True),
+        (Tab("Host console", "console"), access.is_host),
     ]
-    links = []
-    for label, route, wanted in tabs:
-        if wanted:
-            address = reverse(f"competitions:{route}", args=[access.tournament.slug])
-            links.append(tab(context, label, address, address if route in TABS_WITH_SUBPAGES else ""))
+    return _links(context, tournament, [each for each, wanted in tabs if wanted])
+
+
+@register.simple_tag(takes_context=True)
+def console_tabs(context: template.Context, tournament: Tournament) -> SafeString:
+    tabs = [
+        pages_of(tournament).console_tab,
+        Tab("Entrants", "roster"),
+        Tab("Invitations", "invitations"),
+        Tab("Share", "share"),
+        Tab("Publish", "publish"),
+        Tab("Settings", "settings"),
+    ]
+    return _links(context, tournament, tabs)
+
+
+@register.simple_tag(takes_context=True)
+def minor_console_tabs(context: template.Context, tournament: Tournament) -> SafeString:
+    tabs = [
+        Tab("Mail", "announce"),
+        Tab("Webhooks", "webhooks"),
+        *pages_of(tournament).more_console_tabs,
+        Tab("Runs", "runs"),
+        Tab("Audit log", "audit_log"),
+    ]
+    return _links(context, tournament, tabs)
+
+
+def _links(context: template.Context, tournament: Tournament, tabs: list[Tab]) -> SafeString:
+    pages, links = pages_of(tournament), []
+    for each in tabs:
+        address = pages.address(each.route)
+        within = "" if each.subpages is None else address + each.subpages
+        links.append(tab(context, each.label, address, within))
     return mark_safe("\n".join(links))
+
+
+@register.filter
+def word(tournament: Tournament, name: str) -> str:
+    """One of its format's `Words`."""
+    return getattr(pages_of(tournament).words, name)
+
+
+@register.filter
+def format_part(tournament: Tournament, name: str) -> list[str]:
+    """For `include`: its format's own version of a template, or else the shared one."""
+    return pages_of(tournament).templates(name)
 
 
 @register.simple_block_tag

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from ..core.errors import Conflict
+from ..formats.base import pages_of
 from ..formats.questions.forecasts.drafts import adopt_drafts, draft_of
 from ..models import Entrant, Invitation, Tournament
 from ..people.access import Access, access_to_join, profile_of, waiting_entries, why_outside
@@ -69,7 +70,7 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
     if request.user.is_authenticated and form.is_valid():
         with refusals_into(form):
             take_role(invitation, request.user)
-            to_watch = "tournament" if tournament.is_test_set else "crowd"
+            to_watch = pages_of(tournament).observers_route or "tournament"
             return redirect(f"competitions:{to_watch if observes else 'console'}", tournament.slug)
     if observes:
         lead = "You are invited to observe. You will see the hidden crowd, so you can never enter."
@@ -148,9 +149,7 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
             request, "competitions/join.html", {"form": form, "lead": UNSEEN, "action": "Ask to join"}
         )
     asks = invitation is None and tournament.entry == Tournament.Entry.APPROVAL
-    lead = "By joining you accept these rules, and that your forecasts become public once their outcomes do."
-    if tournament.is_test_set:
-        lead = "By joining you accept these rules, and that your final is published with the result."
+    lead = f"By joining you accept these rules, and that {pages_of(tournament).words.made_public}."
     if drafted:
         lead = f"We have kept your {counted(drafted, 'answer')}, which will count once you join. {lead}"
     return offer(request, tournament, form, lead=lead, action="Ask to join" if asks else "Join")

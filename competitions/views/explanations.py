@@ -12,9 +12,10 @@ from ..boards.explanations import Step, explain_entry
 from ..boards.reading import LoadedBoard
 from ..boards.uncertainty import uncertainty_of
 from ..core.http import PAGE_SIZE
+from ..formats.base import pages_of
 from ..people.access import Access
 from .charts import Axis, Series, chart
-from .figures import blind_chance, figure_texts, score_text
+from .figures import blind_chance, figure_texts
 from .guards import tournament_page
 from .leaderboard import chosen_board
 from .responses import paged, show
@@ -49,7 +50,9 @@ def explanation(request: HttpRequest, access: Access, number: int) -> HttpRespon
         ranked=ranking.ranked,
         blind_chance=blind_chance(ranking.ranked),
         board_page=(ranking.position_of(number) or 0) // PAGE_SIZE + 1,
-        score=None if explained.score is None else score_text(access.tournament, mechanism, explained.score),
+        score=None
+        if explained.score is None
+        else pages_of(access.tournament).score_text(mechanism, explained.score),
         uncertainty=uncertainty,
         figures=figure_texts(uncertainty.of(number, explained.rank)),
         order=order,

@@ -3,10 +3,6 @@
 import math
 from typing import Any
 
-from scoring.mechanism import Mechanism
-
-from ..models import Tournament
-
 BAR_WIDTH = 100
 
 
@@ -35,9 +31,3 @@ def interval_bar(rank: int, figures: dict[str, Any], ranked: int) -> dict[str, s
     """Where the interval lies in the field, on a log scale so that the top ranks have room."""
     places = {"start": figures["best_rank"], "end": figures["worst_rank"], "rank": rank}
     return {key: f"{BAR_WIDTH * math.log(place, max(ranked, 2)):.0f}" for key, place in places.items()}
-
-
-def score_text(tournament: Tournament, mechanism: Mechanism, score: float) -> str:
-    """Over a test set's many rows, losses lie close together."""
-    is_fine = tournament.is_test_set and not mechanism.lottery
-    return f"{score:.6f}" if is_fine else mechanism.format_score(score)

@@ -21,9 +21,10 @@ from ..boards.rows import Row, find_positions, rows_at
 from ..boards.stalls import scoring_has_stalled
 from ..boards.uncertainty import BoardUncertainty, uncertainty_of
 from ..core.http import PAGE_SIZE, public_csv_download
-from ..models import Scope, Tournament
+from ..formats.base import pages_of
+from ..models import Tournament
 from ..people.access import Access
-from .figures import blind_chance, figure_texts, interval_bar, score_text
+from .figures import blind_chance, figure_texts, interval_bar
 from .guards import tournament_page
 from .responses import paged, searched, show
 
@@ -73,7 +74,7 @@ def leaderboard_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
         *uncertainty.figures,
         *_verdicts(uncertainty),
         *(["passed_over"] if board and board.passed_over else []),
-        *(["submissions", "last_submitted_at"] if board and board.of_best_scores else []),
+        *(pages_of(access.tournament).row_fields(scope) if board else []),
     ]
     rows = _csv_rows(access.tournament, board, mechanism, uncertainty) if board else ()
     count = len(board.rankings[mechanism].order) if board else 0
@@ -84,13 +85,13 @@ def chosen_board(request: HttpRequest, access: Access) -> tuple[str, str]:
     """The scope and mechanism that were asked for."""
     scope = request.GET.get("board") or default_scope(access.tournament)
     wanted = known_mechanism(access.tournament, request.GET.get("mechanism", ""))
-    return scope, "standard" if access.tournament.is_test_set and scope == Scope.PUBLIC else wanted
+    return scope, pages_of(access.tournament).only_mechanism(scope) or wanted
 
 
 def _wants_detail(request: HttpRequest, access: Access) -> bool:
     """Another mechanism is among the details, so whoever asks for one gets them."""
     asked = request.GET.get("mechanism") or access.tournament.mechanism
-    is_only_one = access.tournament.is_test_set and chosen_board(request, access)[0] == Scope.PUBLIC
+    is_only_one = pages_of(access.tournament).only_mechanism(chosen_board(request, access)[0])
     return not is_only_one and ("detail" in request.GET or asked != access.tournament.mechanism)
 
 
@@ -122,6 +123,7 @@ def _rows_html(
     request: HttpRequest, access: Access, board: LoadedBoard, mechanism: Mechanism, rows: list[Row]
 ) -> str:
     """Drawn apart: deep inside the page's templates, their thousand values take several times as long."""
+    pages = pages_of(access.tournament)
     query = urlencode({"board": board.scope, "mechanism": mechanism.name})
     ranked, own = board.rankings[mechanism.name].ranked, access.entrant and access.entrant.number
     shown = [
@@ -130,7 +132,7 @@ def _rows_html(
             **figure_texts(row.figures),
             "own": row.number == own,
             "link": f"{request.path}{row.number}/?{query}",
-            "score": score_text(access.tournament, mechanism, row.score),
+            "score": pages.score_text(mechanism, row.score),
             "other_ranks": [rank or "–" for rank in row.other_ranks.values()],
             "bar": row.rank and row.figures.get("best_rank") and interval_bar(row.rank, row.figures, ranked),
         }
@@ -170,8 +172,9 @@ def _csv_rows(
     tournament: Tournament, board: LoadedBoard, mechanism: str, uncertainty: BoardUncertainty
 ) -> Iterator[list[Any]]:
     positions, verdicts = range(len(board.rankings[mechanism].order)), _verdicts(uncertainty).values()
+    fields = pages_of(tournament).row_fields(board.scope)
     for start in positions[::CSV_BATCH]:
         for row in rows_at(tournament, board, mechanism, positions[start : start + CSV_BATCH]):
             cells: list[Any] = [row.name, row.rank, row.score, row.answered, *row.other_ranks.values()]
             cells += [*row.figures.values(), *verdicts, *[row.passed_over] * bool(board.passed_over)]
-            yield cells + [row.submissions, row.last_submitted_at] * board.of_best_scores
+            yield cells + [getattr(row, name) for name in fields]

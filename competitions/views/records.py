@@ -57,7 +57,7 @@ def _on_public_board(access: Access, entrant: Entrant) -> dict[str, Any]:
         "scored": scored,
         "rank": rank,
         "ranked": ranking.ranked,
-        "rank_chart": _rank_chart(history, rank) if history and not board.of_best_scores else None,
+        "rank_chart": _rank_chart(history, rank) if history else None,
     }
 
 

@@ -6,13 +6,14 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from ..core.http import PAGE_SIZE
+from ..formats.base import pages_of
 from ..people.access import Access
 
 
 def show(request: HttpRequest, access: Access, template: str, **context: Any) -> HttpResponse:
-    """A page inside a tournament."""
+    """A page inside a tournament, in its format's own version if there is one."""
     context |= {"access": access, "tournament": access.tournament}
-    return render(request, f"competitions/{template}.html", context)
+    return render(request, pages_of(access.tournament).templates(template), context)
 
 
 def back_to(request: HttpRequest, route: str, *arguments: object) -> HttpResponse:

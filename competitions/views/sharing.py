@@ -16,11 +16,11 @@ from ..boards.reading import current_board, default_scope, official_mechanism
 from ..boards.rows import rows_at
 from ..core.errors import Hidden
 from ..core.http import PAGE_SIZE
+from ..formats.base import pages_of
 from ..people.access import Access, access_to
 from ..sharing.colours import accent_styles
 from ..sharing.logos import logo_of
 from ..sharing.previews import preview_picture
-from .figures import score_text
 from .guards import tournament_page
 
 EMBEDDED_ROWS = 10
@@ -45,7 +45,7 @@ def embed(request: HttpRequest, slug: str) -> HttpResponse:
         mechanism = official_mechanism(tournament, board)
         ranked = board.rankings[mechanism.name].ranked
         rows = rows_at(tournament, board, mechanism.name, range(min(count or EMBEDDED_ROWS, ranked)))
-        scored = [(row, score_text(tournament, mechanism, row.score)) for row in rows]
+        scored = [(row, pages_of(tournament).score_text(mechanism, row.score)) for row in rows]
         context |= {"board": board, "mechanism": mechanism, "ranked": ranked, "rows": scored}
     with timezone.override(tournament.timezone):
         return HttpResponse(render_to_string("competitions/embed.html", context))

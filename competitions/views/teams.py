@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ..core.http import full_url
+from ..formats.base import pages_of
 from ..models import Entrant
 from ..people import teams
 from ..people.access import Access, is_open_to_all, profile_of
@@ -56,9 +57,9 @@ def join(request: HttpRequest, access: Access, team_token: str) -> HttpResponse:
             return redirect("competitions:team", tournament.slug)
     if not form.is_bound:
         teams.require_can_join(joined, request.user)
-    work = "submissions" if tournament.is_test_set else "forecasts"
+    work = pages_of(tournament).words.work
     lead = (
         f"You are invited to the team “{joined.name}”. By joining you accept these rules. You will share its "
-        f"{work} and any prize, and have no entry of your own."
+        f"{work}s and any prize, and have no entry of your own."
     )
     return offer(request, tournament, form, lead=lead, action="Join the team")

@@ -1,4 +1,3 @@
-from collections import Counter
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser
@@ -11,20 +10,15 @@ from scoring.cutoffs import NEVER
 from ..boards.reading import current_board, default_scope, official_mechanism
 from ..boards.rows import rows_at
 from ..demo.making import demo_is_coming
-from ..formats.questions.calls import calls_of
-from ..formats.questions.clarifications import clarified_since_answering
-from ..formats.questions.forecasts.drafts import draft_of, drafted_tournaments
-from ..formats.questions.forecasts.standing import latest_forecasts
-from ..formats.questions.status import Status, next_close, seen_questions
+from ..formats.base import pages_of
+from ..formats.questions.forecasts.drafts import drafted_tournaments
 from ..people.access import Access, may_create_tournaments, waiting_entries
 from ..people.entrants import active_entrant_count
 from ..publishing.results import final_place, placings, results_of
 from ..tournaments.listing import findable_tournaments, own_tournaments, with_news
 from .console.steps import to_do
-from .figures import score_text
 from .guards import page, reader_zone, tournament_page
 from .responses import paged, show
-from .submissions.submitting import data_facts
 
 LEADERS = 5
 
@@ -53,26 +47,8 @@ def home(request: HttpRequest) -> HttpResponse:
 @require_safe
 @tournament_page
 def overview(request: HttpRequest, access: Access) -> HttpResponse:
-    tournament = access.tournament
-    questions = seen_questions(access)
-    open_questions = [seen.question for seen in questions if seen.status == Status.OPEN]
-    answered = latest_forecasts(access.entrant) if access.entrant else {}
-    page = paged(request, sorted(questions, key=lambda seen: seen.status != Status.OPEN))
-    calls = {call.question: call for call in calls_of(access.entrant, page)} if access.entrant else {}
-    context: dict[str, Any] = {
-        "page": page,
-        "questions": [(seen, answered.get(seen.question.pk), calls.get(seen.question)) for seen in page],
-        "statuses": dict(Counter(seen.status.value for seen in questions)),
-        "entrants": active_entrant_count(tournament),
-        "next_close": next_close(open_questions),
-        "unanswered": sum(question.pk not in answered for question in open_questions),
-    }
-    if access.entrant and access.can_forecast:
-        clarified = set(clarified_since_answering(access.entrant).values_list("pk", flat=True))
-        context["clarified"] = [question for question in open_questions if question.pk in clarified]
-        context["draft"] = draft_of(tournament, request.session, request.user)
-    if tournament.is_test_set:
-        context |= data_facts(access)
+    context = pages_of(access.tournament).overview(request, access)
+    context["entrants"] = active_entrant_count(access.tournament)
     if access.is_host:
         context["to_do"] = to_do(access)[:1]
     return show(request, access, "overview", **context, **_standings(access))
@@ -93,7 +69,7 @@ def _standings(access: Access) -> dict[str, Any]:
         "board": board,
         "mechanism": mechanism,
         "ranked": ranking.ranked,
-        "leaders": [(row, score_text(tournament, mechanism, row.score)) for row in rows],
+        "leaders": [(row, pages_of(tournament).score_text(mechanism, row.score)) for row in rows],
         "own_rank": entrant and ranking.rank_of(entrant.number),
     }
 

@@ -5,10 +5,12 @@ from typing import Any
 from competitions.models import Tournament
 
 from ..base import Format
+from .pages import QuestionsPages
 
 
 class QuestionsFormat(Format):
     name = Tournament.Format.QUESTIONS
+    pages = QuestionsPages
     own_defaults = {}
 
     def own_settings(self) -> dict[str, Any]:

@@ -6,10 +6,12 @@ from competitions.models import TestSet, Tournament
 from competitions.tournaments.amendments import apply_changes, check_fields
 
 from ..base import Format
+from .pages import SubmissionsPages
 
 
 class SubmissionsFormat(Format):
     name = Tournament.Format.TEST_SET
+    pages = SubmissionsPages
     own_defaults = {"daily_submissions": TestSet().daily_submissions}
 
     def own_settings(self) -> dict[str, Any]:

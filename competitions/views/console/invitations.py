@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from ...core.conf import setting
 from ...core.costly_work import READING_FILES
+from ...formats.base import pages_of
 from ...models import Invitation
 from ...notifications.mail.invitations import send_invitations
 from ...notifications.mail.trouble import mail_trouble
@@ -31,7 +32,7 @@ from ..responses import show
 def invitations(request: HttpRequest, access: Access) -> HttpResponse:
     tournament = access.tournament
     form = InvitationForm(posted(request), request.FILES or None)
-    if tournament.is_test_set:  # which has no crowd to observe
+    if not pages_of(tournament).observers_route:
         roles = [each for each in Invitation.Role.choices if each[0] != Invitation.Role.OBSERVER]
         form.fields["role"].choices = roles  # type: ignore[attr-defined]
     if not setting("SEND_MAIL"):

@@ -1,10 +1,10 @@
 from django.contrib import messages
-from django.forms import HiddenInput
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from ...core.errors import Invalid
+from ...formats.base import pages_of
 from ...formats.questions.exports import score_commands
 from ...formats.questions.status import reopenable_questions
 from ...people.access import Access, may_create_tournaments
@@ -84,14 +84,11 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
 @host_page
 def copy(request: HttpRequest, access: Access) -> HttpResponse:
     require_may_host(request.user)
-    form = CopyForm(posted(request), initial={"title": access.tournament.title})
-    is_test_set = access.tournament.is_test_set
-    if is_test_set:
-        form.fields["as_drafts"].widget, form.fields["closes_at"].help_text = HiddenInput(), ""
+    form = CopyForm(posted(request), tournament=access.tournament)
     if form.is_valid():
         with refusals_into(form):
             made = copy_tournament(access.tournament, host=request.user, **form.cleaned_data)
-            first = "Upload its solution" if is_test_set else "Check its questions"
+            first = pages_of(access.tournament).words.after_copying
             messages.success(request, f"This is your copy. {first} before you invite anyone.", "saved")
             for note in copy_notes(access.tournament, made, as_drafts=form.cleaned_data["as_drafts"]):
                 messages.warning(request, note, "copy-note")

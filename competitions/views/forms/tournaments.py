@@ -13,6 +13,7 @@ from scoring.options import MOST_CHECKPOINTS, Option
 from ...core import limits
 from ...core.times import time_zones
 from ...experiments.planning import BestEntrantsOdds, best_entrants_odds
+from ...formats.base import pages_of
 from ...formats.questions.imports import LOOKING_BACK, UNASKED
 from ...models import Tournament
 from ...people.addresses import can_verify_addresses
@@ -29,7 +30,6 @@ from ...tournaments.settings import (
 from .fields import MomentField, TextBox, WholeNumberField, changed, remember_what_was_shown, zone_choices
 
 EXPECTED_SIZE = ("expected_entrants", "expected_questions")
-QUESTIONS_ALONE = ("timing", "checkpoints", "crowd", "missed", "min_coverage", "by_topic")
 KEPT_IF_EMPTY = ("format", "crowd", "team_size", "daily_submissions")
 SETTLED_BY_FILES = (*KEPT_IF_EMPTY, "timezone", "closes_at", "entry", "domains", "timing", "checkpoints")
 LAST, EARLY = "last", "early"
@@ -166,14 +166,21 @@ class TournamentForm(forms.Form):
         )
         if not (current.domains or can_verify_addresses()):
             del self.fields["domains"]
+        self.unused = self._unused_fields()
+        for name in self.unused & self.fields.keys():
+            del self.fields[name]
         if tournament:
-            unused = QUESTIONS_ALONE if tournament.is_test_set else ["daily_submissions"]
-            for name in "slug", "format", *unused:
-                del self.fields[name]
             remember_what_was_shown(self)
         if locked:
             for name in (SCORING_RULES | {"timing"} | registry.all_options().keys()) & self.fields.keys():
                 self.fields[name].disabled = True
+
+    def _unused_fields(self) -> set[str]:
+        if self.tournament:
+            return {"slug", "format"} | _fields_of_other_formats(self.tournament)
+        sent = self.data.get("format")
+        planned = Tournament(format=sent if sent in Tournament.Format.values else self.initial["format"])
+        return _fields_of_other_formats(planned) | set(pages_of(planned).unasked_at_first)
 
     @property
     def option_fields(self) -> list[forms.BoundField]:
@@ -236,10 +243,7 @@ class TournamentForm(forms.Form):
     def settings(self) -> dict[str, Any]:
         """For `create_tournament`; or, of an existing tournament, just what the host changed."""
         values = changed(self) if self.tournament else dict(self.cleaned_data)
-        if values.get("format") == Tournament.Format.TEST_SET:  # the page hid these
-            values = {
-                name: value for name, value in values.items() if name not in (*QUESTIONS_ALONE, "final_scope")
-            }
+        values = {name: value for name, value in values.items() if name not in self.unused}
         if not (self.tournament or values["slug"]):
             values["slug"] = free_slug(values["title"])
         deadline = self.initial["closes_at"]
@@ -270,15 +274,22 @@ class ImportForm(TournamentForm):
 class CopyForm(forms.Form):
     title = TournamentForm.base_fields["title"]
     slug = TournamentForm.base_fields["slug"]
-    closes_at = MomentField(
-        label="Forecasting deadline",
-        required=True,
-        help_text="Each question's own opening and close move as far as this does, by the local clock.",
-    )
+    closes_at = MomentField(label="Forecasting deadline", required=True)
     as_drafts = forms.BooleanField(label="Keep the questions as drafts until I open each one", required=False)
+
+    def __init__(self, data: Any, *, tournament: Tournament) -> None:
+        super().__init__(data, initial={"title": tournament.title})
+        self.fields["closes_at"].help_text = pages_of(tournament).words.copy_deadline
+        for name in _fields_of_other_formats(tournament) & self.fields.keys():
+            self.fields[name].widget = forms.HiddenInput()
 
     def clean_slug(self) -> str:
         return self.cleaned_data["slug"] or free_slug(self.cleaned_data.get("title", ""))
+
+
+def _fields_of_other_formats(tournament: Tournament) -> set[str]:
+    every = {name for each in Tournament.Format for name in pages_of(Tournament(format=each)).form_fields}
+    return every - set(pages_of(tournament).form_fields)
 
 
 def _option_field(option: Option) -> forms.Field:

@@ -6,6 +6,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from ...core.options_and_ranges import SHAPE_FIELDS
 from ...core.search import matches
+from ...formats.base import pages_of
 from ...formats.questions.clarifications import clarify_question
 from ...formats.questions.forecasts.reasoning import hide_reasoning
 from ...formats.questions.status import reopenable_questions, see, seen_question, visible_questions
@@ -24,8 +25,9 @@ from .forms import QuestionForm, ReopenForm
 @require_safe
 @host_page
 def console(request: HttpRequest, access: Access) -> HttpResponse:
-    if access.tournament.is_test_set:
-        return redirect("competitions:solution", access.tournament.slug)
+    """Hosts are sent here under every format, so under another it leads to that format's first tab."""
+    if (route := pages_of(access.tournament).console_tab.route) != "console":
+        return redirect(f"competitions:{route}", access.tournament.slug)
     search = searched(request)
     page = paged(
         request, [each for each in visible_questions(access) if matches(search, each.title, each.key)]

@@ -22,6 +22,7 @@ from ...core import limits
 from ...core.arrival import arrival_of
 from ...core.errors import Forbidden, Refusal
 from ...core.search import matches
+from ...formats.base import pages_of
 from ...formats.questions.closes import note_closes
 from ...formats.questions.forecasts.drafts import draft_of, keep_draft, values_of
 from ...formats.questions.forecasts.standing import latest_forecasts
@@ -60,8 +61,9 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
         return sign_in(request)
     if not (access.is_member or may_answer_first(access)):
         raise Forbidden("forbidden", FOR_ENTRANTS)
-    if tournament.is_test_set:
-        return redirect("competitions:submit", tournament.slug)
+    # Entrants are sent here once they have joined, whatever the format.
+    if (route := pages_of(tournament).entering_tab.route) != "forecast":
+        return redirect(f"competitions:{route}", tournament.slug)
     entrant = active_entrant(access) if access.entrant else None
     draft = draft_of(tournament, request.session, request.user)
     if request.method == "POST":

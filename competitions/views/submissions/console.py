@@ -10,6 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from ...core.errors import Invalid
 from ...formats.submissions import data_files
 from ...formats.submissions.files.reading import USAGE_NAMES, read_solution
+from ...formats.submissions.pages import data_facts
 from ...formats.submissions.secrecy import unread_warning
 from ...formats.submissions.solution_changes import SolutionChange
 from ...formats.submissions.solutions import (
@@ -32,7 +33,7 @@ from ..guards import host_page, posted, refusals_as_messages
 from ..previews import ROWS_A_PAGE, Parse, Preview, upload_in_steps
 from ..responses import show
 from .forms import DataFileForm, SolutionForm, SolutionReadingForm
-from .submitting import data_facts, file_faults_into
+from .submitting import file_faults_into
 
 CHANGING = "change_targets"  # the preview's template, and so the purpose of its upload
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, cast
+from typing import cast
 
 from django.contrib import messages
 from django.forms import BaseForm
@@ -15,8 +15,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from ...core.arrival import arrival_of
 from ...core.errors import Refusal
 from ...formats.submissions import data_files, submissions
-from ...formats.submissions.rescoring import last_rescored
-from ...formats.submissions.solutions import has_solution, solution_of
+from ...formats.submissions.pages import data_facts
 from ...models import Entrant
 from ...people.access import Access
 from ...tournaments.uploads import read_uploaded
@@ -25,19 +24,6 @@ from ..responses import paged, show
 from .forms import SubmissionForm
 
 FAULTS_SHOWN = 10
-
-
-def data_facts(access: Access) -> dict[str, Any]:
-    """For `parts/data.html`."""
-    solution = solution_of(access.tournament) if has_solution(access.tournament) else None
-    allowed = data_files.may_download(access)
-    return {
-        "row_count": len(solution.ids) if solution else 0,
-        "shape": solution.scored.shape if solution else None,
-        "rescored_at": last_rescored(access.tournament),
-        "may_download": allowed,
-        "files": list(data_files.data_files(access)) if allowed else [],
-    }
 
 
 @contextmanager

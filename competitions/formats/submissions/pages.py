@@ -1,0 +1,75 @@
+"""What a tournament with a test set puts on the shared pages."""
+
+from typing import Any
+
+from django.http import HttpRequest
+
+from competitions.models import Scope, Webhook
+from competitions.people.access import Access
+from scoring.mechanism import Mechanism
+
+from ..pages import PUBLISH, RESOLVE, WAIT, WRITE, Pages, Tab, ToDo
+from . import data_files
+from .rescoring import last_rescored
+from .solutions import has_solution, row_counts, solution_of
+from .words import WORDS
+
+
+class SubmissionsPages(Pages):
+    folder = "submissions"
+    words = WORDS
+    form_fields = ("daily_submissions",)
+    unasked_at_first = ("final_scope",)
+    webhook_events = Webhook.Event.BOARD, Webhook.Event.RESULT
+
+    entering_tab = Tab("Submit", "submit")
+    console_tab = Tab("Test set", "solution")
+
+    def shows_entering_tab(self, access: Access) -> bool:
+        return access.is_member
+
+    def overview(self, request: HttpRequest, access: Access) -> dict[str, Any]:
+        next_close = None if self.tournament.is_past_deadline else self.tournament.closes_at
+        return data_facts(access) | {"next_close": next_close}
+
+    def next_steps(self) -> list[ToDo]:
+        solution, publish = self.address("solution"), self.address("publish")
+        if not has_solution(self.tournament):
+            return [ToDo("write", WRITE, "Upload the solution", "Choose the file", solution)]
+        if not self.tournament.is_past_deadline:
+            text = "Entrants are submitting"
+            return [ToDo("wait", WAIT, text, "See who has submitted", self.address("roster"))]
+        rows = row_counts(solution_of(self.tournament))
+        if not rows["blank"]:
+            text = "Every target is in. Publish the winners"
+            return [ToDo("publish", PUBLISH, text, "Review and publish", publish)]
+        text = f"Fill in the blank private targets: {rows['blank']:,} of {rows['blank'] + rows['private']:,}"
+        fill_in = ToDo("resolve", RESOLVE, text, "Upload the solution again", solution)
+        leave = ToDo("publish", RESOLVE, "Or leave those rows unscored", "Review and publish", publish)
+        return [fill_in, leave] if rows["private"] else [fill_in]
+
+    def is_too_late_to_enter(self) -> bool:
+        return self.tournament.is_past_deadline
+
+    def only_mechanism(self, scope: str) -> str | None:
+        return "standard" if scope == Scope.PUBLIC else None
+
+    def row_fields(self, scope: str) -> tuple[str, ...]:
+        return ("submissions", "last_submitted_at") if scope == Scope.PUBLIC else ()
+
+    def score_text(self, mechanism: Mechanism, score: float) -> str:
+        """Over many rows, losses lie close together, so they need more digits."""
+        return mechanism.format_score(score) if mechanism.lottery else f"{score:.6f}"
+
+
+def data_facts(access: Access) -> dict[str, Any]:
+    """For `parts/data.html`."""
+    solution = solution_of(access.tournament) if has_solution(access.tournament) else None
+    allowed = data_files.may_download(access)
+    return {
+        "row_count": len(solution.ids) if solution else 0,
+        "shape": solution.scored.shape if solution else None,
+        "rescored_at": last_rescored(access.tournament),
+        "may_download": allowed,
+        "files": list(data_files.data_files(access)) if allowed else [],
+    }

@@ -1,0 +1,29 @@
+"""The words that differ between formats on shared pages. Each comment shows a sentence that uses one."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Words:
+    item: str  # "with fewer than five …s"
+    scored_item: str  # "12 ranked on 30 …s"
+    work: str  # "It has 12 entrants and 300 …s"
+    verb: str  # "You can … once a host lets you in"
+    took_part: str  # "Once you have …, others can join you"
+    content: str  # "They will be deleted with its …"
+    steps: tuple[str, str, str, str, str]  # the names of a host's steps
+
+    made_public: str  # "By joining you accept these rules, and that …"
+    after_deadline: str  # follows the deadline's time in the rules
+    public_board_starts: str  # "This board starts …"
+    private_board_starts: str
+    too_few: str  # "…, this order means little"
+    ending: str  # "Once …, the hosts seal the forecasts"
+    bundled: str  # "The bundle holds the rules, …"
+
+    compared: str  # "In this field it takes 8 … to tell a copy from chance"
+    making_room: str  # how to leave room for more entrants
+    copied: str  # "Copy …"
+    copy_has: str  # "The copy has this tournament's rules, logo and …"
+    copy_deadline: str  # the help under a copy's deadline
+    after_copying: str  # "… before you invite anyone"
