@@ -9,8 +9,8 @@ class Review(models.Model):
     tournament = models.OneToOneField(Tournament, models.CASCADE, related_name="+")
     revision = models.PositiveIntegerField()
     groups = models.JSONField()  # [{"members", "shared", "distance", "usual"}], closest first
-    needed = models.PositiveIntegerField(null=True)  # shared answers; null if 0.1.0 made it, and did not say
-    unjudged = models.PositiveIntegerField(null=True)  # entrants with too few answers for that
+    needed = models.PositiveIntegerField()  # answers that two entrants had to share
+    unjudged = models.PositiveIntegerField()  # entrants with too few answers for that
     reviewed_at = models.DateTimeField()
 
     def __str__(self) -> str:

@@ -77,6 +77,7 @@ class Tournament(models.Model):
     # Two counters, because one that moved with private resolutions would give their timing away.
     revision = models.PositiveIntegerField(default=0)
     public_revision = models.PositiveIntegerField(default=0)
+    reopened = models.BooleanField(default=False)  # a question of it has closed and been reopened
     crowd_through = models.PositiveBigIntegerField(default=0)  # the live crowd's last forecast id
     crowd_checked_at = models.DateTimeField(null=True, blank=True)
     public_board = models.ForeignKey("Board", models.SET_NULL, null=True, blank=True, related_name="+")

@@ -29,11 +29,11 @@ def claim_path(entrant: Entrant) -> str:
 
 def entrant_to_claim(token: str) -> Entrant:
     with suppress(signing.BadSignature, Entrant.DoesNotExist):
-        claim = signing.loads(token, salt=CLAIM_SALT, max_age=CLAIM_LASTS)
-        pk = claim[0] if isinstance(claim, list) else claim
-        entrant = Entrant.objects.select_related("tournament").get(pk=pk, claimable=True)
-        if claim == _claim(entrant) and (entrant.claim_issued_at is None or claim_expiry(entrant)):
-            return entrant
+        match signing.loads(token, salt=CLAIM_SALT, max_age=CLAIM_LASTS):
+            case [pk, _] as claim:
+                entrant = Entrant.objects.select_related("tournament").get(pk=pk)
+                if claim_expiry(entrant) and claim == _claim(entrant):
+                    return entrant
     raise Http404("This claim link has expired, was replaced or was used. Ask the host for a new one.")
 
 
@@ -56,6 +56,6 @@ def issue_claim_links(tournament: Tournament, *, host: User) -> None:
         entry.details = {"links": unclaimed.update(claim_issued_at=timezone.now())}
 
 
-def _claim(entrant: Entrant) -> int | list[float]:
-    """Release 0.1.0 recorded no issue, and its links name the entry alone."""
-    return [entrant.pk, entrant.claim_issued_at.timestamp()] if entrant.claim_issued_at else entrant.pk
+def _claim(entrant: Entrant) -> list[float]:
+    assert entrant.claim_issued_at
+    return [entrant.pk, entrant.claim_issued_at.timestamp()]

@@ -111,7 +111,7 @@ class Checklist:
 
     @cached_property
     def review_state(self) -> Literal["missing", "pending", "stale", "current"]:
-        if self.review and self.review.revision == self.tournament.revision and self.review.needed:
+        if self.review and self.review.revision == self.tournament.revision:
             return "current"
         if unfinished_run(self.tournament, Run.Kind.REVIEW):
             return "pending"

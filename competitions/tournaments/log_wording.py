@@ -36,21 +36,12 @@ class LogReader:
 
     def lines(self) -> list[Line]:
         return [
-            Line(entry, self._action(entry), self._subject(entry), self._details(entry))
+            Line(entry, _declared(entry).words, self._subject(entry), self._details(entry))
             for entry in self.entries
         ]
 
     def amended(self, amendment: Amendment) -> list[Detail]:
         return list(self._changes(amendment.changes, amendment.at))
-
-    def _action(self, entry: AuditEntry) -> str:
-        # Release 0.1.0 stored a reinstatement as an approval.
-        if (
-            entry.action == "approve entrant"
-            and self._first_exclusions.get(entry.subject, entry.pk) < entry.pk
-        ):
-            return ACTIONS["reinstate entrant"].words
-        return _declared(entry).words
 
     def _subject(self, entry: AuditEntry) -> str:
         if _declared(entry).subject == "question":
@@ -125,14 +116,6 @@ class LogReader:
     def _key_changes(self) -> list[AuditEntry]:
         changes = Q(action="delete question") | Q(action="change question", details__has_key="key")
         return list(self.tournament.audit_log.filter(changes).order_by("id"))
-
-    @cached_property
-    def _first_exclusions(self) -> dict[str, int]:
-        exclusions = self.tournament.audit_log.filter(
-            action__in=["remove entrant", "disqualify entrant"],
-            subject__in=[entry.subject for entry in self.entries],
-        )
-        return dict(exclusions.order_by("-id").values_list("subject", "id"))
 
     @cached_property
     def _names(self) -> dict[int, str]:

@@ -142,7 +142,12 @@ def build_world(text="{}", solution=SOLUTION, **settings):
     tournament.last_entrant_number += 1
     tournament.save(update_fields=["last_entrant_number"])
     imported = Entrant.objects.create(
-        tournament=tournament, number=5, name=text.format("Old"), claimable=True, email="heir@example.org"
+        tournament=tournament,
+        number=5,
+        name=text.format("Old"),
+        claimable=True,
+        claim_issued_at=in_days(0),
+        email="heir@example.org",
     )
     set_logo(tournament, picture(), host=host)
     refused_address = "https://127.0.0.2/" + quote(text.format("hook"))  # so that no delivery leaves

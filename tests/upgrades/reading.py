@@ -19,6 +19,7 @@ from competitions.models import (
     Tournament,
     Webhook,
 )
+from competitions.publishing.checklist import Checklist
 from scoring import registry
 from scoring.results import Bundle, Receipt, verify
 from tests import publishing
@@ -119,7 +120,7 @@ def print_after_upgrade():
         list(model._base_manager.all())  # every table and column of today's models must now exist
     for page in ("", "leaderboard/", "leaderboard/2/", "result/", "result/1/"):
         fetch(f"/t/cup/{page}")
-    found = published()
+    found = published() | {"review": Checklist(Tournament.objects.get(slug="cup")).review_state}
     unchangeable = [_refuses(Forecast, packed="0"), _refuses(Result, reason="Rewritten.")]
     print(json.dumps(found | {"unchangeable": unchangeable, **_corrected_again()}))
 

@@ -29,6 +29,7 @@ def test_a_releases_database_keeps_its_boards_and_results(release, site):  # noq
         assert found[part] == expected.get(part, {})
     assert [result["verified"] for result in found["results"].values()] == [True, True]
     assert found["unchangeable"] == [True, True]
+    assert found["review"] == ("stale" if release.name == "0.1.0" else "current")
     for name, board in expected["boards"].items():  # a later release may have more mechanisms
         assert found["boards"][name] == board
         assert found["rescored"][name] == [pytest.approx(entry) for entry in board]

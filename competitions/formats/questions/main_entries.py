@@ -17,12 +17,11 @@ from .checkpoints import any_has_begun
 def choice_is_open(tournament: Tournament) -> bool:
     """Until entrants could know who is ahead. Unlike `rules_locked`, it gives no private resolution away."""
     ended = Q(revealed=True) | Q(close_passed=True) | Q(draft=False, closes_at__lte=timezone.now())
-    reopened = tournament.audit_log.filter(action="reopen")
     return not (
         tournament.sealed_at
+        or tournament.reopened
         or tournament.questions.filter(ended).exists()
         or any_has_begun(tournament)
-        or reopened.exists()
     )
 
 

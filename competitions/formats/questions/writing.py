@@ -110,6 +110,8 @@ def reopen_questions(
         require_future(columns["closes_at"])
         entry.details = {"closes_at": columns["closes_at"]}
         questions.update(**columns, close_passed=False, had_cutoff=True)
+        tournament.reopened = True
+        tournament.save(update_fields=["reopened"])
         for question, old_close in old_closes.items():
             record_amendment(tournament, question, {"closes_at": [old_close, columns["closes_at"]]})
 

@@ -4,8 +4,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
-from scoring.lab.splits import FEWEST_TO_CORRELATE
-
 from ...experiments.comparisons import cancel_experiment, start_experiment
 from ...models import Run
 from ...people.access import Access
@@ -25,8 +23,6 @@ def experiments(request: HttpRequest, access: Access) -> HttpResponse:
             return redirect(request.path)
     run = access.tournament.runs.filter(kind=Run.Kind.EXPERIMENT).order_by("-id").first()
     results = run.result["results"] if run and run.result else []
-    if run and run.result and run.result["entrants"] < FEWEST_TO_CORRELATE:
-        results = [result | {"spearman": None} for result in results]  # earlier releases stored one
     correlated = any(result["spearman"] is not None for result in results)
     charts = [
         _chart(

@@ -12,7 +12,7 @@ from schemathesis.specs.openapi import checks
 
 from competitions.formats.questions.writing import update_question
 from competitions.models import Entrant, Run
-from competitions.people.claims import claim_path
+from competitions.people.claims import issue_claim_link
 from competitions.people.entry import take_role
 from competitions.people.invitations import create_invitation
 from competitions.people.tokens import create_token
@@ -92,7 +92,7 @@ def world(cup):
         "host_id": cup.hosts.latest("id").pk,
         "invitation_id": invitation.pk,
         "token": invitation.token,
-        "claim": claim_path(entrants[3]).split("/")[-2],
+        "claim": issue_claim_link(entrants[3], host=host).split("/")[-2],
     }
 
 

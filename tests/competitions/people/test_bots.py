@@ -2,6 +2,7 @@ import pytest
 
 from competitions.formats.questions.live_crowd import OWNERS
 from competitions.formats.questions.main_entries import choose_main_entry
+from competitions.formats.questions.writing import reopen_questions
 from competitions.formats.submissions.deadline import note_every_deadline
 from competitions.formats.submissions.submissions import choose_final, final_of
 from competitions.jobs.worker import sweep
@@ -127,6 +128,16 @@ def test_an_owner_chooses_the_ranked_entry_until_a_question_ends_in_public():
     seal = publishing.publish(cup).seal
     delete_own_data(ada.user)
     assert not Bot.objects.exists() and changes_since(seal) == []
+
+
+def test_reopening_a_question_does_not_reopen_the_choice_of_the_ranked_entry(set_clock):
+    cup = make_tournament(bots_can_win=True)
+    question = make_question(cup, closes_at=in_days(1))
+    bot = enter_bot(make_entrant(cup), "Bot")
+    set_clock(in_days(2))
+    reopen_questions(cup, [question.key], host=host_of(cup), closes_at=in_days(1))
+    with refused("choice_closed"):
+        choose_main_entry(bot)
 
 
 def test_an_invited_owner_brings_a_bot_which_takes_the_place_of_their_unused_entry():

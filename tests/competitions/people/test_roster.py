@@ -89,7 +89,10 @@ def test_each_new_claim_link_ends_the_one_before(imported):
     def by_api():
         return host.post(API + "entrants/1/claim-link/").json()["url"]
 
-    link = f"/claim/{signing.dumps(imported.pk, salt='competitions.claim')}/"  # as release 0.1.0 made them
+    assert not works(
+        f"/claim/{signing.dumps(imported.pk, salt='competitions.claim')}/"
+    )  # it was never issued
+    link = by_api()
     for issue in (by_page, by_file, by_api, by_page):
         assert works(link)
         old, link = link, issue()

@@ -1,6 +1,5 @@
 from competitions.formats.questions.resolutions import resolve_question
 from competitions.formats.questions.writing import update_question
-from competitions.models import Review
 from tests.competitions.api.calls import Caller, T
 from tests.factories import (
     client_for,
@@ -31,9 +30,6 @@ def test_seven_questions_are_reviewed_and_those_who_cannot_be_judged_are_counted
     assert [obstacle.code for obstacle in checklist.obstacles] == ["undecided_groups"]
     assert Caller(host).get(T + "review/")["unjudged"] == 1
     assert soup_of(client_for(host).get("/t/cup/host/publish/")).select_one("#unjudged").text.startswith("1 ")
-
-    Review.objects.update(needed=None, unjudged=None)  # as the first release left it
-    assert Caller(host).get(T + "review/")["review"] == "stale"
 
 
 def test_an_outcome_that_only_hosts_know_is_not_called_unresolved():

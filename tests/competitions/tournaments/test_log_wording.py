@@ -84,7 +84,6 @@ def test_people_appear_by_name_until_they_delete_their_data():
     approve_entrant(ada, host=host)
     remove_entrant(ada, host=host, reason="A mistake")
     approve_entrant(ada, host=host)
-    cup.audit_log.filter(action="reinstate entrant").update(action="approve entrant")  # as 0.1.0 stored it
     take_role(create_invitation(cup, host=host, role="host"), cohost)
     remove_host(cup.hosts.get(user=cohost), host=host)
     removed, became, _, reinstated, _, approved, _ = (entry[0] for entry in logged(cup))

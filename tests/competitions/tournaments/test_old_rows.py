@@ -1,0 +1,45 @@
+"""Rows as earlier releases stored them, and what the migration makes of them."""
+
+from importlib import import_module
+
+import pytest
+from django.apps import apps
+
+from competitions.models import AuditEntry, Run, Tournament
+from tests.factories import make_tournament
+
+pytestmark = pytest.mark.django_db
+
+migration = import_module("competitions.migrations.0019_old_rows_as_new")
+
+
+def test_a_reopening_in_the_log_marks_its_tournament():
+    make_tournament("other")
+    make_tournament().audit_log.create(action="reopen")
+    migration.note_reopenings(apps, None)
+    assert Tournament.objects.get(reopened=True).slug == "cup"
+
+
+def test_an_approval_after_an_exclusion_becomes_a_reinstatement():
+    cup, other = make_tournament(), make_tournament("other")
+    for tournament, action, number in [
+        (cup, "approve", 1),
+        (cup, "remove", 1),
+        (cup, "approve", 2),
+        (other, "approve", 1),
+    ]:
+        tournament.audit_log.create(action=f"{action} entrant", subject=f"entrant {number}")
+    again = cup.audit_log.create(action="approve entrant", subject="entrant 1")
+    migration.name_reinstatements(apps, None)
+    assert list(AuditEntry.objects.filter(action="reinstate entrant")) == [again]
+
+
+@pytest.mark.parametrize(("entrants", "kept"), [(9, None), (10, 0.5)])
+def test_a_comparison_keeps_its_rank_correlation_only_among_enough_entrants(entrants, kept):
+    Run.objects.create(kind=Run.Kind.EXPERIMENT)
+    run = Run.objects.create(
+        kind=Run.Kind.EXPERIMENT, result={"entrants": entrants, "results": [{"spearman": 0.5}]}
+    )
+    migration.drop_noisy_correlations(apps, None)
+    run.refresh_from_db()
+    assert run.result["results"] == [{"spearman": kept}]
