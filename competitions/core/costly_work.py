@@ -16,7 +16,10 @@ class Gate:
 
     @contextmanager
     def admit(self, *, insisting: bool = False) -> Iterator[None]:
-        """What has a deadline insists, and waits. Anything else may be told to try again."""
+        """Wait for the gate, or raise `Busy` if it is crowded.
+
+        Work with a deadline is `insisting`, and waits however long it takes.
+        """
         with ExitStack() as held:
             if not insisting:
                 if not self._places.acquire(blocking=False):
@@ -31,5 +34,5 @@ class Gate:
         return self.admit() if costly else nullcontext()
 
 
-# Apart, so that an entrant's file never waits for a visitor's download.
+# Two gates, so that an entrant's file never waits for a visitor's download.
 COMPUTING, READING_FILES = Gate(), Gate()

@@ -25,12 +25,12 @@ class Refusal(Exception):
         self.faults = [Fault(item, code, message)] if item else list(faults)
 
     def about(self, item: str, line: int) -> "Refusal":
-        """The same, for one item of many. `line` is its line in a file, or 0."""
+        """A copy of this refusal that names one item of many. `line` is its line in a file, or 0."""
         return type(self)(self.code, f"Line {line}: {self.message}" if line else self.message, item=item)
 
     @staticmethod
     def together(refusals: Sequence["Refusal"]) -> "Refusal":
-        """The first, with the faults of them all, so that one attempt shows everything to mend."""
+        """The first refusal, with the faults of them all, so that one attempt shows everything to mend."""
         first = refusals[0]
         return type(first)(first.code, first.message, faults=[f for each in refusals for f in each.faults])
 
@@ -46,7 +46,7 @@ class Forbidden(Refusal):
 
 
 class Hidden(Refusal):
-    """A members-only tournament, for one who may know that it exists and why they are outside it."""
+    """A 404 that gives its reason, for an outsider who may know that a members-only tournament exists."""
 
     status = 404
 
@@ -58,7 +58,7 @@ class Conflict(Refusal):
 
 
 class Unconfirmed(Conflict):
-    """It can be done, but may be a slip. Each fault says what would happen."""
+    """The action is allowed but may be a slip, so it needs confirming. Each fault says what would happen."""
 
 
 class Busy(Refusal):

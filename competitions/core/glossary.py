@@ -74,7 +74,7 @@ TAG = re.compile(r"<(?:code|pre|textarea)\b.*?</(?:code|pre|textarea)>|<[^>]*>",
 
 
 def words_in(html: str) -> list[tuple[str, str, str]]:
-    """(word, meaning, the name of the mechanism if it is one)"""
+    """The glossary's entries that a page uses, each as (word, meaning, the mechanism's name if it is one)."""
     text = " ".join(TAG.sub(" ", html).split())
     lowered = text.lower()
     named = [

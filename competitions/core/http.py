@@ -1,4 +1,4 @@
-"""What pages and the API both send."""
+"""Links and downloads that both the pages and the API send."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -18,7 +18,7 @@ LINES_A_PIECE = 1_000
 
 
 def full_url(request: HttpRequest, path: str) -> str:
-    """A link to pass on. SITE_URL comes first, because the Host header is the sender's to choose."""
+    """An absolute link to share. It prefers SITE_URL, because the sender chooses the Host header."""
     return f"{setting('SITE_URL')}{path}" if setting("SITE_URL") else request.build_absolute_uri(path)
 
 
@@ -29,7 +29,11 @@ def csv_download(name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]
 def public_csv_download(
     name: str, header: Sequence[str], rows: Iterable[Sequence[Any]], count: int
 ) -> StreamingHttpResponse:
-    """For what anyone can ask for. A long one is written in its turn, however slowly it is then read."""
+    """A CSV download that anyone can ask for.
+
+    A long one is first written to a temporary file, so that a slow reader does not hold the gate for costly
+    work.
+    """
     if count <= LINES_A_PIECE:
         return csv_download(name, header, rows)
     with COMPUTING.admit():

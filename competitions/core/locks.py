@@ -28,7 +28,7 @@ def one_revision(tournament: Tournament) -> Iterator[None]:
 
 
 def take_lock(tournament: Tournament) -> None:
-    """Also brings `tournament` up to date."""
+    """Take the tournament's lock alone, keeping forecasts out, and bring `tournament` up to date."""
     _take("pg_advisory_xact_lock", tournament)
     lock_row(tournament)
 
@@ -40,7 +40,10 @@ def lock_row(tournament: Tournament) -> None:
 
 @contextmanager
 def one_of_many() -> Iterator[None]:
-    """A transaction in a long series. SQLite's writers do not queue but poll, so it leaves them a gap."""
+    """One transaction in a long series.
+
+    On SQLite it pauses afterwards, because other writers there poll for their chance and do not queue.
+    """
     with transaction.atomic():
         began = time.monotonic()
         yield

@@ -22,7 +22,7 @@ class BadShape(BadValue):
 
 
 def shape_of(kind: str, options: Sequence[str], lower: str, upper: str, axis: str, unit: str) -> Shape:
-    """From a question's columns, as `shape_columns` gives them. Bounds that are dates make a date axis."""
+    """The shape that a question's stored columns describe. Bounds that are dates make a date axis."""
     read, along = (read_date, "dates") if is_date(lower) else (Decimal, axis)
     return KINDS[kind](tuple(options), read(lower or "0"), read(upper or "1"), cast(Axis, along), unit)
 
@@ -48,7 +48,7 @@ def read_shape(
     axis: str = "",
     unit: str = "",
 ) -> Shape:
-    """From what a host gave, at any door. Without a kind, options or bounds imply one."""
+    """The shape that a host's input describes, or `BadShape`. With no kind, options or bounds imply one."""
     bounds, axis = {"lower": lower, "upper": upper}, axis or "linear"
     kind = kind or ("choice" if options else "numeric" if lower or upper else "binary")
     if kind not in KINDS:

@@ -30,9 +30,9 @@ class Outage:
 
 @contextmanager
 def failing_alone(work: str, subject: object = "the site") -> Iterator[None]:
-    """For a part of the sweep, outside its transaction: a failure is logged, and the next part goes on.
+    """Log a failure in one part of the sweep, and let the next part go on.
 
-    Only a lost database is raised, because then no part can work.
+    Use it outside that part's transaction. Only a lost database is raised, because then no part can work.
     """
     try:
         yield

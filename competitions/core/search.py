@@ -1,4 +1,4 @@
-"""What search boxes find. It is looser than `folded`, which decides whether two names or keys are one."""
+"""Matching for search boxes. It is looser than `folded`, which decides if two names or keys are the same."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "ı":
 
 
 def searchable(text: str) -> str:
-    """Folded, and without accents. `Entrant.folded_name` stores this, so a change needs a migration."""
+    """The text without case or accents. `Entrant.folded_name` stores this, so a change needs a migration."""
     if text.isascii():
         return " ".join(text.lower().split())
     return folded(ACCENTS.sub("", unicodedata.normalize("NFKD", text))).translate(PLAIN_LETTERS)

@@ -9,12 +9,12 @@ from django.utils.html import format_html
 
 
 def moment_text(moment: datetime, clock: str = "H:i") -> str:
-    """In the reader's zone, which it names."""
+    """The date and time in the reader's time zone, followed by the zone's name."""
     return dateformat.format(timezone.localtime(moment), f"j M Y, {clock} T")
 
 
 def money_texts(amounts: Collection[int], currency: str = "") -> dict[int, str]:
-    """By cents, for amounts that are read together: if one needs decimals, they all have them."""
+    """The text of each amount, keyed by its cents. If one needs decimals they all get them, to line up."""
     places = 2 if any(cents % 100 for cents in amounts) else 0
     return {cents: f"{Decimal(cents) / 100:,.{places}f} {currency}".strip() for cents in amounts}
 

@@ -29,7 +29,10 @@ def perform_run(run_id: int) -> None:
 
 
 def start_run(run_id: int) -> None:
-    """For a worker. A webhook's run gets a thread, so that a receiver that hangs delays nothing else."""
+    """Claim and perform a run.
+
+    A webhook's gets a thread, so that a receiver that hangs delays nothing else.
+    """
     if (run := claim(run_id)) and run.kind == Run.Kind.WEBHOOK:
         threading.Thread(target=_perform_aside, args=[run], daemon=True).start()
     elif run:
@@ -67,7 +70,7 @@ def sweep() -> None:
 
 
 def do_waiting_work() -> None:
-    """Call between the steps of an experiment, because its worker may be the only one."""
+    """Do the other waiting runs between an experiment's steps, because its worker may be the only one."""
     sweep()  # under Celery beat, the sweep waits in the same queue
     while run := waiting_behind_experiments().only("pk").first():
         start_run(run.pk)

@@ -28,22 +28,25 @@ COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ\0": lzma.open,
 }
 DAMAGE = (
-    *(OSError, EOFError, RuntimeError, ValueError),  # the last has FileError under it
+    *(OSError, EOFError, RuntimeError, ValueError),  # ValueError includes FileError
     *(zipfile.BadZipFile, tarfile.TarError, lzma.LZMAError, zlib.error),
 )
 MEDIA = ("image/", "audio/", "video/", "font/")
 JSON_MARKS = (b"{", b"[")
 XML_MARK = b"<"
 PARQUET_MARK = b"PAR1"
-LEAST_BYTES = 1_000  # that a file counts for, so that very many empty ones are bounded too
+LEAST_BYTES = 1_000  # the least that a file counts for, so that very many empty ones are bounded too
 
 
 class TooLarge(Exception):
-    """Unpacking it would pass a limit."""
+    """Unpacking the file would pass a limit."""
 
 
 class Unpacker:
-    """Names are paths such as `data.zip/test.csv`. `unread` has what could hold a table and was not read."""
+    """Finds the tables in a file, and names each by a path such as `data.zip/test.csv`.
+
+    `unread` lists the parts that might hold a table but could not be read.
+    """
 
     def __init__(self) -> None:
         self.unread: list[str] = []
@@ -73,7 +76,7 @@ class Unpacker:
             self.unread.append(file.name)
 
     def _members(self, file: Source) -> Iterator[Source] | None:
-        """None if it is no archive."""
+        """The files inside an archive or a compressed file. None for any other file, including a workbook."""
         stream = io.BytesIO(file.data)
         if file.data[257:262] == b"ustar":
             return self._in_tar(file.name, stream)
@@ -103,7 +106,7 @@ class Unpacker:
                 if member.compress_type not in BOUNDED_METHODS:
                     raise zipfile.BadZipFile
                 yield self._unpacked(path, archive.open(member))
-            except DAMAGE:  # such as a password, which the next may not have
+            except DAMAGE:  # this member may have a password, and the next one none
                 self.unread.append(path)
 
     def _unpacked(self, name: str, content: IO[bytes]) -> Source:
@@ -118,12 +121,12 @@ class Unpacker:
 
 
 def _is_media(file: Source) -> bool:
-    """A name alone could be wrong."""
+    """Whether the file is a picture, sound, video or font. It must be binary too, as a name could mislead."""
     return b"\0" in file.data and (mimetypes.guess_type(file.name)[0] or "").startswith(MEDIA)
 
 
 def _layouts(file: Source) -> Iterator[Rows]:
-    """Its rows under each delimiter that splits most of its first lines, or else split at spaces."""
+    """The file's rows under each delimiter that splits most of its first lines, or else split at spaces."""
     splits = False
     for rows in splittings(file.data, None, Report(file.name))[0].values():
         first = list(islice(rows, HEADER_WITHIN))

@@ -1,4 +1,4 @@
-"""Columns by name, and the user's word on what a heading stands for."""
+"""The names of columns, and the user's choice of which heading stands for which name."""
 
 from collections.abc import Collection, Iterable
 
@@ -55,14 +55,18 @@ def read_column_choice(text: str) -> tuple[str, str]:
 
 
 def check_column_choices(report: Report, choices: Iterable[tuple[str, str]], headings: Iterable[str]) -> None:
-    """A mistyped heading would leave its column to be read as before."""
+    """Refuse a choice that names no heading in the file. A mistyped one would otherwise do nothing."""
     present = set(map(column_name, headings))
     if absent := [heading for _, heading in choices if column_name(heading) not in present]:
         raise report.fatal(None, Unclear(f"No column is headed {listed(absent)}.", "columns"))
 
 
 def renamed(header: list[str], choices: Iterable[tuple[str, str]], names: Collection[str]) -> list[str]:
-    """Under the chosen names, of those that this kind of file has. A column whose name is taken gives way."""
+    """The header, with the user's choices applied.
+
+    Only `names`, the columns of this kind of file, can be chosen. A column that already had a chosen name is
+    ignored.
+    """
     chosen = {column_name(heading): name for name, heading in choices if name in (*names, IGNORE)}
     if not chosen:
         return header

@@ -39,7 +39,7 @@ def splittings(data: bytes, encoding: str | None, report: Report) -> tuple[dict[
 
 
 def _samples(text: str) -> list[str]:
-    """A few cells that depend on the encoding. The header comes last, because names are under it."""
+    """A few cells that depend on the encoding. The header is searched last, since names show it better."""
     header, *body = re.split("[\r\n]", text)
     lines = islice((line for line in (*body, header) if not line.isascii()), 100)
     return list(dict.fromkeys(cell for line in lines for cell in BEYOND_ASCII.findall(line[:5000])))[:3]

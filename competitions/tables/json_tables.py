@@ -20,7 +20,10 @@ _parse = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda 
 
 
 def json_tables(data: bytes, spend: Spend) -> Iterator[Rows]:
-    """It can raise `ValueError` or `RecursionError`."""
+    """The rows of each table that the JSON could hold.
+
+    Raises `ValueError` or `RecursionError` on bad JSON.
+    """
     spend(VALUE_BYTES * sum(map(data.count, (b",", b"[", b"{"))))
     text = data.decode("utf-8-sig", "replace")
     try:
@@ -46,7 +49,10 @@ def _members(value: Any) -> dict[Any, Any]:
 
 
 def _joined(value: Any) -> Any:
-    """pandas' `split` layout keeps the headings and the index apart from the rows."""
+    """Join up pandas' `split` layout, which keeps headings and index apart from the rows.
+
+    Anything else is returned as it is.
+    """
     match value:
         case {"columns": [str(), *_] as columns, "data": [list(), *_] as data}:
             index = map(_text, value["index"]) if isinstance(value.get("index"), list) else count()
@@ -66,7 +72,7 @@ def _transposed(columns: dict[Any, dict[Any, Any]]) -> dict[Any, dict[Any, Any]]
 
 
 def _rows(records: dict[Any, dict[Any, Any]], spend: Spend) -> Rows:
-    """An object's keys are the first column, since they may be the ids."""
+    """The records as a header and rows. Their keys make the first column, since they may be the ids."""
     headings = list(islice(dict.fromkeys(chain.from_iterable(records.values())), limits.COLUMNS))
     spend(TABLE_BYTES + CELL_BYTES * len(records) * len(headings))
     body = ([key, *map(record.get, headings)] for key, record in records.items())
@@ -74,5 +80,8 @@ def _rows(records: dict[Any, dict[Any, Any]], spend: Spend) -> Rows:
 
 
 def _text(value: Any) -> str:
-    """Numbers were parsed as text, so an `int` is only a place in a list."""
+    """A cell's text.
+
+    Numbers were parsed as text, so an `int` here is only a list index, and becomes empty.
+    """
     return str(value) if isinstance(value, str | bool) else ""

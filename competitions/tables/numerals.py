@@ -13,7 +13,7 @@ from .table import Table
 
 MARKS = {"point": ".", "comma": ","}
 PLAIN_SIGNS = str.maketrans("０１２３４５６７８９．，％－−", "0123456789.,%--")
-ENOUGH_WRITERS = 3  # to show the decimal mark of everyone else
+ENOUGH_WRITERS = 3  # who agree on a decimal mark, before it is assumed for everyone else
 CURRENCY = "$€£¥ \u00a0\u202f"
 
 
@@ -99,7 +99,11 @@ class Quantities:
         )
 
     def _likely(self, text: str) -> str | None:
-        """A point between commas, as programs write; or the mark that the doubtful writers use elsewhere."""
+        """The probable decimal mark, or None.
+
+        It is a point in a comma-separated file with no decimal commas. Otherwise it is the file's only mark,
+        if everyone who wrote an ambiguous number also used that mark clearly.
+        """
         if "." in text and self._table.delimiter == "," and not self._writers[","]:
             return "."
         return self._only_mark if not self._unsure else None

@@ -14,7 +14,7 @@ BATCH = 10_000  # rows
 
 
 def parquet_rows(data: bytes, spend: Spend) -> Rows:
-    """Without columns of lists or bytes. It can raise `ValueError` or `OSError`."""
+    """The file's rows as text, without columns of lists or bytes. Can raise `ValueError` or `OSError`."""
     try:
         about = parquet.read_metadata(pa.BufferReader(data))
         groups = map(about.row_group, range(about.num_row_groups))

@@ -67,7 +67,7 @@ class Unclear(ValueError):
 
 
 class Note(str):
-    """`need` is the `ReadOptions` field that overrules what the note says was assumed."""
+    """A remark on how a file was read. `need` is the `ReadOptions` field that overrules what was assumed."""
 
     need = ""
 

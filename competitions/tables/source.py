@@ -1,4 +1,4 @@
-"""What a reader is given."""
+"""A file to read, and the options that say how to read it."""
 
 import codecs
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ class Source:
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None means: work it out from the file, or refuse and ask. `CHOICES` has the other values."""
+    """How to read a file. None means: work it out, or refuse and ask. `CHOICES` has the other values."""
 
     timezone: str = "UTC"
     scale: str | None = None

@@ -33,7 +33,7 @@ Lacks = Callable[[list[str]], list[str]]  # what a row would need in order to be
 
 
 def requiring(*columns: tuple[str, ...]) -> Lacks:
-    """A header has each of these columns, under any of its names."""
+    """A test for a header row, which lists the columns that a row lacks. Any of a column's names will do."""
 
     def lacks(row: list[str]) -> list[str]:
         present = set(map(column_name, row))
@@ -43,7 +43,7 @@ def requiring(*columns: tuple[str, ...]) -> Lacks:
 
 
 class ShortRow(list[str]):
-    """Empty past its end. Padding every row to a very wide header would make a small file slow."""
+    """A row whose cells past its end read as empty. Padding every row to a wide header would be slow."""
 
     def __getitem__(self, index: Any) -> Any:
         return super().__getitem__(index) if index < len(self) else ""
@@ -59,7 +59,7 @@ class Table:
     written_width: int  # of the header, with any empty cells at its end
     body: Rows
     stored_numbers: set[str]  # cells, of the rows read so far, that a workbook holds as numbers
-    guessed: bool  # its encoding, so that two names may differ only in what looks like case or spacing
+    guessed: bool  # whether its encoding is a guess, which can make two names look like one
 
     def find(self, *names: str) -> int | None:
         """The column with the first of these names that is present."""
@@ -82,7 +82,7 @@ class Table:
             )
 
     def first_rows(self, count: int = HEADER_WITHIN) -> list[tuple[int, list[str]]]:
-        """A look ahead, which leaves `rows` whole."""
+        """The first rows, without using them up: `rows` still gives them."""
         first = list(islice(self.body, count))
         self.body = chain(first, self.body)
         return first
@@ -115,7 +115,7 @@ class Table:
         self.body = limited(self.body)
 
     def skip_qualtrics_headers(self) -> None:
-        """Under its header come a row of labels and, in newer exports, a row of import ids."""
+        """Skip what Qualtrics puts under the header: a row of labels and, in newer exports, one of ids."""
         for count, (_, cells) in reversed(list(enumerate(self.first_rows(2), 1))):
             if cells[0].startswith('{"ImportId"') or [self.written[0], cells[0]] == [
                 "StartDate",
@@ -125,7 +125,7 @@ class Table:
                 return
 
     def _usual_width(self) -> int:
-        """Some programs end every row but the header with a comma."""
+        """How many cells a row may have. Some programs end every row but the header with a comma."""
         rows = [cells for _, cells in self.first_rows()]
         if len(set(map(len, rows))) == 1 and sum(not self._split_number(row) for row in rows) > len(rows) / 2:
             return max(len(rows[0]), self.written_width)
@@ -203,7 +203,10 @@ def _tidied(rows: Rows, guessed: bool) -> Rows:
 
 
 def _strip_guessed(cell: str) -> str:
-    """What a wrong guess reads as a no-break space is the last letter of a name."""
+    """Strip a cell whose encoding was guessed.
+
+    A no-break space stays beside non-ASCII text, because it may be a name's last letter, read wrongly.
+    """
     return cell.strip() if cell.strip().isascii() else cell.strip(string.whitespace)
 
 

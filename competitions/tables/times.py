@@ -91,7 +91,7 @@ class Times:
             raise BadValue(f"{quoted(text)} is not a date and time. Write it as 2025-08-31 17:30.") from None
 
     def note_clock_changes(self, report: Report) -> None:
-        """Among the times that have been read."""
+        """Note any times read so far that a clock change skips or repeats."""
         if unsure := list(self._at_clock_change):
             report.note(
                 f"A clock change skips or repeats {listed(unsure, 3)}. That was read by the clock before the "

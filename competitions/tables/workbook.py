@@ -27,7 +27,10 @@ TOO_LARGE = (
 def read_sheets(
     data: bytes, report: Report, stored_numbers: set[str], *, hidden_too: bool = False
 ) -> tuple[dict[str, Rows], dict[str, str]]:
-    """By name: each visible sheet's rows, which fill `stored_numbers`; and its formula with no value."""
+    """Each visible sheet's rows, and its first formula with no saved value, both by the sheet's name.
+
+    Reading the rows adds each cell that was stored as a number to `stored_numbers`.
+    """
 
     def spell(number: float | list[float]) -> str:
         # A spreadsheet shows 15 digits.

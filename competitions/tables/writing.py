@@ -33,7 +33,7 @@ TEXT_MARK = re.compile(f"^'(?='*(?:{FRAGILE}))")
 
 
 def as_text(text: str) -> str:
-    """For a key or a name that must come back from a spreadsheet as it went in."""
+    """Put an apostrophe before a key or name, such as 007, that a spreadsheet would turn into a value."""
     return NEEDS_TEXT_MARK.sub("'", text)
 
 

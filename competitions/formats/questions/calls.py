@@ -86,7 +86,10 @@ class CalibrationBin:
 
 
 def calls_of(entrant: Entrant, questions: Iterable[SeenQuestion]) -> list[Call]:
-    """On those that the reader has seen resolve, and on which one of the entrant's forecasts was scored."""
+    """The entrant's calls on the questions that the reader has seen resolve.
+
+    Those with no scored forecast are left out.
+    """
     resolved = [
         (seen.question, seen.resolution)
         for seen in questions
@@ -102,7 +105,10 @@ def calls_of(entrant: Entrant, questions: Iterable[SeenQuestion]) -> list[Call]:
 
 
 def scored_text(shape: Shape, stood: Sequence[Kept | None]) -> str:
-    """Such as “5% at 17 checkpoints, then 99% at 3”. Of many forecasts, it names those that counted most."""
+    """What was scored, in words, such as “5% at 17 checkpoints, then 99% at 3”.
+
+    Of many forecasts, it names those that counted most.
+    """
     if not any(stood):
         return ""
     held = [(forecast, len(list(run))) for forecast, run in groupby(stood)]
@@ -121,7 +127,7 @@ def scored_text(shape: Shape, stood: Sequence[Kept | None]) -> str:
 
 
 def calibration(calls: Iterable[tuple[Shape, Sequence[Any], Units]]) -> list[CalibrationBin]:
-    """From forecasts and their outcomes: each stated probability, an option's too, grouped by tenths."""
+    """Each stated probability, an option's too, grouped by tenths, with how often the thing happened."""
     groups: dict[int, list[tuple[int, int]]] = {}
     for shape, forecast, outcome in calls:
         if not shape.has_range:
@@ -132,7 +138,10 @@ def calibration(calls: Iterable[tuple[Shape, Sequence[Any], Units]]) -> list[Cal
 
 
 def field_of(access: Access, seen: SeenQuestion) -> Field | None:
-    """Once the reader has seen it scored, if anyone answered."""
+    """Everyone's standing forecasts on the question.
+
+    None until the reader has seen it resolve and it has been scored, or if nobody answered.
+    """
     if seen.resolution is None or seen.status != Status.RESOLVED:
         return None
     if (rows := stored_rows(seen.question, seen.resolution.cutoff)) is None:

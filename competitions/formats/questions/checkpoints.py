@@ -13,7 +13,7 @@ SCHEDULE_FIELDS = ("draft", "opens_at", "shown_at", "closes_at")
 
 
 def next_checkpoint(question: Question, tournament: Tournament) -> datetime | None:
-    """For a question that is open."""
+    """The next checkpoint of an open question, if one is still to come."""
     return question.schedule(tournament.checkpoints).after(timezone.now())
 
 
@@ -24,7 +24,7 @@ def has_begun(question: Question, tournament: Tournament) -> bool:
 
 
 def note_first_checkpoints() -> None:
-    """The sweeper's step."""
+    """Mark each question whose first checkpoint has passed as begun. The sweeper calls this."""
     for tournament in Tournament.objects.filter(sealed_at=None, options__checkpoints__gt=1):
         with failing_alone("Noting first checkpoints", tournament):
             if _newly_begun(tournament):
@@ -45,7 +45,10 @@ def any_has_begun(tournament: Tournament) -> bool:
 
 
 def require_schedule(question: Question, tournament: Tournament, *, item: str = "closes_at") -> None:
-    """For a schedule that is being set. One that had already begun would score forecasts in hindsight."""
+    """Refuse a new schedule that has no close, or whose first checkpoint has passed.
+
+    That would score forecasts in hindsight.
+    """
     if tournament.checkpoints == 1 or question.draft:
         return
     if question.closes_at is None:

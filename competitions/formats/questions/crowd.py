@@ -30,7 +30,10 @@ class CrowdRow:
 
 
 def crowd_rows(access: Access, scope: str) -> tuple[list[CrowdRow], bool]:
-    """In order of resolution, and whether newer ones are coming. Whoever may see that board may see these."""
+    """The crowd's forecasts in order of resolution, and whether newer ones are coming.
+
+    Whoever may see that scope's board may see these.
+    """
     tournament, board = access.tournament, current_board(access, scope)
     if board is None or tournament.is_test_set or not board.question_count:
         return [], False
@@ -50,7 +53,7 @@ def crowd_rows(access: Access, scope: str) -> tuple[list[CrowdRow], bool]:
 
 
 def crowd_of(board: Board) -> list[dict[str, Any]]:
-    """As an analysis keeps it. A private board's covers the public questions too."""
+    """The board's crowd, as an `Analysis` stores it. A private board's covers the public questions too."""
     if board.row_count is not None:
         return []
     public = (
@@ -78,7 +81,7 @@ def crowd_of(board: Board) -> list[dict[str, Any]]:
 
 @COMPUTING.admit()
 def crowd_so_far(access: Access, question: Question) -> Units | None:
-    """On an unresolved question. It is an aggregate that would win the tournament, so only hosts get it."""
+    """The crowd's forecast on an unresolved question. Only hosts get it, since copying it would win."""
     if not access.is_host:
         return None
     tournament, now = access.tournament, timezone.now()

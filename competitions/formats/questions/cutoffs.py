@@ -26,7 +26,7 @@ def count_cut_off(question: Question, known_at: datetime) -> int:
 
 
 def count_each_cut_off(known_at: Mapping[int, datetime]) -> dict[int, int]:
-    """The same for many questions, by question id."""
+    """By question id, how many forecasts stop counting if its outcome became known at the given moment."""
     cut_off, moments = dict.fromkeys(known_at, 0), list(known_at.items())
     for start in range(0, len(moments), CONDITIONS_A_QUERY):
         late = [Q(question=pk, made_at__gte=at) for pk, at in moments[start : start + CONDITIONS_A_QUERY]]
@@ -36,7 +36,7 @@ def count_each_cut_off(known_at: Mapping[int, datetime]) -> dict[int, int]:
 
 
 def last_forecast_times(questions: list[Question]) -> dict[int, datetime | None]:
-    """By question id."""
+    """The time of each question's last forecast, by question id."""
     return dict(
         Forecast.objects.filter(question__in=questions).values_list("question").annotate(Max("made_at"))
     )

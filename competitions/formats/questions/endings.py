@@ -1,4 +1,4 @@
-"""What a host's word on how some questions ended comes to, before any of it is stored."""
+"""Working out and checking how questions end, from what a host gave, before any of it is stored."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ class Ending:
 
 
 def plan_endings(tournament: Tournament, rows: Sequence[OutcomeRow]) -> list[Ending]:
-    """One for each row that changes something, in a fixed number of queries."""
+    """An `Ending` for each row that changes something, found in a fixed number of queries."""
     named = tournament.questions.filter(key__in=[row.key for row in rows]).select_related("resolution")
     by_key, now = {question.key: question for question in named}, timezone.now()
     earlier = earlier_known_times(named)
@@ -86,7 +86,7 @@ def require_no_doubts(endings: Sequence[Ending]) -> None:
 
 
 def _without_untouched(questions: QuerySet[Question], rows: Sequence[OutcomeRow]) -> list[OutcomeRow]:
-    """A row that is still as it was exported must not undo what has been done to its question since."""
+    """Leave out rows that are still as they were exported, so that an old file undoes no later change."""
     if not any(row.resolved_at for row in rows):
         return list(rows)
     exported = {
@@ -103,7 +103,7 @@ def _without_untouched(questions: QuerySet[Question], rows: Sequence[OutcomeRow]
 
 
 def _as_exported(*moments: datetime) -> set[datetime]:
-    """A spreadsheet may drop the fraction of a second."""
+    """The moments with and without their fraction of a second, which a spreadsheet may drop."""
     return {*moments, *(moment.replace(microsecond=0) for moment in moments)}
 
 
@@ -147,7 +147,7 @@ def _outcome(question: Question, row: OutcomeRow) -> str:
 
 
 def _newly_given(question: Question, row: OutcomeRow) -> KnownAt:
-    """The time in an exported row only repeats the resolution's."""
+    """The row's `known_at`, or None if it only repeats the current resolution's, as an exported row does."""
     current = question.resolution
     repeats = (
         current and not current.annulled and row.known_at in _as_exported(current.known_at, current.cutoff)
@@ -164,7 +164,10 @@ def _close_bounds(question: Question) -> bool:
 def _known_at(
     question: Question, given: KnownAt, now: datetime, earlier: datetime | None, latest: datetime | None
 ) -> datetime | None:
-    """`earlier` is the moment of its last outcome, and `latest` that of its last forecast."""
+    """When the outcome counts as known, or None while only hosts know it.
+
+    `earlier` is when the question's last outcome was known, and `latest` is when its last forecast was made.
+    """
     if isinstance(given, datetime):
         if given > now:
             raise Invalid(

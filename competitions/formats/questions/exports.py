@@ -100,7 +100,11 @@ def _command(tournament: Tournament, board_id: UUID | None, *only: str) -> str:
 
 
 def program() -> list[str]:
-    """A host project has the installed command too, and may have a `score` of its own in `manage.py`."""
+    """The command line that runs Brierpatch here.
+
+    Outside a checkout it is the installed command, because a host project's `manage.py` may have a `score` of
+    its own.
+    """
     if not (CHECKOUT / "manage.py").exists():
         return ["brierpatch"]
     return [".venv/bin/python" if (CHECKOUT / ".venv/bin/python").exists() else "python", "manage.py"]

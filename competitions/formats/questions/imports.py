@@ -31,7 +31,7 @@ BATCH, ENTRANT_BATCH = 10_000, 1_000
 ABANDONED_AFTER = timedelta(minutes=3)
 GIVEN_UP = EPOCH
 LOOKING_BACK = {"min_coverage": 0}  # nobody chose their coverage with our rules in mind
-# Those in the files never agreed to be shown to the world.
+# An import is for members only by default: the people in its files never agreed to be shown to the world.
 UNASKED = {"visibility": Tournament.Visibility.MEMBERS, "entry": Tournament.Entry.INVITATION}
 
 
@@ -45,7 +45,10 @@ def import_tournament(
     ending: AbstractContextManager[object] | None = None,
     **settings: Any,
 ) -> Tournament:
-    """In short transactions, to hold up no forecast. It is hidden until the last, inside `ending`."""
+    """Store a whole tournament in short transactions, so that it holds up no forecast.
+
+    It stays hidden until the last of them, which runs inside `ending`.
+    """
     discard_abandoned_imports()
     _check(files, timezone.now())
     tournament, questions = _begin(slug, files, host, settings)
@@ -67,7 +70,7 @@ def import_tournament(
 
 
 def check_import(slug: str, files: TournamentFiles, *, host: User, **settings: Any) -> None:
-    """Every refusal that the import would meet, with nothing stored."""
+    """Raise any refusal that the import would meet, and store nothing."""
     _check(files, timezone.now())
     with transaction.atomic():
         _begin(slug, files, host, settings)
@@ -75,7 +78,7 @@ def check_import(slug: str, files: TournamentFiles, *, host: User, **settings: A
 
 
 def discard_abandoned_imports() -> None:
-    """The sweeper's step: their process has died."""
+    """Delete unfinished imports whose process has died. The sweeper calls this."""
     abandoned = Tournament.objects.filter(importing_at__lt=timezone.now() - ABANDONED_AFTER)
     for tournament in abandoned:
         with failing_alone("Discarding an import", tournament):
@@ -83,9 +86,9 @@ def discard_abandoned_imports() -> None:
 
 
 def discard_imports(tournaments: QuerySet[Tournament]) -> None:
-    """Those of them that are unfinished."""
+    """Delete those of these tournaments whose import is unfinished."""
     for tournament in tournaments.exclude(importing_at=None):
-        # So that its importer stops, if it is only slow.
+        # Mark it as given up first, so that its importer stops if it is only slow.
         if tournaments.filter(pk=tournament.pk).exclude(importing_at=None).update(importing_at=GIVEN_UP):
             for question in tournament.questions.only("pk"):
                 with one_of_many():
@@ -176,7 +179,11 @@ def _store_questions(tournament: Tournament, specs: Sequence[QuestionSpec], now:
 
 
 def _must_close(question: Question, spec: QuestionSpec, now: datetime) -> bool:
-    """Else whoever claims an entry could answer with hindsight, or have a forecast saved and then ignored."""
+    """Whether an imported question must close at once.
+
+    If it stayed open, whoever claims an entry could answer with hindsight, or have a forecast saved and then
+    ignored.
+    """
     if question.opens_at and question.opens_at >= now:
         return False
     if not (spec.outcome or spec.annulled):
@@ -197,7 +204,7 @@ def _store_resolution(question: Question, spec: QuestionSpec, now: datetime) -> 
 
 
 def _store_entrants(tournament: Tournament, files: TournamentFiles) -> list[int]:
-    """Their ids."""
+    """Store the entrants in batches, and return their ids in the file's order."""
     ids: list[int] = []
     for start in range(0, len(files.forecasters), ENTRANT_BATCH):
         names = files.forecasters[start : start + ENTRANT_BATCH]

@@ -33,7 +33,10 @@ Rule = Tournament.Crowd
 
 
 def queue_due_crowds() -> None:
-    """The sweeper's step. Where entrants see no live crowd and nobody observes, none is kept."""
+    """Queue a run for each live crowd that has new forecasts.
+
+    None is kept where entrants see no live crowd and nobody observes.
+    """
     for tournament in _due():
         with failing_alone("Queueing the crowd", tournament), transaction.atomic():
             take_lock(tournament)  # so that none of its forecasts is still to be stored with a lower id
@@ -61,7 +64,7 @@ def move_crowds(run: Run) -> None:
 
 
 def crowds_shown(access: Access, questions: Sequence[SeenQuestion]) -> set[int]:
-    """The ids of those whose crowd this reader may see."""
+    """The ids of the questions whose crowd this reader may see."""
     tournament = access.tournament
     if access.is_host or access.is_observer:
         return {seen.question.pk for seen in questions}
@@ -79,14 +82,14 @@ def crowds_shown(access: Access, questions: Sequence[SeenQuestion]) -> set[int]:
 
 
 def latest_crowds(access: Access, questions: Sequence[SeenQuestion]) -> dict[int, CrowdPoint]:
-    """By question id, where there is one that this reader may see."""
+    """Each question's latest crowd, by question id, where there is one that this reader may see."""
     points = _in_time(questions).filter(question__in=crowds_shown(access, questions))
     latest = points.order_by().values("question").annotate(last=Max("id")).values("last")
     return {point.question_id: point for point in CrowdPoint.objects.filter(pk__in=latest)}
 
 
 def crowd_history(access: Access, seen: SeenQuestion, field: Field | None = None) -> list[CrowdPoint] | None:
-    """Oldest first, thinned evenly if it is long. None if it is hidden from this reader.
+    """A question's crowd over time, oldest first and thinned if long. None if this reader may not see it.
 
     The live crowd lags, to hide any one forecast. A resolved question's `field` hides none, so it ends there.
     """
@@ -135,7 +138,10 @@ def _checked(tournament: Tournament, through: int) -> None:
 
 
 def _next_point(question: Question, through: int) -> CrowdPoint | None:
-    """A person and their bots count once, by whichever of them forecast last."""
+    """The crowd's next point, or None if too few owners have changed their forecast.
+
+    A person and their bots count once, by whichever of them forecast last.
+    """
     last = question.crowd_points.last()
     forecasts = question.forecasts.filter(id__lte=through, entrant__status=Entrant.Status.ACTIVE)
     history = list(forecasts.order_by(*OLDEST_FIRST).values_list("id", OWNER, "packed"))

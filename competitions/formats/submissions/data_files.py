@@ -16,7 +16,7 @@ from .files.reading import sample_submission
 from .secrecy import require_no_targets
 from .solutions import has_solution, solution_of
 
-RESERVED = '/\\<>:"|?*'  # some system cannot save a file with each
+RESERVED = '/\\<>:"|?*'  # characters that some system forbids in a file's name
 
 
 def may_download(access: Access) -> bool:
@@ -30,14 +30,17 @@ def may_download(access: Access) -> bool:
 
 
 def data_files(access: Access) -> QuerySet[DataFile]:
-    """Only hosts get them before the solution, without which they cannot be searched for its targets."""
+    """The data files that this person may get.
+
+    Until there is a solution only hosts get them, because they have not been searched for its targets.
+    """
     _require_downloader(access)
     files = access.tournament.data_files.defer("data").order_by("name")
     return files if access.is_host or has_solution(access.tournament) else files.none()
 
 
 def file_download(access: Access, pk: int) -> HttpResponse:
-    """Never under its own type, so that no browser shows it as a page of this site."""
+    """A data file as a download. It is sent as plain bytes, so no browser shows it as a page of this site."""
     file = data_files(access).filter(pk=pk).first()
     if file is None:
         raise Http404("No such file.")
@@ -52,7 +55,10 @@ def sample_download(access: Access) -> StreamingHttpResponse:
 
 
 def add_file(tournament: Tournament, source: Source, *, host: User) -> tuple[DataFile, list[str]]:
-    """It replaces any of the same name. With the names of any parts that could not be searched."""
+    """Store a data file, replacing any of the same name.
+
+    Returns it, with the names of any parts that could not be searched for private targets.
+    """
     require_test_set(tournament)
     name = source.name.strip()
     if not 0 < len(name) <= limits.KEY_LENGTH or not name.isprintable() or set(name) & set(RESERVED):

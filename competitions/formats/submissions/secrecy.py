@@ -15,7 +15,10 @@ from .files.reading import SolutionFile
 def require_no_targets(
     tournament: Tournament, file: Source, solution: SolutionFile | None, way_out: str
 ) -> list[str]:
-    """With the names of any parts that could not be read. A published result has shown every target."""
+    """Refuse a file that gives private targets away, and return the names of any parts that were unreadable.
+
+    Nothing is searched once the result is published, since it shows every target.
+    """
     if tournament.published_at:
         return []
     try:

@@ -18,7 +18,7 @@ LOCKED = "The ids, usages and kind of target are locked, so a new file can chang
 
 @dataclass(frozen=True)
 class SolutionChange:
-    """The slow work is done here, so that saving holds up no submission."""
+    """A checked change to a solution. Its slow work is already done, so saving holds up no submission."""
 
     new: SolutionFile
     old: SolutionFile | None  # if it is locked
@@ -28,7 +28,7 @@ class SolutionChange:
 
     @property
     def places(self) -> NDArray[np.intp]:
-        """Of the targets that change."""
+        """The indexes of the targets that change."""
         return np.flatnonzero(self.new.targets != (self.old or self.new).targets)
 
     @property

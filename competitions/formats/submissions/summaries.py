@@ -43,7 +43,10 @@ class Summary:
 
 
 def summarise(entrant: Entrant, solution: Solution, scope: str) -> Summary | None:
-    """It rests on private targets, so it is for whoever may see the private board."""
+    """The score of the entrant's final, in brief.
+
+    It rests on private targets, so show it only to those who may see the private board.
+    """
     if (final := final_of(entrant)) is None:
         return None
     shape, rows, cells = solution.shape, solution.rows[scope], cells_of(final)
@@ -79,7 +82,7 @@ def summarise(entrant: Entrant, solution: Solution, scope: str) -> Summary | Non
 
 
 def _cell_text(shape: Shape, units: list[int]) -> str:
-    """Programs read these too, so a number has no separators."""
+    """A prediction or target as text. A number has no separators, because programs read these too."""
     return (
         shape.number_text(*shape.numbers(units), grouped=False)
         if shape.has_range

@@ -21,7 +21,7 @@ from .lookup import QuestionLookup
 from .unread_times import refuse_unread_times
 
 T = TypeVar("T")
-# Ours, Google Forms', Microsoft Forms', and those in Qualtrics' two headers.
+# Headings of a time column: ours, Google Forms', Microsoft Forms', and those in Qualtrics' two headers.
 TIME_NAMES = ("made_at", "timestamp", "completion_time", "recordeddate", "recorded_date")
 BESIDE_A_TIME = ("start_time", "startdate", "start_date", "enddate", "end_date")  # in those forms' exports
 
@@ -60,7 +60,7 @@ class Cells:
         self.reasoning: dict[int, str] = {}  # by line
 
     def find_time(self, used: Collection[int | None]) -> int | None:
-        """The time column. The others that are not `used` are noted as ignored."""
+        """Find the time column, and note each other column that is not `used` as ignored."""
         time_at = self.table.find(*TIME_NAMES)
         if time_at is not None:
             self.time_column = self.table.header[time_at]
@@ -71,7 +71,7 @@ class Cells:
         return time_at
 
     def matrix(self) -> NDArray[np.int32]:
-        """(cells, 5), in the file's order."""
+        """The cells as an array of shape (cells, 5), in the file's order."""
         return np.frombuffer(self.flat, dtype=np.int32).reshape(-1, 5)
 
     def drop(self, unwanted: NDArray[np.bool_]) -> None:

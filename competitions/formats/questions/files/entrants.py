@@ -26,7 +26,7 @@ HEADINGS = {
     "email": "e_?mail(?:_?address)?",
 }
 ROLES = {role: re.compile(rf"{ASKING}(?:{words})[?:*]?") for role, words in HEADINGS.items()}
-ADDRESS = re.compile(r'[^\s@<>(),;:"]+@[\w-]+(?:\.[\w-]+)*')  # A mistyped one gives as much away.
+ADDRESS = re.compile(r'[^\s@<>(),;:"]+@[\w-]+(?:\.[\w-]+)*')  # Loose, as a typo reveals as much.
 LONGEST_ADDRESS = 254
 NOBODY = ("", "anonymous")  # Microsoft Forms gives the second as everyone's address.
 
@@ -70,7 +70,10 @@ class Entrants:
         self._respelt: dict[str, None] = {}
 
     def index(self, line: int, cells: list[str], *, namesakes: bool = False) -> int | None:
-        """None if the row names nobody, which is reported. With `namesakes`, a typed name is always new."""
+        """The index of the row's entrant, or None after reporting why there is none.
+
+        With `namesakes`, a typed name is always a new entrant.
+        """
         key = self._cells(cells)
         if namesakes or (index := self._by_cells.get(key)) is None:
             try:
@@ -87,7 +90,7 @@ class Entrants:
         return len(self.found) - 1
 
     def public_names(self) -> list[str]:
-        """One for each entrant, no two alike. Whoever comes first keeps a name that is shared."""
+        """A public name for each entrant, no two alike. Whoever comes first keeps a name that is shared."""
         taken = {_identity(entrant.name) for entrant in self.found}
         given = {b""}
         numbers: defaultdict[bytes, Iterator[int]] = defaultdict(lambda: count(1))
@@ -169,7 +172,7 @@ def _refuse_guessed_merge(known: str, label: str) -> None:
 
 
 def _likeness(name: str) -> str:
-    """The same for names that differ only in case, accents, punctuation or the order of words."""
+    """A key that is equal for names that differ only in case, accents, punctuation or the order of words."""
     return " ".join(sorted(re.findall(r"[^\W_]+", searchable(name).replace("'", "")))) or name
 
 
@@ -193,5 +196,9 @@ def _tidy(name: str) -> str:
 
 
 def _identity(name: str) -> bytes:
-    """Ignores the case of A to Z alone, as SQLite does, so no two entrants of a site merge in its export."""
+    """The key by which two names are one entrant.
+
+    Like SQLite it ignores the case of A to Z alone, so that no two entrants of a site merge when its export
+    is read.
+    """
     return _tidy(name).encode().lower()

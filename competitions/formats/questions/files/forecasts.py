@@ -30,7 +30,10 @@ class ForecastRow(NamedTuple):
 
 
 class Assembler:
-    """Reports each cell that it cannot use. A row that only repeats another is counted, or else refused."""
+    """Joins cells into forecasts, and reports each cell that it cannot use.
+
+    A row that only repeats another is counted under `allow_repeats`, and otherwise refused.
+    """
 
     def __init__(self, cells: Cells, values: Values, *, allow_repeats: bool) -> None:
         self.kept_points: dict[int, list[Decimal]] = {}  # levels and values to add, by question
@@ -48,7 +51,10 @@ class Assembler:
         ]
 
     def forecasts(self, times: Sequence[datetime | None]) -> Iterator[tuple[ForecastRow, list[Cell]]]:
-        """By entrant, question and time, those with no time first. `times` follows `Cells.times`."""
+        """Each forecast with its cells, by entrant, question and time, untimed ones first.
+
+        `times` has a moment for each text in `Cells.times`.
+        """
         moments = [None, *sorted(set(filter(None, times)))]
         ranks = {moment: rank for rank, moment in enumerate(moments)}
         for (entrant, question, rank), grouped in groupby(
@@ -66,7 +72,7 @@ class Assembler:
         self._cells.table.report.add(cell[LINE], self._targets[cell[TARGET]].column, cause)
 
     def reasoning(self, group: list[Cell]) -> str:
-        """It may be on one of a forecast's rows, or on each."""
+        """A forecast's reasoning, which may be on one of its rows or repeated on each."""
         texts = dict.fromkeys(filter(None, (self._cells.reasoning.get(cell[LINE]) for cell in group)))
         if len(text := "\n\n".join(texts)) > limits.TEXT_LENGTH:
             cause = f"This has {len(text):,} characters, and the limit is {limits.TEXT_LENGTH:,}."
@@ -125,7 +131,7 @@ class Assembler:
             return None
 
     def _numbers(self, question: int, group: list[Cell]) -> dict[int, Decimal] | None:
-        """By option. None if any cell was refused."""
+        """A forecast's numbers, by option. None if any cell was refused."""
         numbers: dict[int, Decimal] = {}
         lines: dict[int, int] = {}
         sound = True

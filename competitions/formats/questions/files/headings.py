@@ -24,7 +24,7 @@ SHORT_KEY = 40
 
 
 def headings_of(source: Readable, options: ReadOptions) -> list[str]:
-    """For a host to choose among. Empty if the file cannot be read that far."""
+    """The file's headings, for a host to choose among. Empty if the file cannot be read that far."""
     with suppress(FileError):
         table = read_table(source, lambda row: [] if sum(map(bool, row)) > 1 else ["two columns"], options)
         return [heading for heading in table.written if heading]
@@ -52,7 +52,10 @@ def _lacks_entrant(row: list[str]) -> list[str]:
 
 
 def _mostly_chances(table: Table) -> list[str]:
-    """Most, so that a slip in one answer is reported and does not make its question vanish."""
+    """The headings of the columns that mostly hold probabilities.
+
+    Most is enough, so that a slip in one answer is reported and does not make its question vanish.
+    """
     places = [
         at
         for at, heading in enumerate(table.header)
@@ -82,7 +85,7 @@ def _named_in_rows(table: Table) -> list[str]:
 
 
 def _one_spelling(written: Counter[str]) -> list[str]:
-    """The commonest, so that a slip is read as that question or reported, and never becomes another."""
+    """The commonest spelling of each title, so that a slip never becomes a question of its own."""
     spellings = defaultdict(list)
     for title in written:
         spellings[folded(unicodedata.normalize("NFKC", title)).rstrip(".?")].append(title)

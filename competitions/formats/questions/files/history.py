@@ -23,7 +23,7 @@ INSTANT = timedelta(microseconds=1)
 def read_history(
     cells: Cells, cutoffs: Sequence[datetime | None], options: ReadOptions, *, kept: bool, checkpoints: int
 ) -> tuple[list[ForecastRow], dict[int, str]]:
-    """The forecasts, and their reasoning by their place.
+    """The forecasts, and their reasoning by each forecast's index.
 
     Times that are `kept` must be right even if no score depends on them yet: a cutoff can be set later.
     """
@@ -53,7 +53,7 @@ def read_history(
 def _times(
     cells: Cells, cutoffs: Sequence[datetime | None], options: ReadOptions, kept: bool, all_matter: bool
 ) -> list[datetime | None]:
-    """One for each of `cells.times`. Cells whose time is refused are reported, and dropped."""
+    """A time for each text in `cells.times`. Cells whose time is refused are reported, and dropped."""
     readings = _readings(cells, options, note=True)
     unclear = [text for text, read in zip(cells.times, readings, strict=True) if isinstance(read, Unclear)]
     if unclear and not kept and not all_matter:
@@ -105,7 +105,7 @@ def _ask_about_days(
     ends: list[Reading],
     all_matter: bool,
 ) -> list[Reading]:
-    """`starts`, but unclear for a forecast that has only a date, on a day that a cutoff may divide."""
+    """A copy of `starts` in which a date with no time is `Unclear`, if a cutoff may fall within that day."""
     readings, texts = list(starts), list(cells.times)
     questions = [target.question for target in cells.targets]
     for target, time in np.unique(cells.matrix()[:, [Cells.TARGET, Cells.TIME]], axis=0).tolist():
@@ -118,7 +118,7 @@ def _ask_about_days(
 
 
 def _score_alike(cells: Cells, cutoffs: Sequence[datetime | None], *both: list[Reading]) -> bool:
-    """Whether two readings of the times put each entrant's forecasts in one order, with the same late."""
+    """Whether two readings of the times order each entrant's forecasts alike, and make the same ones late."""
     if any(isinstance(read, ValueError) for readings in both for read in readings):
         return False
     _, entrant, target, _, time = cells.matrix().T

@@ -20,11 +20,11 @@ lacks_long = requiring(QUESTION_NAMES, NUMBER_NAMES)
 
 
 class BadCell(Exception):
-    """The arguments are the column and the cause."""
+    """A cell that cannot be read. The arguments are its column and the cause."""
 
 
 def long_cells(cells: Cells, lookup: QuestionLookup, entrants: Entrants | None, *, timed: bool) -> None:
-    """Fills `cells`. Without `entrants`, the rows are all one person's."""
+    """Read a long table's rows into `cells`. Without `entrants`, the rows are all one person's."""
     table = cells.table
     targets = RowTargets(table, lookup)
     reasoning_at = table.find("reasoning")

@@ -17,7 +17,7 @@ class Asked(NamedTuple):
 
 
 class QuestionLookup:
-    """By key, else by title. Case and spacing matter only where they tell two questions apart."""
+    """Finds a question by key, else by title. Case and spacing matter only where they tell two apart."""
 
     def __init__(self, questions: Sequence[tuple[str, str, Shape]]) -> None:
         self.questions = [Asked(*question) for question in questions]
@@ -34,7 +34,10 @@ class QuestionLookup:
         return text in self._exact or folded(text) in self._loose
 
     def index_beside(self, key: str, title: str) -> int:
-        """For a row with both. A spreadsheet turns the key 1.10 into 1.1, and leaves the title alone."""
+        """The question of a row that has both a key and a title.
+
+        The title can settle it, because a spreadsheet turns the key 1.10 into 1.1 and leaves the title alone.
+        """
         if not title or title == key or (titled := self._titled.get(title)) is None:
             return self.index(key)
         own = self.questions[titled].key

@@ -50,7 +50,7 @@ class NamedRow:
         return None if number is None else plain(number)
 
     def time(self, column: str) -> datetime | None:
-        """One that can be a cutoff, so a date alone is refused unless the options say which end it means."""
+        """A time that can be a cutoff. A date alone is refused, unless the options say which end it means."""
         start, end = self.span(column)
         if start != end:
             self.refuse(column, which_end(self.cells[column]))
@@ -126,7 +126,7 @@ def _written(rows: list[NamedRow], columns: Sequence[str]) -> list[tuple[int, st
 
 
 def _whole(text: str) -> str:
-    """1 for 1.0, which is how a column of numbers with gaps often gets saved."""
+    """Turn 1.0 into 1, since a column of numbers with gaps often gets saved that way. Other text stays."""
     with suppress(BadValue):
         return plain(min(readings(text).values()))
     return text

@@ -1,4 +1,4 @@
-"""Rows that share a typed name. Taking a second person's for an update would lose the first one's."""
+"""Rows that share a typed name. Reading a second person's rows as updates would lose the first one's."""
 
 from collections import Counter, defaultdict
 
@@ -14,7 +14,7 @@ Group = list[int]  # places in `Cells.matrix`
 
 
 def ask_about_namesakes(cells: Cells, entrants: Entrants) -> None:
-    """Wherever one name has two different answers to a question."""
+    """Refuse the file if one name has two different answers to a question, and ask if that is one person."""
     report, targets, asked = cells.table.report, list(cells.targets), False
     matrix = cells.matrix()
     for entrant, places in _by_typed_name(cells, entrants).items():
@@ -31,7 +31,10 @@ def ask_about_namesakes(cells: Cells, entrants: Entrants) -> None:
 
 
 def part_namesakes(cells: Cells, entrants: Entrants) -> None:
-    """In a long file, where one person has many rows. It is refused if it does not show whose each is."""
+    """Split the rows that share a name in a long file into people.
+
+    The file is refused if it does not show whose each row is.
+    """
     matrix, targets, report = cells.matrix(), list(cells.targets), cells.table.report
     for entrant, places in _by_typed_name(cells, entrants).items():
         if not (lines := _first_conflict(matrix[places], targets)):
@@ -72,7 +75,10 @@ def _first_conflict(own: NDArray[np.int32], targets: list[Target]) -> tuple[int,
 
 
 def _people(matrix: NDArray[np.int32], places: Group, all_targets: list[Target]) -> list[Group]:
-    """Each person's rows share one time, or else come in a block that answers what the other blocks do."""
+    """One name's cells, grouped by person, or nothing if that is unclear.
+
+    A person's rows share one time, or else come in a block that answers what the other blocks do.
+    """
     targets, times = (matrix[places, part].tolist() for part in (Cells.TARGET, Cells.TIME))
     by_time = defaultdict(list)
     for place, time in zip(places, times, strict=True):

@@ -47,7 +47,7 @@ def read_outcomes(
     options: ReadOptions = DEFAULTS,
     titles: Mapping[str, str] | None = None,
 ) -> OutcomesFile:
-    """`shapes` and `titles` are by key."""
+    """Read a file of outcomes. `shapes` and `titles` are those of the existing questions, by key."""
     table = read_table(source, requiring(("question", "title"), ("outcome",)), options, COLUMNS)
     check_column_choices(table.report, options.columns, table.written)
     lookup = QuestionLookup([(key, (titles or {}).get(key, ""), shape) for key, shape in shapes.items()])

@@ -73,7 +73,7 @@ class QuestionsFile:
 
 
 def read_questions(source: Readable, options: ReadOptions = DEFAULTS) -> QuestionsFile:
-    """For questions that are yet to take forecasts, so that every cutoff must be exact."""
+    """Read questions that have yet to take forecasts, so that every cutoff needs an exact time."""
     file = read_past_questions(source, options)
     check_column_choices(file.report, options.columns, file.headings)
     for day in file.open_days.values():
@@ -83,7 +83,11 @@ def read_questions(source: Readable, options: ReadOptions = DEFAULTS) -> Questio
 
 
 def read_past_questions(source: Readable, options: ReadOptions, checkpoints: int = 1) -> QuestionsFile:
-    """The caller, who has the forecasts, refuses those of `open_days` that matter."""
+    """Read questions that already have forecasts.
+
+    A cutoff that is a date alone goes in `open_days`, for the caller to refuse if a forecast's fate depends
+    on it.
+    """
     table = read_table(source, _lacks, options, QUESTION_COLUMNS)
     report = table.report
     named = NamedRows(table, QUESTION_COLUMNS, options)
@@ -156,7 +160,7 @@ def _question(row: NamedRow, checkpoints: int) -> tuple[QuestionSpec, OpenDay | 
 
 
 def _hosts_only_outcome(row: NamedRow, shape: Shape) -> str:
-    """An outcome that has been typed beside it replaces it."""
+    """The outcome that only hosts know. It is empty if the row has an ordinary outcome, which replaces it."""
     column = "hosts_only_outcome"
     if row.has("outcome") or not row.cells[column]:
         return ""
@@ -169,7 +173,7 @@ def _hosts_only_outcome(row: NamedRow, shape: Shape) -> str:
 
 
 def _shape(row: NamedRow) -> Shape | None:
-    """None if the row's options or range were refused."""
+    """The question's shape, or None if the row's options or range were refused."""
     bounds = [column for column in ("lower", "upper") if row.has(column)]
     kind, axis, unit = (row.cells[column] if row.has(column) else "" for column in ("kind", "axis", "unit"))
     try:

@@ -76,7 +76,7 @@ def read_tournament(
     more_from: datetime | None = None,
     checkpoints: int = 1,
 ) -> TournamentFiles:
-    """`more_from` is when the tournament goes on a site, if it does, and can take more forecasts."""
+    """Read a tournament's files. For an import, `more_from` is when it can start to take more forecasts."""
     if questions is None:
         questions, note = questions_named_in(forecasts, options)
         asked = read_past_questions(questions, DEFAULTS, checkpoints)

@@ -21,7 +21,11 @@ PART_OF_A_TIME = re.compile(r"\d[:/]\d|\d ?[ap]m|\d(?:th|st|nd|rd)? [^\W\d]{3}|[
 
 
 def refuse_unread_times(table: Table, known: Collection[int | None], read_as: str) -> None:
-    """`known` are the columns that are read, or safe to leave. `read_as` is what another could be."""
+    """Report any column that holds times and is not read.
+
+    `known` are the columns that are read or safe to leave, and `read_as` is the name that the message
+    suggests.
+    """
     unread = [at for at, heading in enumerate(table.header) if at not in known and heading != IGNORED]
     rows = table.first_rows(ROWS_SEARCHED) if unread else []
     for at in unread:

@@ -56,7 +56,10 @@ def read_upload(
     saved: Mapping[str, Kept] | None = None,
     again: Collection[str] = (),
 ) -> UploadFile:
-    """`saved` has the entrant's latest forecasts, by key. Repeats of them are left out, unless in `again`."""
+    """Read one entrant's file.
+
+    `saved` has their latest forecasts, by key. Repeats of those are left out, unless their key is in `again`.
+    """
     saved = saved or {}
     table = read_table(source, lacks_long, options, FORECAST_COLUMNS)
     most = limits.BATCH * limits.OPTIONS
@@ -118,7 +121,7 @@ def read_upload(
 
 
 def saved_cell(number: str, version: int) -> str:
-    """For the template. The version shows later whether the entrant answered today's question."""
+    """The template's cell for a saved forecast. Its version shows later if the question has changed since."""
     return " ".join(filter(None, [number and SAVED_PREFIX + number, f"(Version {version})" * (version > 1)]))
 
 

@@ -17,7 +17,10 @@ from .cells import Cells
 
 
 class Values:
-    """Probabilities come back as fractions of 1. `scale` is how those without a percent sign were read."""
+    """Reads the cells' numbers, giving probabilities as fractions of 1.
+
+    `scale` is how those without a percent sign were read.
+    """
 
     def __init__(self, cells: Cells, options: ReadOptions) -> None:
         self.texts = list(cells.numbers)
@@ -69,7 +72,7 @@ class Values:
         return "percent"
 
     def _ask_about_picks(self, cells: Cells, matrix: NDArray[np.int32]) -> None:
-        """Among percentages, someone who gives nothing but 1 and 0 probably means yes and no."""
+        """Report each entrant who gives only 1 and 0 in a file of percentages: they may mean yes and no."""
         line, entrant, target, number, _ = matrix.T
         ones = np.array([read == (1, False) for read in self._probabilities])[number]
         zeros = np.array([read == (0, False) for read in self._probabilities])[number]

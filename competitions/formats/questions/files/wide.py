@@ -32,7 +32,7 @@ def lacks_long_or_wide(lookup: QuestionLookup) -> Callable[[list[str]], list[str
 
 
 def wide_cells(cells: Cells, lookup: QuestionLookup, same_name: str | None) -> Entrants:
-    """Fills `cells`."""
+    """Read a wide table's rows into `cells`, and return the entrants that they name."""
     table = cells.table
     targets = {at: cells.targets[target] for at, target in _wide_targets(table, lookup).items()}
     entrants = Entrants(table, taken=targets)

@@ -15,7 +15,10 @@ IN_FLIGHT = timedelta(minutes=2)
 def add_comment(
     entrant: Entrant, question: Question, text: str, *, private: bool, author: User, arrived_at: datetime
 ) -> None:
-    """A public one repeats their latest forecast with more reasoning. A retry adds nothing."""
+    """Store a private comment, or add a public one to the reasoning of the entrant's latest forecast.
+
+    That saves the forecast again. A retry adds nothing.
+    """
     tournament = question.tournament
     if private:
         require_active(tournament, entrant, author)

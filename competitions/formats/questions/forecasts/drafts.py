@@ -22,14 +22,14 @@ def draft_of(tournament: Tournament, session: SessionBase, user: User) -> Draft 
 
 
 def drafted_tournaments(session: SessionBase, user: User) -> QuerySet[Tournament]:
-    """Those still running, in which they have answers that wait for them to join."""
+    """The running tournaments in which this person has answers that wait for them to join."""
     drafts = _own_drafts(session, user).exclude(answers={})
     running = Tournament.objects.filter(pk__in=drafts.values("tournament"), sealed_at=None)
     return running.exclude(visibility=Tournament.Visibility.MEMBERS)
 
 
 def _own_drafts(session: SessionBase, user: User) -> QuerySet[Draft]:
-    """This browser's, unless it is another account's, and the user's from any browser."""
+    """This browser's drafts, unless they are another account's, and the user's from any browser."""
     own = Q(pk__in=session.get(IN_SESSION, []), user=None)
     if user.is_authenticated:
         own |= Q(user=user)
@@ -41,7 +41,7 @@ def _own_drafts(session: SessionBase, user: User) -> QuerySet[Draft]:
 def keep_draft(
     tournament: Tournament, session: SessionBase, user: User, answers: Mapping[str, Values | None]
 ) -> Draft:
-    """By question number. None takes an answer out, and questions that are left out keep theirs."""
+    """Merge answers, by question number, into the draft. None takes one out, and any not given stay."""
     draft = draft_of(tournament, session, user) or Draft(tournament=tournament)
     draft.answers = {number: values for number, values in (draft.answers | answers).items() if values}
     if len(repr(draft.answers)) > MOST_CHARACTERS:
@@ -58,12 +58,12 @@ def adopt_drafts(session: SessionBase, user: User) -> None:
 
 
 def values_of(draft: Draft | None) -> Values:
-    """As the form posts them."""
+    """The draft's answers, under the field names that the forecast form posts."""
     return {name: value for each in (draft.answers.values() if draft else ()) for name, value in each.items()}
 
 
 def discard_old_drafts() -> None:
-    """An entrant's stays while the tournament runs: a host may be slow to let them in."""
+    """Delete old drafts. An entrant's stays while the tournament runs: a host may be slow to let them in."""
     entry = Entrant.objects.filter(
         tournament=OuterRef("tournament"), user=OuterRef("user"), tournament__sealed_at=None
     )

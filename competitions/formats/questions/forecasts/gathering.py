@@ -38,7 +38,7 @@ JOINED = {
 
 
 class _Standing(NamedTuple):
-    """On one question, for some of the entrants."""
+    """The standing forecasts of some of the entrants on one question."""
 
     question: Question
     numbers: NDArray[np.int64]
@@ -46,7 +46,7 @@ class _Standing(NamedTuple):
 
 
 def stored_rows(question: Question, cutoff: datetime, checkpoints: int = 1) -> Rows | None:
-    """None until a worker has gathered them."""
+    """A question's stored standing forecasts at this cutoff, or None until a worker has gathered them."""
     rows = question.shape.width * len(question.schedule(checkpoints).live(cutoff))
     if not rows:
         return np.empty((0, 0), INTEGERS)
@@ -56,7 +56,7 @@ def stored_rows(question: Question, cutoff: datetime, checkpoints: int = 1) -> R
 
 
 def gather_rows(wanted: Moments, on_progress: Callable[[float], None] = lambda done: None) -> dict[int, Rows]:
-    """By question number. The questions are of one tournament."""
+    """The standing forecasts at the wanted moments, by question number. All must be of one tournament."""
     ids, numbers = _entrants(wanted)
     size = numbers.max(initial=0) + 1
     gathered = {
@@ -70,7 +70,10 @@ def gather_rows(wanted: Moments, on_progress: Callable[[float], None] = lambda d
 
 
 def standing_packed(question: Question, moments: Sequence[datetime]) -> tuple[list[str], NDArray[np.int64]]:
-    """A distribution's different standing forecasts, and (moments, entrants by number) of which stands."""
+    """A distribution question's distinct standing forecasts, and an index into them.
+
+    The index has shape (moments, entrants by number).
+    """
     wanted = {question: moments}
     ids, numbers = _entrants(wanted)
     standing = np.full((len(moments), numbers.max(initial=0) + 1), MISSED)
@@ -98,7 +101,7 @@ def _distinct(ids: NDArray[np.int64]) -> tuple[list[str], NDArray[np.int64]]:
 
 
 def _entrants(wanted: Moments) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Their ids, rising, and their numbers."""
+    """The ids of the tournament's entrants in rising order, and their numbers."""
     tournaments = {question.tournament_id for question in wanted}
     listed = Entrant.objects.filter(tournament__in=tournaments).order_by().values_list("pk", "number")
     pairs = np.fromiter(chain.from_iterable(listed), np.int64).reshape(-1, 2)
@@ -109,7 +112,10 @@ def _entrants(wanted: Moments) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 def _standing(
     wanted: Moments, ids: NDArray[np.int64], numbers: NDArray[np.int64], on_progress: Callable[[float], None]
 ) -> Iterator[_Standing]:
-    """Some entrants at a time, because an entrant's rows lie together and a question's all over the table."""
+    """The standing forecasts, for a batch of entrants at a time.
+
+    An entrant's rows lie together in the table, while a question's are spread all over it.
+    """
     questions = {question.pk: question for question, moments in wanted.items() if moments}
     moments = {pk: list(map(_microseconds, wanted[each])) for pk, each in questions.items()}
     step = max(1, ROWS_A_QUERY // max(len(questions), 1))
@@ -131,14 +137,20 @@ def _standing(
 
 
 def _microseconds(at: datetime) -> int:
-    """As `JOINED` gives them. SQLite holds times in the connection's zone, which a project can set."""
+    """A time in microseconds, as `JOINED` gives it.
+
+    SQLite holds times in the connection's zone, which a project can set.
+    """
     if connection.vendor == "sqlite":
         at = timezone.make_naive(at, connection.timezone).replace(tzinfo=UTC)
     return (at - EPOCH) // MICROSECOND
 
 
 def _histories(questions: list[Question], first: int, last: int) -> list[tuple[int, str]]:
-    """By question id. A distribution's points are long and may never stand, so its id stands in for them."""
+    """Each question's id, with its forecasts by entrants `first` to `last` joined into one string.
+
+    A distribution's points are long and may never stand, so the forecast's id takes their place.
+    """
     found, is_postgresql = [], connection.vendor == "postgresql"
     with transaction.atomic() if is_postgresql else nullcontext(), connection.cursor() as cursor:
         if is_postgresql:  # with less memory it reads whole pages to find each row, and compiling never pays

@@ -22,7 +22,11 @@ def attach_reasoning(
     among: QuerySet[Forecast],
     author: User | None = None,
 ) -> None:
-    """By entrant id, question id and time, since forecasts are inserted without reading their ids back."""
+    """Store the reasoning of forecasts that have just been inserted.
+
+    `texts` is keyed by entrant id, question id and time, because inserting does not read the forecasts' ids
+    back.
+    """
     if not texts:
         return
     ids = {
@@ -72,7 +76,10 @@ def readable_reasoning(access: Access, seen: SeenQuestion) -> list[int]:
 def _scored_reasoning(
     question: int, moments: tuple[datetime, ...], resolved_at: datetime
 ) -> list[tuple[int, int]]:
-    """(forecast, entrant), newest first. A question that has been seen to resolve takes no more."""
+    """Each entrant's last scored forecast that has reasoning, as (forecast id, entrant id), newest first.
+
+    It can be cached, because a question that has been seen to resolve takes no more forecasts.
+    """
     written, histories = Reasoning.objects.filter(question=question), defaultdict(list)
     forecasts = Forecast.objects.filter(question=question, entrant__in=written.values("forecast__entrant"))
     for entrant, pk, made_at in forecasts.order_by(*OLDEST_FIRST).values_list("entrant", "pk", "made_at"):
@@ -84,7 +91,7 @@ def _scored_reasoning(
 
 
 def reasoned_forecasts(ids: list[int]) -> QuerySet[Forecast]:
-    """A page of `readable_reasoning`."""
+    """The forecasts for one page of the ids that `readable_reasoning` gives."""
     return (
         Forecast.objects.filter(pk__in=ids, reasoning__isnull=False)  # its author may have erased it since
         .select_related("entrant", "reasoning")
@@ -94,7 +101,7 @@ def reasoned_forecasts(ids: list[int]) -> QuerySet[Forecast]:
 
 
 def hide_reasoning(question: Question, entrant: Entrant, hidden: bool, *, host: User) -> None:
-    """All of one entrant's on one question, or show it again."""
+    """Hide all of one entrant's reasoning on a question, or show it again."""
     action = "hide reasoning" if hidden else "show reasoning"
     with host_action(
         question.tournament, by=host, action=action, subject=f"entrant {entrant.number}", stages=ANY_STAGE

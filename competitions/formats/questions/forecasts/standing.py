@@ -22,21 +22,24 @@ def own_forecasts(entrant: Entrant) -> QuerySet[Forecast]:
 
 
 def latest_forecasts(entrant: Entrant, on: Iterable[Question] | None = None) -> dict[int, Forecast]:
-    """By question id. No cutoff is applied, because a private question's is secret."""
+    """The entrant's latest forecasts, by question id.
+
+    No cutoff applies, as a private question's is secret.
+    """
     ids = _latest_ids(entrant) if on is None else _latest_ids(entrant).filter(pk__in=[each.pk for each in on])
     latest = Forecast.objects.filter(pk__in=ids).select_related("reasoning")
     return {forecast.question_id: forecast for forecast in latest}
 
 
 def recent_forecasts(entrant: Entrant, question: Question, count: int) -> list[Forecast]:
-    """Newest first."""
+    """The entrant's last `count` forecasts on the question, newest first."""
     own = entrant.forecasts.filter(question=question).select_related("reasoning")
     timed = list(own.filter(made_at__isnull=False).order_by("-made_at", "-id")[:count])
     return [*timed, *own.filter(made_at=None).order_by((F("id") + 0).desc())[:count]][:count]
 
 
 def answered_questions(entrant: Entrant) -> set[int]:
-    """Their ids."""
+    """The ids of the questions on which the entrant has a forecast."""
     own = entrant.forecasts.filter(question=OuterRef("pk"))
     return set(
         Question.objects.filter(Exists(own), tournament=entrant.tournament_id).values_list("pk", flat=True)
@@ -46,7 +49,7 @@ def answered_questions(entrant: Entrant) -> set[int]:
 def standing_forecasts(
     entrant: Entrant, moments: Mapping[int, list[datetime]]
 ) -> dict[int, list[Kept | None]]:
-    """What stands at each of a question's moments. Both are by question number."""
+    """The entrant's forecast that stands at each of a question's moments. Both are by question number."""
     ids = dict(Question.objects.filter(tournament=entrant.tournament_id).values_list("number", "pk"))
     wanted = [(entrant.pk, ids[number], at) for number, times in moments.items() for at in times]
     found, read = (
@@ -90,7 +93,7 @@ def _latest_ids(entrant: Entrant) -> QuerySet[Question, Any]:
 
 
 def forecast_history(entrant: Entrant, *, key: str | None, latest: bool) -> QuerySet[Forecast, int]:
-    """Ids, oldest first, so that a page far into a long history skips only narrow rows."""
+    """The ids of the entrant's forecasts, oldest first. Ids alone keep it cheap to skip to a late page."""
     forecasts = Forecast.objects.filter(pk__in=_latest_ids(entrant)) if latest else entrant.forecasts.all()
     if key is not None:
         forecasts = forecasts.filter(question=entrant.tournament.questions.filter(key=key).values("pk")[:1])
@@ -98,6 +101,6 @@ def forecast_history(entrant: Entrant, *, key: str | None, latest: bool) -> Quer
 
 
 def whole_forecasts(ids: list[int]) -> QuerySet[Forecast]:
-    """A page of `forecast_history`."""
+    """The forecasts for one page of the ids that `forecast_history` gives."""
     forecasts = Forecast.objects.filter(pk__in=ids).select_related("question", "reasoning")
     return forecasts.defer("question__description").order_by(*OLDEST_FIRST)

@@ -22,14 +22,17 @@ def doubts_about(shape: Shape, units: Kept, saved: Forecast | None) -> list[str]
 
 
 def is_clarified_since(question: Question, saved: Forecast | None) -> bool:
-    """Then the same forecast is worth saving again: it shows that they have read the clarification."""
+    """Whether the question was clarified after this forecast.
+
+    Saving it again then shows that its author has read the clarification.
+    """
     return saved is not None and any(
         saved.made_at is None or saved.made_at <= each.at for each in question.clarifications.all()
     )
 
 
 def wording_of(question: Question) -> str:
-    """It changes with anything that an entrant should read again before their answer is saved."""
+    """A fingerprint of all that an entrant should read again, if it changes, before their answer is saved."""
     return fingerprint(
         question.title, question.description, question.shape, len(question.clarifications.all())
     )

@@ -39,7 +39,10 @@ def solution_lacks(row: list[str]) -> list[str]:
 def solution_columns(
     table: Table, rows: Rows, shape: Shape | None, stated: dict[str, str], earlier: Sequence[str]
 ) -> SolutionColumns:
-    """`stated` has the host's headings for `id` and `target`. `earlier` are the stored solution's."""
+    """Find a solution's id, usage and target columns.
+
+    `stated` has the host's headings for `id` and `target`, and `earlier` has those of the stored solution.
+    """
     usage_at = table.find("usage") or 0
     free = [at for at in range(len(table.written)) if at != usage_at]
     told = {name: _stated_column(table, free, heading) for name, heading in stated.items()}
@@ -65,7 +68,7 @@ def solution_columns(
 
 
 def hot_place(texts: Sequence[str]) -> int | None:
-    """Of the only 1 among zeros. It is -1 if all are blank, and None for anything else."""
+    """The index of the only 1 among zeros. It is -1 if all are blank, and None for anything else."""
     if NO_VALUE.issuperset(texts):
         return -1
     hot = [at for at, text in enumerate(texts) if not ZERO.fullmatch(text)]
@@ -83,7 +86,10 @@ def could_head_a_submission(row: list[str], headings: Sequence[str], shape: Shap
 
 
 def submission_columns(table: Table, headings: Sequence[str], shape: Shape) -> tuple[int, list[int]]:
-    """The id's and the predictions'. Any column of numbers could be scored, so its heading must say so."""
+    """The indexes of the id column and of the prediction columns.
+
+    Any column of numbers could be scored, so its heading must say that it holds predictions.
+    """
     wanted = listed([headings[0], *(shape.options or headings[1:])], limits.OPTIONS + 1)
     named = _named(table, range(len(table.written)))
     ids = _headed(table, named, headings[0]) or _headed(table, named, "id")
@@ -114,7 +120,7 @@ def submission_columns(table: Table, headings: Sequence[str], shape: Shape) -> t
 
 
 def names_a_target(heading: str, headings: Sequence[str]) -> bool:
-    """The target's heading, a usual word, or both, as in `pred_won`."""
+    """Whether a heading is the target's, a usual word for a prediction, or both, as in `pred_won`."""
     name, target = column_name(heading), column_name(headings[1]) if len(headings) == 2 else ""
     rest = f"_{name}_".replace(f"_{target}_", "_")
     return bool(name.strip("_.")) and PREDICTION_WORDS.issuperset(re.findall(r"[^_.]+", rest))
@@ -128,7 +134,10 @@ def _stated_column(table: Table, ats: Sequence[int], heading: str) -> int:
 
 
 def _id_column(table: Table, rows: Rows, ats: list[int], earlier: Sequence[str]) -> int:
-    """By its heading, or else the first whose values mostly differ, so that a repeated id is reported."""
+    """Find the id column by its heading, or else as the first whose values mostly differ.
+
+    They need not all differ, so that a repeated id is reported.
+    """
     for heading in *earlier, "id":
         if found := _headed(table, ats, heading):
             return _stated_column(table, found, heading)

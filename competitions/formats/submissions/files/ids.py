@@ -10,13 +10,16 @@ NUMBER = re.compile(r"[-+]?\d+(\.\d*)?([eE][-+]?\d{1,3})?", re.ASCII)
 
 
 class Ids:
-    """R writes 100000 as 1e+05, and pandas writes 007 as 7 or 7.0. A number that fits one id is that id."""
+    """Finds ids by their text, or else by their value as a number if that fits only one.
+
+    R writes 100000 as 1e+05, and pandas writes 007 as 7 or 7.0.
+    """
 
     def __init__(self, names: Sequence[str]) -> None:
         self._places = {name: place for place, name in enumerate(names)}
 
     def find(self, text: str) -> int | None:
-        """Its place among the names."""
+        """The id's index among the names, or None."""
         place = self._places.get(text)
         return self._by_value.get(Decimal(text)) if place is None and NUMBER.fullmatch(text) else place
 

@@ -38,7 +38,10 @@ class Search:
 
 
 def search_for_targets(file: Source, solution: SolutionFile | None) -> Search:
-    """With no solution yet, only a `Usage` column can give one away. It can raise `TooLarge`."""
+    """Search a file for the solution's private targets, or raise `TooLarge`.
+
+    With no solution yet, only a `Usage` column can give one away.
+    """
     unpacker, targets = Unpacker(), _Targets(solution) if solution else None
     for name, rows in unpacker.tables(file):
         first = [ShortRow(map(str.strip, cells)) for _, cells in islice(rows, HEADER_WITHIN) if any(cells)]
@@ -59,7 +62,10 @@ def _has_usages(first: Sequence[list[str]], solution: SolutionFile | None) -> bo
 
 
 class _Targets:
-    """Training data may reuse the ids, and a sample has them all. So only agreement beyond chance counts."""
+    """Looks for the private targets in a table.
+
+    Only agreement beyond chance counts, because training data may reuse the ids, and a sample has them all.
+    """
 
     def __init__(self, solution: SolutionFile) -> None:
         self.solution, self.shape = solution, solution.scored.shape
@@ -71,7 +77,7 @@ class _Targets:
         self.meanings = cache(self._meanings)
 
     def column_in(self, first: Sequence[list[str]], rest: Rows) -> str:
-        """The column that holds them, in words, or nothing."""
+        """The name of the column that holds the private targets, in words, or an empty string."""
         headings = set(map(folded, self.solution.headings))
         header = next((row for row in first if len(row) > 1 and headings & set(map(folded, row))), [])
         matches = self._rows_by_id(self._id_columns(header, first), chain(first, (row for _, row in rest)))
@@ -112,7 +118,7 @@ class _Targets:
     def _columns(
         self, header: list[str], id_at: int, rows: dict[int, list[str]]
     ) -> Iterator[tuple[str, bool, Cells]]:
-        """Each with its name in words, and whether it is headed as a target."""
+        """Each column's name in words, whether it is headed as a target, and its cells."""
         present, classes = list(map(folded, header)), self.shape.options
         width = max(map(len, rows.values()))
         for at in set(range(width)) - {id_at}:
@@ -157,7 +163,10 @@ class _Targets:
         return bits >= BEYOND_CHANCE + (len(renamed) if named else log2(tries))
 
     def _renaming(self, private: Cells) -> dict[str, set[int]]:
-        """Under a target's heading, M and B may stand for 1 and 0. It takes many rows to tell."""
+        """The target that each label seems to stand for, as M and B may for 1 and 0.
+
+        Empty unless there are enough rows to tell.
+        """
         pairs = Counter((text, self.targets[place]) for place, text in private)
         texts = {text for text, _ in pairs}
         if self.shape.has_range or len(texts) > len(self.counts) or len(private) < BEYOND_CHANCE * len(texts):

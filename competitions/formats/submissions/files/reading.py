@@ -46,7 +46,7 @@ class SolutionFile:
 
     @cached_property
     def targets(self) -> NDArray[np.int32]:
-        """Of every row. One that is blank or ignored has MISSED."""
+        """Every row's target. One that is blank or ignored has MISSED."""
         targets = np.full(len(self.ids), MISSED, np.int32)
         targets[self.usage != IGNORED] = self.scored.target_array
         return targets
@@ -67,7 +67,7 @@ def solution_file(
     shape: Shape,
     targets: Sequence[int],
 ) -> SolutionFile:
-    """`targets` are of the rows that are not ignored."""
+    """Build a solution from its parts. `targets` covers only the rows that are not ignored."""
     kept = np.flatnonzero(usage != IGNORED)
     scored = Solution(
         kind=shape.kind,  # type: ignore[arg-type]
@@ -84,7 +84,7 @@ def solution_file(
 def read_solution(
     source: Readable, shape: Shape | None = None, options: ReadOptions = DEFAULTS, earlier: Sequence[str] = ()
 ) -> SolutionFile:
-    """With no `shape`, the public targets alone suggest one, because entrants are told it.
+    """Read a solution. With no `shape`, only the public targets suggest one, because entrants are told it.
 
     `earlier` has the headings of a solution that this file amends. A public target can then be blank too.
     """
@@ -134,7 +134,7 @@ def read_solution(
 
 
 def label_target(text: str, shape: Shape) -> int:
-    """Of a class, or of yes or no."""
+    """The stored target for a class's name, or for yes or no."""
     label = _label(text, shape)
     return shape.option_index(label) if shape.has_options else shape.outcome_units(label)[0]
 
@@ -142,7 +142,10 @@ def label_target(text: str, shape: Shape) -> int:
 def read_submission(
     source: Readable, solution: SolutionFile, options: ReadOptions = DEFAULTS
 ) -> NDArray[np.int32]:
-    """Its cells on the rows that are not ignored. Every row is checked, so nobody learns which those are."""
+    """A submission's predictions for the rows that are not ignored.
+
+    Every row is checked, so that nobody learns which those are.
+    """
     shape, count = solution.scored.shape, len(solution.ids)
     table = read_table(source, lambda row: _submission_lacks(row, solution), options)
     table.limit_rows(count + limits.COLUMNS, f"This file has far more than {count:,} rows.")
@@ -189,7 +192,11 @@ def sample_submission(solution: SolutionFile) -> tuple[list[str], list[list[obje
 
 
 def _as_written(text: str) -> Any:
-    """As text, -12 would get the apostrophe that guards against formulas, and match no id in a program."""
+    """An id or heading as a cell of the sample.
+
+    A negative number goes as a number: as text it would get the apostrophe that guards against formulas, and
+    match no id in a program.
+    """
     is_negative = text.startswith("-") and NUMBER.fullmatch(text) and plain(Decimal(text)) == text
     return Decimal(text) if is_negative else text
 
@@ -240,7 +247,7 @@ def _target_reader(
 
 
 def _label(text: str, shape: Shape) -> str:
-    """Programs write 1 as 1.0 or 1e+00."""
+    """Read a class's name, or yes or no, allowing for programs that write 1 as 1.0 or 1e+00."""
     number = None if text in shape.options or text.endswith("%") else _number(text)
     return shape.read_outcome(f"{number:.0f}" if number is not None and number.is_integer() else text)
 
@@ -266,7 +273,7 @@ def _class_of_chances(heading: str, texts: list[list[str]], shape: Shape) -> int
 def _plain_units(
     texts: list[list[str]], shape: Shape, point_is_decimal: bool
 ) -> tuple[NDArray[np.int32], Sequence[int]]:
-    """All at once, for numbers as programs write them, with the places of rows that need a closer look."""
+    """Convert plainly written numbers in bulk. Also returns the rows that must be read one by one."""
     rows = len(texts[0])
     one_by_one = np.zeros((rows, shape.width), np.int32), range(rows)
     may_group_thousands = shape.has_range and not point_is_decimal
