@@ -14,7 +14,10 @@ from .people.access import is_administrator
 
 class ReadOnly(admin.ModelAdmin):
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """Other staff can enter tournaments, and even a run's time gives a private resolution away."""
+        """Only administrators may look.
+
+        Other staff can enter tournaments, and even a run's time gives a private resolution away.
+        """
         return is_administrator(request.user)
 
     def has_module_permission(self, request: HttpRequest) -> bool:

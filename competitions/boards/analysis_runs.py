@@ -38,13 +38,16 @@ def analyse_board(run: Run) -> None:
 
 
 def _superseded(board: Board) -> bool:
-    """A newer board of its own scope is here or on its way, so private changes cannot stop a public one."""
+    """Whether a newer board of the same scope is stored or on its way, and no seal rests on this one.
+
+    Scopes are kept apart, so that private changes cannot stop a public analysis.
+    """
     newest = revision_of(Tournament.objects.get(pk=board.tournament_id), board.scope)
     return newest > board.revision and not Seal.objects.filter(board=board).exists()
 
 
 def _discard_older(board: Board) -> None:
-    """A sealed board keeps its own, because entrants go on seeing it during a correction."""
+    """Delete older boards' analyses. A sealed board's stays, because entrants see it during a correction."""
     older = Board.objects.filter(
         tournament=board.tournament_id, scope=board.scope, revision__lt=board.revision
     )
@@ -53,7 +56,7 @@ def _discard_older(board: Board) -> None:
 
 
 def _copy_of_public(board: Board) -> Analysis | None:
-    """With no private question resolved, the two boards are the same."""
+    """A copy of the public board's analysis, if this private board has the same inputs."""
     public = Analysis.objects.filter(board__tournament=board.tournament_id, board__scope=Scope.PUBLIC)
     twin = public.select_related("board").first() if board.scope == Scope.PRIVATE else None
     if (

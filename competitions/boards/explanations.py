@@ -52,7 +52,7 @@ class Step:
 
     @property
     def panel_said(self) -> Units | None:
-        """Its mean over the checkpoints that had a panel."""
+        """The panel's forecast, averaged over the checkpoints that had a panel."""
         lines = [each.line for each in self.checkpoints] or [self.line]
         references = [line.reference for line in lines if line.panel_size]
         return tuple(round(fmean(row)) for row in zip(*references, strict=True)) or None
@@ -93,7 +93,10 @@ class Explanation:
 
 
 def explain_entry(access: Access, scope: str, wanted: str, number: int) -> Explanation:
-    """Only the board's own questions are read, so whoever may see the board may see this."""
+    """Explain one entrant's score.
+
+    It reads only the board's own questions, so whoever may see the board may see this.
+    """
     tournament, board = access.tournament, current_board(access, scope)
     listed = board is not None and number < len(board.answered)
     entrant = row_of(tournament, board, "standard", number) if board and listed else None

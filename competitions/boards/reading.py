@@ -37,7 +37,7 @@ class LoadedRanking:
         return [self.rank_of(number) for number in numbers]
 
     def scores_of(self, numbers: list[int]) -> dict[int, float]:
-        """By number, for those that have one."""
+        """The scores of these entrants, by number. Those with no score are left out."""
         wanted = np.isin(self.order, numbers)
         return dict(zip(self.order[wanted].tolist(), self.scores[wanted].tolist(), strict=True))
 
@@ -60,16 +60,16 @@ class LoadedBoard:
     refusals: dict[str, str]
     rankings: dict[str, LoadedRanking]
     final: bool = False  # a private board whose previous one is the public board
-    as_published: bool = False  # shown so, whatever a correction is doing
+    as_published: bool = False  # it is shown as it was published, whatever a correction is doing
     passed_over: tuple[int, ...] = ()  # disqualified after a lottery's seal: still on it, but unable to win
 
     @property
     def mechanisms(self) -> list[str]:
-        """Those that scored it and are still installed."""
+        """The mechanisms that scored this board and are still installed."""
         return [name for name in registry.mechanisms() if name in self.rankings]
 
     def shown_mechanism(self, wanted: str) -> str:
-        """Where a mechanism cannot score a board, the standard rule stands in."""
+        """The wanted mechanism, or the standard rule where that one could not score this board."""
         return wanted if wanted in self.rankings else "standard"
 
 
@@ -109,7 +109,7 @@ def default_scope(tournament: Tournament) -> str:
 
 
 def current_board(access: Access, scope: str) -> LoadedBoard | None:
-    """None until the first scoring. A board that the reader may not see does not exist."""
+    """The board to show, or None until the first scoring. One that the reader may not see is a 404."""
     if scope != Scope.PUBLIC and not (scope == Scope.PRIVATE and access.sees_private):
         raise Http404("No such board.")
     tournament = access.tournament
@@ -142,7 +142,7 @@ def newer_board_coming(tournament: Tournament, scope: str, board: LoadedBoard | 
 
 
 def official_mechanism(tournament: Tournament, board: LoadedBoard) -> Mechanism:
-    """Or the one that stands in for it on this board."""
+    """The official mechanism, or the standard rule where that stands in for it on this board."""
     return registry.get(board.shown_mechanism(tournament.mechanism))
 
 

@@ -59,7 +59,10 @@ def places_pending(access: Access) -> bool:
 
 
 def _answerable(tournament: Tournament) -> QuerySet[Question]:
-    """Those that have opened, but for the annulled and any that ended before there was anyone to ask."""
+    """The questions that count for coverage.
+
+    They have opened, are not annulled, and did not end before there was anyone to ask.
+    """
     questions = tournament.questions.filter(has_opened(timezone.now())).exclude(resolution__annulled=True)
     first = tournament.entrants.aggregate(at=Min("joined_at"))["at"] or timezone.now()
     ended = Q(closes_at__lte=first) | Q(private=False, resolution__resolved_at__lte=first)
@@ -68,7 +71,10 @@ def _answerable(tournament: Tournament) -> QuerySet[Question]:
 
 
 def _places(access: Access) -> Callable[[int], int | None]:
-    """Hosts pay prizes from this list, so neither odds nor an outdated board may pass for places."""
+    """A function from an entrant's number to their place.
+
+    Hosts pay prizes by it, so neither odds nor an outdated board may pass for places.
+    """
     tournament = access.tournament
     if registry.get(tournament.mechanism).lottery:
         drawn = tournament.results.values_list("places", flat=True).first() or []

@@ -27,7 +27,7 @@ class Row:
     answered: int
     movement: int  # places gained
     other_ranks: dict[str, int | None]  # by mechanism
-    figures: dict[str, Any]  # of its uncertainty
+    figures: dict[str, Any]  # its rank interval or its odds
     passed_over: bool
     members: int
     submissions: int | None  # these two on a test set's public board
@@ -35,7 +35,7 @@ class Row:
 
 
 def find_positions(tournament: Tournament, ranking: LoadedRanking, search: str) -> Sequence[int]:
-    """Of everyone on the board, or of those whose name has `search` in it."""
+    """The positions of everyone on the board, or of those whose name has `search` in it."""
     if not search:
         return range(len(ranking.order))
     named = tournament.entrants.filter(folded_name__contains=searchable(search))
@@ -85,7 +85,10 @@ def row_of(tournament: Tournament, board: LoadedBoard, mechanism: str, number: i
 
 
 def _ranks_before(board: LoadedBoard, mechanism: str, numbers: list[int]) -> Sequence[int | None]:
-    """A drawn lottery's movement is on its result, where it goes by place."""
+    """These entrants' ranks on the previous board.
+
+    A drawn lottery has none: its result shows the movement, by place.
+    """
     if board.previous_id is None or (board.final and registry.get(mechanism).lottery):
         return [None] * len(numbers)
     previous = load_board(board.previous_id)

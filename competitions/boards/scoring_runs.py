@@ -118,7 +118,10 @@ def _best_public_scores(tournament: Tournament, terms: Terms) -> Scored:
 
 
 def _behind_a_sibling(tournament: Tournament, losses: NDArray[np.int64]) -> list[int]:
-    """Of an owner's entries the best is ranked. Which of them holds the final is a secret."""
+    """The numbers of the entries that another of their owner's has beaten, and so are unranked.
+
+    The public score decides, because it is a secret which entry holds the final.
+    """
     owned = defaultdict(list)
     spares = tournament.entrants.filter(spare_of__isnull=False, number__lt=len(losses))
     for number, main in spares.values_list("number", "spare_of"):
@@ -178,7 +181,7 @@ def _prune(tournament: Tournament, board: Board) -> None:
     )
     Ranking.objects.filter(board__in=newest_first[2:], workings__isnull=False).update(workings=None)
     old = newest_first[KEPT_WHOLE:]
-    if board.scope == Scope.PRIVATE or tournament.is_test_set:  # which has a board for each submission
+    if board.scope == Scope.PRIVATE or tournament.is_test_set:  # a test set has a board per submission
         Board.objects.filter(pk__in=old).delete()
     else:  # an entrant's rank over time reads these two
         Ranking.objects.filter(board__in=old).exclude(

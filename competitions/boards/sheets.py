@@ -1,4 +1,4 @@
-"""The sheet of some terms. Column `j` belongs to entrant number `j`."""
+"""Building the sheet of forecasts that a board's terms call for. Column `j` is entrant number `j`."""
 
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
@@ -31,9 +31,10 @@ def stored_sheet(board: Board, terms: Terms) -> Sheet:
 
 
 class Sheets:
-    """For terms of one revision. Rows that no run has kept yet are gathered at once, in one pass, and kept.
+    """Builds the sheets of one revision.
 
-    `remembered` is left with the rows that were read, so that the next run need not read them again.
+    Rows that no run has stored yet are gathered in one pass, and stored. `remembered` is left with the rows
+    that were read, so that the next run need not read them again.
     """
 
     def __init__(

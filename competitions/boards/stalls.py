@@ -8,7 +8,7 @@ from ..people.access import Access
 
 
 def stalled_tournaments() -> QuerySet[Tournament]:
-    """Those whose boards are behind, with no scoring run left to try."""
+    """The tournaments whose boards are behind, with no scoring run left to try."""
     coming = Run.objects.filter(kind=Run.Kind.SCORING, state__in=[Run.State.PENDING, Run.State.RUNNING])
     tournaments = Tournament.objects.alias(scored=Coalesce("private_board__revision", 0))
     behind = tournaments.filter(revision__gt=F("scored"))

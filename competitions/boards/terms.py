@@ -15,7 +15,10 @@ from ..people.entrants import barred_numbers
 
 
 def current_terms(tournament: Tournament, scope: str = "all") -> Terms:
-    """With every question that has ended. Hold the tournament's lock if they must belong to one revision."""
+    """The terms as they are now, with every question that has ended.
+
+    Hold the tournament's lock if they must belong to one revision.
+    """
     inactive = tournament.entrants.exclude(status=Entrant.Status.ACTIVE).order_by("number")
     return Terms(
         slug=tournament.slug,
@@ -56,7 +59,7 @@ def terms_by_scope(tournament: Tournament) -> dict[str, Terms]:
 
 
 def terms_as_stored(terms: Terms) -> dict[str, Any]:
-    """The fields of a `Board`."""
+    """The terms as the fields of a `Board`."""
     return {
         "options": terms.rules.options,
         "questions": [
@@ -74,7 +77,7 @@ def terms_as_stored(terms: Terms) -> dict[str, Any]:
 
 
 def stored_terms(board: Board) -> Terms:
-    """Those that a board was computed from, whatever has changed since."""
+    """The terms that a board was computed from, whatever has changed since."""
     tournament = board.tournament
     scope = tournament.final_scope if board.solution_id else "all"  # a board's questions all decide
     rules = Rules(mechanism=tournament.mechanism, options=board.options, scope=cast(Any, scope))
@@ -92,7 +95,7 @@ def stored_terms(board: Board) -> Terms:
 def ended_questions(
     tournament: Tournament, stored: list[dict[str, Any]], checkpoints: int = 1
 ) -> tuple[results.Question, ...]:
-    """From rows such as `Board.questions` has."""
+    """The ended questions that stored rows describe, such as those in `Board.questions`."""
     questions = {question.number: question for question in tournament.questions.defer("description")}
     return tuple(
         _ended(questions[row["number"]], row["outcome"], datetime.fromisoformat(row["cutoff"]), checkpoints)
@@ -127,7 +130,10 @@ def _ended(question: Question, outcome: str | None, cutoff: datetime, checkpoint
 
 
 def _outside_the_draw(tournament: Tournament, terms: Terms) -> tuple[Exclusion, ...]:
-    """Whoever has been drawn in a lottery stays on its board, and is passed over."""
+    """The exclusions to apply to the private board.
+
+    Whoever has been drawn in a lottery stays on its board, and is passed over instead.
+    """
     seal = tournament.seals.first() if tournament.sealed_at else None
     if seal is None or not seal.is_lottery or (seal.version == 1 and seal.draw_is_open(seal.now())):
         return terms.exclusions

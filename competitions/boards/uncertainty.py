@@ -22,7 +22,7 @@ ODDS_FIGURES = ("chance", "chance_error")
 
 @dataclass(frozen=True)
 class BoardUncertainty:
-    """Of one board under one mechanism."""
+    """The rank intervals or the odds of one board under one mechanism."""
 
     figures: tuple[str, ...] = ()  # what each ranked entrant has, or will have
     provisional: bool = False
@@ -80,7 +80,7 @@ def figures_for(mechanism: str) -> tuple[str, ...]:
 
 
 def uncertainty_of(board: LoadedBoard | None, mechanism: str) -> BoardUncertainty:
-    """It costs a query only while the analysis is pending."""
+    """A board's uncertainty under a mechanism. It is cached, so it costs a query only while pending."""
     figures = figures_for(mechanism)
     if not (board and board.question_count and figures) or board.of_best_scores:
         return BoardUncertainty()
@@ -99,7 +99,7 @@ def uncertainty_of(board: LoadedBoard | None, mechanism: str) -> BoardUncertaint
 
 @lru_cache(maxsize=16)
 def _load(board_id: UUID) -> dict[str, dict[str, Any]]:
-    """Raises while there is none, which keeps that answer out of the cache."""
+    """A board's analysis, by mechanism. It raises while there is none, so that absence is not cached."""
     facts, arrays = Analysis.objects.values_list("facts", "arrays").get(pk=board_id)
     with np.load(io.BytesIO(arrays), allow_pickle=False) as stored:
         for key, array in stored.items():

@@ -39,7 +39,10 @@ def _lists_networks(value: Any) -> bool:
 
 
 def _may_delete_accounts(value: Any) -> bool:
-    """The last administrator must stay, so a user model that has any must let them be counted."""
+    """Whether this is a valid DELETE_ACCOUNTS.
+
+    The last administrator must stay, so a user model that has any must let them be counted.
+    """
     if value is True and hasattr(get_user_model(), "is_superuser"):
         return _filters_users({"is_superuser": True, "is_active": True})
     return isinstance(value, bool)

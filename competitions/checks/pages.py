@@ -120,7 +120,10 @@ def check_request_size(**_: Any) -> Iterator[CheckMessage]:
 
 
 def _shown_blocks(engine: Engine, name: str, visited: list[Any]) -> set[str]:
-    """A template that extends another shows a block only if it is, or is inside, one that the other shows."""
+    """The names of the blocks that a template shows.
+
+    One that extends another shows a block only if it is, or is inside, one that the other shows.
+    """
     template, origin = engine.find_template(name, skip=visited)
     blocks: list[Any] = template.nodelist.get_nodes_by_type(BlockNode)
     extends: list[Any] = template.nodelist.get_nodes_by_type(ExtendsNode)

@@ -43,7 +43,10 @@ def check_database(**_: Any) -> Iterator[CheckMessage]:
 
 @register("brierpatch")
 def check_celery(**_: Any) -> Iterator[CheckMessage]:
-    """An app is current only in the thread that made it. Every other thread gets Celery's default app."""
+    """Check that every thread would use the project's Celery app.
+
+    An app is current only in the thread that made it, and all others get Celery's default.
+    """
     with ThreadPoolExecutor(1) as elsewhere:
         in_requests = elsewhere.submit(_current_app).result()
     if in_requests is not _current_app():

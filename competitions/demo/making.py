@@ -1,4 +1,4 @@
-"""The run that makes them. It takes a step and waits, so it holds up no page and no other work."""
+"""The run that makes the simulated tournaments. It works in steps, so it holds up no other work."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -41,7 +41,7 @@ DAY = timedelta(days=1)
 
 
 def queue_demo() -> None:
-    """For a site that has nothing yet."""
+    """Queue the demo, but only on a site with no users, tournaments or runs yet."""
     if not any(model._default_manager.exists() for model in (get_user_model(), Tournament, Run)):
         queue_run(Run.Kind.DEMO, None)
 

@@ -22,7 +22,7 @@ MOST_SPLITS = 1_000
 MOST_SIZES = 10
 MOST_CELLS = 20 * 10**9  # forecasts scored in all: some minutes of a worker
 MOST_CELLS_A_SPLIT = 10**9  # some seconds, which other work may have to wait
-WORK_SECONDS = 1  # before making way again
+WORK_SECONDS = 1  # of work, between pauses for other runs
 
 
 def start_experiment(
@@ -34,7 +34,7 @@ def start_experiment(
     splits: int,
     mechanisms: list[str],
 ) -> Run:
-    """Sizes that are not given are the paper's, as far as they fit."""
+    """Queue a comparison of mechanisms. Sizes that are not given are the WOMAC paper's, where they fit."""
     with host_action(tournament, by=host, action="compare mechanisms", stages=ANY_STAGE):
         if tournament.runs.filter(
             kind=Run.Kind.EXPERIMENT, state__in=[Run.State.PENDING, Run.State.RUNNING]
@@ -47,7 +47,7 @@ def start_experiment(
 
 
 def cancel_experiment(tournament: Tournament, run: Run, *, host: User) -> Run:
-    """One that has already ended stays as it is."""
+    """Cancel a comparison, unless it has already ended."""
     run.refresh_from_db()
     if run.unfinished:
         with host_action(tournament, by=host, action="cancel comparison", subject=str(run), stages=ANY_STAGE):
@@ -106,7 +106,10 @@ def _checked_sizes(
 
 
 def _cost(terms: Terms, columns: int, questions: int, mechanism: str) -> float:
-    """Roughly, in forecasts scored plainly. The factors come from timing simulated boards."""
+    """The rough cost of one split, counted in plainly scored forecasts.
+
+    The factors come from timing simulated boards.
+    """
     width = mean(each.shape.width * max(terms.live[each.number], 1) for each in terms.deciding_questions)
     cells = questions * width * columns
     if womac.LEARNER not in registry.get(mechanism).options:

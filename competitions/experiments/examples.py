@@ -1,4 +1,4 @@
-"""Tournaments small enough to follow by hand, scored by the real engine. The first one imports torch."""
+"""Tournaments small enough to follow by hand, scored by the real engine. Scoring one imports torch."""
 
 import math
 from dataclasses import dataclass, replace
@@ -75,7 +75,7 @@ THREE_QUESTIONS = Example(
 
 @lru_cache(maxsize=256)
 def work_out(example: Example, name: str) -> Worked:
-    """Under the mechanism's default options."""
+    """Score an example under the named mechanism, with its default options."""
     mechanism = registry.get(name)
     try:
         scores = scoring.score(*example.arrays(), name, device="cpu")

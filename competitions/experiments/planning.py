@@ -29,7 +29,10 @@ def may_plan(user: User) -> bool:
 def best_entrants_odds(
     mechanism: str, options: dict, entrants: int, questions: int
 ) -> BestEntrantsOdds | None:
-    """None for a plugin's lottery, which may be too slow for a page, and for one that refuses this size."""
+    """The best entrant's simulated chance of winning.
+
+    None for a plugin's lottery, which may be too slow for a page, and for one that refuses this size.
+    """
     if registry.get(mechanism) not in registry.BUILT_IN:
         return None
     entrants = min(max(entrants, planner.ENTRANTS[0]), planner.ENTRANTS[1])

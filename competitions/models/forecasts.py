@@ -44,14 +44,14 @@ class Forecast(models.Model):
 
     @property
     def reasoning_text(self) -> str:
-        """Select `reasoning` with it."""
+        """The reasoning's text, or an empty string. Use `select_related("reasoning")` to save a query."""
         return self.reasoning.text if hasattr(self, "reasoning") else ""
 
 
 class Reasoning(models.Model):
     """Why an entrant made a forecast. It is no part of any digest."""
 
-    # It goes with its question, so that forecasts can still be deleted in one statement.
+    # It is deleted along with its question, so that forecasts can still be deleted in one statement.
     forecast = models.OneToOneField(Forecast, models.DO_NOTHING, primary_key=True, related_name="reasoning")
     question = models.ForeignKey(Question, models.CASCADE, related_name="+")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, null=True, related_name="+")

@@ -26,7 +26,7 @@ class Profile(models.Model):
 
 
 class Host(models.Model):
-    """A former host's row stays, as an observer's does: they have seen too much ever to enter."""
+    """A host or an observer. The row stays when they leave, because they have seen too much ever to enter."""
 
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="hosts")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="brierpatch_hosting")
@@ -110,7 +110,7 @@ class Entrant(models.Model):
 
     @property
     def main_number(self) -> int:
-        """The same for all of one owner's entries."""
+        """The number of the owner's main entry, which all of that owner's entries share."""
         return self.spare_of or self.number
 
 

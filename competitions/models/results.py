@@ -61,7 +61,7 @@ class Seal(models.Model):
         return self.round is not None or bool(self.source_name)
 
     def now(self) -> datetime:
-        """Unless the clock has stepped back behind this seal or the draw's value."""
+        """The time now, but never earlier than this seal or the draw's value, if the clock steps back."""
         drawn = Randomness.objects.filter(tournament=self.tournament_id).values_list("recorded_at", flat=True)
         return max(timezone.now(), self.sealed_at, *drawn)
 

@@ -5,7 +5,7 @@ from .tournaments import Tournament
 
 
 class Run(models.Model):
-    """Work for a worker. This row is the truth, and the Celery message only rings the bell."""
+    """Work for a worker. This row holds its state, and the Celery message only says to look at it."""
 
     class Kind(models.TextChoices):
         SCORING = "scoring"

@@ -92,7 +92,7 @@ class Rescore(models.Model):
 
 
 class DataFile(models.Model):
-    """For entrants to download."""
+    """A file that hosts give entrants to download."""
 
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="data_files", db_index=False)
     name = models.CharField(max_length=limits.KEY_LENGTH)

@@ -68,7 +68,7 @@ class Access:
 
     @cached_property
     def entrant(self) -> Entrant | None:
-        """Their entry or their team's, whatever its status."""
+        """This person's entry or their team's, whatever its status."""
         entrants, user, bot = self.tournament.entrants, self.user.pk, bot_of(self.user)
         own = next(iter(entrants.filter(user=user, bot=bot)), None) if user else None
         if own or bot or not user or self.tournament.team_size == 1:
@@ -84,7 +84,7 @@ class Access:
 
     @cached_property
     def owns_a_member(self) -> bool:
-        """Their own entry or one of their bots'."""
+        """Whether this person's own entry, or one of their bots', is a member of the tournament."""
         members = self.tournament.entrants.filter(status__in=MEMBER_STATUSES)
         return bool(self.user.pk) and members.filter(user=self.user.pk).exists()
 
@@ -108,7 +108,11 @@ class Access:
 
 
 def needs_invitation(tournament: Tournament) -> bool:
-    """Anyone who guessed the address of a members-only tournament could otherwise walk into it."""
+    """Whether joining takes an invitation.
+
+    In a members-only tournament it does even if entry is open, or anyone who guessed the address could walk
+    in.
+    """
     if tournament.visibility == Tournament.Visibility.MEMBERS:
         return tournament.entry != Tournament.Entry.APPROVAL
     return tournament.entry == Tournament.Entry.INVITATION
@@ -120,7 +124,7 @@ def is_open_to_all(tournament: Tournament) -> bool:
 
 
 def entries_of(user: User) -> QuerySet[Entrant]:
-    """In every tournament: alone, in a team, or their bots'."""
+    """The user's entries in every tournament: their own, their teams' and their bots'."""
     return Entrant.objects.filter(
         Q(user=user) | Q(pk__in=Teammate.objects.filter(user=user).values("entrant"))
     )
@@ -140,7 +144,7 @@ def waiting_entries(user: User) -> QuerySet[Entrant]:
 
 
 def access_to(slug: str, user: User) -> Access:
-    """The way into a tournament for every door."""
+    """The user's access to a tournament, or a 404 if they may not see it. Every door starts here."""
     access = access_to_join(slug, user)
     if not access.sees_tournament:
         raise why_outside(access)
@@ -148,7 +152,10 @@ def access_to(slug: str, user: User) -> Access:
 
 
 def access_to_join(slug: str, user: User) -> Access:
-    """Check `sees_tournament` before showing any of it. One that the user may not know of does not exist."""
+    """Like `access_to`, but also for an outsider who may ask to join or claim an entry.
+
+    Check `sees_tournament` before showing any of it. One that the user may not know of is a 404.
+    """
     for tournament in Tournament.objects.filter(slug=slug, importing_at=None).select_related("test_set"):
         access = Access(tournament, user)
         if (

@@ -33,7 +33,7 @@ def can_verify_addresses() -> bool:
 
 
 def verified_address(user: User) -> str:
-    """Empty unless they have proved that it is theirs."""
+    """The user's address if they have proved that it is theirs, or else an empty string."""
     if not (user.is_authenticated and can_verify_addresses()):
         return ""
     verified = get_user_model()._default_manager.filter(**setting("VERIFIED_USERS"))
@@ -41,7 +41,7 @@ def verified_address(user: User) -> str:
 
 
 def is_in_domains(address: str, domains: Iterable[str]) -> bool:
-    """A domain includes those under it."""
+    """Whether the address is in one of these domains, or in a subdomain of one."""
     own = "." + address.rpartition("@")[2].lower()
     return any(own.endswith(f".{domain}") for domain in domains)
 
@@ -76,7 +76,7 @@ def willing_invitees(addresses: Collection[str]) -> list[str]:
 
 
 def opt_out_path(kind: str, value: object) -> str:
-    """`kind` is "user", with a primary key, or "address", with a digest."""
+    """The path of a signed opt-out link. `kind` is "user" with a primary key, or "address" with a digest."""
     token = signing.Signer(salt=OPT_OUT_SALT).sign_object([kind, str(value)])
     return reverse("competitions:opt_out", args=[token])
 

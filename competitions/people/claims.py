@@ -50,7 +50,7 @@ def issue_claim_link(entrant: Entrant, *, host: User) -> str:
 
 
 def issue_claim_links(tournament: Tournament, *, host: User) -> None:
-    """The same for every unclaimed entry."""
+    """Give every unclaimed entry a new link, which ends any earlier one."""
     with host_action(tournament, by=host, action=ISSUING, stages=ANY_STAGE) as entry:
         unclaimed = tournament.entrants.filter(claimable=True)
         entry.details = {"links": unclaimed.update(claim_issued_at=timezone.now())}

@@ -36,12 +36,16 @@ def entrant_numbered(tournament: Tournament, number: int) -> Entrant:
 
 
 def own_entries(user: User) -> QuerySet[Entrant]:
-    """Show each through `entry_as_told`."""
+    """The user's entries. Show each through `entry_as_told`, which hides what they may not know."""
     return entries_of(user).select_related("tournament").order_by("tournament__slug")
 
 
 def entry_as_told(entrant: Entrant) -> dict[str, Any]:
-    """What its owner may know of an entry. A number counts the entrants, and a suffix shows a namesake."""
+    """What an entry's owner may know of it.
+
+    Outside a members-only tournament they get no number, which would count the entrants, and no suffix, which
+    would show a namesake.
+    """
     tournament = entrant.tournament
     known = {"title": tournament.title, "number": entrant.number, "spare_of": entrant.spare_of}
     name = entrant.name
@@ -51,7 +55,10 @@ def entry_as_told(entrant: Entrant) -> dict[str, Any]:
 
 
 def roster(tournament: Tournament, search: str = "") -> QuerySet[Entrant]:
-    """For hosts alone. Those awaiting approval come first."""
+    """The entrants that match a search, those awaiting approval first.
+
+    Only for hosts: it searches addresses.
+    """
     entrants = tournament.entrants.select_related("user").prefetch_related("teammates__user")
     if search:
         model = get_user_model()
@@ -66,13 +73,16 @@ def roster(tournament: Tournament, search: str = "") -> QuerySet[Entrant]:
 
 
 def answered_counts(entrants: list[Entrant], questions: QuerySet[Question]) -> dict[int, int]:
-    """For hosts alone: how many of these questions each has forecast, by entrant id."""
+    """How many of these questions each entrant has forecast, by entrant id. Only hosts may see it."""
     forecasts = Forecast.objects.filter(entrant__in=entrants, question__in=questions).values_list("entrant")
     return dict(forecasts.annotate(questions=Count("question", distinct=True)))
 
 
 def contact_of(entrant: Entrant, *, as_imported: bool = False) -> str:
-    """For hosts alone: each member's address. `as_imported` keeps a claimed entry's from the host's file."""
+    """The addresses of an entry's members, which only hosts may see.
+
+    With `as_imported`, a claimed entry keeps the address from the host's file.
+    """
     members = members_of(entrant) if entrant.tournament.team_size > 1 else filter(None, [entrant.user])
     addresses = [getattr(user, user.get_email_field_name(), "") for user in members]
     if as_imported and entrant.email:
@@ -94,12 +104,12 @@ def approve_entrant(entrant: Entrant, *, host: User, reason: str = "") -> None:
 
 
 def remove_entrant(entrant: Entrant, *, host: User | None, reason: str) -> None:
-    """They leave the boards and stop being a member."""
+    """Take an entrant off the boards, and end their membership."""
     _set_status(entrant, Status.REMOVED, host, "remove entrant", require_reason(reason))
 
 
 def disqualify_entrant(entrant: Entrant, *, host: User, reason: str) -> None:
-    """They leave the boards, but can still read the tournament and the reason."""
+    """Take an entrant off the boards. They can still read the tournament and the reason."""
     _set_status(entrant, Status.DISQUALIFIED, host, "disqualify entrant", require_reason(reason))
 
 
@@ -121,7 +131,7 @@ def label_bot(entrant: Entrant, is_bot: bool, *, host: User, reason: str) -> Non
 
 @transaction.atomic
 def withdraw_administrator(user: User) -> None:
-    """An administrator can read every forecast, so a new one leaves each tournament that is still running."""
+    """Take a new administrator out of each running tournament, because they can now read every forecast."""
     for entrant in entries_of(user).filter(tournament__stage=Tournament.Stage.RUNNING):
         take_lock(entrant.tournament)
         if entrant.teammates.exists():
@@ -132,7 +142,10 @@ def withdraw_administrator(user: User) -> None:
 
 
 def bar_former_administrator(user: User) -> None:
-    """They could read every forecast so far, which makes them a former host of each tournament."""
+    """Make a former administrator a former host of each unsealed tournament, so that they cannot enter it.
+
+    They could read all its forecasts.
+    """
     unsealed = Tournament.objects.filter(sealed_at=None)
     Host.objects.bulk_create(
         [Host(tournament=each, user=user, active=False) for each in unsealed], ignore_conflicts=True
@@ -140,7 +153,10 @@ def bar_former_administrator(user: User) -> None:
 
 
 def _has_a_person_beside(entrant: Entrant) -> bool:
-    """For an owner who has deleted their account, and their bots with it."""
+    """Whether one of the owner's entries is a person's.
+
+    That marks a named bot even after the owner has deleted their account, and their bots with it.
+    """
     return entries_beside(entrant).filter(is_bot=False).exists()
 
 
@@ -172,7 +188,7 @@ def _set_status(entrant: Entrant, status: str, host: User | None, action: str, r
 
 
 def rescore(tournament: Tournament) -> None:
-    # Each condition is one that its board's readers already know.
+    # Both conditions are already known to that board's readers, so queueing gives nothing away.
     if tournament.revision:
         queue_scoring(tournament, public=tournament.public_revision > 0)
 

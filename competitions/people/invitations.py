@@ -65,7 +65,7 @@ def observers_of(tournament: Tournament) -> QuerySet[Host]:
 
 
 def remove_observer(leaving: Host, *, host: User) -> None:
-    """Their row stays, so they can never enter."""
+    """End someone's role as an observer. Their row stays, so that they can never enter."""
     with host_action(
         leaving.tournament, by=host, action="remove observer", subject=str(leaving), stages=ANY_STAGE
     ):

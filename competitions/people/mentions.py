@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 
 def mentions_of(names: Iterable[str]) -> re.Pattern[str]:
-    """Whole words only, so that “Al” is not found in “Alpha”."""
+    """A pattern that finds any of these names as whole words, so that “Al” is not found in “Alpha”."""
     longest_first = sorted(filter(None, names), key=len, reverse=True)
     return re.compile(rf"(?<!\w)({'|'.join(map(re.escape, longest_first)) or '(?!)'})(?!\w)", re.IGNORECASE)
 
@@ -22,7 +22,10 @@ def replace_mentions(
     count: int = 0,
     others: Iterable[str] = (),
 ) -> None:
-    """`others` are other people's names, so that erasing “Sam” leaves “Sam Lee” whole."""
+    """Replace these names in one field of each row.
+
+    `others` are other people's names, so that erasing “Sam” leaves “Sam Lee” whole.
+    """
     own = mentions_of(names)
     mentions = mentions_of([*names, *filter(own.search, others)])
 

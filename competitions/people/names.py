@@ -27,7 +27,10 @@ def clean_name(name: str) -> str:
 
 
 def free_name(entrant: Entrant, wanted: str) -> str:
-    """Files tell entrants apart by name, so a second Sam becomes “Sam (17)”. Hold the tournament's row."""
+    """The wanted name, made unique in the tournament: a second Sam becomes “Sam (17)”.
+
+    Files tell entrants apart by name. Call it with the tournament's row locked.
+    """
     others = Entrant.objects.filter(tournament=entrant.tournament_id).exclude(number=entrant.number)
     name, suffix = wanted, ""
     while folded(name) in {folded(other.name) for other in others.filter(folded_name=searchable(name))}:
@@ -44,7 +47,7 @@ def rename_user(user: User, name: str) -> None:
 
 @transaction.atomic
 def rename_entry(entrant: Entrant, name: str) -> None:
-    """Boards and published results know an entrant by number, so they all show the new name."""
+    """Rename an entry. Boards and published results know it by number, so they all show the new name."""
     lock_row(entrant.tournament)
     # The entry may have been anonymised while this waited for the lock.
     if not Entrant.objects.filter(pk=entrant.pk, user=entrant.user_id).exists():

@@ -20,7 +20,7 @@ from .teams import drop_member
 
 
 def own_data(user: User) -> dict[str, Any]:
-    """No part may tell of outcomes or cutoffs, because a private question's are secret."""
+    """All that the site holds about a user. It tells of no outcome or cutoff, since those can be secret."""
     profile = profile_of(user)
     data = {
         "profile": {
@@ -40,7 +40,7 @@ def own_data(user: User) -> dict[str, Any]:
 
 
 def deletion_obstacles(user: User) -> list[str]:
-    """What the user must do first, in words."""
+    """What the user must do before they can delete their data, in words."""
     others = Host.objects.filter(tournament=OuterRef("pk"), active=True).exclude(user=user)
     obstacles = [
         f"You are the only host of “{tournament.title}”. Add a co-host, publish its result, or delete it."
@@ -54,7 +54,10 @@ def deletion_obstacles(user: User) -> list[str]:
 
 
 def administrators() -> QuerySet[Any]:
-    """Only for a site whose accounts are ours: another's user model may lack these fields."""
+    """The active administrators.
+
+    Use it only under DELETE_ACCOUNTS: other user models may lack these fields.
+    """
     return get_user_model()._default_manager.filter(is_superuser=True, is_active=True).order_by("pk")
 
 
@@ -76,7 +79,7 @@ def delete_own_data(user: User) -> None:
 
 @transaction.atomic
 def erase_traces(user: User) -> None:
-    """Forecasts, boards and results know an entrant only by number, so they stay as they are."""
+    """Erase what names a user. Forecasts, boards and results know them only by number, and so stay."""
     _lock_tournaments_of(user)
     known_as = [profile_of(user).name, address_of(user)]
     for part in PERSONAL_DATA:
@@ -111,7 +114,7 @@ def _erase_from_team(team: Entrant, user: User, known_as: list[str]) -> None:
 
 
 def _erase_from_reasons(tournament: Tournament, names: list[str], by: str) -> None:
-    """Those that hosts gave for their decisions about entrants."""
+    """Replace these names in the reasons that hosts gave for their decisions about entrants."""
     others = list(tournament.entrants.values_list("name", flat=True))
     for rows in tournament.audit_log.filter(subject__startswith="entrant"), tournament.entrants.all():
         replace_mentions(rows, "reason", names, by, others=others)

@@ -20,7 +20,7 @@ from .names import rename_user
 def update_profile(
     user: User, *, name: str | None = None, timezone: str | None = None, wants_notices: bool | None = None
 ) -> Profile:
-    """What is left out stays as it is. An empty time zone means each tournament's own."""
+    """Change the parts of a profile that are given. An empty time zone means each tournament's own."""
     if timezone and timezone not in time_zones():
         raise Invalid("bad_timezone", "Give a time zone such as Europe/Paris or UTC.", item="timezone")
     given = {"timezone": timezone, "wants_notices": wants_notices}
@@ -35,7 +35,7 @@ def update_profile(
 
 @transaction.atomic
 def stop_mail(kind: str, value: str) -> None:
-    """For the link in a letter, which `addresses.opting_out` reads."""
+    """Opt a user or an address out of mail. `addresses.opting_out` reads the arguments from a link."""
     if kind == "address":
         OptOut.objects.get_or_create(digest=value)
         waiting = Letter.objects.filter(user=None).exclude(opt_out_url="").values_list("pk", "address")
@@ -53,7 +53,7 @@ def allow_mail(digest: str) -> None:
 
 
 def set_may_host(user: User, may_host: bool, *, by: User) -> None:
-    """The right to create tournaments. Withdrawing it leaves them hosting those that they have."""
+    """Grant or withdraw the right to create tournaments. A user goes on hosting those that they have."""
     if not is_administrator(by):
         raise Forbidden("administrators_only", "Only an administrator of this site can do that.")
     user.brierpatch_profile, _ = Profile.objects.update_or_create(user=user, defaults={"may_host": may_host})

@@ -15,7 +15,10 @@ BRACKETED = re.compile(r"<([^<>@]*)>")
 
 
 def addresses_in(text: str) -> list[str]:
-    """Names and other columns are passed over. A line with no address is refused, or someone is left out."""
+    """The addresses in pasted text, without names or other columns.
+
+    A line with no address is refused, so that nobody is left out unnoticed.
+    """
     lines = [
         line for line in INVISIBLE.sub("", text).replace(CODE_FENCE, "").splitlines() if WORD.search(line)
     ]
@@ -38,7 +41,7 @@ def addresses_in(text: str) -> list[str]:
 
 
 def read_roster(source: Readable) -> list[str]:
-    """A table with or without a header."""
+    """The addresses in a file, which need not have a header."""
     try:
         table = read_table(source, _lacks_address)
     except FileError as error:

@@ -16,7 +16,7 @@ from .names import free_name
 
 
 def members_of(entrant: Entrant) -> list[User]:
-    """Select the user, and prefetch `teammates__user`, to list many teams."""
+    """An entry's members. To list many teams, select `user` and prefetch `teammates__user`."""
     return list(filter(None, [entrant.user, *(mate.user for mate in entrant.teammates.all())]))
 
 
@@ -27,7 +27,7 @@ def largest_team(tournament: Tournament) -> int:
 
 
 def team_path(entrant: Entrant) -> str | None:
-    """The link that joins it, once a member has made one."""
+    """The path of the link that joins this team, or None until a member has made one."""
     arguments = [entrant.tournament.slug, entrant.team_token]
     return reverse("competitions:join_team", args=arguments) if entrant.team_token else None
 
@@ -43,7 +43,7 @@ def team_for(tournament: Tournament, token: str) -> Entrant:
 
 @transaction.atomic
 def renew_team_link(tournament: Tournament, user: User) -> Entrant:
-    """It ends the earlier link."""
+    """Give the user's team a new link, which ends the earlier one."""
     _require_unfrozen(tournament)
     entrant = _active_entry(tournament, user)
     entrant.team_token = new_token()
@@ -53,7 +53,7 @@ def renew_team_link(tournament: Tournament, user: User) -> Entrant:
 
 @transaction.atomic
 def join_team(tournament: Tournament, user: User, token: str) -> Entrant:
-    """An entry of their own is given up, so it must be empty."""
+    """Add the user to the team whose link this is. They give up their own entry, so it must be unused."""
     _require_unfrozen(tournament)
     team, own = team_for(tournament, token), entries_of(user).filter(tournament=tournament).first()
     if own == team:
@@ -66,7 +66,11 @@ def join_team(tournament: Tournament, user: User, token: str) -> Entrant:
 
 
 def require_can_join(team: Entrant, user: User) -> None:
-    """Before the offer is made, and again when it is taken. One who is signed out is told what is known."""
+    """Refuse a user who cannot join this team.
+
+    Call it before offering the team, and again on joining. For someone who is signed out, only the team is
+    checked.
+    """
     tournament = team.tournament
     _require_teams_can_change(tournament)
     if user.is_authenticated:
@@ -87,7 +91,7 @@ def loses_teams_by_answering(access: Access) -> bool:
 
 @transaction.atomic
 def leave_team(tournament: Tournament, user: User) -> Entrant | None:
-    """Their new entry, if the team had no work for them to see."""
+    """Take the user out of their team. They get a new entry only if the team had no work for them to see."""
     _require_unfrozen(tournament)
     team = _active_entry(tournament, user)
     if not team.teammates.exists():
@@ -105,7 +109,10 @@ def leave_team(tournament: Tournament, user: User) -> Entrant | None:
 
 
 def drop_member(team: Entrant, user: User) -> int | None:
-    """From a team that has others, giving the number that is now spare. Its link ends, since they know it."""
+    """Take a member out of a team that has others, and return the entrant number that they gave up to join.
+
+    The team's link ends, because they know it.
+    """
     leaving = team.teammates.filter(user=user).first()
     if leaving is None:
         leaving = team.teammates.all()[0]

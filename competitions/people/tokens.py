@@ -16,7 +16,10 @@ from ..models import ApiToken, Bot, User
 def create_token(
     user: User, name: str, *, bot: Bot | None = None, seed: str = "", made_before: bool = False
 ) -> str:
-    """The same seed and name give the same token, so it can be shown again without being stored."""
+    """Create a token, and return its secret.
+
+    The same seed and name give the same token, so that it can be shown again without being stored.
+    """
     name = " ".join(name.split())
     if not 1 <= len(name) <= limits.NAME_LENGTH or not name.isprintable():
         raise Invalid("bad_name", f"Give a name of 1 to {limits.NAME_LENGTH} characters.", item="name")

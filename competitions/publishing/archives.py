@@ -58,7 +58,7 @@ def archived(archive_id: int) -> bytes:
 
 
 def bundle_chunks(result: Result) -> Iterator[bytes]:
-    """A little at a time, so that many downloads of a large bundle do not each hold all of it."""
+    """A result's bundle in chunks, so that many downloads of a large one do not each hold all of it."""
     return _chunks(result.bundle_id)
 
 

@@ -38,13 +38,13 @@ class Lookalikes:
 
     @property
     def key(self) -> str:
-        """The same for the same entrants, so that a decision cannot land on another group."""
+        """An id made from the group's members, so that a decision cannot land on another group."""
         return sha256(repr(self.members).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)
 class Checklist:
-    """Each item costs a query only when it is asked for."""
+    """The state of each step before the seal. Each costs a query only when it is asked for."""
 
     tournament: Tournament
 
@@ -64,7 +64,7 @@ class Checklist:
 
     @property
     def hosts_only(self) -> list[Question]:
-        """Those of the unresolved whose outcome only the hosts know, until they close."""
+        """The unresolved questions whose outcome only the hosts know, until they close."""
         return [question for question in self.unresolved if question.hosts_only_outcome]
 
     @property
@@ -84,7 +84,7 @@ class Checklist:
 
     @cached_property
     def rows(self) -> dict[str, int] | None:
-        """A test set's, by usage."""
+        """A test set's row counts by usage, or None with no solution."""
         return row_counts(solution_of(self.tournament)) if has_solution(self.tournament) else None
 
     @cached_property
@@ -119,7 +119,7 @@ class Checklist:
 
     @cached_property
     def groups(self) -> list[Lookalikes]:
-        """The latest review's, the undecided first."""
+        """The latest review's groups of look-alikes, the undecided first."""
         if not self.review or not self.review.groups:
             return []
         gone, kept_with = set(excluded_numbers(self.tournament)), defaultdict(list)
@@ -167,7 +167,7 @@ class Checklist:
 
     @property
     def standard_decides(self) -> bool:
-        """It stands in for a mechanism that refuses, but never for one that crashes."""
+        """Whether the standard rule decides, as it does if the mechanism refuses, but not if it crashes."""
         return self.refusal not in ("", CRASHED)
 
     @cached_property

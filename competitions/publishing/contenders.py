@@ -43,7 +43,10 @@ def _ranked(ranking: LoadedRanking) -> NDArray[np.int32]:
 
 
 def _contender(ranking: LoadedRanking, result: results.Result, lottery: Odds | None) -> dict[str, Any]:
-    """Those ranked first, or a lottery's favourites, in the order of its board."""
+    """Who leads under one mechanism, and how the real winner did under it.
+
+    The leaders are those ranked first, or a lottery's favourites.
+    """
     listed, winner = _ranked(ranking), result.places[0].entrant
     listed = listed[~np.isin(listed, result.passed_over)]
     leaders = listed[:LEADERS] if lottery else listed[ranking.ranks[listed] == ranking.ranks[listed[0]]]
@@ -59,7 +62,7 @@ def _contender(ranking: LoadedRanking, result: results.Result, lottery: Odds | N
 
 
 def _odds(mechanism: Mechanism, ranking: LoadedRanking, seal: Seal, bundle: results.Bundle) -> Odds:
-    """By entrant number."""
+    """Each entrant's chance of winning a lottery, by entrant number."""
     inputs = bundle.seal.inputs
     chances, errors = np.zeros((2, seal.tournament.last_entrant_number + 1))
     if mechanism.odds is None:

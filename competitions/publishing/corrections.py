@@ -17,7 +17,7 @@ from .checklist import NAMED, Checklist
 
 
 def open_correction(tournament: Tournament, *, host: User, reason: str) -> Correction:
-    """Outcomes and entrants can change again, until the next seal. Everyone can read the reason."""
+    """Let outcomes and entrants change again, until the next seal. Everyone can read the reason."""
     reason = require_reason(reason)
     with host_action(tournament, by=host, action="open correction", reason=reason, stages=ANY_STAGE) as entry:
         if tournament.stage == Stage.RUNNING:
@@ -32,7 +32,7 @@ def open_correction(tournament: Tournament, *, host: User, reason: str) -> Corre
 
 
 def withdraw_correction(tournament: Tournament, *, host: User) -> Correction:
-    """The last seal stands again. The correction stays on the public list, marked as withdrawn."""
+    """Let the last seal stand again. The correction stays on the public list, marked as withdrawn."""
     with host_action(tournament, by=host, action="withdraw correction", stages=ANY_STAGE) as entry:
         if tournament.stage != Stage.CORRECTING:
             raise Conflict("wrong_stage", "No correction is open.")
@@ -54,7 +54,7 @@ def withdraw_correction(tournament: Tournament, *, host: User) -> Correction:
 
 
 def open_corrections(tournament: Tournament) -> list[Correction]:
-    """Those that no published result has answered yet, oldest first."""
+    """The corrections that no published result has answered yet, oldest first."""
     published = tournament.results.values_list("seal__number", flat=True).first() or 0
     return list(tournament.corrections.filter(seal__number__gte=published, withdrawn_at=None).order_by("id"))
 

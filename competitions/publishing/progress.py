@@ -37,7 +37,7 @@ class Progress:
 
     @cached_property
     def runs(self) -> dict[str, Run]:
-        """The latest of each kind, but no attempt to publish an earlier seal."""
+        """The latest run of each kind, leaving out an attempt to publish an earlier seal."""
         recent = self.tournament.runs.defer("result", "arguments").order_by("id")
         kinds = (Run.Kind.SCORING, Run.Kind.REVIEW, Run.Kind.SEAL, Run.Kind.BEACON, Run.Kind.PUBLISH)
         latest = {kind.value: run for kind in kinds if (run := recent.filter(kind=kind).last())}
@@ -47,13 +47,17 @@ class Progress:
 
     @property
     def public_state_key(self) -> str:
-        """Changes when the result's page would. Nothing secret goes into it."""
+        """A key that changes when the result's page would. Nothing secret goes into it."""
         number = self.seal.number if self.seal else 0
         return f"{self.tournament.stage}-{number}-{self.awaits_randomness:d}{self.round_is_due:d}"
 
     @property
     def host_state_key(self) -> str:
-        """Each try of the beacon would wipe a signature being pasted, so only its first failure counts."""
+        """A key that changes when the host's page should reload.
+
+        Only the beacon's first failure counts, because each reload would wipe a signature that is being
+        pasted.
+        """
         runs = (f"{run.pk}.{run.unfinished:d}{bool(run.error):d}" for run in self.runs.values())
         return "-".join([self.public_state_key, str(self.tournament.revision), *runs])
 

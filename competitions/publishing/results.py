@@ -62,7 +62,7 @@ class OwnLine:
 
 
 def results_of(tournament: Tournament) -> QuerySet[Result]:
-    """Newest first."""
+    """A tournament's published results, newest first."""
     return tournament.results.select_related("seal", "bundle").defer("seal__public_part")
 
 
@@ -78,7 +78,7 @@ def names_of(tournament: Tournament, numbers: Iterable[int]) -> dict[int, str]:
 
 
 def placings(result: Result, places: Sequence[Sequence[int]]) -> list[Placing]:
-    """For some of `result.places`."""
+    """The given rows of `result.places`, each with its name, prize and public rank."""
     entrants = result.tournament.entrants.filter(number__in=[number for _, number, _ in places])
     names = {
         number: (name, is_bot) for number, name, is_bot in entrants.values_list("number", "name", "is_bot")
@@ -124,7 +124,7 @@ def contenders(result: Result) -> list[dict[str, Any]]:
 
 
 def own_lines(result: Result, entrant: Entrant) -> list[OwnLine]:
-    """Read from the bundle itself, and set beside what their receipt promises."""
+    """An entrant's forecasts as the bundle has them, each beside what their receipt promises."""
     if result.tournament.is_test_set:
         raise Http404("A test set has too many rows to list. Run verify with your receipt.")
     with COMPUTING.admit_if(result.bundle.size > SMALL_BUNDLE):
@@ -151,7 +151,7 @@ def final_place(entrant: Entrant) -> FinalPlace | None:
 
 
 def final_places(tournament: Tournament) -> Callable[[int], FinalPlace] | None:
-    """By entrant number, in the result that stands, if there is one."""
+    """A function from an entrant's number to their place in the result that stands. None with no result."""
     result = results_of(tournament).first() if tournament.published_at else None
     if result is None:
         return None

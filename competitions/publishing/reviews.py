@@ -39,7 +39,7 @@ def keep_group(tournament: Tournament, key: str, *, host: User, reason: str = ""
 def disqualify_group(
     tournament: Tournament, key: str, *, host: User, reason: str, spared: Collection[int] = ()
 ) -> None:
-    """Every member but the `spared`, who are kept. The boards and the review are then redone."""
+    """Disqualify every member but the `spared`, who are kept. The boards and the review are then redone."""
     reason = require_reason(reason)
     with host_action(tournament, by=host, action="disqualify look-alikes", reason=reason) as entry:
         group = Checklist(tournament).group_with(key)

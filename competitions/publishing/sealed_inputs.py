@@ -20,7 +20,7 @@ from ..models import Board, Forecast, Tournament
 
 
 def terms_to_seal(tournament: Tournament, board: Board) -> results.Terms:
-    """For a tournament whose every question has ended. A lottery's source is still to be named."""
+    """The terms of a tournament whose questions have all ended. A lottery's source is added later."""
     terms = current_terms(tournament, tournament.final_scope)
     passed_over = set(terms.excluded) - set(board.excluded)
     return replace(
@@ -72,7 +72,10 @@ def board_agrees(board: Board, mechanism: str, recomputed: NDArray[np.int64]) ->
 
 
 def sealed_entrants(tournament: Tournament) -> NDArray[np.int64]:
-    """Everyone, so that every receipt can be checked. Without room for that, those whose forecasts count."""
+    """The numbers of the entrants to seal: everyone, so that every receipt can be checked.
+
+    If a bundle has no room for that, only those whose forecasts count.
+    """
     if not is_overgrown(tournament):
         return np.arange(1, tournament.last_entrant_number + 1, dtype=np.int64)
     forecast = tournament.entrants.filter(Exists(Forecast.objects.filter(entrant=OuterRef("pk"))))
@@ -81,7 +84,7 @@ def sealed_entrants(tournament: Tournament) -> NDArray[np.int64]:
 
 
 def surplus_entrants(tournament: Tournament) -> int:
-    """How many must leave a tournament that 0.1.0 let grow too far."""
+    """How many entrants must be removed for the bundle to fit. Only release 0.1.0 let one grow so far."""
     return (
         max(0, len(sealed_entrants(tournament)) - most_entrants(tournament))
         if is_overgrown(tournament)

@@ -22,13 +22,13 @@ from .draw import queue_fetch
 from .sealed_inputs import board_agrees, standing_table, terms_to_seal
 from .seals import latest_seal_number, source_of
 
-# The digest covers the round, so it is named before the seal is public. This pays for the work between.
+# The digest covers the beacon's round, so that is chosen before the seal is public. This is time to finish.
 HEAD_START = timedelta(minutes=1)
 CHANGED = "The tournament changed while it was being sealed. Check it, and seal again."
 
 
 def request_seal(tournament: Tournament, *, host: User) -> Run:
-    """A worker seals it, provided that nothing changes first."""
+    """Queue the run that seals the tournament. It fails if anything changes first."""
     with host_action(tournament, by=host, action="request seal", stages=ANY_STAGE):
         _require_ready(tournament)
         wanted = _state(tournament)

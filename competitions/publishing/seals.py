@@ -22,7 +22,7 @@ Made = tuple[int, str, datetime | None]  # a question's number, a packed forecas
 
 
 def seals_of(tournament: Tournament) -> QuerySet[Seal]:
-    """Newest first, superseded ones too."""
+    """A tournament's seals, newest first, including superseded ones."""
     return tournament.seals.defer("public_part")
 
 
@@ -58,14 +58,14 @@ def beacon_address(beacon: results.Beacon) -> str:
 
 
 def own_entry(access: Access) -> Entrant:
-    """Whatever its status: one who was removed has the most use for a receipt."""
+    """The reader's entry, whatever its status, because someone who was removed needs a receipt most."""
     if access.entrant is None:
         raise Http404("Only those who entered this tournament have forecasts in it.")
     return access.entrant
 
 
 def receipt_of(seal: Seal, entrant: Entrant) -> results.Receipt:
-    """The same whenever it is asked for, because the first seal ended all forecasting."""
+    """An entrant's receipt. It is the same whenever it is made, as the first seal ended all forecasting."""
     public, final = public_part_of(seal), final_of(entrant)
     made = (results.Forecast(number, unpack(packed), at) for number, packed, at in _listed(public, entrant))
     digest = submission_digest(cells_of(final) if final else None)
@@ -73,7 +73,7 @@ def receipt_of(seal: Seal, entrant: Entrant) -> results.Receipt:
 
 
 def _listed(public: results.PublicSeal, entrant: Entrant) -> list[Made]:
-    """All that a receipt could list. Under checkpoints that is those which stand at any, live or not."""
+    """The forecasts that a receipt could list. Under checkpoints, those that stand at any, live or not."""
     tournament, cutoffs = entrant.tournament, {each.number: each.cutoff for each in public.public_questions}
     wanted, whole = [], []
     for question in tournament.questions.defer("description"):

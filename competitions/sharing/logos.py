@@ -15,7 +15,7 @@ LARGEST = (640, 256)
 
 
 def set_logo(tournament: Tournament, picture: bytes | None, *, host: User) -> None:
-    """None removes it."""
+    """Set the tournament's logo, or remove it if `picture` is None."""
     png = _redrawn(picture) if picture else b""
     with host_action(tournament, by=host, action="set logo" if png else "remove logo", stages=ANY_STAGE):
         Logo.objects.filter(tournament=tournament).delete()

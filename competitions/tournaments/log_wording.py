@@ -84,7 +84,10 @@ class LogReader:
                     yield Detail(field_label(name), value_text(name, change))
 
     def _question_text(self, key: str, entry: AuditEntry) -> str:
-        """The key may since have been changed, or have passed to another question."""
+        """The title and key of the question that an audit entry meant.
+
+        The key may since have been changed, or have passed to another question.
+        """
         title = None
         for later in self._key_changes:
             if later.pk >= entry.pk and later.subject == key:
@@ -140,7 +143,7 @@ class LogReader:
 
 
 def _declared(entry: AuditEntry) -> Action:
-    """The log outlasts a feature that is removed, so an action that is no longer declared keeps its name."""
+    """How an entry's action was declared. One whose feature has been removed is shown by its name."""
     return ACTIONS.get(entry.action) or Action(capfirst(entry.action))
 
 

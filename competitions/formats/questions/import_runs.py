@@ -25,7 +25,11 @@ READING = 0.2  # of the progress bar
 def read_uploads(
     forecasts: Upload, questions: Upload | None, options: ReadOptions, checkpoints: int
 ) -> TournamentFiles:
-    """The two are only ever replaced together. Its callers have their turn already, or are a worker."""
+    """Read an import's files, and cache the result.
+
+    The two are only ever replaced together. No gate is taken, because each caller has already passed one or
+    is a worker.
+    """
     return read_once(
         forecasts, nullcontext(), _read, questions and source_of(questions), options, checkpoints
     )

@@ -103,7 +103,7 @@ def crowd_history(access: Access, seen: SeenQuestion, field: Field | None = None
 
 
 def _in_time(questions: Sequence[SeenQuestion]) -> QuerySet[CrowdPoint]:
-    """Without the points that have forecasts from after a cutoff that this reader knows of."""
+    """The crowd's points, less those with forecasts from after a cutoff that this reader knows of."""
     ended, cutoff = (
         [seen.question.pk for seen in questions if seen.resolution],
         "question__resolution__cutoff",

@@ -15,7 +15,10 @@ from .checkpoints import any_has_begun
 
 
 def choice_is_open(tournament: Tournament) -> bool:
-    """Until entrants could know who is ahead. Unlike `rules_locked`, it gives no private resolution away."""
+    """Whether owners can still choose their ranked entry, as they can until they could know who is ahead.
+
+    Unlike `rules_locked`, this gives no private resolution away.
+    """
     ended = Q(revealed=True) | Q(close_passed=True) | Q(draft=False, closes_at__lte=timezone.now())
     return not (
         tournament.sealed_at

@@ -29,7 +29,10 @@ SHOWN_AS_AMENDED = {"title", "description", "topic", "private", "closes_at"}
 
 
 def create_question(tournament: Tournament, *, host: User | None, **fields: Any) -> Question:
-    """Takes FIELDS. With no `closes_at` it follows the tournament's deadline; with no `key` it gets one."""
+    """Add a question from `FIELDS`.
+
+    With no `closes_at` it follows the deadline; with no `key` it gets one.
+    """
     with host_action(tournament, by=host, action="add question", stages=RUNNING) as entry:
         question = new_question(tournament, fields)
         check_schedule(question)
@@ -39,7 +42,7 @@ def create_question(tournament: Tournament, *, host: User | None, **fields: Any)
 
 
 def add_questions(tournament: Tournament, specs: Sequence[QuestionSpec], *, host: User | None) -> None:
-    """A file's questions, all or nothing."""
+    """Add a file's questions, all or none."""
     with host_action(tournament, by=host, action="add questions", stages=RUNNING) as entry:
         questions, refusals, taken = [], [], _keys_taken(tournament)
         for spec in specs:
@@ -58,7 +61,7 @@ def add_questions(tournament: Tournament, specs: Sequence[QuestionSpec], *, host
 
 
 def update_question(question: Question, *, host: User, **fields: Any) -> None:
-    """Takes FIELDS. `closes_at=None` returns it to the tournament's deadline."""
+    """Change any of a question's `FIELDS`. `closes_at=None` returns it to the tournament's deadline."""
     tournament = question.tournament
     with host_action(
         tournament, by=host, action="change question", subject=question.key, stages=RUNNING
@@ -94,7 +97,7 @@ def update_question(question: Question, *, host: User, **fields: Any) -> None:
 def reopen_questions(
     tournament: Tournament, keys: Sequence[str], *, host: User, closes_at: datetime | None
 ) -> None:
-    """All or nothing. With no `closes_at` they follow the tournament's deadline."""
+    """Reopen closed questions, all or none. With no `closes_at` they follow the tournament's deadline."""
     with host_action(tournament, by=host, action="reopen", subject=", ".join(keys), stages=RUNNING) as entry:
         questions = reopenable_questions(tournament).filter(key__in=keys)
         old_closes = {question: question.closes_at for question in questions}
@@ -132,7 +135,7 @@ def spec_fields(spec: QuestionSpec) -> dict[str, Any]:
 
 
 def new_question(tournament: Tournament, fields: Mapping[str, Any]) -> Question:
-    """Numbered and checked, but not stored. Call inside a host action."""
+    """A question that is numbered and checked, but not stored. Call it inside a host action."""
     tournament.last_question_number += 1
     question = Question(
         tournament=tournament, number=tournament.last_question_number, shown_at=timezone.now()
@@ -156,7 +159,7 @@ def store_questions(tournament: Tournament, questions: Sequence[Question]) -> No
 
 
 def require_future(closes_at: datetime | None) -> None:
-    """A close in the past would drop forecasts that were accepted."""
+    """Refuse a close in the past, which would drop forecasts that were accepted."""
     if closes_at and closes_at <= timezone.now():
         raise Invalid("in_the_past", "The close must be in the future.", item="closes_at")
 
@@ -176,7 +179,10 @@ def check_kinds(tournament: Tournament, kinds: set[Any]) -> None:
 
 
 def can_score(tournament: Tournament, kind: str) -> bool:
-    """A log score reads the chance that was given to the outcome, and a single number gives none."""
+    """Whether the official mechanism can score this kind of question.
+
+    A log score needs the chance that was given to the outcome, and a single number gives none.
+    """
     return registry.get(tournament.mechanism).rests_on_losses or bool(KINDS[kind].least_chance)
 
 
@@ -250,7 +256,7 @@ def _check_keys(tournament: Tournament, questions: Sequence[Question]) -> None:
 
 
 def _keys_taken(tournament: Tournament, but: Sequence[int] = ()) -> set[str]:
-    """Files match keys in any letter case, so two that differ only in case are the same."""
+    """The keys in use, case-folded, because files match keys in any letter case."""
     return set(map(folded, tournament.questions.exclude(pk__in=but).values_list("key", flat=True)))
 
 

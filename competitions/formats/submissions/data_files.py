@@ -20,7 +20,7 @@ RESERVED = '/\\<>:"|?*'  # characters that some system forbids in a file's name
 
 
 def may_download(access: Access) -> bool:
-    """Hosts, entrants, and accounts that need nobody's leave to enter."""
+    """Whether this person may get the data, as a host, an active entrant, or someone free to enter."""
     if access.is_host or access.entrant:
         return access.is_host or access.can_forecast
     tournament, user = access.tournament, access.user

@@ -91,7 +91,7 @@ class _Targets:
         return ""
 
     def _id_columns(self, header: list[str], first: Sequence[list[str]]) -> list[int]:
-        """Those that are headed as the ids, start with one, or at least seldom repeat a value."""
+        """The likeliest id columns: those that are headed as the ids, or that seldom repeat a value."""
         ranked = []
         for at in range(max(map(len, first), default=0)):
             values = {row[at] for row in first}
