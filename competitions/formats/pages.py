@@ -41,7 +41,6 @@ class Pages(ABC):
     words: ClassVar[Words]
     form_fields: ClassVar[tuple[str, ...]]  # those in the settings and copy forms that no other format has
     unasked_at_first: ClassVar[tuple[str, ...]] = ()  # shared fields that the new tournament's form omits
-    webhook_events: ClassVar[tuple[str, ...]]
 
     entering_tab: ClassVar[Tab]  # where entrants send their forecasts
     more_tabs: ClassVar[tuple[Tab, ...]] = ()

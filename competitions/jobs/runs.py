@@ -17,6 +17,7 @@ from ..core.conf import setting
 from ..core.locks import lock_row
 from ..core.outages import Outage
 from ..models import Run, Tournament
+from .retries import retry_wait
 
 TASK = "competitions.perform_run"
 MAX_ATTEMPTS = 3
@@ -113,7 +114,7 @@ def record_failure(run: Run, error: str, *, final: bool = False) -> None:
     if final or run.attempts >= MAX_ATTEMPTS:
         _still_ours(run).update(state=Run.State.FAILED, error=error, finished_at=now)
     else:
-        again = now + timedelta(seconds=setting("RETRY_SECONDS") * run.attempts**2)
+        again = now + retry_wait(run.attempts)
         _still_ours(run).update(state=Run.State.PENDING, error=error, not_before=again, due_at=again)
 
 

@@ -23,7 +23,7 @@ from .taps import Tap
 from .test_sets import DataFile, Rescore, Solution, Submission, TestSet
 from .tokens import ApiToken
 from .tournaments import Logo, Tournament
-from .webhooks import Delivery, Webhook
+from .webhooks import Webhook, WebhookMessage
 
 __all__ = [
     "Amendment",
@@ -39,7 +39,6 @@ __all__ = [
     "Correction",
     "CrowdPoint",
     "DataFile",
-    "Delivery",
     "Draft",
     "Entrant",
     "Forecast",
@@ -74,4 +73,5 @@ __all__ = [
     "Upload",
     "User",
     "Webhook",
+    "WebhookMessage",
 ]

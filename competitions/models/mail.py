@@ -1,11 +1,11 @@
 from django.conf import settings
 from django.db import models
-from django.utils import timezone
 
+from .outbox import Outgoing
 from .tournaments import Tournament
 
 
-class Letter(models.Model):
+class Letter(Outgoing):
     """A mail waiting for a worker. It is deleted as it is sent, or once it is too old to be of use."""
 
     batch = models.UUIDField(db_index=True)  # all that its run knows, so no run keeps an address
@@ -14,28 +14,16 @@ class Letter(models.Model):
     subject = models.TextField()
     body = models.TextField()
     opt_out_url = models.TextField(blank=True)  # empty for mail that its reader asked for
-    due_at = models.DateTimeField(default=timezone.now)
-    expires_at = models.DateTimeField(db_index=True)
 
     def __str__(self) -> str:
         return f"Letter {self.pk}"
 
 
 class Notice(models.Model):
-    """One announcement to a tournament's entrants. The row stays, so that it is made only once."""
-
-    class Kind(models.TextChoices):
-        CLOSING = "closing"
-        DEADLINE = "deadline"  # a test set's
-        RESOLVED = "resolved"
-        RESULT = "result"
-        CLARIFIED = "clarified"
-        RESCORED = "rescored"  # a test set's public targets were corrected
-        ANNOUNCED = "announced"
-        IMPORTED = "imported"  # the result, to those who have not claimed their entries
+    """One piece of news for a tournament's entrants. The row stays, so that it is made only once."""
 
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="notices", db_index=False)
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=30)  # a `NoticeKind`'s name
     since = models.DateTimeField(null=True)  # it covers the closes, or resolutions, after this moment
     through = models.DateTimeField(null=True)  # and up to this one
     version = models.PositiveIntegerField(null=True)  # of the result
@@ -51,7 +39,7 @@ class Notice(models.Model):
         constraints = [models.UniqueConstraint(name="announce_once", fields=["tournament", "version"])]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} notice {self.pk}"
+        return f"{self.kind.capitalize()} notice {self.pk}"
 
 
 class OptOut(models.Model):

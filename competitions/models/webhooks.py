@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from ..core import limits
+from .outbox import Outgoing
 from .tournaments import Tournament
 
 
@@ -15,16 +16,10 @@ def new_secret() -> str:
 
 
 class Webhook(models.Model):
-    class Event(models.TextChoices):
-        OPENED = "question.opened", "A question opens"
-        RESOLVED = "question.resolved", "A public question resolves, or that is undone"
-        BOARD = "board.updated", "The public board is updated"
-        RESULT = "result.published", "A result is published"
-
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="webhooks")
     url = models.CharField(max_length=limits.URL_LENGTH)
     secret = models.CharField(max_length=60, default=new_secret)
-    events = models.JSONField()
+    events = models.JSONField()  # the names of those that it takes
     run = models.ForeignKey("Run", models.SET_NULL, null=True, related_name="+")  # its latest
     gone = models.BooleanField(default=False)  # it answered 410, and gets nothing until a host tests it
 
@@ -44,28 +39,17 @@ class Webhook(models.Model):
         return urlsplit(self.url).hostname or ""
 
 
-class Delivery(models.Model):
+class WebhookMessage(Outgoing):
     """One event on its way to one webhook."""
 
-    class State(models.TextChoices):
-        PENDING = "pending", "Waiting"
-        DONE = "done", "Delivered"
-        FAILED = "failed"
-
-    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
+    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="messages")
     message_id = models.UUIDField(default=uuid.uuid4)  # a row's own id would count other tournaments' events
-    event = models.CharField(max_length=20)
+    event = models.CharField(max_length=40)
     data = models.JSONField()  # it knows entrants by number, so that they can be anonymised while it waits
-    state = models.CharField(max_length=10, choices=State, default=State.PENDING)
-    attempts = models.PositiveSmallIntegerField(default=0)
-    error = models.TextField(blank=True)
-    due_at = models.DateTimeField(default=timezone.now)  # until then, its webhook is sent nothing
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["id"]
-        indexes = [models.Index(name="deliveries_due", fields=["state", "due_at"])]
-        verbose_name_plural = "deliveries"
+        indexes = [models.Index(name="webhook_messages_due", fields=["state", "due_at"])]
 
     def __str__(self) -> str:
         return self.event

@@ -1,1 +1,1 @@
-"""What is due to be said, its words, and sending it by mail or webhook."""
+"""Mail and webhooks. Other features declare their notices and events, and this one sends them."""

@@ -1,19 +1,22 @@
 from ..core.features import register_sweep, register_work
 from ..models import Run
-from .mail.notices import queue_due_notices
-from .mail.outbox import discard_expired_letters
-from .mail.sending import send_mail
-from .webhooks.delivering import deliver_webhook, discard_old_deliveries, queue_due_deliveries
-from .webhooks.events import queue_due_events
+from .mail.announcements import Announcement
+from .mail.notices import queue_due_notices, register_notices
+from .mail.sending import discard_expired_letters, send_mail
+from .webhooks.events import WebhookTest, register_events
+from .webhooks.news import queue_due_events
+from .webhooks.sending import discard_old_messages, queue_webhook_runs, send_to_webhook
 
-register_work({Run.Kind.MAIL: send_mail, Run.Kind.WEBHOOK: deliver_webhook})
+register_notices(Announcement())
+register_events(WebhookTest())
+register_work({Run.Kind.MAIL: send_mail, Run.Kind.WEBHOOK: send_to_webhook})
 register_sweep(
     [
         discard_expired_letters,
         queue_due_notices,
         queue_due_events,
-        queue_due_deliveries,
-        discard_old_deliveries,
+        queue_webhook_runs,
+        discard_old_messages,
     ],
     last=True,
 )

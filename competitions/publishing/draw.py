@@ -1,7 +1,6 @@
 """The one value that seeds a tournament's draws: fetched from the beacon, or given by a host."""
 
 import json
-from datetime import timedelta
 from http.client import HTTPException
 from urllib.request import Request, urlopen
 
@@ -10,8 +9,8 @@ from django.utils import timezone
 from scoring import results
 
 from ..core import limits
-from ..core.conf import setting
 from ..core.errors import Conflict, Invalid
+from ..jobs.retries import SHORT_WAIT, retry_wait
 from ..jobs.runs import finishing, postpone, queue_run
 from ..models import Randomness, Run, Tournament, User
 from ..people.host_actions import Stage, host_action
@@ -20,7 +19,6 @@ from .seals import beacon_address, randomness_of, source_of
 SEALED_ONCE = (Stage.SEALED, Stage.PUBLISHED, Stage.CORRECTING)
 TIMEOUT_SECONDS = 5
 ANSWER_BYTES = 4096  # a real one has about 200
-LONGEST_WAIT = timedelta(minutes=5)
 MOST_TRIES = 300  # about a day of them
 
 
@@ -68,8 +66,7 @@ def _download(tournament: Tournament) -> str:
 def _try_later(run: Run, error: str) -> None:
     if run.attempts >= MOST_TRIES:
         raise Conflict("no_beacon", f"{error} Paste the signature, or retry this run.")
-    wait = min(timedelta(seconds=setting("RETRY_SECONDS") * run.attempts**2), LONGEST_WAIT)
-    postpone(run, error, timezone.now() + wait)
+    postpone(run, error, timezone.now() + retry_wait(run.attempts, at_most=SHORT_WAIT))
 
 
 def _checked(tournament: Tournament, value: str) -> str:

@@ -13,10 +13,10 @@ from .. import signals
 from ..core.errors import Conflict
 from ..jobs.runs import finishing, keep_lease, queue_run, unfinished_run
 from ..models import AuditEntry, Result, Run, Seal, Tournament, User
-from ..notifications.mail.notices import announce_result
 from ..people.host_actions import ANY_STAGE, Stage, host_action
 from .archives import archived, store_archive
 from .contenders import find_contenders
+from .notices import announce_result
 from .sealed_inputs import board_agrees
 from .seals import latest_seal_number, randomness_of, seals_of
 

@@ -1,9 +1,13 @@
 from ..core.features import register_actions, register_work
 from ..models import Run
+from ..notifications.mail.notices import register_notices
+from ..notifications.webhooks.events import register_events
 from .draw import fetch_signature
+from .notices import ImportedResult, ResultIsOut
 from .publication import publish_result
 from .reviews import review_tournament
 from .sealing import seal_tournament
+from .webhook_events import ResultPublished
 
 register_work(
     {
@@ -28,3 +32,5 @@ register_actions(
         "withdraw correction": "Withdrew a correction",
     }
 )
+register_notices(ResultIsOut(), ImportedResult())
+register_events(ResultPublished())

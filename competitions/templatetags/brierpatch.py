@@ -24,7 +24,7 @@ from ..formats.base import pages_of
 from ..formats.capacity import entrant_cap
 from ..formats.pages import Tab
 from ..models import Amendment, AuditEntry, Question, Tournament
-from ..notifications.webhooks.hooks import failing_deliveries
+from ..notifications.webhooks.hooks import failing_messages
 from ..people.access import Access, profile_of
 from ..people.teams import loses_teams_by_answering
 from ..tournaments.field_wording import Detail
@@ -46,7 +46,7 @@ register.filter("too_late_to_enter", lambda tournament: pages_of(tournament).is_
 register.filter("profile", profile_of)
 register.filter("loses_teams_by_answering", loses_teams_by_answering)
 register.filter("rule_lines", rule_lines)
-register.filter("webhooks_fail", lambda tournament: failing_deliveries(tournament).exists())
+register.filter("webhooks_fail", lambda tournament: failing_messages(tournament).exists())
 
 
 @register.simple_tag

@@ -13,7 +13,7 @@ from django.utils import timezone
 from competitions.core.conf import setting
 from competitions.core.http import full_url
 from competitions.models import Letter, User
-from competitions.notifications.mail.outbox import queue_letters
+from competitions.notifications.mail.letters import queue_letters
 from competitions.notifications.mail.trouble import account_label
 from competitions.people.addresses import digest_of, opt_out_path, willing_invitees
 

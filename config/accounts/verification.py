@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from competitions.core.conf import setting
 from competitions.models import Letter, Run, User
+from competitions.notifications.mail.smtp import RECIPIENTS_FAULT
 from competitions.notifications.mail.trouble import account_mail_trouble
 from competitions.people.tokens import revoke_all_tokens
 
@@ -79,7 +80,11 @@ def _is_confirmed(user: User) -> bool:
 
 def _mail_is_held_up(user: User) -> bool:
     """By a fault. A worker that is only busy with something else will get to it."""
-    overdue = Letter.objects.filter(user=user, due_at__lt=timezone.now() - HELD_UP_AFTER)
+    cutoff = timezone.now() - HELD_UP_AFTER
+    # A letter that its own recipient puts off is not held up by the site, so long as it is tried on time.
+    overdue = Letter.objects.filter(user=user, created_at__lt=cutoff).exclude(
+        error=RECIPIENTS_FAULT, due_at__gte=cutoff
+    )
     if not overdue.exists():
         return False
     working = Run.objects.filter(state=Run.State.RUNNING, due_at__gt=timezone.now())

@@ -12,8 +12,8 @@ from django.utils import timezone
 from competitions.core.outages import Outage
 from competitions.jobs.worker import perform_run
 from competitions.models import Letter, Run
-from competitions.notifications.mail.notices import announce_result
 from competitions.people.entry import join_tournament
+from competitions.publishing.notices import announce_result
 from config.accounts.links import reset_path
 from config.settings import environment
 from tests.factories import make_tournament, make_user, verified, work

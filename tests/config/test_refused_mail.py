@@ -12,11 +12,11 @@ from competitions.jobs.worker import perform_run, sweep
 from competitions.models import Letter, Run
 from competitions.notifications.mail import sending
 from competitions.notifications.mail.invitations import send_invitations
-from competitions.notifications.mail.notices import announce_result
 from competitions.notifications.mail.replies import Reply
 from competitions.notifications.mail.trouble import mail_trouble
 from competitions.people.invitations import create_invitation
 from competitions.people.profiles import update_profile
+from competitions.publishing.notices import announce_result
 from competitions.tournaments.failed_runs import retry_run
 from config.settings.environment import env, server_url
 from tests.factories import client_for, host_of, make_entrant, make_tournament, make_user, refused

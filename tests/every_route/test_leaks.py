@@ -12,7 +12,7 @@ from competitions.formats.questions.forecasts.comments import add_comment
 from competitions.formats.questions.resolutions import annul_question, unresolve_question
 from competitions.formats.submissions.submissions import choose_final
 from competitions.jobs.worker import sweep
-from competitions.models import Webhook
+from competitions.notifications.webhooks.events import event_choices
 from competitions.notifications.webhooks.hooks import add_webhook
 from scoring import registry
 from tests import publishing
@@ -167,7 +167,7 @@ def test_mail_and_webhooks_say_the_same_at_the_same_times_in_both(smtp, receiver
         with transaction.atomic(), time_machine.travel(START, tick=False) as clock:
             world, log = build_world(), []
             host = host_of(world.tournament)
-            add_webhook(world.tournament, receiver.url, Webhook.Event.values, host=host)
+            add_webhook(world.tournament, receiver.url, list(event_choices(world.tournament)), host=host)
             for entrant in world.entrants[:1]:  # the others' reminders follow their own forecasts
                 verified(entrant.user)
             for day in range(1, 12):

@@ -8,10 +8,11 @@ from bs4 import BeautifulSoup
 
 from competitions.formats.questions.writing import update_question
 from competitions.jobs.worker import sweep
-from competitions.models import Webhook
-from competitions.notifications.mail.notices import mail_imported_results, send_announcement
+from competitions.notifications.mail.announcements import send_announcement
+from competitions.notifications.webhooks.events import event_choices
 from competitions.notifications.webhooks.hooks import add_webhook
 from competitions.people.entrants import disqualify_entrant
+from competitions.publishing.notices import mail_imported_results
 from tests.factories import host_of, in_days, verified, work
 from tests.publishing import publish
 
@@ -67,7 +68,7 @@ def test_hostile_text_stays_text_in_mail_and_webhooks(smtp, receiver, set_clock)
     world = build_world(HOSTILE)
     tournament, host = world.tournament, host_of(world.tournament)
     verified(world.people["entrant"])
-    add_webhook(tournament, receiver.url, Webhook.Event.values, host=host)
+    add_webhook(tournament, receiver.url, list(event_choices(tournament)), host=host)
     send_announcement(tournament, HOSTILE + "\r\nBcc: eve@example.org", HOSTILE, host=host)
     resolve_public(world)
     set_clock(in_days(1))

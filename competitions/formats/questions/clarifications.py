@@ -6,9 +6,9 @@ from django.utils import timezone
 from competitions.core import limits
 from competitions.core.errors import Conflict, Invalid
 from competitions.models import Clarification, Entrant, Forecast, Question, User
-from competitions.notifications.mail.notices import announce_clarification
 from competitions.people.host_actions import RUNNING, host_action
 
+from .notices import Clarified
 from .status import UNOPENED, forecasting_status, has_opened
 
 
@@ -29,7 +29,7 @@ def clarify_question(question: Question, text: str, *, host: User) -> Clarificat
             )
             raise Invalid("too_long", message, item="text")
         entry.details = {"clarification": clarification.text}
-        announce_clarification(tournament, clarification)
+        Clarified.announce(tournament, clarification=clarification)
     return clarification
 
 

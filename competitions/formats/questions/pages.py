@@ -8,7 +8,6 @@ from django.http import HttpRequest
 from django.utils import timezone
 
 from competitions.core.http import PAGE_SIZE
-from competitions.models import Webhook
 from competitions.people.access import Access
 from competitions.publishing.checklist import Checklist
 from competitions.tables.problems import counted
@@ -26,7 +25,6 @@ class QuestionsPages(Pages):
     folder = "questions"
     words = WORDS
     form_fields = "timing", "checkpoints", "crowd", "missed", "min_coverage", "by_topic", "as_drafts"
-    webhook_events = tuple(Webhook.Event.values)
 
     entering_tab = Tab("Forecast", "forecast")
     more_tabs = (Tab("Crowd", "crowd"),)

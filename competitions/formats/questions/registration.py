@@ -1,5 +1,7 @@
 from competitions.core.features import register_actions, register_personal_data, register_sweep, register_work
 from competitions.models import Run
+from competitions.notifications.mail.notices import register_notices
+from competitions.notifications.webhooks.events import register_events
 
 from . import format  # noqa: F401 (defining the class registers it)
 from .checkpoints import note_first_checkpoints
@@ -8,8 +10,10 @@ from .forecasts.drafts import discard_old_drafts
 from .import_runs import run_import
 from .imports import discard_abandoned_imports
 from .live_crowd import move_crowds, queue_due_crowds
+from .notices import Clarified, ClosingSoon, Resolved
 from .personal_data import OwnForecasts
 from .resolutions import resolve_hosts_only_outcomes
+from .webhook_events import QuestionOpened, QuestionResolved, QuestionUnresolved
 
 register_work({Run.Kind.CROWD: move_crowds, Run.Kind.IMPORT: run_import})
 register_sweep(
@@ -45,3 +49,5 @@ register_actions(
     }
 )
 register_personal_data(OwnForecasts())
+register_notices(ClosingSoon(), Resolved(), Clarified())
+register_events(QuestionOpened(), QuestionResolved(), QuestionUnresolved())

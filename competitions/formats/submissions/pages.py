@@ -4,7 +4,7 @@ from typing import Any
 
 from django.http import HttpRequest
 
-from competitions.models import Scope, Webhook
+from competitions.models import Scope
 from competitions.people.access import Access
 from scoring.mechanism import Mechanism
 
@@ -20,7 +20,6 @@ class SubmissionsPages(Pages):
     words = WORDS
     form_fields = ("daily_submissions",)
     unasked_at_first = ("final_scope",)
-    webhook_events = Webhook.Event.BOARD, Webhook.Event.RESULT
 
     entering_tab = Tab("Submit", "submit")
     console_tab = Tab("Test set", "solution")

@@ -1,7 +1,9 @@
 from competitions.core.features import register_actions, register_personal_data, register_sweep
+from competitions.notifications.mail.notices import register_notices
 
 from . import format  # noqa: F401 (defining the class registers it)
 from .deadline import note_every_deadline
+from .notices import DeadlineNear, ScoredAgain
 from .personal_data import OwnSubmissions
 
 register_sweep([note_every_deadline])
@@ -14,3 +16,4 @@ register_actions(
     }
 )
 register_personal_data(OwnSubmissions())
+register_notices(DeadlineNear(), ScoredAgain())

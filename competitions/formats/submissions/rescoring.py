@@ -8,9 +8,10 @@ from django.db.models import QuerySet
 
 from competitions.models import Amendment, Rescore, Submission, Tournament
 from competitions.models.boards import INTEGERS
-from competitions.notifications.mail.notices import announce_rescoring
 from competitions.tournaments.amendments import record_amendment
 from scoring.solution import Solution
+
+from .notices import ScoredAgain
 
 CORRECTED = "corrected_public_targets"  # in an amendment: how many so far
 READ_TOGETHER = 16  # submissions
@@ -43,7 +44,7 @@ def rescore(tournament: Tournament, solution: Solution, losses: dict[int, int], 
     last = _corrections(tournament).first()
     so_far = last.changes[CORRECTED][1] if last else 0
     record_amendment(tournament, None, {CORRECTED: [so_far, so_far + corrected]})
-    announce_rescoring(tournament)
+    ScoredAgain.announce(tournament)
 
 
 def last_rescored(tournament: Tournament) -> datetime | None:

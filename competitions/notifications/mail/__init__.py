@@ -1,1 +1,1 @@
-"""The outbox, and the notices and invitations that go through it."""
+"""Letters, and the notices, announcements and invitations that go as letters."""

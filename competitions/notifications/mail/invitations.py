@@ -9,13 +9,13 @@ from django.utils import timezone
 
 from competitions.core import limits
 from competitions.core.errors import Conflict, Invalid
-from competitions.models import AuditEntry, Invitation, User
-from competitions.people.addresses import willing_invitees
+from competitions.models import AuditEntry, Invitation, Letter, User
+from competitions.people.access import profile_of
+from competitions.people.addresses import digest_of, opt_out_path, willing_invitees
 from competitions.people.host_actions import ANY_STAGE, host_action
 from competitions.people.invitations import is_usable
 
-from .letters import invitation_letter
-from .outbox import BATCH, queue_letters, require_mail
+from .letters import BATCH, queue_letters, require_mail, write_letter
 
 INVITING = "send invitations"
 MAILING_RESULTS = "mail results"
@@ -31,7 +31,7 @@ def send_invitations(invitation: Invitation, addresses: Iterable[str], *, host: 
         invitees = _clean_addresses(addresses)
         _check_invitation(invitation, len(invitees), host)
         entry.details = {"addresses": len(invitees)}
-        letters = [invitation_letter(invitation, address, host) for address in willing_invitees(invitees)]
+        letters = [_letter(invitation, address, host) for address in willing_invitees(invitees)]
         # The runs belong to no tournament, or their counts would tell its hosts who has opted out.
         for start in range(0, len(letters), BATCH):
             queue_letters(letters[start : start + BATCH], inviting=tournament.pk)
@@ -44,6 +44,21 @@ def allowance_of(host: User) -> int:
         host=host, action__in=[INVITING, MAILING_RESULTS], at__gt=timezone.now() - timedelta(days=1)
     )
     return max(0, limits.INVITEES_A_DAY - sum(entry.details["addresses"] for entry in today))
+
+
+def _letter(invitation: Invitation, address: str, host: User) -> Letter:
+    tournament = invitation.tournament
+    letter = write_letter(
+        "invitation",
+        address,
+        opt_out_path("address", digest_of(address)),
+        tournament.timezone,
+        tournament=tournament,
+        invitation=invitation,
+        inviter=profile_of(host).name,
+    )
+    letter.expires_at = invitation.expires_at
+    return letter
 
 
 def _clean_addresses(addresses: Iterable[str]) -> list[str]:

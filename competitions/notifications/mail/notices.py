@@ -1,23 +1,74 @@
-"""Queueing notices to entrants. Nothing is queued unless the site sends mail."""
+"""Notices: news that goes as a letter to each entrant. The feature that has the news declares its kind."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from typing import Any, ClassVar
 
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Value
 from django.utils import timezone
 
-from competitions.core import limits
 from competitions.core.conf import setting
-from competitions.core.errors import Conflict
 from competitions.core.locks import lock_row
 from competitions.core.outages import failing_alone
-from competitions.models import Clarification, Entrant, Notice, Tournament, User
-from competitions.people.host_actions import ANY_STAGE, Stage, host_action
+from competitions.models import Entrant, Letter, Notice, Tournament
+from competitions.people.access import profile_of
+from competitions.people.addresses import address_of, opt_out_path
 
-from .due import NEWS_FOR, REMIND_BEFORE, due_notices, unclaimed_with_addresses
-from .invitations import MAILING_RESULTS, allowance_of
-from .outbox import queue_letters, require_mail
-from .reach import reach_of
+from .letters import queue_letters, write_letter
+from .readers import next_readers
+from .smtp import KEPT_FOR
+
+REMIND_BEFORE = timedelta(hours=24)
+REMINDERS_APART = timedelta(hours=12)  # so staggered closes share a mail, and each has 12 hours' warning
+NEWS_FOR = timedelta(days=3)  # turning mail on announces nothing older
+
+
+class NoticeKind(ABC):
+    """Pass one to `register_notices`. Call `announce` when there is news, or let the sweep ask `due`."""
+
+    name: ClassVar[str]  # its words are in templates/competitions/mail/NAME.txt
+    looks_ahead = timedelta()  # a notice that `due` finds covers what happens up to this long after it
+
+    @abstractmethod
+    def letters(self, notice: Notice, readers: Sequence[Entrant]) -> Iterator[Letter]:
+        """For those of one batch of readers whom it concerns. `letter_to` writes each."""
+
+    def readers(self, notice: Notice, count: int) -> list[Entrant]:
+        """The next batch, in order of number, after `notice.reached`."""
+        return next_readers(notice, count)
+
+    def due(self, now: datetime) -> QuerySet[Any] | None:
+        """The tournaments that need such a notice now, as `untold` gives them."""
+        return None
+
+    def untold(
+        self, rows: QuerySet[Any], moment: str, *, quiet_since: datetime, tournament: str = "tournament"
+    ) -> QuerySet[Any]:
+        """(tournament id, kind) for each row whose field `moment` no notice of this kind has covered.
+
+        A tournament that has had one since `quiet_since` is left out, so that its news gathers into one mail.
+        """
+        notices = Notice.objects.filter(tournament=OuterRef(tournament), kind=self.name)
+        told = notices.filter(Q(through__gte=OuterRef(moment)) | Q(created_at__gt=quiet_since))
+        return rows.exclude(Exists(told)).order_by().values_list(tournament, Value(self.name))
+
+    @classmethod
+    def announce(cls, tournament: Tournament, **fields: Any) -> None:
+        """Queue a notice with these fields, if the site sends mail. A worker writes its letters."""
+        if setting("SEND_MAIL"):
+            notice = tournament.notices.create(kind=cls.name, created_at=timezone.now(), **fields)
+            queue_letters([], tournament, notice=notice.pk)
+
+
+KINDS: dict[str, NoticeKind] = {}
+
+
+def register_notices(*kinds: NoticeKind) -> None:
+    for kind in kinds:
+        if KINDS.setdefault(kind.name, kind) is not kind:
+            raise ValueError(f"Two features register the notice {kind.name}.")
 
 
 def queue_due_notices() -> None:
@@ -31,76 +82,43 @@ def queue_due_notices() -> None:
             lock_row(tournament)
             now = timezone.now()
             if (tournament_id, kind) in due_notices(now):
-                _announce_due(tournament, kind, now)
+                _announce_due(tournament, KINDS[kind], now)
 
 
-@transaction.atomic
-def announce_result(tournament: Tournament, version: int) -> None:
-    """Once for each version, however often it is called."""
-    if setting("SEND_MAIL"):
-        lock_row(tournament)
-        if not tournament.notices.filter(version=version).exists():
-            _announce(tournament, Notice.Kind.RESULT, version=version)
+def due_notices(now: datetime) -> list[tuple[int, str]]:
+    """(tournament id, kind), in one query."""
+    first, *others = (due for kind in KINDS.values() if (due := kind.due(now)) is not None)
+    return sorted(first.union(*others))
 
 
-def announce_clarification(tournament: Tournament, clarification: Clarification) -> None:
-    if setting("SEND_MAIL"):
-        _announce(tournament, Notice.Kind.CLARIFIED, clarification=clarification)
+def notice_letters(notice: Notice, readers: Sequence[Entrant]) -> list[Letter]:
+    """An account that is switched off, or has no address, gets none."""
+    reachable = [each for each in readers if not each.user or (each.user.is_active and address_of(each.user))]
+    return list(KINDS[notice.kind].letters(notice, reachable))
 
 
-def announce_rescoring(tournament: Tournament) -> None:
-    if setting("SEND_MAIL"):
-        _announce(tournament, Notice.Kind.RESCORED)
+def letter_to(notice: Notice, entrant: Entrant, **context: Any) -> Letter:
+    user, tournament = entrant.user, notice.tournament
+    letter = write_letter(
+        notice.kind,
+        address_of(user),
+        opt_out_path("user", entrant.user_id),
+        profile_of(user).timezone or tournament.timezone,
+        tournament=tournament,
+        name=profile_of(user).name if tournament.team_size > 1 else entrant.name,  # not a teammate's name
+        **context,
+    )
+    letter.user, letter.expires_at = user, notice.created_at + KEPT_FOR
+    return letter
 
 
-def send_announcement(tournament: Tournament, subject: str, text: str, *, host: User) -> int:
-    """Returns how many people it will reach."""
-    with host_action(tournament, by=host, action="announce", stages=ANY_STAGE) as entry:
-        require_mail()
-        today = tournament.notices.filter(
-            kind=Notice.Kind.ANNOUNCED, created_at__gt=timezone.now() - timedelta(days=1)
-        )
-        if today.count() >= limits.ANNOUNCEMENTS_A_DAY:
-            message = f"A tournament can send {limits.ANNOUNCEMENTS_A_DAY} announcements a day."
-            raise Conflict("too_many_announcements", message)
-        if not (reached := reach_of(tournament).reached):
-            raise Conflict("nobody_to_mail", "Nothing was sent, because mail reaches no entrant yet.")
-        entry.details = {"title": subject}
-        _announce(tournament, Notice.Kind.ANNOUNCED, subject=" ".join(subject.split()), text=text)
-    return reached
+def span_of(notice: Notice) -> tuple[datetime, datetime]:
+    """The time that a notice found by `due` covers."""
+    assert notice.since and notice.through
+    return notice.since, notice.through
 
 
-def mail_imported_results(tournament: Tournament, *, host: User) -> int:
-    """To as many as the host's daily allowance covers. A later call goes on from there."""
-    with host_action(tournament, by=host, action=MAILING_RESULTS, stages=[Stage.PUBLISHED]) as entry:
-        require_mail()
-        waiting = list(
-            still_to_be_mailed(tournament).values_list("number", flat=True)[: limits.INVITEES_A_DAY]
-        )
-        if not waiting:
-            raise Conflict("all_mailed", "Every imported entrant with an address has had their result.")
-        if not (numbers := waiting[: allowance_of(host)]):
-            message = (
-                f"A host can mail {limits.INVITEES_A_DAY:,} people a day who have no account. Go on tomorrow."
-            )
-            raise Conflict("too_many_invitations", message)
-        entry.details = {"addresses": len(numbers)}
-        _announce(tournament, Notice.Kind.IMPORTED, reached=numbers[0] - 1, last=numbers[-1])
-    return len(numbers)
-
-
-def still_to_be_mailed(tournament: Tournament) -> QuerySet[Entrant]:
-    mailed = tournament.notices.filter(kind=Notice.Kind.IMPORTED).aggregate(last=Max("last"))["last"]
-    return unclaimed_with_addresses(tournament).filter(number__gt=mailed or 0)
-
-
-def _announce_due(tournament: Tournament, kind: str, now: datetime) -> None:
+def _announce_due(tournament: Tournament, kind: NoticeKind, now: datetime) -> None:
     earliest = now - NEWS_FOR
-    last = tournament.notices.filter(kind=kind).aggregate(through=Max("through"))["through"]
-    through = now if kind == Notice.Kind.RESOLVED else now + REMIND_BEFORE
-    _announce(tournament, kind, since=max(last or earliest, earliest), through=through)
-
-
-def _announce(tournament: Tournament, kind: str, **covering: object) -> None:
-    notice = tournament.notices.create(kind=kind, created_at=timezone.now(), **covering)
-    queue_letters([], tournament, notice=notice.pk)
+    last = tournament.notices.filter(kind=kind.name).aggregate(through=Max("through"))["through"]
+    kind.announce(tournament, since=max(last or earliest, earliest), through=now + kind.looks_ahead)

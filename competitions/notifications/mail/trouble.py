@@ -10,6 +10,7 @@ from competitions.models import Run, Tournament, User
 
 SHOWN_FOR = timedelta(days=7)
 BAD_ADDRESS = "Some mail was dropped, because its address does not take mail."
+TOO_LATE = "Some mail was dropped, because it could not be sent in time."
 
 
 def mail_trouble(tournament: Tournament | None = None) -> list[Run]:

@@ -1,1 +1,1 @@
-"""Telling other services what entrants can already see. No other feature knows of them."""
+"""Telling other services what entrants can already see."""

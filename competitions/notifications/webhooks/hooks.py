@@ -6,14 +6,15 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from competitions.core import limits
 from competitions.core.errors import Conflict, Invalid
-from competitions.models import Delivery, Tournament, User, Webhook
+from competitions.models import Tournament, User, Webhook, WebhookMessage
 from competitions.people.host_actions import ANY_STAGE, host_action
 
-from .events import TEST, queue_events, start_from_now
+from .events import WebhookTest
+from .news import queue_events
+from .sending import WebhookOutbox
 
 
 def add_webhook(tournament: Tournament, url: str, events: Sequence[str], *, host: User) -> Webhook:
@@ -24,10 +25,12 @@ def add_webhook(tournament: Tournament, url: str, events: Sequence[str], *, host
             raise Conflict("too_many", f"A tournament can have at most {limits.WEBHOOKS} webhooks.")
         if tournament.webhooks.filter(url=url).exists():
             raise Conflict("duplicate", "This tournament already has a webhook at that address.", item="url")
-        queue_events(tournament)  # for the others, which also marks each opening so far as told
-        webhook = Webhook(tournament=tournament, url=url, events=list(dict.fromkeys(events)))
-        start_from_now(webhook)
-        webhook.save()
+        # It takes no events until it has been told of everything so far.
+        webhook = tournament.webhooks.create(url=url, events=[])
+        queue_events(tournament)
+        webhook.refresh_from_db()
+        webhook.events = list(dict.fromkeys(events))
+        webhook.save(update_fields=["events"])
         entry.subject = str(webhook)
     return webhook
 
@@ -45,14 +48,14 @@ def send_test(webhook: Webhook, *, host: User) -> None:
         webhook.tournament, by=host, action="test webhook", subject=str(webhook), stages=ANY_STAGE
     ):
         Webhook.objects.filter(pk=webhook.pk).update(gone=False)
-        undelivered = webhook.deliveries.exclude(state=Delivery.State.DONE)
-        undelivered.update(state=Delivery.State.PENDING, attempts=0, due_at=timezone.now())
-        if not undelivered.filter(event=TEST).exists():
-            webhook.deliveries.create(event=TEST, data={})
+        outbox, undelivered = WebhookOutbox(), webhook.messages.exclude(state=WebhookMessage.State.DONE)
+        outbox.put_back(undelivered)
+        if not undelivered.filter(event=WebhookTest.name).exists():
+            outbox.put([WebhookMessage(webhook=webhook, event=WebhookTest.name, data={})])
 
 
-def failing_deliveries(tournament: Tournament) -> QuerySet[Delivery]:
-    return Delivery.objects.filter(webhook__tournament=tournament).exclude(error="")
+def failing_messages(tournament: Tournament) -> QuerySet[WebhookMessage]:
+    return WebhookMessage.objects.filter(webhook__tournament=tournament).exclude(error="")
 
 
 def _check_address(url: str) -> None:

@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.http import parse_http_date_safe
 
 from competitions.core.conf import setting
+from competitions.jobs.outbox import Undelivered
 
 SECONDS = 10  # to connect, and again for all the rest
 ADDRESSES_TRIED = 3
@@ -22,20 +23,18 @@ TRANSLATED = ip_network("64:ff9b::/96")  # an IPv4 address, reached through NAT6
 PRIVATE = "It leads to a private or local address, which this site may not call."
 
 
-class Undelivered(Exception):
-    """In words for the host. Nothing that the receiver sent is in them but its status."""
-
-    def __init__(self, message: str, wait: timedelta = timedelta()) -> None:
-        super().__init__(message)
-        self.wait = wait
-
-
 class Gone(Undelivered):
     """The receiver wants no more."""
 
+    def __init__(self) -> None:
+        super().__init__("It answered 410, which asks for no more messages.", final=True, whole_queue=True)
+
 
 def post(url: str, body: bytes, headers: dict[str, str]) -> None:
-    """No redirect is followed and no proxy is used, so only the address that was checked is called."""
+    """No redirect is followed and no proxy is used, so only the address that was checked is called.
+
+    Hosts read the errors, so these hold nothing that the receiver sent but its status.
+    """
     parts = urlsplit(url)
     secure, host = parts.scheme == "https", parts.hostname or ""
     client = (HTTPSConnection if secure else HTTPConnection)(parts.netloc)
@@ -57,14 +56,14 @@ def post(url: str, body: bytes, headers: dict[str, str]) -> None:
         finally:
             watch.cancel()
     if (status := answer.status) == 410:
-        raise Gone("It answered 410, which asks for no more messages.")
+        raise Gone
     if status // 100 == 3:
         raise Undelivered(
             f"It answered {status}, a redirect, which is never followed. Give the final address."
         )
     if status // 100 != 2:
         raise Undelivered(
-            f"It answered {status}.", _asked_wait(answer.headers.get("Retry-After", "").strip())
+            f"It answered {status}.", wait=_asked_wait(answer.headers.get("Retry-After", "").strip())
         )
 
 

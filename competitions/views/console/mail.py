@@ -9,11 +9,11 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from ...core import limits
 from ...core.conf import setting
-from ...models import Notice
-from ...notifications.mail.notices import mail_imported_results, send_announcement, still_to_be_mailed
-from ...notifications.mail.reach import reach_of
+from ...notifications.mail.announcements import Announcement, send_announcement
+from ...notifications.mail.readers import reach_of
 from ...notifications.mail.trouble import mail_trouble
 from ...people.access import Access
+from ...publishing.notices import mail_imported_results, still_to_be_mailed
 from ...tables.problems import counted
 from ..forms.fields import TextBox
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
@@ -46,7 +46,7 @@ def announce(request: HttpRequest, access: Access) -> HttpResponse:
         form=form,
         sends_mail=setting("SEND_MAIL"),
         reach=reach_of(tournament),
-        sent=tournament.notices.filter(kind=Notice.Kind.ANNOUNCED).order_by("-id")[:LISTED],
+        sent=tournament.notices.filter(kind=Announcement.name).order_by("-id")[:LISTED],
         unmailed=still_to_be_mailed(tournament).count(),
         mail_trouble=mail_trouble(tournament),
     )

@@ -14,9 +14,9 @@ from competitions.core.features import PERSONAL_DATA
 from competitions.formats.questions.files.tournament import read_tournament
 from competitions.formats.questions.imports import import_tournament
 from competitions.jobs.worker import perform_run, sweep
-from competitions.models import Entrant, Letter, Run, Webhook
+from competitions.models import Entrant, Letter, Run
+from competitions.notifications.mail.announcements import send_announcement
 from competitions.notifications.mail.invitations import send_invitations
-from competitions.notifications.mail.notices import send_announcement
 from competitions.notifications.webhooks.hooks import add_webhook
 from competitions.people.entrants import approve_entrant, disqualify_entrant
 from competitions.people.entry import join_tournament, take_role
@@ -80,7 +80,7 @@ def test_a_message_that_waits_is_sent_without_the_name(zelda, receiver, set_cloc
     entrant = join_tournament(cup, zelda)
     for question, chance in zip(questions, (1, 0, 1, 1), strict=True):
         forecast(entrant, question, chance)
-    add_webhook(cup, receiver.url, [Webhook.Event.BOARD, Webhook.Event.RESULT], host=host_of(cup))
+    add_webhook(cup, receiver.url, ["board.updated", "result.published"], host=host_of(cup))
     resolve_all(questions)
     publishing.publish(cup)
     receiver.status = 503
@@ -102,11 +102,13 @@ def test_upgrading_takes_the_names_out_of_stored_messages(zelda, receiver):
     cup = make_tournament()
     join_tournament(cup, zelda)
     places = [{"place": 1, "forecaster": name, "cents": 0} for name in ("Zelda Fitz", "Zelda, since erased")]
-    webhook = add_webhook(cup, receiver.url, [Webhook.Event.RESULT], host=host_of(cup))
-    webhook.deliveries.create(event=Webhook.Event.RESULT, data={"places": places})
+    webhook = add_webhook(cup, receiver.url, ["result.published"], host=host_of(cup))
+    webhook.messages.create(event="result.published", data={"places": places})
     migration = import_module("competitions.migrations.0017_ordered_webhooks")
-    migration.number_entrants(apps, SimpleNamespace(connection=connection))
-    assert "Delivery" not in tables_naming_zelda()
+    models_then = {"Delivery": webhook.messages.model, "Entrant": cup.entrants.model}
+    apps_then = SimpleNamespace(get_model=lambda _, name: models_then[name])
+    migration.number_entrants(apps_then, SimpleNamespace(connection=connection))
+    assert "WebhookMessage" not in tables_naming_zelda()
     sweep()
     work()
     sent = receiver.received[0].json["data"]["places"]

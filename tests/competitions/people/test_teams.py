@@ -5,7 +5,7 @@ import pytest
 from competitions.formats.questions.forecasts.taking import Answer, submit_forecasts
 from competitions.formats.submissions.submissions import submit
 from competitions.models import Notice, Profile, Reasoning
-from competitions.notifications.mail.due import next_readers
+from competitions.notifications.mail.readers import next_readers
 from competitions.people.access import Access
 from competitions.people.entrants import contact_of, disqualify_entrant
 from competitions.people.entry import join_tournament, take_role

@@ -12,9 +12,10 @@ from competitions.formats.questions.files.tournament import read_tournament
 from competitions.formats.questions.imports import import_tournament
 from competitions.jobs.worker import sweep
 from competitions.models import Run
-from competitions.notifications.mail.notices import mail_imported_results, send_announcement
+from competitions.notifications.mail.announcements import send_announcement
 from competitions.people.entry import join_tournament
 from competitions.people.profiles import update_profile
+from competitions.publishing.notices import mail_imported_results
 from competitions.tables.source import Source
 from tests import publishing
 from tests.factories import (

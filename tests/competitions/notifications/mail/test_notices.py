@@ -11,9 +11,9 @@ from competitions.formats.questions.resolutions import annul_question, unresolve
 from competitions.jobs.worker import sweep
 from competitions.models import Entrant, Letter, Notice, Run, Tournament
 from competitions.notifications.mail import notices
-from competitions.notifications.mail.notices import announce_result
 from competitions.people.entrants import remove_entrant
 from competitions.people.profiles import update_profile
+from competitions.publishing.notices import announce_result
 from tests import publishing
 from tests.factories import (
     forecast,
@@ -160,7 +160,7 @@ def test_with_mail_off_nothing_is_queued(django_assert_num_queries):
     make_question(cup), make_entrant(cup)
     with django_assert_num_queries(0):
         notices.queue_due_notices()
-    notices.announce_result(cup, 1)
+    announce_result(cup, 1)
     assert not Run.objects.filter(kind=Run.Kind.MAIL).exists()
 
 
@@ -178,7 +178,7 @@ def test_imported_addresses_and_switched_off_accounts_get_nothing(mail_at):
     Entrant.objects.filter(pk=ben.pk).update(user=None, email="imported@example.org")
     cy.user.is_active = False
     cy.user.save()
-    notices.announce_result(cup, 1)
+    announce_result(cup, 1)
     assert [message["To"] for message in mail_at(seconds=1)] == [ada.user.email]
 
 
@@ -216,7 +216,7 @@ def test_two_sweepers_make_one_notice(smtp, monkeypatch):
 def test_names_and_titles_stay_text(mail_at, title):
     cup = make_tournament(title=title)
     make_entrant(cup, "<O'Neil & co>")
-    notices.announce_result(cup, 1)
+    announce_result(cup, 1)
     [message] = mail_at(seconds=1)
     assert message["Subject"].strip() == " ".join(title.split()) + ": the result is out"
     assert message["Bcc"] is None
@@ -227,7 +227,7 @@ def test_names_and_titles_stay_text(mail_at, title):
 def test_the_opt_out_link_needs_a_post_but_no_sign_in(mail_at):
     cup = make_tournament()
     ada = make_entrant(cup)
-    notices.announce_result(cup, 1)
+    announce_result(cup, 1)
     [message] = mail_at(seconds=1)
     path, reader = paths_in(message)[-1], Client(enforce_csrf_checks=True)
     as_sent = dict(message.raw_items())  # mail readers ignore this header if it comes encoded
@@ -236,7 +236,7 @@ def test_the_opt_out_link_needs_a_post_but_no_sign_in(mail_at):
 
     assert reader.get(path).status_code == 200
     assert reader.post(path.replace("/opt-out/", "/opt-out/x")).status_code == 404
-    notices.announce_result(cup, 2)
+    announce_result(cup, 2)
     assert len(mail_at(seconds=2)) == 1
 
     Letter.objects.create(
@@ -244,7 +244,7 @@ def test_the_opt_out_link_needs_a_post_but_no_sign_in(mail_at):
     )
     assert reader.post(path, {"List-Unsubscribe": "One-Click"}).status_code == 200
     assert not Letter.objects.exists()
-    notices.announce_result(cup, 3)
+    announce_result(cup, 3)
     assert mail_at(seconds=3) == []
 
     ada.user.delete()

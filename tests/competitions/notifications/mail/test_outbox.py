@@ -13,9 +13,9 @@ from competitions.jobs.worker import perform_run, sweep
 from competitions.models import AuditEntry, Letter, OptOut, Run
 from competitions.notifications.mail import sending
 from competitions.notifications.mail.invitations import send_invitations
-from competitions.notifications.mail.notices import announce_result
 from competitions.people.invitations import create_invitation, revoke_invitation
 from competitions.people.profiles import update_profile
+from competitions.publishing.notices import announce_result
 from competitions.tournaments.failed_runs import retry_run
 from tests.factories import host_of, in_days, make_entrant, make_question, make_tournament, make_user
 from tests.smtp import paths_in

@@ -13,10 +13,11 @@ from standardwebhooks import WebhookVerificationError
 from competitions.formats.questions.resolutions import annul_question, unresolve_question
 from competitions.formats.questions.writing import update_question
 from competitions.jobs.worker import start_run, sweep
-from competitions.models import Delivery, Run, Webhook
+from competitions.models import Run, WebhookMessage
 from competitions.notifications.webhooks import posting
-from competitions.notifications.webhooks.delivering import TRIES
+from competitions.notifications.webhooks.events import event_choices
 from competitions.notifications.webhooks.hooks import add_webhook, send_test
+from competitions.notifications.webhooks.sending import WebhookOutbox
 from tests import publishing
 from tests.factories import (
     client_for,
@@ -39,8 +40,8 @@ pytestmark = pytest.mark.django_db
 PAGE = "/t/cup/host/webhooks/"
 
 
-def hook(tournament, url, events=Webhook.Event.values):
-    return add_webhook(tournament, url, events, host=host_of(tournament))
+def hook(tournament, url, events=None):
+    return add_webhook(tournament, url, events or list(event_choices(tournament)), host=host_of(tournament))
 
 
 def catch_up():
@@ -140,10 +141,12 @@ def test_a_failure_is_retried_with_the_same_id_then_given_up_and_shown_to_the_ho
     catch_up()
     catch_up()
     assert len(receiver.received) == 1 and "webhooks-fail" in says(host.get("/t/cup/host/"))
-    for _ in range(TRIES):
-        set_clock(Delivery.objects.get().due_at)
+    for _ in range(WebhookOutbox.most_tries):
+        set_clock(WebhookMessage.objects.get().due_at)
         catch_up()
-    assert len(receiver.received) == TRIES and Delivery.objects.get().state == "failed"
+    assert (
+        len(receiver.received) == WebhookOutbox.most_tries and WebhookMessage.objects.get().state == "failed"
+    )
     assert "503" in says(host.get(PAGE))["undelivered"]
 
     receiver.status = 200
@@ -197,7 +200,7 @@ def test_retrying_what_was_given_up_does_not_bring_back_a_corrected_outcome(rece
     resolve(corrected, 0)
     annul_question(other, host=host_of(cup), reason="Unclear")
     catch_up()
-    while waiting := Delivery.objects.filter(state="pending").first():
+    while waiting := WebhookMessage.objects.filter(state="pending").first():
         set_clock(waiting.due_at)
         catch_up()
     set_clock(in_days(1))
@@ -293,7 +296,7 @@ def test_a_receiver_that_hangs_delays_nothing_else(receiver, monkeypatch):
 
         wait_for(one_worker_catches_up)
         assert [each.json["type"] for each in receiver.received] == ["question.resolved", "board.updated"]
-        assert len(hanging.received) == 1 and not stuck.deliveries.exclude(attempts=0).exists()
+        assert len(hanging.received) == 1 and not stuck.messages.exclude(attempts=0).exists()
         stuck.delete()
     # A run's thread tidies up after the run has ended, and must not outlive this test's database.
     wait_for(lambda: not any("_perform_aside" in each.name for each in threading.enumerate()))
@@ -338,7 +341,7 @@ def test_a_name_that_has_come_to_lead_somewhere_private_is_refused_when_sending(
     send_test(hook(cup, "https://hook.example.org/"), host=host_of(cup))
     resolving["hook.example.org"] = addresses.split(",")
     catch_up()
-    assert Delivery.objects.get().error == posting.PRIVATE
+    assert WebhookMessage.objects.get().error == posting.PRIVATE
 
 
 def test_public_addresses_may_be_called_and_private_ones_only_where_the_operator_says(settings):

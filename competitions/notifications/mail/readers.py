@@ -1,0 +1,74 @@
+"""Which of a tournament's entrants get its notices."""
+
+from copy import copy
+from dataclasses import dataclass
+
+from django.contrib.auth import get_user_model
+from django.db.models import Exists, OuterRef, Prefetch, Q
+
+from competitions.core.conf import setting
+from competitions.models import Entrant, Notice, Teammate, Tournament
+from competitions.people.access import profile_of
+from competitions.people.addresses import address_of
+
+
+@dataclass(frozen=True)
+class Reach:
+    """Shown only to hosts. It counts people: each member of a team, and an owner of bots once."""
+
+    reached: int
+    opted_out: int  # hosts are not told who
+    unconfirmed: list[str]  # their entries' names
+    unclaimed: int  # imported entries, which have no account
+
+
+def next_readers(notice: Notice, count: int) -> list[Entrant]:
+    """An entrant for each of its members who gets notices, with that member as its `user`.
+
+    An owner of several entries is written to for the ranked one.
+    """
+    ranked = Q(spare_of=None) if notice.tournament.bots_can_win else Q(bot=None)
+    before_it = notice.tournament.entrants.filter(
+        ranked | Q(number__lt=OuterRef("number")), user=OuterRef("user"), status=Entrant.Status.ACTIVE
+    )
+    users = get_user_model()._default_manager.filter(**setting("NOTICE_USERS"))
+    willing = Exists(users.exclude(brierpatch_profile__wants_notices=False).filter(pk=OuterRef("user")))
+    mates = Teammate.objects.filter(willing).select_related("user__brierpatch_profile")
+    entrants = (
+        notice.tournament.entrants.annotate(reads=willing)
+        .filter(Q(reads=True) | Exists(mates.filter(entrant=OuterRef("pk"))))
+        .filter(status=Entrant.Status.ACTIVE, number__gt=notice.reached)
+        .filter(ranked | ~Exists(before_it))
+        .select_related("user__brierpatch_profile")
+        .prefetch_related(Prefetch("teammates", mates))
+    )
+    readers: list[Entrant] = []
+    for entrant in entrants.order_by("number")[:count]:
+        for user in [entrant.user] * entrant.reads + [mate.user for mate in entrant.teammates.all()]:
+            readers.append(copy(entrant))
+            readers[-1].user = user
+    return readers
+
+
+def reach_of(tournament: Tournament) -> Reach:
+    active = tournament.entrants.filter(status=Entrant.Status.ACTIVE)
+    mates = Teammate.objects.filter(entrant__in=active)
+    names = dict(active.exclude(user=None).order_by("-number").values_list("user", "name"))
+    names |= {user: f"A member of {team}" for user, team in mates.values_list("user", "entrant__name")}
+    users = get_user_model()._default_manager
+    members = (
+        users.filter(Q(pk__in=active.values("user")) | Q(pk__in=mates.values("user")))
+        .annotate(is_confirmed=Exists(users.filter(**setting("NOTICE_USERS")).filter(pk=OuterRef("pk"))))
+        .select_related("brierpatch_profile")
+    )
+    willing = {
+        user.pk: profile_of(user).wants_notices
+        for user in members
+        if user.is_confirmed and user.is_active and address_of(user)
+    }
+    return Reach(
+        reached=sum(willing.values()),
+        opted_out=len(willing) - sum(willing.values()),
+        unconfirmed=sorted(name for user, name in names.items() if user not in willing),
+        unclaimed=active.filter(claimable=True).count(),
+    )
