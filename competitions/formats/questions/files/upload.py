@@ -3,11 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
-
-import numpy as np
 
 from competitions.core import limits
 from competitions.tables.columns import FORECAST_COLUMNS, SAVED_COLUMN, check_column_choices, column_name
@@ -17,7 +14,7 @@ from competitions.tables.table import NO_VALUE, ShortRow, Table, read_table
 from scoring.grid import SCALE, Kept
 from scoring.kinds import Distribution, Shape
 from scoring.kinds.distribution import USUAL_LEVELS
-from scoring.kinds.text import BadValue, plain, read_decimal
+from scoring.kinds.text import plain
 
 from .cells import Cells
 from .entrants import Entrants
@@ -74,8 +71,6 @@ def read_upload(
     if entrants and len(entrants.found) > 1:
         names = listed(entrants.labels(), 3)
         raise report.fatal(None, f"This file holds several forecasters ({names}). Upload only your own rows.")
-    prefilled = list(map(column_name, table.header)) == TEMPLATE_COLUMNS[:-1] and options.scale != "percent"
-    same = _drop_untouched(cells, saved) if prefilled else []
     values = Values(cells, options)
     assembler = Assembler(cells, values, allow_repeats=False)
     assembler.kept_points = _kept_points(cells, lookup, saved)
@@ -90,6 +85,8 @@ def read_upload(
         )
         for (_, at, units, _), group in assembler.forecasts([None])
     ]
+    # Older templates lack the last column, and came filled in with fractions.
+    prefilled = list(map(column_name, table.header)) == TEMPLATE_COLUMNS[:-1] and options.scale != "percent"
     for forecast in forecasts if prefilled and values.scale == "percent" else ():
         if forecast.as_written == "1" and forecast.key in saved and forecast.units == (SCALE // 100,):
             cause = "“1” could be 1%, or the 100% that an older template came with. Write 1% or 100%."
@@ -100,7 +97,7 @@ def read_upload(
         for each in forecasts
         if each.units == saved.get(each.key) and not each.reasoning and each.key not in again
     }
-    same, changed = [*same, *repeats], [each for each in forecasts if each.key not in repeats]
+    same, changed = list(repeats), [each for each in forecasts if each.key not in repeats]
     if same:
         report.note(f"Already saved, so not sent again: {counted(len(same), 'forecast')}, on {listed(same)}.")
     elif not changed:
@@ -166,21 +163,3 @@ def _refuse_typing_over_saved(table: Table, rows: Mapping[int, ShortRow]) -> Non
         if row[at] not in NO_VALUE and not row[at].startswith(SAVED_PREFIX) and not VERSION.match(row[at]):
             cause = f"This column is not read. Move {quoted(row[at])} to “probability” or “value”."
             table.report.add(line, table.header[at], cause)
-
-
-def _drop_untouched(cells: Cells, saved: Mapping[str, Kept]) -> list[str]:
-    """Older templates came filled in with fractions. Beside a typed 70, their 1 would be read as 1%."""
-    targets, texts = list(cells.targets), list(cells.numbers)
-    written: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
-    for _, _, target, number, _ in cells.matrix().tolist():
-        written[targets[target].question].append((targets[target].option, texts[number]))
-    untouched = []
-    for at, options in written.items():
-        key, _, shape = cells.questions[at]
-        with suppress(BadValue):
-            numbers = [read_decimal(text) for _, text in sorted(options)]
-            if key in saved and tuple(numbers) == shape.numbers(saved[key]):
-                untouched.append(at)
-    questions = np.array([target.question for target in targets], dtype=np.int32)
-    cells.drop(np.isin(questions[cells.matrix()[:, Cells.TARGET]], untouched))
-    return [cells.questions[at].key for at in untouched]

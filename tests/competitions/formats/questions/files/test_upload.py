@@ -29,6 +29,25 @@ def test_a_half_filled_template_reads_without_a_note():
     assert (file.scale, file.notes) == ("percent", [])
 
 
+def old_template(rain, tour, cup=("", "", "")):
+    """As 0.1.0 wrote it. Its entrant has saved 100% on `rain`, and Red on `cup`."""
+    options = "".join(f"cup,Cup,{each},{p},\n" for each, p in zip(("Red", "Green", "Blue"), cup, strict=True))
+    text = f"question,title,option,probability,value\nrain,Rain?,,{rain},\ntour,Tour?,,{tour},\n{options}"
+    return read_upload(source(text), ASKED, saved={"rain": (1_000_000,), "cup": (1_000_000, 0, 0)})
+
+
+@pytest.mark.parametrize(("rain", "tour"), [("1", "0.7"), ("", "70")])
+def test_an_old_template_in_one_scale_changes_only_what_was_typed(rain, tour):
+    assert [(each.key, each.units) for each in old_template(rain, tour).forecasts] == [("tour", (700_000,))]
+
+
+@pytest.mark.parametrize(
+    "typed", [("1", "70"), ("1", "70%"), ("0.5", "70"), ("", "70", "100"), ("", "70%", "100")], ids=str
+)
+def test_an_old_template_whose_fractions_stand_beside_percentages_is_refused(typed):
+    assert refusal(old_template, *typed).problems
+
+
 @pytest.mark.parametrize(
     ("rows", "line", "cause"),
     [
