@@ -44,8 +44,10 @@ def more_questions(device: str) -> Row:
 
 
 def clicks(games: list[Game], stack: Stack, device: str) -> Iterator[Row]:
-    turns = [[game.click_to_boards(n, game.plan.outcome_of(n)) for game in games] for n in NUMBERS[-CLICKS:]]
-    small, large = map(median, zip(*turns, strict=True))
+    timings = [
+        [game.click_to_boards(n, game.plan.outcome_of(n)) for game in games] for n in NUMBERS[-CLICKS:]
+    ]
+    small, large = map(median, zip(*timings, strict=True))
     yield compared("Resolve click to all boards, with ten times the entrants", large, small, 15)
     alone = step(stack, "site_steps.score_both_sheets", device)
     yield compared("The same at 200 × 100,000, against `score_all` on its two sheets", large, alone, 2)
@@ -70,8 +72,8 @@ def pages(games: list[Game]) -> Iterator[Row]:
     for kind in ("API", "page"):
         for end, numbers in (("first", [1, 1]), ("last", [entrants // 50 for entrants in SIZES])):
             reads = [partial(read, game, kind, page) for game, page in zip(games, numbers, strict=True)]
-            turns = [[each() for each in reads] for _ in range(READS)]
-            small, large = map(median, zip(*turns, strict=True))
+            timings = [[each() for each in reads] for _ in range(READS)]
+            small, large = map(median, zip(*timings, strict=True))
             yield compared(f"Leaderboard {kind}, the {end} 50 rows", large, small, 2)
 
 

@@ -127,8 +127,8 @@ def long_history(site: Site, game: Game, where: str) -> Row:
 
     ordinary, busy, pairs = times(1), times(BUSY_ENTRANT), {}
     for name in ordinary:
-        turns = [(busy[name]().seconds, ordinary[name]().seconds) for _ in range(7)]
-        pairs[name] = tuple(map(median, zip(*turns, strict=True)))
+        timings = [(busy[name]().seconds, ordinary[name]().seconds) for _ in range(7)]
+        pairs[name] = tuple(map(median, zip(*timings, strict=True)))
     ratios = {name: long / short for name, (long, short) in pairs.items()}
     worst = max(ratios, key=ratios.__getitem__)
     route = worst.split()[0]

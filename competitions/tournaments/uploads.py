@@ -50,7 +50,7 @@ def kept_upload(tournament: Tournament | None, user: User, purpose: str, key: st
 
 def read_once(
     upload: Upload,
-    turn: AbstractContextManager[None],
+    admission: AbstractContextManager[None],
     reader: Callable[..., T],
     *arguments: object,
     **options: object,
@@ -60,7 +60,7 @@ def read_once(
     remembered_for, answer = cache.get(_cache_key(upload), (None, None))
     if remembered_for != asked:
         try:
-            with turn:
+            with admission:
                 answer = reader(source_of(upload), *arguments, **options)
         except FileError as error:
             answer = error

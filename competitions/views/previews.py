@@ -73,9 +73,11 @@ def upload_in_steps(
         return redirect(f"{request.path}?upload={upload.pk}&{reading.query}")
     chosen = {name: value for name, value in reading.cleaned_data.items() if value}
     is_quick = len(upload.data) <= QUICK_BYTES and not bytes(upload.data[:2]).startswith(PACKED)
-    turn = nullcontext() if is_quick else READING_FILES.admit(insisting=request.method == "POST")
+    admission = nullcontext() if is_quick else READING_FILES.admit(insisting=request.method == "POST")
     try:
-        preview = read(partial(read_once, upload, turn), ReadOptions(access.tournament.timezone, **chosen))
+        preview = read(
+            partial(read_once, upload, admission), ReadOptions(access.tournament.timezone, **chosen)
+        )
         context |= {"preview": preview, "page": paged(request, preview.rows, ROWS_A_PAGE)}
         if request.POST.get("shown", preview.fingerprint) != preview.fingerprint:
             messages.warning(

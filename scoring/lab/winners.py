@@ -54,10 +54,10 @@ def first_wins_most_points(shares: Floats, questions: int, rng: np.random.Genera
 
 def _leaders(winners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """After each point: the highest total, and how many have it."""
-    turns, order = np.arange(winners.shape[1]), np.argsort(winners, axis=1, kind="stable")
+    steps, order = np.arange(winners.shape[1]), np.argsort(winners, axis=1, kind="stable")
     starts = np.diff(np.take_along_axis(winners, order, axis=1), prepend=-1) != 0
     totals = np.empty_like(order)  # the total of whoever has just won
-    np.put_along_axis(totals, order, turns - np.maximum.accumulate(starts * turns, axis=1) + 1, axis=1)
+    np.put_along_axis(totals, order, steps - np.maximum.accumulate(starts * steps, axis=1) + 1, axis=1)
     most = np.maximum.accumulate(totals, axis=1)
     arrivals = (totals == most).cumsum(axis=1)
     new_lead = np.diff(most, prepend=0) != 0

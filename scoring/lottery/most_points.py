@@ -55,7 +55,7 @@ def _share_wins(winners: NDArray[np.int32], logs: NDArray[np.floating], rng: np.
     could_lead[plays, leaders] = True
     won = np.sort(np.where(winners == leaders[:, None], np.arange(questions), questions), axis=1)
     weights = np.where(could_lead, 0.0, -np.inf)
-    for turn in range(points.max()):
-        weights += logs[won[:, turn]]
+    for point in range(points.max()):
+        weights += logs[won[:, point]]
     weights = np.exp(weights - weights.max(1, keepdims=True))
     return weights / weights.sum(1, keepdims=True)

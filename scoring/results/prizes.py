@@ -21,5 +21,5 @@ def share_prizes(ranks: Mapping[int, int], prizes: Sequence[int]) -> tuple[Place
     places = []
     for rank, entrants in sorted(tied.items()):
         each, odd = divmod(sum(prizes[rank - 1 : rank - 1 + len(entrants)]), len(entrants))
-        places += [Place(rank, entrant, each + (turn < odd)) for turn, entrant in enumerate(entrants)]
+        places += [Place(rank, entrant, each + (index < odd)) for index, entrant in enumerate(entrants)]
     return tuple(places)

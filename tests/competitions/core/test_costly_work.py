@@ -1,4 +1,4 @@
-"""Costly requests take turns, and read no more than they must."""
+"""Costly requests run one at a time, and read no more than they must."""
 
 import threading
 from contextlib import contextmanager
@@ -25,34 +25,34 @@ from tests.servers import wait_for
 
 
 @contextmanager
-def taken(turns):
-    with pytest.MonkeyPatch.context() as patch, turns.admit():
+def taken(gate):
+    with pytest.MonkeyPatch.context() as patch, gate.admit():
         patch.setattr(costly_work, "PATIENCE_SECONDS", 0.01)
         yield
 
 
-def test_one_works_one_waits_the_next_is_refused_and_one_who_insists_gets_a_turn():
-    turns, order = Gate(), []
+def test_one_works_one_waits_the_next_is_refused_and_one_who_insists_gets_in():
+    gate, order = Gate(), []
 
     def wait(name, **options):
-        with turns.admit(**options):
+        with gate.admit(**options):
             order.append(name)
 
     waiting = [
         threading.Thread(target=wait, args=["second"]),
         threading.Thread(target=wait, args=["insistent"], kwargs={"insisting": True}),
     ]
-    with turns.admit():
+    with gate.admit():
         for thread in waiting:
             thread.start()
-        wait_for(lambda: turns._places._value == 0)
+        wait_for(lambda: gate._places._value == 0)
         with pytest.raises(Busy):
             wait("third")
         assert order == []
     for thread in waiting:
         thread.join()
     for _ in range(3):
-        with pytest.raises(KeyError), turns.admit():
+        with pytest.raises(KeyError), gate.admit():
             raise KeyError
     assert sorted(order) == ["insistent", "second"]
 
