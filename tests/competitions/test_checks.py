@@ -6,10 +6,13 @@ from importlib.metadata import EntryPoint
 import celery
 import pytest
 from celery import _state
+from django import urls
 from django.conf import global_settings
+from django.contrib import admin
 from django.core.checks import run_checks
 from django.core.management import get_commands
-from django.db import connection
+from django.db import connection, connections
+from django.test import override_settings
 
 from competitions.checks import options, pages, workers
 from competitions.core.conf import DEFAULTS
@@ -18,6 +21,10 @@ from tests.system.site import ROOT
 
 urlpatterns = []  # a project that has not included ours
 MANUAL = "".join((ROOT / "docs" / page).read_text() for page in ("plugin.md", "settings.md"))
+
+
+class AdminAlone:
+    urlpatterns = [urls.path("admin/", admin.site.urls)]
 
 
 def found(**arguments):
@@ -46,11 +53,9 @@ def test_the_standalone_site_and_the_defaults_pass(settings):
     assert found() == {}
 
 
-def test_every_key_has_a_rule_and_every_key_and_check_is_in_the_manual():
+def test_every_key_has_a_rule_and_is_in_the_manual():
     assert options.RULES.keys() == DEFAULTS.keys()
     assert [key for key in DEFAULTS if f"\n| `{key}` |" not in MANUAL] == []
-    source = "".join(path.read_text() for path in (ROOT / "competitions/checks").glob("*.py"))
-    assert set(re.findall(r'id="competitions\.(\w+)"', source)) == set(re.findall(r"`([EW]\d{3})`", MANUAL))
 
 
 @pytest.mark.parametrize(
@@ -179,11 +184,16 @@ def test_a_project_with_no_celery_app_is_told(monkeypatch):
     assert "celery.py" in only("W022")
 
 
-def test_a_command_that_ours_would_hide_is_named(settings, tmp_path, monkeypatch, request):
+@pytest.fixture
+def league(tmp_path, monkeypatch, request):
+    """Another app with a `score` command."""
     (tmp_path / "league/management/commands").mkdir(parents=True)
     (tmp_path / "league/management/commands/score.py").touch()
     monkeypatch.syspath_prepend(tmp_path)
     request.addfinalizer(get_commands.cache_clear)
+
+
+def test_a_command_that_ours_would_hide_is_named(settings, league):
     installed = settings.INSTALLED_APPS
     settings.INSTALLED_APPS = [*installed, "league"]
     assert 'Put "competitions" after "league"' in only("W023")
@@ -191,9 +201,48 @@ def test_a_command_that_ours_would_hide_is_named(settings, tmp_path, monkeypatch
     assert found() == {}
 
 
-def test_a_mechanism_that_cannot_be_loaded_is_named(monkeypatch, request):
+@pytest.fixture
+def broken_mechanism(monkeypatch, request):
     broken = EntryPoint("broken", "no_such_module:MECHANISM", registry.ENTRY_POINTS)
     monkeypatch.setattr(registry, "entry_points", lambda group: [broken])
     registry._load.cache_clear()
     request.addfinalizer(registry._load.cache_clear)
+
+
+def test_a_mechanism_that_cannot_be_loaded_is_named(broken_mechanism):
     assert "no_such_module" in only("E004")
+
+
+def test_the_manual_lists_the_checks_that_a_broken_project_fails(
+    settings, monkeypatch, league, broken_mechanism
+):
+    def with_base(text):
+        loaders = [
+            (
+                "django.template.loaders.locmem.Loader",
+                {"competitions/base.html": text, "competitions/page.html": ""},
+            )
+        ]
+        return [{"BACKEND": settings.TEMPLATES[0]["BACKEND"], "OPTIONS": {"loaders": loaders}}]
+
+    failed = set()
+    for faults in [
+        {"BRIERPATCH": [], "BRIERPATCH_DEVICE": "cpu", "USE_TZ": False, "DATA_UPLOAD_MAX_MEMORY_SIZE": 1},
+        {"BRIERPATCH": {"SITENAME": "", "DEVICE": "", "SEND_MAIL": True}},
+        {"ROOT_URLCONF": AdminAlone, "LOGIN_URL": "admin:login"},
+        {"ROOT_URLCONF": __name__, "MIDDLEWARE": [], "TEMPLATES": []},
+        {"INSTALLED_APPS": [each for each in [*settings.INSTALLED_APPS, "league"] if each != "django_htmx"]},
+        {"TEMPLATES": with_base("")},
+        {"TEMPLATES": with_base("{% extends 'sight.html' %}")},
+    ]:
+        with override_settings(**faults):
+            failed |= found(include_deployment_checks=True).keys()
+    celery.Celery("second", broker="memory://", fixups=[])
+    failed |= found().keys()
+    monkeypatch.setattr(_state._tls, "current_app", None)
+    monkeypatch.setattr(_state, "default_app", None)
+    monkeypatch.setitem(connection.settings_dict, "OPTIONS", {"isolation_level": 3})
+    for vendor in "sqlite", "postgresql", "mysql":
+        monkeypatch.setattr(connections["default"], "vendor", vendor)
+        failed |= found().keys()
+    assert failed == set(re.findall(r"`([EW]\d{3})`", MANUAL))

@@ -1,10 +1,10 @@
-import ast
 import sys
 import tarfile
 import tomllib
 import zipfile
 from importlib import metadata
 
+import grimp
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -21,14 +21,6 @@ INSTALLED_AS = {
 def declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     return [Requirement(line) for line in project["dependencies"]]
-
-
-def imported_packages(path):
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield node.module.partition(".")[0]
 
 
 def test_the_wheel_holds_the_source_and_nothing_else(checkout, wheel):
@@ -52,7 +44,7 @@ def test_the_source_archive_holds_no_ignored_file_and_builds_the_same_wheel(chec
         assert sorted(rebuilt.namelist()) == sorted(first.namelist())
 
 
-def test_every_third_party_import_is_a_declared_dependency(checkout):
+def test_every_third_party_import_is_a_declared_dependency():
     """By its own name: another package's extra may stop bringing it."""
     allowed = {canonicalize_name(requirement.name) for requirement in declared()}
     allowed |= set(
@@ -60,12 +52,12 @@ def test_every_third_party_import_is_a_declared_dependency(checkout):
     )
     providers = metadata.packages_distributions()
     ours = {"competitions", "scoring"}  # not `config`, which has another name once installed
+    graph = grimp.build_graph("config", *ours, include_external_packages=True, cache_dir=None)
     undeclared = {
-        (package, str(path.relative_to(checkout)))
-        for folder in INSTALLED_AS
-        for path in (checkout / folder).rglob("*.py")
-        for package in imported_packages(path)
-        if package not in sys.stdlib_module_names | ours
+        (package, importer)
+        for package in filter(graph.is_module_squashed, graph.modules)
+        for importer in graph.find_modules_that_directly_import(package)
+        if package not in sys.stdlib_module_names
         and not allowed & set(map(canonicalize_name, providers.get(package, ())))
     }
     assert not undeclared

@@ -2,6 +2,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 import yaml
@@ -77,9 +78,17 @@ def test_the_image_is_not_root_and_copies_only_what_is_let_through():
     assert all((ROOT / path).exists() for path in copied)
 
 
-def test_the_manual_lists_every_variable():
-    source = "".join(path.read_text() for path in (ROOT / "config").rglob("*.py"))
-    read = set(re.findall(r'\b(?:env\.\w+|server_url)\(\s*"(\w+)"', source))
+PRINT_VARIABLES_READ = """
+import environ
+get_value = environ.Env.get_value
+environ.Env.get_value = lambda env, name, *rest, **named: print(name) or get_value(env, name, *rest, **named)
+import config.gunicorn, config.settings
+"""
+
+
+def test_the_manual_lists_every_variable(tmp_path):
+    command = [sys.executable, "-c", PRINT_VARIABLES_READ]
+    read = set(subprocess.check_output(command, cwd=ROOT, env={"HOME": tmp_path}, text=True).split())
     read |= set(re.findall(r"\$\{(\w+)", (ROOT / "docker-compose.yml").read_text()))
     assert read == set(
         re.findall(
