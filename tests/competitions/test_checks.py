@@ -8,7 +8,7 @@ import pytest
 from celery import _state
 from django import urls
 from django.conf import global_settings
-from django.contrib import admin
+from django.contrib.auth.views import LoginView
 from django.core.checks import run_checks
 from django.core.management import get_commands
 from django.db import connection, connections
@@ -24,7 +24,9 @@ MANUAL = "".join((ROOT / "docs" / page).read_text() for page in ("plugin.md", "s
 
 
 class AdminAlone:
-    urlpatterns = [urls.path("admin/", admin.site.urls)]
+    urlpatterns = [
+        urls.path("admin/", urls.include(([urls.path("login/", LoginView.as_view(), name="login")], "admin")))
+    ]
 
 
 def found(**arguments):
