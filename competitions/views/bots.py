@@ -12,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ..core import limits
+from ..formats.base import pages_of
 from ..formats.questions.main_entries import choice_is_open, choose_main_entry
 from ..models import Entrant, User
 from ..people.access import MEMBER_STATUSES
@@ -76,7 +77,7 @@ def _entry(entrant: Entrant) -> dict[str, Any]:
     spare = entrant.status in MEMBER_STATUSES and is_unranked_spare(entrant)
     return entry_as_told(entrant) | {
         "status": entrant.status,
-        "has_questions": not entrant.tournament.is_test_set,
+        "route": pages_of(entrant.tournament).entry_route,
         "spare": spare,
         "guest": entrant.status in MEMBER_STATUSES and entrant.is_bot and not entrant.tournament.bots_can_win,
         "can_be_chosen": spare and choice_is_open(entrant.tournament),

@@ -22,7 +22,7 @@ from ..boards.stalls import scoring_has_stalled
 from ..boards.uncertainty import BoardUncertainty, uncertainty_of
 from ..core.http import PAGE_SIZE, public_csv_download
 from ..formats.base import pages_of
-from ..models import Tournament
+from ..models import Scope, Tournament
 from ..people.access import Access
 from .figures import blind_chance, figure_texts, interval_bar
 from .guards import tournament_page
@@ -44,6 +44,7 @@ def leaderboard(request: HttpRequest, access: Access) -> HttpResponse:
     if polling and request.GET.get("seen") == state_key:
         return HttpResponse(status=204)
 
+    pages = pages_of(tournament)
     return show(
         request,
         access,
@@ -54,6 +55,9 @@ def leaderboard(request: HttpRequest, access: Access) -> HttpResponse:
         state_key=state_key,
         scope=scope,
         detailed=_wants_detail(request, access),
+        has_detail=not pages.only_mechanism(scope),
+        # A mechanism that the public board imposes must not follow the reader to the private one.
+        private_mechanism=None if pages.only_mechanism(Scope.PUBLIC) else request.GET.get("mechanism"),
         search=searched(request),
         wanted=registry.get(wanted),
         mechanisms=registry.mechanisms().values(),
@@ -144,10 +148,9 @@ def _rows_html(
         "intervals": uncertainty.intervals,
         "odds": uncertainty.odds,
         "lottery": mechanism.lottery,
-        "test_set": access.tournament.is_test_set,
     }
     context |= {"rows": shown, "bots_can_win": access.tournament.bots_can_win}
-    return render_to_string("competitions/parts/board_rows.html", context)
+    return render_to_string(pages.templates("parts/board_rows"), context)
 
 
 def _own_place(access: Access, ranking: LoadedRanking) -> dict[str, Any] | None:
