@@ -1,4 +1,4 @@
-"""Forecasts between JSON and `Answer`s. A serializer for each would be most of the cost of a batch."""
+"""Converting forecasts between JSON and `Answer`s. Serializers would be most of the cost of a batch."""
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -19,12 +19,12 @@ FIELDS = ("question", *(kind.field for kind in KINDS.values()), *LONGEST)
 
 
 def keys_of(forecasts: Mapping[str, Any]) -> list[str]:
-    """Takes each by its path in the body."""
+    """The question key of each forecast. `forecasts` is keyed by each one's path in the request's body."""
     return [_key(path, forecast) for path, forecast in forecasts.items()]
 
 
 def read_answers(forecasts: Mapping[str, Any], questions: Mapping[str, Question]) -> list[Answer]:
-    """Refuses with a fault for every one that is wrong."""
+    """Read each forecast against its question. The refusal has a fault for every one that is wrong."""
     answers, faults = [], []
     for key, forecast in zip(keys_of(forecasts), forecasts.values(), strict=True):
         try:

@@ -12,7 +12,10 @@ class BearerToken(TokenAuthentication):
         return "Bearer"
 
     def authenticate_credentials(self, token: bytes) -> tuple[User, ApiToken]:
-        """One query. Knox's own lookup also sweeps for expired tokens, and ours never expire."""
+        """Find the token in one query.
+
+        Knox's own lookup also sweeps expired tokens, and ours never expire.
+        """
         digest = hash_token(token.decode("latin-1"))
         for found in ApiToken.objects.select_related("user", "bot").filter(digest=digest):
             setattr(found.user, "brierpatch_bot", found.bot)  # noqa: B010 - for `access.bot_of`

@@ -65,7 +65,7 @@ def _framework_response(error: exceptions.APIException) -> Response:
 
 
 def _crash_response(error: Exception, request: Any) -> Response:
-    """Reported as Django reports an exception that nothing caught."""
+    """The response to an unexpected exception, which is logged and signalled as Django itself would."""
     if isinstance(error, OperationalError | InterfaceError):
         response = _response(503, "unavailable", "The database did not answer. Try again shortly.")
         response["Retry-After"] = DATABASE_WAIT_SECONDS
@@ -101,5 +101,5 @@ def _response(status: int, code: str, message: str, faults: Sequence[Fault] = ()
 
 
 def _echo(text: str, length: int = limits.NOTE_LENGTH) -> str:
-    """Errors quote the request, which may be huge or hold half of a surrogate pair."""
+    """Make text safe for an error. Errors quote the request, which may be huge or hold a lone surrogate."""
     return text[:length].encode(errors="replace").decode()

@@ -23,7 +23,7 @@ class LengthRequired(Refusal):
 
 
 def check_length(request: HttpRequest, most: int) -> None:
-    """Before any of the body is read."""
+    """Refuse a body that is too large, or of unknown length, before any of it is read."""
     length = request.META.get("CONTENT_LENGTH") or ""
     if not length and "HTTP_TRANSFER_ENCODING" in request.META:  # Django would see an empty body
         raise LengthRequired("length_required", "Send a Content-Length, and not a chunked body.")

@@ -69,7 +69,7 @@ def _content_fields(holder: Schema) -> Iterator[Field]:
 
 
 def _fields(schema: Schema, prefix: str = "") -> Iterator[Field]:
-    """Nested ones follow their parent, as `results[].rank`."""
+    """A schema's fields for the reference. Nested ones follow their parent, as `results[].rank`."""
     schema = _resolved(schema)
     if "items" in schema:
         yield from _fields(schema["items"], f"{prefix}[]")

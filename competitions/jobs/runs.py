@@ -50,7 +50,7 @@ def queue_run(
 
 
 def send(run_id: int, kind: str) -> bool:
-    """Tell a worker. If the broker is away, the sweeper tells it later."""
+    """Tell a worker about the run. False if the broker is away, in which case the sweeper sends it later."""
     if broker_outage.ongoing:
         return False
     queue = setting("SCORING_QUEUE" if kind == Run.Kind.SCORING else "BACKGROUND_QUEUE")
@@ -64,7 +64,7 @@ def send(run_id: int, kind: str) -> bool:
 
 
 def claim(run_id: int) -> Run | None:
-    """None if the run is finished, is not due, or is another worker's."""
+    """Take the run under a lease. None if it is finished, is not due, or is another worker's."""
     now = timezone.now()
     with transaction.atomic():
         claimed = Run.objects.filter(pk=run_id, state=Run.State.PENDING, not_before__lte=now).update(
@@ -119,12 +119,12 @@ def record_failure(run: Run, error: str, *, final: bool = False) -> None:
 
 
 def postpone(run: Run, error: str, until: datetime) -> None:
-    """For a fault that is outside the site and will pass: the run waits, however often it has been tried."""
+    """Make the run wait, however often it has been tried. For a passing fault outside the site."""
     _still_ours(run).update(state=Run.State.PENDING, error=error, not_before=until, due_at=until)
 
 
 def cancel(run: Run) -> bool:
-    """False if it has ended. A worker that has it stops at its next step."""
+    """Cancel the run, or return False if it has ended. A worker that has it stops at its next step."""
     unfinished = Run.objects.filter(pk=run.pk, state__in=[Run.State.PENDING, Run.State.RUNNING])
     return bool(unfinished.update(state=Run.State.CANCELLED, error="", finished_at=timezone.now()))
 
@@ -151,7 +151,7 @@ def release_abandoned_runs(*, at_once: bool = False) -> None:
 
 
 def hand_back_runs() -> None:
-    """For the only worker, as it exits on request. Being interrupted does not count as an attempt."""
+    """Return every running run to the queue, as the only worker exits. That does not count as an attempt."""
     Run.objects.filter(state=Run.State.RUNNING).update(
         state=Run.State.PENDING, attempts=F("attempts") - 1, progress=0, due_at=timezone.now()
     )
@@ -188,7 +188,10 @@ def unfinished_run(tournament: Tournament, kind: str) -> Run | None:
 
 
 def queue_scoring(tournament: Tournament, *, public: bool) -> None:
-    """Call inside a host action that can move a score. `public` says whether the public board can move."""
+    """Raise the revision and queue a scoring run, inside a host action that can move a score.
+
+    `public` says whether the public board can move.
+    """
     tournament.revision += 1
     tournament.public_revision += public
     tournament.save(update_fields=["revision", "public_revision"])

@@ -13,7 +13,7 @@ from scoring.sheet import Sheet
 
 
 def has_misses(sheet: Sheet) -> bool:
-    """Among those who answered anything. It spares an import from loading torch for nothing."""
+    """Whether anyone answered some questions and missed others. If not, an import need not load torch."""
     missed = sheet.forecasts == MISSED
     return bool((missed.any(axis=0) & ~missed.all(axis=0)).any())
 
@@ -21,7 +21,10 @@ def has_misses(sheet: Sheet) -> bool:
 def missed_rule_notes(
     sheet: Sheet, scores: scoring.Scores, labels: Sequence[str], options: Mapping[str, Any]
 ) -> list[str]:
-    """`scores` are the sheet's under `options`."""
+    """A note, if the other rule for missed questions would give another leader.
+
+    `scores` are the sheet's under `options`.
+    """
     if "missed" not in scores.options or not has_misses(sheet):
         return []
     rule = scores.options["missed"]

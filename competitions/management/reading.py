@@ -96,7 +96,7 @@ def flag(name: str) -> str:
 
 
 def _argument(read: Callable[[str], object]) -> Callable[[str], object]:
-    """argparse shows the message of its own error alone."""
+    """Wrap a parser for argparse, which shows an error's message only if it is an `ArgumentTypeError`."""
 
     def checked(text: str) -> object:
         try:

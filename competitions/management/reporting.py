@@ -36,7 +36,7 @@ def add_plot_argument(parser: ArgumentParser) -> None:
 
 
 def _plot_path(text: str) -> Path:
-    """Checked before the experiment, which can be long."""
+    """The path for a plot. It is checked before the experiment, which can be long."""
     path = Path(text)
     if path.suffix.lower() not in PLOT_SUFFIXES:
         raise ArgumentTypeError(f"the name must end in one of {', '.join(PLOT_SUFFIXES)}.")
@@ -59,7 +59,7 @@ def plain_errors() -> Iterator[None]:
 
 @contextmanager
 def watching(task: str, stderr: OutputWrapper) -> Iterator[Progress]:
-    """A bar on a terminal, and a few lines in a log."""
+    """Show progress as a bar on a terminal, or as a few lines in a log."""
     if not stderr.isatty():
 
         def log(done: int, total: int) -> None:

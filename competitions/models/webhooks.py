@@ -35,7 +35,7 @@ class Webhook(models.Model):
         ordering = ["id"]
 
     def __str__(self) -> str:
-        """Not the whole address, whose path is often a secret."""
+        """The host name alone, because the address's path is often a secret."""
         return urlsplit(self.url).hostname or ""
 
 

@@ -23,7 +23,7 @@ MOST_TRIES = 300  # about a day of them
 
 
 def record_randomness(tournament: Tournament, value: str, *, host: User) -> Randomness:
-    """The round's signature, or what the named source showed. It can be repeated, but never replaced."""
+    """Store the round's signature, or what the named source showed. It can be repeated, but not replaced."""
     with host_action(tournament, by=host, action="record randomness", stages=SEALED_ONCE) as entry:
         value = _checked(tournament, value)
         entry.details = {"value": value}
@@ -70,7 +70,7 @@ def _try_later(run: Run, error: str) -> None:
 
 
 def _checked(tournament: Tournament, value: str) -> str:
-    """The value in its one spelling."""
+    """Check the draw's value, and return it with its spacing and case in the form that is stored."""
     source = source_of(tournament)
     if source is None:
         raise Conflict("no_draw", "This tournament's mechanism has no draw.", item="value")
@@ -89,7 +89,7 @@ def _checked(tournament: Tournament, value: str) -> str:
 
 
 def _record(tournament: Tournament, value: str) -> Randomness:
-    """Hold the tournament's row."""
+    """Store the draw's value, unless it has one. Call it with the tournament's row locked."""
     return randomness_of(tournament) or Randomness.objects.create(
         tournament=tournament, value=value, recorded_at=timezone.now()
     )

@@ -36,7 +36,7 @@ class Decided:
 
 
 def request_publication(tournament: Tournament, *, host: User) -> Run:
-    """A worker decides the winners and publishes them. A second request gets the same run."""
+    """Queue the run that decides the winners and publishes them. A second request gets the same run."""
     with host_action(tournament, by=host, action="request publication", stages=ANY_STAGE):
         number = latest_seal_number(tournament)
         _require_publishable(tournament, number)
@@ -76,7 +76,7 @@ def _require_publishable(tournament: Tournament, number: int) -> None:
 
 
 def _decide(tournament: Tournament, run: Run, number: int) -> list[Decided]:
-    """Each version that is not published yet. Only a lottery can have more than one."""
+    """Decide each version that is not published yet. Only a lottery can have more than one."""
     published, seals = tournament.results.first(), list(seals_of(tournament).reverse())
     bundle = drawn = _bundle_of(published) if published else None
     if bundle and published and published.drawn_from:
@@ -113,7 +113,11 @@ def _bundle_of(result: Result) -> results.Bundle:
 
 
 def _last_redrawn(seals: list[Seal]) -> int:
-    """0.1.0 promised a version and a draw even to a seal replaced before the round. That takes format 1."""
+    """The last version that must be published in bundle format 1, or 0.
+
+    Release 0.1.0 promised a version and a draw even to a seal that was replaced before the round, and only
+    that format allows it.
+    """
     version = max((seal.version for seal in seals if seal.draw_is_open(seal.sealed_at)), default=1)
     return version if version > 1 else 0
 

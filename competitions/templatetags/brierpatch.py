@@ -211,7 +211,7 @@ def with_details(
 
 @register.filter
 def chance(share: float, figures: int = 3) -> str:
-    """To significant figures, since in a large field every chance is small."""
+    """A chance as a percentage, to significant figures, since in a large field every chance is small."""
     return f"{Decimal(f'{100 * share:.{figures}g}'):f}%" if share >= 1e-8 else "under 0.000001%"
 
 

@@ -34,7 +34,7 @@ def read_uploaded(file: UploadedFile) -> Source:
 
 @transaction.atomic
 def keep_upload(tournament: Tournament | None, user: User, purpose: str, file: UploadedFile) -> Upload:
-    """It replaces the user's last one, so nobody can fill the database with previews."""
+    """Keep a file for its preview. It replaces the user's last one, so nobody can fill the database."""
     source = read_uploaded(file)
     owner = {"tournament": tournament, "user": user, "purpose": purpose}
     Upload.objects.filter(**owner).delete()
@@ -55,7 +55,7 @@ def read_once(
     *arguments: object,
     **options: object,
 ) -> T:
-    """`reader(source, ...)`, whose answer is remembered while the upload and the arguments stay the same."""
+    """Call `reader` on the upload, and cache its answer while the upload and the arguments stay the same."""
     asked = sha256(repr((upload.pk, reader.__name__, arguments, options)).encode()).hexdigest()
     remembered_for, answer = cache.get(_cache_key(upload), (None, None))
     if remembered_for != asked:
@@ -75,7 +75,7 @@ def source_of(upload: Upload) -> Source:
 
 
 def _cache_key(upload: Upload) -> str:
-    """One for each person, so that nobody can fill the cache."""
+    """The cache key for an upload. Each person has only one, so that nobody can fill the cache."""
     return f"brierpatch.upload.{sha256(str(upload.user_id).encode()).hexdigest()}"
 
 

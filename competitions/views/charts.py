@@ -15,7 +15,7 @@ Point = tuple[float, float]
 
 @dataclass(frozen=True)
 class Axis:
-    """`start` is at the left or the bottom, and may be the larger end."""
+    """One axis of a chart. `start` is at the left or the bottom, and may be the larger end."""
 
     title: str
     start: float
@@ -61,7 +61,7 @@ class Series:
 
 
 def chart(description: str, x: Axis, y: Axis, *series: Series) -> dict[str, Any]:
-    """`description` says what the chart shows, for the caption and for those who cannot see it.
+    """The context for the chart template. `description` is its caption, and its text for screen readers.
 
     Coordinates are text, so that no locale can put a comma in them.
     """
@@ -82,7 +82,7 @@ def chart(description: str, x: Axis, y: Axis, *series: Series) -> dict[str, Any]
 
 
 def _x_ticks(x: Axis, left: int) -> list[tuple[str, str]]:
-    """Each label is kept inside the picture. The ends come first, and one that has no room is left out."""
+    """The x axis' labels, each kept inside the picture. The ends come first, and any with no room go."""
     ticks, placed = list(x.ticks), list[tuple[float, float, str]]()
     for value, label in ticks[:1] + ticks[1:][-1:] + ticks[1:-1]:
         half = LETTER * len(label) / 2

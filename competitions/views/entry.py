@@ -94,7 +94,10 @@ def claim(request: HttpRequest, token: str) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @account_page
 def claim_by_address(request: HttpRequest) -> HttpResponse:
-    """It takes a tap, or any host could put anyone into a tournament by importing their address."""
+    """Let a user claim the entries that were imported with their address.
+
+    They must confirm each, or any host could put anyone into a tournament.
+    """
     waiting = waiting_entries(request.user)
     if request.method == "POST":
         entrant = next((each for each in waiting if str(each.pk) == request.POST.get("entry")), None)

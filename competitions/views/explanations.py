@@ -65,7 +65,7 @@ def explanation(request: HttpRequest, access: Access, number: int) -> HttpRespon
 
 
 def _calls(board: LoadedBoard, mechanism: Mechanism, steps: list[Step]) -> dict[str, Any]:
-    """The best and worst, beside the average entrant or, until that is known, their own average."""
+    """An entry's best and worst questions, beside the average entrant's or, until that is known, its own."""
     intervals = uncertainty_of(board, "standard" if mechanism.lottery else mechanism.name).intervals
     usual = intervals.usual if intervals else None
     own = [step.line.loss for step in steps]

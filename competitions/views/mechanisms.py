@@ -121,7 +121,7 @@ def _played(example: Example) -> dict[str, Any]:
 
 
 def _by_forecaster(example: Example, columns: list[list[Any]]) -> list[tuple[str, list[Any]]]:
-    """(name, a cell a mechanism), with None where one is refused."""
+    """The table's rows, as (name, one cell for each mechanism), with None where a mechanism refused."""
     return [
         (name, [column[row] if column else None for column in columns])
         for row, name in enumerate(example.names)

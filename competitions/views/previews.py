@@ -55,7 +55,7 @@ def upload_in_steps(
     done: str,
     reading_form: type[ReadingForm] = ReadingForm,
 ) -> HttpResponse:
-    """`choices` are the `ReadOptions` that can matter to this kind of file."""
+    """Serve whichever step of an upload is due. `choices` are the `ReadOptions` that matter to this file."""
     purpose = template.rpartition("/")[2]
     if "upload" not in request.GET:
         return _choose(request, access, template, purpose)
@@ -101,7 +101,7 @@ def upload_in_steps(
 
 
 def reading_given(request: HttpRequest) -> dict[str, Any]:
-    """The address says how the preview was read. What is typed afterwards comes with either button."""
+    """The reading options in the address, overridden by any that were posted with either button."""
     return request.GET.dict() | request.POST.dict()
 
 

@@ -79,7 +79,7 @@ def own_forecasts(request: HttpRequest, access: Access, version: int) -> HttpRes
 
 
 def reload_if_changed(request: HttpRequest, state_key: str) -> HttpResponse:
-    """The answer to a page's poll."""
+    """Answer a page's poll: tell it to reload if its state has changed, or else send nothing."""
     return HttpResponse(status=204) if request.GET.get("seen") == state_key else HttpResponseClientRefresh()
 
 

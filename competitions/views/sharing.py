@@ -33,7 +33,7 @@ YEAR = 365 * 24 * 3600
 @csp_replace({"frame-ancestors": None})  # type: ignore[arg-type]
 @cache_control(no_cache=True)
 def embed(request: HttpRequest, slug: str) -> HttpResponse:
-    """It reads no cookie and has no form, so framing it can trick nobody."""
+    """The board for another site to frame. It reads no cookie and has no form, so it can trick nobody."""
     try:
         access = _as_a_visitor(slug)
     except Http404:
@@ -71,7 +71,7 @@ def logo(request: HttpRequest, access: Access) -> HttpResponse:
 @transaction.non_atomic_requests
 @cache_control(public=True, max_age=24 * 3600)
 def accent(request: HttpRequest, colour: str) -> HttpResponse:
-    """A file of its own, because pages have no inline style."""
+    """The stylesheet for an accent colour. It is a file of its own, because pages have no inline style."""
     return HttpResponse(accent_styles(colour), "text/css")
 
 

@@ -24,7 +24,10 @@ class TokenForm(forms.Form):
 @never_cache
 @account_page
 def tokens(request: HttpRequest) -> HttpResponse:
-    """A new token is in the answer to its POST alone: a redirect would have to store it somewhere."""
+    """List and create tokens.
+
+    A new one is shown in the POST's own response, since a redirect would have to store it somewhere.
+    """
     form, secret = TokenForm(posted(request)), ""
     if form.is_valid():
         with refusals_into(form):
@@ -48,7 +51,10 @@ def revoke(request: HttpRequest) -> HttpResponse:
 
 
 def create_once(request: HttpRequest, name: str, bot: Bot | None = None) -> str:
-    """A reload or a second tap sends the same CSRF token, which is random for each showing of the form."""
+    """Create a token, or give the same one again if the form is sent twice.
+
+    The seed is the form's CSRF token, which is random for each showing of the form.
+    """
     seed = request.POST.get("csrfmiddlewaretoken", "")
     mark = "brierpatch_token_" + sha256(repr((seed, name.split())).encode()).hexdigest()[:16]
     secret = create_token(

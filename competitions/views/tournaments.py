@@ -55,7 +55,7 @@ def overview(request: HttpRequest, access: Access) -> HttpResponse:
 
 
 def _standings(access: Access) -> dict[str, Any]:
-    """A lottery's board has only odds, so once it is drawn its result stands in."""
+    """The leaders for the overview. A lottery's board has only odds, so once drawn its result is used."""
     tournament, entrant = access.tournament, access.entrant if access.can_forecast else None
     if (board := current_board(access, default_scope(tournament))) is None:
         return {}

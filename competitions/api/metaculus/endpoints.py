@@ -155,7 +155,10 @@ def _answer(question: Question | None, given: Mapping[str, Any]) -> Answer:
 
 
 def _joined(access: Access, questions: Iterable[Question], arrived_at: datetime) -> Entrant | None:
-    """A first forecast joins, unless it is late. A bot may send several at once."""
+    """Join the tournament at a bot's first forecast, unless that is late.
+
+    Another of its requests may have joined first, and that entry is then used.
+    """
     if late := [each for each in questions if not in_time(each, access.tournament, arrived_at)]:
         raise Conflict("closed", f"“{late[0].title}” has closed. Nothing was saved.", item=late[0].key)
     try:

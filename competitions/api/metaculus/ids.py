@@ -1,4 +1,4 @@
-"""Its clients need whole numbers for ids. Ours cannot be guessed, which would find unlisted tournaments."""
+"""Whole-number ids, which Metaculus' clients need. They cannot be guessed, so unlisted ones stay hidden."""
 
 from django.utils.crypto import salted_hmac
 

@@ -17,7 +17,7 @@ from ..answers import READERS
 from ..fields import read_number
 
 EDGES = MARKS + 1
-ROUNDING = Decimal("1e-6")  # of a client's floats, which a CDF is forgiven
+ROUNDING = Decimal("1e-6")  # the error in a client's floats that is tolerated in a CDF
 FIELDS = {
     "binary": "probability_yes",
     "choice": "probability_yes_per_category",
@@ -54,7 +54,7 @@ def shape_json(shape: Shape) -> dict[str, Any]:
 
 
 def read_forecast(shape: Shape, given: Mapping[str, Any]) -> list[Decimal]:
-    """The numbers that `Answer.to` takes."""
+    """Read a forecast in Metaculus' form, as the numbers that `Answer.to` takes."""
     field = FIELDS[shape.kind]
     if {name for name in FIELDS.values() if given.get(name) is not None} != {field}:
         raise BadValue(f"This is a {type_of(shape)} question: give “{field}”, and no other forecast.")

@@ -81,7 +81,7 @@ class Page:
 
 
 def list_posts(user: User, query: dict[str, Any]) -> Page:
-    """A cursor holds when the first page was read, and the last post's place.
+    """One page of posts. Its cursor holds when the first page was read, and the last post's place.
 
     So the pages do not shift when the caller answers questions, or some close, between one and the next.
     """
@@ -117,7 +117,7 @@ def _matching(user: User, query: dict[str, Any], began: datetime) -> Iterator[Fo
 
 
 def _slugs(user: User, query: dict[str, Any]) -> list[str]:
-    """Of the tournaments that are named, or else of the posts that are, or else the caller's own."""
+    """The slugs of the tournaments to list: those named, or else the named posts', or else the caller's."""
     if query["tournaments"]:
         return list(dict.fromkeys(map(_slug, query["tournaments"])))
     posts = Question.objects.filter(pk__in=[pk_of("question", each) or 0 for each in query["ids"]])
@@ -131,7 +131,7 @@ def _slugs(user: User, query: dict[str, Any]) -> list[str]:
 
 
 def _slug(name: str) -> str:
-    """A tournament is named by its slug or its id."""
+    """The slug of a tournament that a client names by its slug or by its id."""
     pk = pk_of("tournament", int(name)) if name.isascii() and name.isdigit() and len(name) < 30 else None
     return (pk and Tournament.objects.filter(pk=pk).values_list("slug", flat=True).first()) or name
 

@@ -29,7 +29,7 @@ def find_post(user: User, given: int) -> tuple[Access, SeenQuestion]:
 
 
 def posts_json(access: Access, questions: Sequence[SeenQuestion]) -> dict[int, dict[str, Any]]:
-    """By the question's primary key."""
+    """These questions as Metaculus' posts, by each question's primary key."""
     own, crowds = (
         latest_forecasts(access.entrant, (seen.question for seen in questions)) if access.entrant else {},
         latest_crowds(access, questions),

@@ -206,7 +206,7 @@ def _kept_shape(question: Question, changes: dict[str, Any]) -> dict[str, Any]:
 
 
 def _with_shape(fields: dict[str, Any]) -> dict[str, Any]:
-    """Features take the fields of a shape as one."""
+    """Replace the fields that describe a shape with one `shape`, which is how the features take them."""
     try:
         shape = read_shape(**{name: fields[name] for name in SHAPE_FIELDS if fields.get(name)})
     except BadShape as error:

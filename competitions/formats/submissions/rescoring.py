@@ -18,7 +18,7 @@ READ_TOGETHER = 16  # submissions
 
 
 def public_losses(tournament: Tournament, solution: Solution, known: Collection[int] = ()) -> dict[int, int]:
-    """By submission id, apart from those that are `known`."""
+    """Each submission's public loss under this solution, by id, apart from those that are `known`."""
     made, losses = _submissions(tournament), {}
     wanted = [pk for pk in made.values_list("pk", flat=True) if pk not in known]
     for start in range(0, len(wanted), READ_TOGETHER):
@@ -28,7 +28,11 @@ def public_losses(tournament: Tournament, solution: Solution, known: Collection[
 
 
 def rescore(tournament: Tournament, solution: Solution, losses: dict[int, int], corrected: int) -> None:
-    """Hold the tournament's lock. `losses` were worked out before it was taken, so some may be lacking."""
+    """Store every submission's new public loss, and tell the entrants.
+
+    Call it under the tournament's lock. `losses` were worked out before that was taken, so any that are
+    lacking are worked out here.
+    """
     losses = losses | public_losses(tournament, solution, losses)
     finals_are_fixed = tournament.is_past_deadline
     before = _submissions(tournament).values_list("pk", Submission.DECIDING_LOSS)
@@ -52,7 +56,7 @@ def last_rescored(tournament: Tournament) -> datetime | None:
 
 
 def _corrections(tournament: Tournament) -> QuerySet[Amendment]:
-    """Newest first."""
+    """The amendments that corrected public targets, newest first."""
     return tournament.amendments.filter(changes__has_key=CORRECTED)
 
 

@@ -118,7 +118,7 @@ def _notes(scores: scoring.Scores, given: dict[str, Any], unresolved: int) -> li
 
 
 def _prepare_standard_output(output_format: str) -> None:
-    """A name may have letters that the terminal's encoding lacks."""
+    """Set standard output's encoding, since a name may have letters that the terminal's lacks."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         if output_format == "csv":
             sys.stdout.reconfigure(encoding="utf-8", newline="")

@@ -33,7 +33,7 @@ PARTS: dict[str, tuple[Callable[..., Any], Callable[[Any], reporting.Table]]] = 
     "strategies": (strategy_gains, tables.gains),
 }
 UNUSED = {"picks": ("rank",), "questions": ("rank", "questions")}  # flags that a part does not read
-# The arguments that each takes. Its function, table and plot share its name.
+# The arguments that each preset takes. Its function, table and plot share its name.
 PRESETS = {
     "aldous": ("trials", "seed", "progress"),
     "outflanking": ("trials", "seed"),
@@ -150,7 +150,7 @@ def _questions(simulated: Simulated) -> Iterator[str]:
 
 
 def _forecasts(simulated: Simulated) -> Iterator[str]:
-    """An entrant's name holds their true rank."""
+    """The simulated forecasts as CSV. Each entrant's name holds their true rank."""
     rows = (
         (f"simulated-{rank}", f"q{number}", units / SCALE)
         for rank, column in enumerate(simulated.sheet.forecasts.T, 1)

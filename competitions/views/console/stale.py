@@ -1,4 +1,4 @@
-"""A host's act replaces only what their page showed. If a co-host got there first, they are asked again."""
+"""Stops an out-of-date page from replacing a co-host's newer change: its host is asked again instead."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -27,7 +27,10 @@ def fingerprint(*facts: object) -> str:
 def unless_stale(
     request: HttpRequest, tournament: Tournament, current: Callable[[], str], subject: str
 ) -> Iterator[None]:
-    """`current` reads the fingerprint afresh. The lock is held from that reading to the end of the act."""
+    """Refuse the block if the page's fingerprint is out of date.
+
+    `current` reads it afresh, and the lock is held from then until the block ends.
+    """
     with transaction.atomic():
         take_lock(tournament)
         if FIELD in request.POST and request.POST[FIELD] != current():
@@ -39,7 +42,7 @@ def unless_stale(
 
 
 def question_fingerprint(question: Question) -> str:
-    """What it asks, and how it ended."""
+    """A fingerprint of what a question asks, and how it ended."""
     ending = question.resolution_id, question.hosts_only_outcome, question.hosts_only_source
     return fingerprint(question.title, question.description, ending)
 
@@ -52,7 +55,10 @@ def question_as_shown(request: HttpRequest, access: Access, number: int) -> Abst
 
 
 def is_valid_and_fresh(form: forms.BaseForm, *saved_together: Collection[str]) -> bool:
-    """For a form that remembers what was shown, and saves only the fields that the host changed."""
+    """Validate a form, and add an error to each edited field that has also changed since the page opened.
+
+    The form must remember what was shown, and save only the fields that the host changed.
+    """
     if not form.is_valid():
         return False
     saved = set(form.changed_data)

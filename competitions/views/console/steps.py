@@ -11,7 +11,7 @@ Stage = Tournament.Stage
 
 
 def to_do(access: Access) -> list[ToDo]:
-    """The most pressing first. The last is the next step, unless the result is published."""
+    """What a host has to do, most pressing first. The last is the next step, until the result is out."""
     tournament, pages, found = access.tournament, pages_of(access.tournament), []
 
     def add(code: str, step: int, text: str, action: str, route: str) -> None:
@@ -38,7 +38,7 @@ def to_do(access: Access) -> list[ToDo]:
 
 
 def steps_context(access: Access) -> dict[str, object]:
-    """For `console/steps.html`."""
+    """The context for `console/steps.html`."""
     found = to_do(access)
     current = DONE if access.tournament.stage == Stage.PUBLISHED else found[-1].step
     return {"to_do": found, "steps": pages_of(access.tournament).words.steps, "current_step": current}

@@ -13,7 +13,7 @@ from ...tables.numerals import read_typed
 
 
 class TextBox(forms.CharField):
-    """Browsers send line breaks as CRLF, which would make unchanged text look changed."""
+    """A text area that turns browsers' CRLF into LF, so that unchanged text does not look changed."""
 
     def __init__(self, *, rows: int = 4, **options: Any) -> None:
         super().__init__(widget=forms.Textarea({"rows": rows}), **options)
@@ -23,7 +23,7 @@ class TextBox(forms.CharField):
 
 
 class NumberInput(forms.TextInput):
-    """It also sends back the text that the page showed, which needs no second look."""
+    """A text box that also posts back the text that the page showed, which need not be queried again."""
 
     shown: str | None = None
 
@@ -105,7 +105,7 @@ def in_zone() -> str:
 
 
 def remember_what_was_shown(form: forms.BaseForm, *names: str) -> None:
-    """Then `changed` compares with the page, not the database, so a stale tab undoes no newer change."""
+    """Make `changed` compare with the page, not the database, so that a stale tab undoes no newer change."""
     for name in names or form.fields:
         form.fields[name].show_hidden_initial = True
 

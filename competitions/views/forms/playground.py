@@ -18,7 +18,7 @@ class Percentage(WholeNumberField):
 
 
 class PlaygroundForm(forms.Form):
-    """The fields that are given set its size, up to the limits. With none, it is the one-coin example."""
+    """The playground's grid, sized by the fields that are given. With none, it is the one-coin example."""
 
     def __init__(self, given: Mapping[str, Any]) -> None:
         given = given if "outcome1" in given else _as_fields(ONE_COIN)

@@ -188,12 +188,15 @@ class TournamentForm(forms.Form):
 
     @property
     def mechanisms(self) -> list[Any]:
-        """The recommended one first."""
+        """The mechanisms that can be official, the recommended one first."""
         return official_mechanisms(default_mechanism(self.initial["format"]))
 
     @property
     def mechanism_shown(self) -> str:
-        """The template draws this field itself, and so its hidden initial value too."""
+        """The mechanism that the page first showed.
+
+        The template draws this field, and its hidden twin, itself.
+        """
         return self.data.get("initial-mechanism", self.initial["mechanism"])
 
     def full_clean(self) -> None:
@@ -220,7 +223,10 @@ class TournamentForm(forms.Form):
         values |= {name: self.initial[name] for name in KEPT_IF_EMPTY if not values.get(name)}
 
     def unseen_odds(self) -> BestEntrantsOdds | None:
-        """A host who picks a lottery sees its odds before it is saved. `odds_key` records that they have."""
+        """The odds of a newly picked lottery, which a host must see before it is saved.
+
+        None once `odds_key` shows that they have.
+        """
         values = self.cleaned_data
         mechanism = registry.get(values["mechanism"])
         picked = "mechanism" in self.changed_data and mechanism.lottery
@@ -241,7 +247,7 @@ class TournamentForm(forms.Form):
         return {each.name: self.cleaned_data.get(each.name, self.initial[each.name]) for each in options}
 
     def settings(self) -> dict[str, Any]:
-        """For `create_tournament`; or, of an existing tournament, just what the host changed."""
+        """The settings for `create_tournament` or, for an existing tournament, just those that changed."""
         values = changed(self) if self.tournament else dict(self.cleaned_data)
         values = {name: value for name, value in values.items() if name not in self.unused}
         if not (self.tournament or values["slug"]):
@@ -258,7 +264,7 @@ class TournamentForm(forms.Form):
 
 
 class ImportForm(TournamentForm):
-    """The files settle its questions, its times and its entrants."""
+    """The settings of an imported tournament, without those that its files settle."""
 
     def __init__(self, data: Any, *, title: str) -> None:
         super().__init__(data)

@@ -98,7 +98,7 @@ class ReadingForm(forms.Form):
 
     @property
     def query(self) -> str:
-        """For the address of the preview that reads the file this way."""
+        """The query string of the preview that reads the file this way."""
         return urlencode({field.html_name: field.data for field in self if field.data})
 
     def clean_columns(self) -> tuple[tuple[str, str], ...]:
@@ -136,7 +136,7 @@ class ImportFilesForm(forms.Form):
 
 
 class ImportReadingForm(ReadingForm):
-    """It offers the files' own headings for the columns that matter most."""
+    """How to read an import. It offers the files' own headings for the columns that matter most."""
 
     timezone = forms.ChoiceField(label="Times that name no zone are in", required=False, choices=zone_choices)
     same_name = forms.ChoiceField(

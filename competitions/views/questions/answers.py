@@ -23,7 +23,10 @@ SHOWN = "shown-"  # a hidden input for each question on the page, followed by it
 
 @dataclass
 class FormItem:
-    """Its three fingerprints come back with the form, and say what the page had shown."""
+    """One question on the forecast form.
+
+    Three fingerprints come back with it, to say what the page showed.
+    """
 
     question: Question
     saved: Forecast | None
@@ -62,12 +65,12 @@ class FormItem:
 
     @property
     def inputs(self) -> list[tuple[str, str, str]]:
-        """(name, label, text)"""
+        """The name, label and text of each of its boxes."""
         return list(zip(_input_names(self.question), self.boxes.labels, self.texts, strict=True))
 
     @property
     def values(self) -> dict[str, str]:
-        """What `posted` reads."""
+        """Its values under the form's field names, as `posted` reads them."""
         number = self.question.number
         texts = {
             f"{SHOWN}{number}": self.shown,
@@ -97,7 +100,10 @@ class FormItem:
 
     @property
     def touched(self) -> bool:
-        """What is left as it was shown must not undo a newer forecast from another tab or the API."""
+        """Whether they changed or retyped anything.
+
+        An untouched item is not saved, so that it cannot undo a newer forecast from another tab or the API.
+        """
         return self.retyped or self.inputs_shown != _typed(self.texts, self.note, self.reasoning)
 
     @property
@@ -109,7 +115,10 @@ class FormItem:
         return self.inputs_shown != self.fresh(self.question, self.saved).inputs_shown
 
     def answer(self) -> Answer | None:
-        """None if it was left alone, or if it is wrong or in doubt: then `error` says why."""
+        """The answer to save.
+
+        None if it was left alone, or if it is wrong or in doubt: then `error` says why.
+        """
         if not (self.touched or self._stands_by_it()):
             return None
         try:
@@ -153,7 +162,7 @@ def shown_numbers(data: Mapping[str, str]) -> list[str]:
 
 
 def _tidy(text: str) -> str:
-    """As a browser sends it back, apart from the style of its line breaks."""
+    """The text as a browser would send it back, with plain line breaks."""
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip()
 
 

@@ -89,7 +89,7 @@ def history_chart(shape: Shape, own: History, crowd: History, until: datetime) -
 
 
 def _lines(shape: Shape, history: list[Sequence[int]], newest: Sequence[int]) -> dict[str, list[float]]:
-    """As shares of the axis. A question's only line has no name."""
+    """Each line's values by its name, as shares of the axis. A question's only line has no name."""
     if isinstance(shape, Distribution):
         levels = zip(("High", "Middle", "Low"), USUAL_LEVELS[::-1], strict=True)
         return {name: [shape.reaches(rows, level) for rows in history] for name, level in levels}

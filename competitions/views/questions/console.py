@@ -25,7 +25,7 @@ from .forms import QuestionForm, ReopenForm
 @require_safe
 @host_page
 def console(request: HttpRequest, access: Access) -> HttpResponse:
-    """Hosts are sent here under every format, so under another it leads to that format's first tab."""
+    """The console's list of questions. Hosts of any format land here, and are sent on to their first tab."""
     if (route := pages_of(access.tournament).console_tab.route) != "console":
         return redirect(f"competitions:{route}", access.tournament.slug)
     search = searched(request)

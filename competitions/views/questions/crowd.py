@@ -61,7 +61,7 @@ def _history(access: Access, seen: SeenQuestion) -> dict[str, Any] | None:
 
 
 def _width(shape: Shape, rows: Sequence[int] | None) -> str:
-    """Of its bar, in percent: the chance of yes or of the leading option, or the place in the range."""
+    """A bar's width in percent: the chance of yes or of the leading option, or the place in the range."""
     if not rows:
         return "0"
     share = shape.reaches(rows, USUAL_LEVELS[1]) if isinstance(shape, Distribution) else max(rows) / SCALE

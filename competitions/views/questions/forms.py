@@ -92,7 +92,7 @@ class QuestionForm(forms.Form):
         return values
 
     def question_fields(self) -> dict[str, Any]:
-        """For `create_question`; or, of an existing question, just what the host changed."""
+        """The fields for `create_question` or, for an existing question, just those that changed."""
         values = changed(self) if self.question else self.cleaned_data
         shape = {"shape": self.cleaned_data["shape"]} if values.keys() & SHAPE_FIELDS else {}
         return {name: value for name, value in values.items() if name not in SHAPE_FIELDS} | shape

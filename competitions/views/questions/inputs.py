@@ -14,7 +14,7 @@ from ...tables.numerals import read_probability, read_typed
 
 class Reading(NamedTuple):
     numbers: Sequence[Decimal]
-    doubt: str = ""  # they are asked to save again
+    doubt: str = ""  # if set, it is shown, and they are asked to save again
     mended: Sequence[str] = ()  # the texts to show them then
 
 
@@ -34,7 +34,7 @@ class Percentages:
         return [plain(number * 100) for number in self.shape.numbers(saved)]
 
     def read(self, texts: Sequence[str]) -> Reading:
-        """An empty option has no chance."""
+        """Read the boxes as percentages. An option that is left empty counts as 0."""
         percents, signs = zip(*(read_probability(text or "0") for text in texts), strict=True)
         first, meant = percents[0], plain(percents[0] * 100)
         unlikely = not self.shape.options and 0 < first < 1 and not signs[0]
@@ -59,7 +59,7 @@ class Value(Percentages):
         return Reading([value], doubt)
 
     def _value(self, text: str) -> tuple[Decimal, str]:
-        """With any doubt about it."""
+        """Read one box. Returns its value, and what to ask if it may mean another."""
         shape = self.shape
         return (shape.read_value(text), "") if shape.axis == "dates" else read_typed(text, shape)
 

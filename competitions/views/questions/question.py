@@ -79,7 +79,7 @@ def _over_time(seen: SeenQuestion, own: list[Forecast], crowd: list[CrowdPoint])
 
 
 def _labelled(access: Access, seen: SeenQuestion, own: list[Forecast]) -> list[tuple[Forecast, str, int]]:
-    """(forecast, what became of it, the checkpoints at which it counted), newest first."""
+    """Each forecast, newest first, with what became of it and at how many checkpoints it counted."""
     ended, checkpoints = seen.resolution, access.tournament.checkpoints
     if ended is None or ended.annulled or not own:
         return [(each, "Latest" * (each is own[0]), 0) for each in own]

@@ -145,7 +145,10 @@ def template(request: HttpRequest, access: Access) -> HttpResponseBase:
 
 
 def _template_rows(question: Question, saved: Forecast | None, version: int) -> Iterator[dict[str, Any]]:
-    """The cells to fill in start empty, so a row that is left alone can never undo a later forecast."""
+    """A question's rows in the template.
+
+    The cells to fill in start empty, so a row that is left alone can never undo a later forecast.
+    """
     shape, start = question.shape, {"question": as_text(question.key), "title": as_text(question.title)}
     rows: list[dict[str, Any]] = [{"option": as_text(option)} for option in shape.options or [""]]
     numbers: Sequence[Decimal] = shape.numbers(saved.units) if saved else ()

@@ -41,7 +41,10 @@ CHANGING = "change_targets"  # the preview's template, and so the purpose of its
 @require_http_methods(["GET", "HEAD", "POST"])
 @host_page
 def solution(request: HttpRequest, access: Access) -> HttpResponse:
-    """Until it locks, a new file simply replaces it. After that, the host first sees what would change."""
+    """The page for uploading the solution.
+
+    Until that locks, a new file simply replaces it. After that, the host first sees what would change.
+    """
     tournament = access.tournament
     locked = is_locked(tournament)
     if locked and "upload" in request.GET:

@@ -28,7 +28,7 @@ FAULTS_SHOWN = 10
 
 @contextmanager
 def file_faults_into(form: BaseForm) -> Iterator[None]:
-    """Each of a file's problems beside its field, and any other refusal as usual."""
+    """Show each of a file's problems beside the form's file field, and any other refusal as usual."""
     with refusals_into(form):
         try:
             yield
