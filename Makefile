@@ -5,7 +5,7 @@ ifeq ($(OS),Windows_NT)
 $(error On Windows, use WSL or the three commands in the README)
 endif
 
-.PHONY: install client run test check bench pictures
+.PHONY: install client run test quick check bench pictures
 
 install: .venv/installed
 
@@ -14,6 +14,10 @@ run: install
 
 test: install .venv/installed-dev
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal $(ARGS)
+
+# No browsers, servers or packaging.
+quick: install .venv/installed-dev
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal -m "not heavy" $(ARGS)
 
 # Without it, the one test of the real Metaculus client is skipped.
 client: .venv/client/installed

@@ -8,13 +8,20 @@ import pytest
 gc.set_threshold(100_000, 20, 100)
 
 DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "django_db_setup"}
-OWN_DATABASES = ("tests/system/", "tests/upgrades/", "tests/packaging/")  # of the processes that they start
+SERVER_FIXTURES = {"live_server", "new_page", "provider", "receiver", "redis_server", "relay", "smtp", "web"}
+WHOLE_SITES = (
+    "tests/system/",
+    "tests/upgrades/",
+    "tests/packaging/",
+)  # their processes have their own databases
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(items):
-    """pytest-django refuses a query from any test that this marks."""
     for item in items:
+        whole_site = item.nodeid.startswith(WHOLE_SITES)
         asks = item.get_closest_marker("django_db") or DATABASE_FIXTURES.intersection(item.fixturenames)
-        if not asks and not item.nodeid.startswith(OWN_DATABASES):
-            item.add_marker(pytest.mark.no_database)
+        if not asks and not whole_site:
+            item.add_marker(pytest.mark.no_database)  # pytest-django refuses any query from such a test
+        if whole_site or SERVER_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.heavy)

@@ -101,6 +101,7 @@ server.run()
 
 
 @pytest.mark.parametrize(("ceiling", "room"), [(1000, 450), (256, 78)])
+@pytest.mark.heavy
 def test_fifty_browsers_are_served_under_a_limit_of_256_files(ceiling, room):
     command = [sys.executable, "-c", SERVE_WITH_FEW_FILES, str(ceiling)]
     with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE) as server, ExitStack() as stack:

@@ -90,6 +90,7 @@ def through_libreoffice(folder, saved_as, **files):
 @pytest.mark.parametrize(
     "saved_as", ["csv:Text - txt - csv (StarCalc):44,34,76", "xlsx"], ids=["csv", "xlsx"]
 )
+@pytest.mark.heavy
 def test_the_template_and_the_exports_survive_libreoffice(entrant, tmp_path, saved_as):
     forecast(entrant, question(entrant, "sure"), 1, note="Certain")
     forecast(entrant, question(entrant, "1.1"), 0.333333)
