@@ -1,8 +1,8 @@
+from ..core.double_submission import discard_sent_forms
 from ..core.features import register_actions, register_personal_data, register_sweep
 from .personal_data import OwnAccount
-from .taps import discard_old_taps
 
-register_sweep([discard_old_taps])
+register_sweep([discard_sent_forms])
 register_actions(
     {
         "approve entrant": "Approved an entrant",

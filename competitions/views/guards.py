@@ -18,11 +18,11 @@ from django.utils.cache import patch_cache_control
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views import csrf
 
+from ..core.double_submission import handle_once
 from ..core.errors import Busy, Forbidden, Refusal
 from ..formats.routes import require_format
 from ..people.access import access_to, profile_of
 from .kept_values import keep_values, put_values_back
-from .second_taps import once
 
 View = Callable[..., HttpResponseBase]
 
@@ -56,7 +56,7 @@ def page(view: View) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         with timezone.override(reader_zone(request) or None):
-            response = once(request, lambda: respond(request, arguments))
+            response = handle_once(request, lambda: respond(request, arguments))
         put_values_back(request, response)
         patch_cache_control(response, private=True)
         return response

@@ -54,7 +54,7 @@ else:
 DATABASES = {"default": {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True, **_database}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-# The cache holds only rate limits, second taps and how uploads were read, which every web process must see.
+# The cache holds only rate limits, sent forms and how uploads were read, which every web process must see.
 CACHES = {
     "default": {
         "BACKEND": f"{SITE}.cache.ForgivingRedisCache",

@@ -26,7 +26,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     f"{SITE}.failures.refuse_unread_bodies",
-    f"{SITE}.accounts.second_tap.repeat_first_answer",
+    f"{SITE}.accounts.double_submission.repeat_first_answer",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

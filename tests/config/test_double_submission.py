@@ -9,7 +9,7 @@ from django.test import Client
 from django.utils.http import urlencode
 
 from competitions.models import Letter
-from config.accounts import first_host, second_tap
+from config.accounts import double_submission, first_host
 from config.accounts.links import reset_path
 from tests.factories import PASSWORD, make_user
 from tests.pages import soup_of
@@ -43,55 +43,55 @@ def client():
 
 
 @pytest.fixture(params=["takes the first cookies", "drops them"])
-def tap_twice(request, client):
-    def tap_twice(path, typed):
+def send_twice(request, client):
+    def send_twice(path, typed):
         send = filled(client, path, typed)
         first = send(twin_of(client) if request.param == "drops them" else client)
         second = send(client)
         assert (second.status_code, second.url) == (302, first.url)
         return second.url
 
-    return tap_twice
+    return send_twice
 
 
-def test_signing_up(client, tap_twice):
-    assert tap_twice("/accounts/signup/?next=/invite/abc/", ADA) == "/invite/abc/"
+def test_signing_up(client, send_twice):
+    assert send_twice("/accounts/signup/?next=/invite/abc/", ADA) == "/invite/abc/"
     assert get_user(client) == get_user_model().objects.get()
 
 
-def test_signing_up_and_confirming_by_mail(smtp, client, tap_twice):
-    assert tap_twice("/accounts/signup/?next=/invite/abc/", ADA) == "/accounts/confirm-email/"
+def test_signing_up_and_confirming_by_mail(smtp, client, send_twice):
+    assert send_twice("/accounts/signup/?next=/invite/abc/", ADA) == "/accounts/confirm-email/"
     [message] = delivered(smtp)
-    assert tap_twice(paths_in(message)[0], {}) == "/invite/abc/"
+    assert send_twice(paths_in(message)[0], {}) == "/invite/abc/"
     assert get_user(client) == get_user_model().objects.get()
 
 
-def test_the_first_host(client, tap_twice):
-    assert tap_twice(first_host.first_host_path(), ADA) == "/"
+def test_the_first_host(client, send_twice):
+    assert send_twice(first_host.first_host_path(), ADA) == "/"
     assert get_user(client).is_superuser
 
 
-def test_signing_in_changing_a_password_and_signing_out(client, tap_twice):
+def test_signing_in_changing_a_password_and_signing_out(client, send_twice):
     user = make_user()
-    tap_twice("/accounts/login/", {"login": user.email, "password": PASSWORD})
-    assert tap_twice("/accounts/password/change/", NEW | {"oldpassword": PASSWORD}) == "/account/"
+    send_twice("/accounts/login/", {"login": user.email, "password": PASSWORD})
+    assert send_twice("/accounts/password/change/", NEW | {"oldpassword": PASSWORD}) == "/account/"
     assert get_user(client) == user
-    tap_twice("/accounts/logout/", {})
+    send_twice("/accounts/logout/", {})
     assert get_user(client).is_anonymous
 
 
-def test_asking_for_a_reset_and_using_it(smtp, client, tap_twice):
+def test_asking_for_a_reset_and_using_it(smtp, client, send_twice):
     user = make_user()
-    tap_twice("/accounts/password/reset/", {"email": user.email})
+    send_twice("/accounts/password/reset/", {"email": user.email})
     assert Letter.objects.count() == 1
-    assert tap_twice(reset_path(user), NEW) == "/"
+    assert send_twice(reset_path(user), NEW) == "/"
     assert get_user(client) == user
 
 
-def test_allowing_someone_to_host(client, tap_twice):
+def test_allowing_someone_to_host(client, send_twice):
     person = make_user(email="a@example.org")
     client.force_login(make_user(is_superuser=True))
-    tap_twice("/accounts/people/", {"may_host": "yes"})
+    send_twice("/accounts/people/", {"may_host": "yes"})
     assert len(client.get("/accounts/people/").context["messages"]) == 1
     person.brierpatch_profile.refresh_from_db()
     assert person.brierpatch_profile.may_host
@@ -106,10 +106,10 @@ def test_another_browser_is_not_given_the_answer(client):
 
 
 @pytest.mark.django_db(transaction=True)
-def test_a_second_tap_waits_for_the_first(client, monkeypatch):
+def test_a_repeat_waits_for_the_first(client, monkeypatch):
     creating, waiting = Event(), Event()
-    create, wait = first_host._create_administrator, second_tap._first_answer
-    monkeypatch.setattr(second_tap, "_first_answer", lambda key: waiting.set() or wait(key))
+    create, wait = first_host._create_administrator, double_submission._first_answer
+    monkeypatch.setattr(double_submission, "_first_answer", lambda key: waiting.set() or wait(key))
     monkeypatch.setattr(
         first_host,
         "_create_administrator",

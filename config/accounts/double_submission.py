@@ -1,7 +1,8 @@
-"""A second tap on an account form gets the first one's answer, cookies and all.
+"""An account form that is sent twice gets the first answer again, with its cookies.
 
 The browser shows only the second answer, and may have dropped the first one's cookies. It may also have taken
-them, and signing in changes the CSRF cookie, so this wraps the session and CSRF middleware.
+them, and signing in changes the CSRF cookie, so this wraps the session and CSRF middleware. The app's own
+guard cannot do that: it runs inside them, and its table must not hold cookies.
 """
 
 import time
@@ -48,7 +49,7 @@ def _is_account_form(request: HttpRequest) -> bool:
 
 def _key(request: HttpRequest, browser: str) -> str:
     sent = repr((browser, request.get_full_path(), request.body))
-    return "tap:" + salted_hmac(__name__, sent, algorithm="sha256").hexdigest()
+    return "sent-form:" + salted_hmac(__name__, sent, algorithm="sha256").hexdigest()
 
 
 def _first_answer(key: str) -> HttpResponseRedirect | None:
