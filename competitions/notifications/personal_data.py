@@ -19,7 +19,7 @@ class OwnMail(PersonalData):
 
 
 def _unsign_invitations(user: User) -> None:
-    """Those that are waiting still go out."""
+    """Take this host's name out of their invitations that are waiting. Those still go out."""
     hosted = list(Host.objects.filter(user=user).values_list("tournament", flat=True))
     runs = Run.objects.filter(kind=Run.Kind.MAIL, arguments__inviting__in=hosted)
     letters = Letter.objects.filter(batch__in=[run.arguments["batch"] for run in runs])

@@ -95,7 +95,10 @@ def entrant_page(view: View) -> View:
 
 
 def host_page(view: View) -> View:
-    """Hosts read and type times in the tournament's zone, so that co-hosts mean the same thing."""
+    """For the tournament's hosts.
+
+    Times are in the tournament's zone, so that co-hosts mean the same thing.
+    """
 
     @wraps(view)
     def in_tournament_zone(request: HttpRequest, access: Any, **arguments: Any) -> HttpResponseBase:
@@ -120,7 +123,7 @@ def refusals_into(form: BaseForm) -> Iterator[None]:
 
 @contextmanager
 def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
-    """For a small form, whose view then goes back to the page that it was on."""
+    """Show a refusal as a message. For a small form whose view then redirects to the page that it was on."""
     try:
         yield
     except Refusal as refusal:
@@ -150,7 +153,10 @@ def reader_zone(request: HttpRequest) -> str:
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponseBase:
-    """For CSRF_FAILURE_VIEW. Signing in again outdates the token in every tab that is already open."""
+    """A CSRF_FAILURE_VIEW that sends people back to their form, with what they typed.
+
+    Signing in again outdates the token in every tab that is already open.
+    """
     ours = request.resolver_match and request.resolver_match.app_name == "competitions"
     if not (ours and _own_referrer(request) and keep_values(request)):
         return csrf.csrf_failure(request, reason)

@@ -93,7 +93,7 @@ def chosen_board(request: HttpRequest, access: Access) -> tuple[str, str]:
 
 
 def _wants_detail(request: HttpRequest, access: Access) -> bool:
-    """Another mechanism is among the details, so whoever asks for one gets them."""
+    """Whether to show the board's details. Asking for another mechanism implies them."""
     asked = request.GET.get("mechanism") or access.tournament.mechanism
     is_only_one = pages_of(access.tournament).only_mechanism(chosen_board(request, access)[0])
     return not is_only_one and ("detail" in request.GET or asked != access.tournament.mechanism)
@@ -126,7 +126,10 @@ def _table(
 def _rows_html(
     request: HttpRequest, access: Access, board: LoadedBoard, mechanism: Mechanism, rows: list[Row]
 ) -> str:
-    """Drawn apart: deep inside the page's templates, their thousand values take several times as long."""
+    """Render the board's rows on their own.
+
+    Deep inside the page's templates they are several times slower.
+    """
     pages = pages_of(access.tournament)
     query = urlencode({"board": board.scope, "mechanism": mechanism.name})
     ranked, own = board.rankings[mechanism.name].ranked, access.entrant and access.entrant.number
@@ -161,7 +164,7 @@ def _own_place(access: Access, ranking: LoadedRanking) -> dict[str, Any] | None:
 
 
 def _verdicts(uncertainty: BoardUncertainty) -> dict[str, str | None]:
-    """What is true of the whole board. A spreadsheet has no place for it but a column."""
+    """CSV columns for what is true of the whole board, since a spreadsheet has no other place for it."""
     words = {True: "yes", False: "no", None: None}
     if "share_led" not in uncertainty.figures:
         return {}

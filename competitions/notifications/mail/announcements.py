@@ -23,7 +23,7 @@ class Announcement(NoticeKind):
 
 
 def send_announcement(tournament: Tournament, subject: str, text: str, *, host: User) -> int:
-    """Returns how many people it will reach."""
+    """Mail a host's announcement to the entrants, and return how many people it will reach."""
     with host_action(tournament, by=host, action="announce", stages=ANY_STAGE) as entry:
         require_mail()
         today = tournament.notices.filter(

@@ -22,7 +22,10 @@ MAILING_RESULTS = "mail results"
 
 
 def send_invitations(invitation: Invitation, addresses: Iterable[str], *, host: User) -> int:
-    """Returns how many different addresses were given. The host is not told who has opted out."""
+    """Mail an invitation link, and return how many different addresses were given.
+
+    The host is not told who has opted out.
+    """
     tournament = invitation.tournament
     with host_action(
         tournament, by=host, action=INVITING, subject=str(invitation), stages=ANY_STAGE
@@ -39,7 +42,7 @@ def send_invitations(invitation: Invitation, addresses: Iterable[str], *, host: 
 
 
 def allowance_of(host: User) -> int:
-    """How many more people who have no account they can write to today."""
+    """How many more people with no account this host can write to today."""
     today = AuditEntry.objects.filter(
         host=host, action__in=[INVITING, MAILING_RESULTS], at__gt=timezone.now() - timedelta(days=1)
     )

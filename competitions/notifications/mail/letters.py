@@ -25,7 +25,7 @@ def require_mail() -> None:
 
 
 def write_letter(template: str, address: str, opt_out: str, zone: str, **context: Any) -> Letter:
-    """A template's first line is the subject."""
+    """Render a letter from a template, whose first line is the subject."""
     site = setting("SITE_URL")
     if not site:
         raise Conflict("no_site_url", "Mail needs the site’s address for its links. Set SITE_URL.")
@@ -44,7 +44,7 @@ def queue_letters(
     not_before: datetime | None = None,
     **arguments: Any,
 ) -> None:
-    """One run sends them all, so give at most `BATCH`."""
+    """Queue letters for one run to send, so give at most `BATCH`."""
     batch = uuid.uuid4()
     for letter in letters:
         letter.batch = batch

@@ -26,14 +26,14 @@ NEWS_FOR = timedelta(days=3)  # turning mail on announces nothing older
 
 
 class NoticeKind(ABC):
-    """Pass one to `register_notices`. Call `announce` when there is news, or let the sweep ask `due`."""
+    """A kind of notice, for `register_notices`. Call `announce` on news, or let the sweep ask `due`."""
 
     name: ClassVar[str]  # its words are in templates/competitions/mail/NAME.txt
     looks_ahead = timedelta()  # a notice that `due` finds covers what happens up to this long after it
 
     @abstractmethod
     def letters(self, notice: Notice, readers: Sequence[Entrant]) -> Iterator[Letter]:
-        """For those of one batch of readers whom it concerns. `letter_to` writes each."""
+        """The letters for one batch of readers, skipping any that it does not concern. Use `letter_to`."""
 
     def readers(self, notice: Notice, count: int) -> list[Entrant]:
         """The next batch, in order of number, after `notice.reached`."""
@@ -72,7 +72,7 @@ def register_notices(*kinds: NoticeKind) -> None:
 
 
 def queue_due_notices() -> None:
-    """The sweeper's step: one query when nothing is due."""
+    """Queue each notice that is due. The sweeper calls this, and it takes one query when none is."""
     if not setting("SEND_MAIL"):
         return
     for tournament_id, kind in due_notices(timezone.now()):
@@ -86,13 +86,13 @@ def queue_due_notices() -> None:
 
 
 def due_notices(now: datetime) -> list[tuple[int, str]]:
-    """(tournament id, kind), in one query."""
+    """The notices that are due, as (tournament id, kind), in one query."""
     first, *others = (due for kind in KINDS.values() if (due := kind.due(now)) is not None)
     return sorted(first.union(*others))
 
 
 def notice_letters(notice: Notice, readers: Sequence[Entrant]) -> list[Letter]:
-    """An account that is switched off, or has no address, gets none."""
+    """A notice's letters to these readers. An account that is switched off, or has no address, gets none."""
     reachable = [each for each in readers if not each.user or (each.user.is_active and address_of(each.user))]
     return list(KINDS[notice.kind].letters(notice, reachable))
 

@@ -14,7 +14,10 @@ from competitions.people.addresses import address_of
 
 @dataclass(frozen=True)
 class Reach:
-    """Shown only to hosts. It counts people: each member of a team, and an owner of bots once."""
+    """How many people a notice would reach, for hosts.
+
+    Each member of a team counts, and a bots' owner once.
+    """
 
     reached: int
     opted_out: int  # hosts are not told who
@@ -23,7 +26,7 @@ class Reach:
 
 
 def next_readers(notice: Notice, count: int) -> list[Entrant]:
-    """An entrant for each of its members who gets notices, with that member as its `user`.
+    """The next readers of a notice: a copy of each entrant for each member who gets notices, as its `user`.
 
     An owner of several entries is written to for the ranked one.
     """

@@ -23,12 +23,15 @@ class Reply(NamedTuple):
         return cls(error.smtp_code, said if isinstance(said, str) else said.decode(errors="replace"))
 
     def __str__(self) -> str:
-        """The server's own words are left out, because they can quote an address."""
+        """The reply's codes alone, because the server's own words can quote an address."""
         status = STATUS.match(self.text)
         return f"{self.code} {status[0]}" if status else str(self.code)
 
     def blames(self, recipient: str) -> bool:
-        """In doubt it does not: servers also refuse a sender, or a quota, in answer to a recipient."""
+        """Whether the reply says that this recipient's address is bad.
+
+        In doubt it does not, because servers also refuse a sender, or a quota, in answer to a recipient.
+        """
         words = self.text.replace(recipient, "")
         if status := STATUS.match(words):
             return bool(RECIPIENTS_STATUS.fullmatch(status[0])) and "sender" not in words.lower()

@@ -64,5 +64,5 @@ def _finish(run: Run, sent: int) -> None:
 
 
 def _advance(notice: Notice, number: int) -> bool:
-    """False if another run has written to these entrants first."""
+    """Note that a notice has reached this entrant number. False if another run got there first."""
     return bool(Notice.objects.filter(pk=notice.pk, reached=notice.reached).update(reached=number))

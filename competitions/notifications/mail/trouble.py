@@ -14,7 +14,10 @@ TOO_LATE = "Some mail was dropped, because it could not be sent in time."
 
 
 def mail_trouble(tournament: Tournament | None = None) -> list[Run]:
-    """The site's oldest run that is failing, and its latest that failed. One mail server serves them all."""
+    """The site's oldest mail run that is failing, and its latest that failed.
+
+    Any tournament's counts, because one mail server serves them all.
+    """
     runs = _mail_runs().exclude(error="")
     failing = runs.filter(state__in=[Run.State.PENDING, Run.State.RUNNING])
     # A bad address is no fault of the site's, so it is shown only to those who gave it.

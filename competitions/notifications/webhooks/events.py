@@ -18,7 +18,10 @@ Quote = Callable[[str], str]  # makes what a user typed safe to post in a chat
 
 
 class Event(ABC):
-    """Pass one to `register_events`. It must read nothing private, or its timing could give that away."""
+    """A kind of news, for `register_events`.
+
+    It must read nothing private, or its timing could reveal that.
+    """
 
     name: str  # the message's `type`
     label = ""  # of its box on the form. One with no label is not offered
@@ -70,7 +73,7 @@ def events_in_order() -> list[Event]:
 
 
 def event_choices(tournament: Tournament) -> dict[str, str]:
-    """The names and labels of those that a host can choose."""
+    """The names and labels of the events that a host can choose."""
     offered = (
         event for event in events_in_order() if event.label and event.format in ("", tournament.format)
     )

@@ -18,7 +18,7 @@ from .sending import WebhookOutbox
 
 
 def add_webhook(tournament: Tournament, url: str, events: Sequence[str], *, host: User) -> Webhook:
-    """It hears of what happens from now on. Where its address leads is checked at each sending."""
+    """Add a webhook, which hears of what happens from now on. Where it leads is checked at each sending."""
     _check_address(url)
     with host_action(tournament, by=host, action="add webhook", stages=ANY_STAGE) as entry:
         if tournament.webhooks.count() >= limits.WEBHOOKS:
@@ -43,7 +43,7 @@ def delete_webhook(webhook: Webhook, *, host: User) -> None:
 
 
 def send_test(webhook: Webhook, *, host: User) -> None:
-    """It also retries whatever is waiting or has failed, since the host may just have mended the cause."""
+    """Send a test message, and retry any that are waiting or have failed, in case the cause is now mended."""
     with host_action(
         webhook.tournament, by=host, action="test webhook", subject=str(webhook), stages=ANY_STAGE
     ):

@@ -22,7 +22,7 @@ def is_chat(webhook: Webhook) -> bool:
 
 
 def body_of(webhook: Webhook, messages: Sequence[WebhookMessage]) -> dict[str, Any]:
-    """A chat takes several of one event at once."""
+    """The JSON body to post. A chat takes several messages of one event at once, and a program takes one."""
     tournament, first = webhook.tournament, messages[0]
     if SLACK.fullmatch(str(webhook)):
         text = _sentences(webhook, messages, lambda typed: escape(typed, quote=False))
@@ -39,7 +39,7 @@ def body_of(webhook: Webhook, messages: Sequence[WebhookMessage]) -> dict[str, A
 
 
 def _with_names(tournament: Tournament, message: WebhookMessage) -> Data:
-    """Its data, with the names that its entrants have now."""
+    """A message's data, with the names that its entrants have now."""
     if not (field := EVENTS[message.event].entrants_in):
         return message.data
     rows = [dict(row) for row in message.data[field]]
@@ -52,7 +52,7 @@ def _with_names(tournament: Tournament, message: WebhookMessage) -> Data:
 
 def _sentences(webhook: Webhook, messages: Sequence[WebhookMessage], literal: Quote) -> str:
     def quote(text: str) -> str:
-        """An invisible space breaks each mention and link, whatever the service would make of it."""
+        """Make typed text safe for a chat. An invisible space breaks each mention and link."""
         return literal(LIVE.sub("\\1\u200b", Truncator(" ".join(text.split())).chars(150)))
 
     tournament, event = webhook.tournament, EVENTS[messages[0].event]

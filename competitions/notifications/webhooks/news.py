@@ -14,7 +14,7 @@ from .sending import WebhookOutbox
 
 
 def queue_due_events() -> None:
-    """The sweeper's step: one query when nothing is new."""
+    """Queue the news of each webhook that is behind. It takes the sweeper one query when there is none."""
     behind = Webhook.objects.filter(reduce(or_, (event.behind() for event in events_in_order())), gone=False)
     for tournament in Tournament.objects.filter(pk__in=behind.values("tournament")):
         with failing_alone("Finding webhooks' events", tournament), transaction.atomic():
@@ -23,7 +23,7 @@ def queue_due_events() -> None:
 
 
 def queue_events(tournament: Tournament) -> None:
-    """Call with the tournament's row locked."""
+    """Put a tournament's news in its webhooks' outbox. Call it with the tournament's row locked."""
     events = events_in_order()
     for_all = {event: list(event.news_for_all(tournament)) for event in events}
     for webhook in tournament.webhooks.filter(gone=False):

@@ -31,9 +31,10 @@ class Gone(Undelivered):
 
 
 def post(url: str, body: bytes, headers: dict[str, str]) -> None:
-    """No redirect is followed and no proxy is used, so only the address that was checked is called.
+    """POST to a webhook, or raise `Undelivered`.
 
-    Hosts read the errors, so these hold nothing that the receiver sent but its status.
+    No redirect is followed and no proxy is used, so only the address that was checked is called. Hosts read
+    the errors, so these hold nothing that the receiver sent but its status.
     """
     parts = urlsplit(url)
     secure, host = parts.scheme == "https", parts.hostname or ""
@@ -96,7 +97,7 @@ def _connect(host: str, port: int) -> socket.socket:
 
 
 def _asked_wait(retry_after: str) -> timedelta:
-    """It is a number of seconds, or a date."""
+    """The wait that a Retry-After header asks for, as a number of seconds or as a date."""
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", retry_after):
         seconds = float(retry_after)
     else:

@@ -32,7 +32,7 @@ class WebhookOutbox(Outbox[WebhookMessage]):
     kept_for = timedelta(days=7)
 
     def take(self, due: QuerySet[WebhookMessage]) -> list[WebhookMessage]:
-        """A chat takes several messages of one event at once."""
+        """The next message or, for a chat, the next several of one event."""
         due = due.filter(webhook__gone=False).select_related("webhook__tournament")
         if first := due.first():
             _discard_outdated(first.webhook)
@@ -76,7 +76,10 @@ def queue_webhook_runs() -> None:
 
 
 def send_to_webhook(run: Run) -> None:
-    """The run succeeds even if a message fails, because the message keeps its own error and its next try."""
+    """Send a webhook's due messages.
+
+    The run succeeds even if one fails, because the message keeps its own error and its next try.
+    """
     WebhookOutbox().send_due(run)
     with finishing(run):
         pass
@@ -87,7 +90,7 @@ def discard_old_messages() -> None:
 
 
 def _discard_outdated(webhook: Webhook) -> None:
-    """A message that failed and is tried again must not follow later news of the same thing."""
+    """Delete waiting messages that later news of the same thing has overtaken, so a retry misleads nobody."""
     own = webhook.messages.all()
     waiting = own.filter(state=State.PENDING)
     if overtakers := own.filter(state=State.DONE, pk__gt=waiting.values("pk")[:1]):
