@@ -8,8 +8,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from ..core.http import full_url
-from ..formats.questions.status import looks_open
 from ..models import Question, Tournament
+from ..models.questions import looks_open
 from ..people.access import is_open_to_all
 
 CANDIDATES = 20

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from scoring import registry
 
-from ..formats.questions.status import has_opened
 from ..models import Entrant, Forecast, Question, Scope, Submission, Tournament
+from ..models.questions import has_opened
 from ..people.access import EXCLUDED_STATUSES, Access
 from ..people.entrants import answered_counts, contact_of
 from .reading import LoadedRanking, current_board, newer_board_coming

@@ -49,6 +49,7 @@ class PersonalData:
 PERSONAL_DATA: list[PersonalData] = []
 ACTIONS: dict[str, Action] = {}
 WORK: dict[str, Work] = {}
+SWEEP_FIRST: list[Step] = []
 SWEEP: list[Step] = []
 SWEEP_LAST: list[Step] = []
 
@@ -58,9 +59,12 @@ def register_work(work: Mapping[str, Work]) -> None:
     _add(WORK, work)
 
 
-def register_sweep(steps: Iterable[Step], *, last: bool = False) -> None:
-    """A feature's steps run in the order given. `last` is for those that report what other steps changed."""
-    (SWEEP_LAST if last else SWEEP).extend(steps)
+def register_sweep(steps: Iterable[Step], *, first: bool = False, last: bool = False) -> None:
+    """A feature's steps run in the order given.
+
+    `first` is for those that other steps rely on, and `last` for those that report what others changed.
+    """
+    (SWEEP_FIRST if first else SWEEP_LAST if last else SWEEP).extend(steps)
 
 
 def register_actions(words: Mapping[str, str], *, subject: Subject = "named") -> None:

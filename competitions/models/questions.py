@@ -1,3 +1,5 @@
+from datetime import datetime
+
 from django.conf import settings
 from django.core.validators import MaxLengthValidator
 from django.db import models
@@ -10,6 +12,16 @@ from scoring.kinds import Shape
 from ..core import limits
 from ..core.options_and_ranges import AXES, shape_of
 from .tournaments import Tournament
+
+
+def has_opened(now: datetime) -> Q:
+    return Q(draft=False) & (Q(opens_at=None) | Q(opens_at__lte=now))
+
+
+def looks_open(now: datetime) -> Q:
+    """Matches the questions whose `forecasting_status` is open."""
+    in_time = Q(revealed=False, close_passed=False, tournament__sealed_at=None)
+    return has_opened(now) & in_time & (Q(closes_at=None) | Q(closes_at__gt=now))
 
 
 class Question(models.Model):

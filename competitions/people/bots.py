@@ -7,6 +7,7 @@ from django.db.models.functions import Coalesce
 from ..core import limits
 from ..core.errors import Conflict
 from ..core.locks import lock_row
+from ..formats.base import format_of
 from ..models import Bot, Entrant, Tournament, User
 from .access import EXCLUDED_STATUSES
 from .names import clean_name
@@ -36,9 +37,9 @@ def entries_beside(entrant: Entrant) -> QuerySet[Entrant]:
 
 
 def ranks_one_entry(tournament: Tournament) -> bool:
-    """Under any other rule a spare entry can move everyone's scores. A test set has one final an owner."""
+    """Whether only one of an owner's entries is ranked, because a second could move everyone's scores."""
     harmless = tournament.mechanism == "standard" and tournament.options["missed"] == "neutral"
-    return tournament.bots_can_win and not (harmless or tournament.is_test_set)
+    return tournament.bots_can_win and not harmless and format_of(tournament).scores_every_entry
 
 
 def barred_entries(tournament: Tournament) -> Q:

@@ -5,6 +5,7 @@ from django.db import transaction
 from ..core import limits
 from ..core.errors import Conflict, Forbidden
 from ..core.locks import lock_row
+from ..formats.base import format_of
 from ..formats.capacity import is_overgrown
 from ..models import AuditEntry, Entrant, Invitation, Profile, Tournament, User
 from .access import (
@@ -71,15 +72,16 @@ def join_tournament(
 
 
 def require_time_to_enter(tournament: Tournament) -> None:
-    """Questions can close after a tournament's deadline, but nothing in a test set does."""
-    if tournament.is_test_set and tournament.is_past_deadline and not tournament.sealed_at:
+    if format_of(tournament).ends_at_deadline and tournament.is_past_deadline and not tournament.sealed_at:
         raise Conflict("closed", "The deadline has passed, so this tournament takes no new entrants.")
 
 
 def may_answer_first(access: Access) -> bool:
     """Whether they could still join, or ask to, without an invitation."""
     tournament = access.tournament
-    if access.entrant or tournament.sealed_at or tournament.is_test_set or needs_invitation(tournament):
+    if not format_of(tournament).answers_before_joining:
+        return False
+    if access.entrant or tournament.sealed_at or needs_invitation(tournament):
         return False
     user = access.user
     return not (
@@ -88,7 +90,7 @@ def may_answer_first(access: Access) -> bool:
 
 
 def has_work(entrant: Entrant) -> bool:
-    return entrant.forecasts.exists() or entrant.submissions.exists()
+    return format_of(entrant.tournament).work().filter(entrant=entrant).exists()
 
 
 def next_number(tournament: Tournament) -> int:

@@ -8,7 +8,7 @@ from django.db import transaction
 from ..core import limits
 from ..core.errors import Conflict, Forbidden, Invalid
 from ..core.locks import take_lock
-from ..formats.questions.closes import note_closes
+from ..formats.base import format_of
 from ..models import AuditEntry, Tournament, User
 from .access import Access, is_host
 
@@ -43,7 +43,7 @@ def host_action(
         raise Invalid("too_long", f"Use at most {limits.NOTE_LENGTH:,} characters.", item="reason")
     with transaction.atomic():
         take_lock(tournament)
-        note_closes(tournament)
+        format_of(tournament).note_closes()
         if by is not None and not is_host(tournament, by):
             raise Forbidden("hosts_only", "Only a host of this tournament can do that.")
         # Only after a seal can an entrant who becomes an administrator still be ranked.

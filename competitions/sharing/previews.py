@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ..core.conf import setting
 from ..core.wording import moment_text, money_texts
+from ..formats.base import format_of
 from ..models import Tournament
 from ..tables.problems import counted
 from ..tournaments.listing import with_counts
@@ -26,10 +27,7 @@ def preview_lines(tournament: Tournament) -> tuple[str, str]:
     """Its size and its state, as anyone who can see it may know them."""
     counts = with_counts(Tournament.objects.filter(pk=tournament.pk))
     entrants, questions = counts.values_list("entrant_count", "question_count").get()  # type: ignore[misc]
-    facts = [
-        counted(entrants, "entrant"),
-        "a test set" if tournament.is_test_set else counted(questions, "question"),
-    ]
+    facts = [counted(entrants, "entrant"), format_of(tournament).size_text(questions)]
     if total := sum(tournament.prizes):
         facts.append(f"{money_texts([total], tournament.currency)[total]} in prizes")
     state = "Forecasting has ended" if tournament.is_past_deadline else "A forecasting tournament"

@@ -6,10 +6,11 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from ..core.errors import Fault, Invalid
-from ..formats.questions.status import visible_questions
 from ..models import Amendment, Question, Tournament
+from ..models.questions import has_opened
 from ..people.access import Access
 
 
@@ -39,5 +40,6 @@ def record_amendment(tournament: Tournament, question: Question | None, changes:
 
 def visible_amendments(access: Access) -> QuerySet[Amendment]:
     """A question that went back to being a draft takes its amendments with it."""
-    visible = Q(question=None) | Q(question__in=visible_questions(access).values("pk"))
+    opened = access.tournament.questions.filter(has_opened(timezone.now()))
+    visible = Q() if access.is_host else Q(question=None) | Q(question__in=opened)
     return access.tournament.amendments.filter(visible).select_related("question").order_by("-id")

@@ -3,8 +3,8 @@
 from django.db.models import Exists, Func, OuterRef, Q, QuerySet, Subquery, Value
 from django.utils import timezone
 
-from ..formats.questions.status import has_opened, looks_open
 from ..models import Entrant, Forecast, Host, Question, Tournament, User
+from ..models.questions import has_opened, looks_open
 from ..people.access import MEMBER_STATUSES, bot_of, entries_of, is_administrator
 
 

@@ -1,8 +1,10 @@
 from ..core.features import register_actions, register_personal_data, register_sweep
 from ..notifications.personal_data import OwnMail
+from .closes import note_every_close
 from .personal_data import OwnUploads
 from .uploads import discard_stale_uploads
 
+register_sweep([note_every_close], first=True)
 register_sweep([discard_stale_uploads])
 register_actions(
     {

@@ -7,28 +7,22 @@ from datetime import datetime
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Q, QuerySet
-from django.utils import timezone
 from django.utils.crypto import get_random_string
 from django.utils.text import slugify
 
 import scoring
 from scoring import registry
-from scoring.learners import LEARNERS
 
 from ..core.errors import Conflict, Forbidden, Invalid
 from ..core.times import time_zones
-from ..formats.base import default_own_settings, format_of
-from ..formats.capacity import require_capacity
-from ..formats.questions.checkpoints import any_has_begun, has_begun, require_schedule
-from ..formats.questions.writing import check_kinds, require_future
-from ..formats.submissions.solutions import check_scorable, has_solution, has_submissions, solution_of
-from ..models import AuditEntry, CrowdPoint, Forecast, Question, Submission, Tournament, User
+from ..formats.base import default_own_settings, format_named, format_of
+from ..models import AuditEntry, Forecast, Tournament, User
 from ..people.access import may_create_tournaments
 from ..people.addresses import can_verify_addresses, clean_domains
 from ..people.host_actions import ANY_STAGE, host_action
 from ..people.teams import largest_team
 from .amendments import apply_changes, check_fields, record_amendment
+from .closes import require_future
 
 SCORING_RULES = {
     "mechanism",
@@ -51,8 +45,7 @@ logger = logging.getLogger(__name__)
 
 
 def default_mechanism(format: str) -> str:
-    """With hundreds of rows to score, luck is small, and peers add nothing."""
-    return "standard" if format == Tournament.Format.TEST_SET else registry.RECOMMENDED
+    return format_named(format).defaults["mechanism"]
 
 
 def settings_of(tournament: Tournament) -> dict[str, Any]:
@@ -87,9 +80,7 @@ def create_tournament(
     own = _take_own_settings(settings)
     settings["options"] = clean_options(SITE_OPTIONS | settings.get("options", {}))
     settings["domains"] = _verifiable(settings.get("domains", []))
-    settings.setdefault("mechanism", default_mechanism(format))
-    if format == Tournament.Format.TEST_SET:
-        settings.setdefault("final_scope", Tournament.FinalScope.PRIVATE)
+    settings = format_named(format).defaults | settings
     tournament = Tournament(
         slug=slug, simulated=simulated, importing_at=importing_at, format=format, **settings
     )
@@ -125,22 +116,14 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
         if (locked := sorted(changes.keys() & SCORING_RULES)) and rules_locked(before):
             message = "The scoring rules locked at the first cutoff, checkpoint or submission."
             raise Conflict("rules_locked", message, item=locked[0])
-        if before.shows_open_crowd and not tournament.shows_open_crowd and _has_crowd(tournament):
-            message = "Entrants may have seen the crowd on open questions, so it must stay shown."
-            raise Conflict("crowd_shown", message, item="crowd")
         _check(tournament)
-        if "options" in changes or "mechanism" in changes:
-            check_kinds(tournament, set(tournament.questions.values_list("kind", flat=True)))
-            if has_solution(tournament):
-                check_scorable(tournament, solution_of(tournament).scored.shape)
         if tournament.team_size < before.team_size and tournament.team_size < largest_team(tournament):
             raise Conflict("team_too_large", "A team already has more members than that.", item="team_size")
-        if "closes_at" in changes:
-            _move_deadline(tournament, before)
-        if tournament.checkpoints != before.checkpoints:
-            for question in tournament.questions.defer("description"):
-                require_schedule(question, tournament, item="checkpoints")
-            require_capacity(tournament)
+        if "closes_at" in changes and tournament.sealed_at:
+            raise Conflict(
+                "wrong_stage", "Forecasting ended when the tournament was sealed.", item="closes_at"
+            )
+        format_of(tournament).follow_settings(before, changes.keys())
         tournament.save(update_fields=list(changes))
         shown = {name: change for name, change in changes.items() if name in SHOWN_AS_RULES}
         shown |= format_of(tournament).save_own_settings(own)
@@ -152,12 +135,6 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
 def may_delete(tournament: Tournament) -> bool:
     """Not once it has been sealed, unless it is simulated: entrants hold receipts."""
     return tournament.simulated or not tournament.sealed_at
-
-
-def work_count(tournament: Tournament) -> int:
-    """Its forecasts, or a test set's submissions."""
-    model = Submission if tournament.is_test_set else Forecast
-    return model.objects.filter(entrant__tournament=tournament).count()
 
 
 @transaction.atomic
@@ -179,14 +156,21 @@ def clean_options(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def rules_locked(tournament: Tournament) -> bool:
-    """For hosts alone, for the same reason."""
-    passed = Q(had_cutoff=True) | Q(close_passed=True) | Q(draft=False, closes_at__lte=timezone.now())
-    return (
-        bool(tournament.sealed_at)
-        or tournament.questions.filter(passed).exists()
-        or any_has_begun(tournament)
-        or has_submissions(tournament)
-    )
+    """Show it only to hosts: it can give away that a private question has resolved."""
+    return bool(tournament.sealed_at) or format_of(tournament).scoring_has_begun()
+
+
+def work_count(tournament: Tournament) -> int:
+    """How many forecasts or submissions it has."""
+    return format_of(tournament).work().count()
+
+
+def require_supported_kinds(tournament: Tournament, kinds: set[Any]) -> None:
+    """Refuse a kind of question or target that the scoring options cannot serve."""
+    try:
+        registry.check_kinds(tournament.mechanism, tournament.installed_options, kinds)
+    except scoring.BadOption as error:
+        raise Invalid("unsupported_kind", str(error), item="kind") from None
 
 
 def _take_own_settings(settings: dict[str, Any]) -> dict[str, Any]:
@@ -205,18 +189,13 @@ def _verifiable(domains: list[str]) -> list[str]:
     return clean_domains(domains)
 
 
-def _has_crowd(tournament: Tournament) -> bool:
-    return CrowdPoint.objects.filter(question__tournament=tournament).exists()
-
-
 def _check(tournament: Tournament) -> None:
     mechanism = registry.mechanisms().get(tournament.mechanism)
     if mechanism is None or not mechanism.can_be_official:
         names = ", ".join(name for name, known in registry.mechanisms().items() if known.can_be_official)
         raise Invalid("bad_mechanism", f"Choose the official mechanism: one of {names}.", item="mechanism")
     check_fields(tournament)
-    if tournament.is_test_set:
-        _check_test_set(tournament)
+    format_of(tournament).check_settings()
     if tournament.shows_open_crowd and mechanism.copying_pays:
         safe = " or ".join(each.title for each in registry.mechanisms().values() if not each.copying_pays)
         raise Invalid(
@@ -240,41 +219,3 @@ def _check(tournament: Tournament) -> None:
         raise Invalid(
             "bad_prizes", f"Give up to {MOST_PRIZES} prizes, none negative or absurdly large.", item="prizes"
         )
-
-
-def _check_test_set(tournament: Tournament) -> None:
-    if tournament.closes_at is None:
-        raise Invalid("close_required", "A test set needs a deadline.", item="closes_at")
-    if tournament.checkpoints > 1:
-        raise Invalid("bad_option", "A test set has no checkpoints.", item="checkpoints")
-    if tournament.crowd != Tournament.Crowd.RESOLVED:
-        raise Invalid("bad_option", "A test set shows no crowd.", item="crowd")
-    if LEARNERS[tournament.options["learner"]].fitted:
-        message = "That learner fits a regression for each row, which is too slow for a test set."
-        raise Invalid("bad_option", message, item="learner")
-
-
-def _move_deadline(tournament: Tournament, before: Tournament) -> None:
-    if tournament.sealed_at:
-        raise Conflict("wrong_stage", "Forecasting ended when the tournament was sealed.", item="closes_at")
-    if tournament.is_test_set and before.is_past_deadline:
-        raise Conflict("closed", "A test set's deadline cannot move once it has passed.", item="closes_at")
-    require_future(tournament.closes_at)
-    # Resolved private questions move with the rest, or their close would give them away.
-    following = tournament.questions.filter(has_own_close=False, revealed=False, close_passed=False)
-    if tournament.closes_at and (late := following.filter(opens_at__gte=tournament.closes_at).first()):
-        raise Invalid("closes_before_opening", f"“{late.title}” opens after that.", item="closes_at")
-    if tournament.checkpoints == before.checkpoints > 1:
-        _keep_schedules(tournament, following)
-    following.update(closes_at=tournament.closes_at)
-
-
-def _keep_schedules(tournament: Tournament, following: QuerySet[Question]) -> None:
-    """A question whose first checkpoint has passed stops following the deadline."""
-    questions = list(following.defer("description"))
-    begun = {question.pk for question in questions if has_begun(question, tournament)}
-    following.filter(pk__in=begun).update(has_own_close=True)
-    for question in questions:
-        if question.pk not in begun:
-            question.closes_at = tournament.closes_at
-            require_schedule(question, tournament)

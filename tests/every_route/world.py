@@ -11,7 +11,6 @@ from django.db import transaction
 from competitions.api.metaculus.ids import public_id
 from competitions.formats.questions.clarifications import clarify_question
 from competitions.formats.submissions.data_files import add_file
-from competitions.formats.submissions.deadline import note_every_deadline
 from competitions.formats.submissions.submissions import submit
 from competitions.models import Entrant, Run, Tournament
 from competitions.notifications.webhooks.hooks import add_webhook
@@ -24,6 +23,7 @@ from competitions.people.teams import join_team, renew_team_link
 from competitions.people.tokens import create_token
 from competitions.sharing.logos import set_logo
 from competitions.tables.source import ReadOptions, Source
+from competitions.tournaments.closes import note_every_close
 from scoring import registry
 from tests import publishing
 from tests.competitions.formats.submissions.worlds import SOLUTION, make_test_set, predictions
@@ -242,7 +242,7 @@ def of_test_set(world):
 
 def close_test_set(world):
     Tournament.objects.filter(pk=world.test_set.pk).update(closes_at=in_days(0))
-    note_every_deadline()
+    note_every_close()
     work()
 
 

@@ -14,7 +14,6 @@ from competitions.formats.questions.forecasts.comments import add_comment
 from competitions.formats.questions.live_crowd import queue_due_crowds
 from competitions.formats.questions.resolutions import annul_question
 from competitions.formats.submissions.data_files import add_file
-from competitions.formats.submissions.deadline import note_every_deadline
 from competitions.formats.submissions.submissions import choose_final
 from competitions.models import Webhook
 from competitions.notifications.webhooks.hooks import add_webhook
@@ -22,6 +21,7 @@ from competitions.people.entrants import disqualify_entrant
 from competitions.people.entry import join_tournament
 from competitions.people.teams import join_team, renew_team_link
 from competitions.sharing.logos import as_png, set_logo
+from competitions.tournaments.closes import note_every_close
 from tests import publishing
 from tests.competitions.formats.submissions.worlds import make_test_set, send, source
 from tests.factories import (
@@ -81,7 +81,7 @@ def play():
             work()
             now.return_value += timedelta(hours=9)
         test_set = _test_set(chance)
-    note_every_deadline()
+    note_every_close()
     publishing.publish(test_set)
     clarify_question(questions[0], "A simulated clarification.", host=host)
     disqualify_entrant(entrants[-1], host=host, reason="A simulated second account.")

@@ -6,10 +6,11 @@ from django.utils import timezone
 from competitions.core import limits
 from competitions.core.errors import Conflict, Invalid
 from competitions.models import Clarification, Entrant, Forecast, Question, User
+from competitions.models.questions import has_opened
 from competitions.people.host_actions import RUNNING, host_action
 
 from .notices import Clarified
-from .status import UNOPENED, forecasting_status, has_opened
+from .status import UNOPENED, forecasting_status
 
 
 def clarify_question(question: Question, text: str, *, host: User) -> Clarification:

@@ -5,7 +5,6 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from competitions.core.locks import share_lock
-from competitions.core.outages import failing_alone
 from competitions.models import Question, Tournament
 
 
@@ -18,10 +17,8 @@ def note_closes(tournament: Tournament) -> None:
             passed.update(close_passed=True)
 
 
-def note_every_close() -> None:
-    for tournament in Tournament.objects.filter(pk__in=_newly_closed().values("tournament")):
-        with failing_alone("Noting closes", tournament):
-            note_closes(tournament)
+def with_closes_to_note() -> QuerySet[Tournament]:
+    return Tournament.objects.filter(pk__in=_newly_closed().values("tournament"))
 
 
 def _newly_closed() -> QuerySet[Question]:

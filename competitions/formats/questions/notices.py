@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from competitions.boards.reading import LoadedRanking, load_board
 from competitions.models import Entrant, Forecast, Letter, Notice, Question, Scope, Tournament
+from competitions.models.questions import has_opened
 from competitions.notifications.mail.notices import (
     NEWS_FOR,
     REMIND_BEFORE,
@@ -18,8 +19,6 @@ from competitions.notifications.mail.notices import (
     span_of,
 )
 from scoring import registry
-
-from .status import has_opened
 
 RESOLUTIONS_SETTLE = timedelta(minutes=15)  # time to resolve the rest, or to undo a slip
 RESOLUTIONS_APART = timedelta(hours=1)

@@ -11,12 +11,12 @@ from competitions.core.errors import Conflict
 from competitions.core.outages import failing_alone
 from competitions.jobs.runs import queue_scoring
 from competitions.models import AuditEntry, Question, Resolution, Tournament, User
+from competitions.models.questions import has_opened
 from competitions.people.host_actions import host_action, require_reason
 
 from .cutoffs import cutoff_for
 from .endings import Ending, plan_endings, require_no_doubts
 from .files.outcomes import KnownAt, OutcomeRow
-from .status import has_opened
 
 ENDING_FIELDS = [
     "resolution",

@@ -10,7 +10,9 @@ from django.http import Http404
 from django.utils import timezone
 
 from competitions.models import Question, Resolution, Tournament
+from competitions.models.questions import has_opened
 from competitions.people.access import Access
+from competitions.tournaments.closes import arrived_in_time
 
 from .checkpoints import next_checkpoint
 
@@ -52,12 +54,9 @@ def forecasting_status(question: Question, tournament: Tournament, now: datetime
 
 def in_time(question: Question, tournament: Tournament, arrived_at: datetime) -> bool:
     """Whether a forecast that arrived at that moment, and has waited until now, can still be taken."""
-    if question.revealed or tournament.sealed_at:
-        return False
-    if question.closes_at is None:
-        return True
-    clock_stepped_back = question.close_passed and timezone.now() < question.closes_at
-    return arrived_at < question.closes_at and not clock_stepped_back
+    return not question.revealed and arrived_in_time(
+        tournament, arrived_at, question.closes_at, noted=question.close_passed
+    )
 
 
 def stays_open(question: Question) -> bool:
@@ -71,16 +70,6 @@ def visible_questions(access: Access) -> QuerySet[Question]:
     """Pass each through `see` before showing how it ended."""
     questions = access.tournament.questions.select_related("resolution")
     return questions if access.is_host else questions.filter(has_opened(timezone.now()))
-
-
-def has_opened(now: datetime) -> Q:
-    return Q(draft=False) & (Q(opens_at=None) | Q(opens_at__lte=now))
-
-
-def looks_open(now: datetime) -> Q:
-    """`forecasting_status` being open, for the database."""
-    in_time = Q(revealed=False, close_passed=False, tournament__sealed_at=None)
-    return has_opened(now) & in_time & (Q(closes_at=None) | Q(closes_at__gt=now))
 
 
 def see(access: Access, question: Question) -> SeenQuestion:

@@ -6,9 +6,8 @@ from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from competitions.models import Question, Tournament, Webhook
+from competitions.models.questions import has_opened
 from competitions.notifications.webhooks.events import Data, Event, Quote, link
-
-from .status import has_opened
 
 IN_ONE_MESSAGE = 5  # questions named in a chat; Discord takes 2,000 characters
 

@@ -6,13 +6,14 @@ from typing import Any
 
 from django.utils import timezone
 
-import scoring
 from competitions.core import limits
 from competitions.core.errors import Conflict, Invalid, Refusal
 from competitions.core.options_and_ranges import SHAPE_FIELDS, check_shape, shape_columns
 from competitions.models import Question, Tournament, User
 from competitions.people.host_actions import RUNNING, host_action
 from competitions.tournaments.amendments import apply_changes, check_fields, record_amendment
+from competitions.tournaments.closes import require_future
+from competitions.tournaments.settings import require_supported_kinds
 from scoring import registry
 from scoring.kinds import KINDS, Shape
 from scoring.kinds.text import BadValue, folded
@@ -158,18 +159,9 @@ def store_questions(tournament: Tournament, questions: Sequence[Question]) -> No
     require_capacity(tournament)
 
 
-def require_future(closes_at: datetime | None) -> None:
-    """Refuse a close in the past, which would drop forecasts that were accepted."""
-    if closes_at and closes_at <= timezone.now():
-        raise Invalid("in_the_past", "The close must be in the future.", item="closes_at")
-
-
 def check_kinds(tournament: Tournament, kinds: set[Any]) -> None:
-    try:
-        registry.check_kinds(tournament.mechanism, tournament.installed_options, kinds)
-    except scoring.BadOption as error:
-        raise Invalid("unsupported_kind", str(error), item="kind") from None
-    if not (tournament.is_test_set or all(can_score(tournament, kind) for kind in kinds)):
+    require_supported_kinds(tournament, kinds)
+    if not all(can_score(tournament, kind) for kind in kinds):
         raise Invalid(
             "unsupported_kind",
             f"{registry.get(tournament.mechanism).title} cannot score a question that takes one number. "

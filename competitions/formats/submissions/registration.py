@@ -1,12 +1,10 @@
-from competitions.core.features import register_actions, register_personal_data, register_sweep
+from competitions.core.features import register_actions, register_personal_data
 from competitions.notifications.mail.notices import register_notices
 
 from . import format  # noqa: F401 (defining the class registers it)
-from .deadline import note_every_deadline
 from .notices import DeadlineNear, ScoredAgain
 from .personal_data import OwnSubmissions
 
-register_sweep([note_every_deadline])
 register_actions(
     {
         "add data file": "Added a data file",

@@ -18,12 +18,12 @@ from competitions.models.boards import INTEGERS
 from competitions.people.host_actions import host_action
 from competitions.tables.problems import FileError
 from competitions.tables.source import ReadOptions, Source
+from competitions.tournaments.settings import require_supported_kinds
 from scoring import registry
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue
 
 from ..capacity import require_capacity
-from ..questions.writing import check_kinds
 from .deadline import note_deadline, require_test_set
 from .files.reading import PRIVATE, PUBLIC, USAGE_NAMES, SolutionFile, read_solution, solution_file
 from .rescoring import public_losses, rescore
@@ -53,7 +53,7 @@ def has_solution(tournament: Tournament) -> bool:
 
 
 def has_submissions(tournament: Tournament) -> bool:
-    return tournament.is_test_set and Submission.objects.filter(entrant__tournament=tournament).exists()
+    return Submission.objects.filter(entrant__tournament=tournament).exists()
 
 
 def is_locked(tournament: Tournament) -> bool:
@@ -106,7 +106,7 @@ def stated_shape(options: str, lower: str, upper: str) -> Shape | None:
 
 
 def check_scorable(tournament: Tournament, shape: Shape) -> None:
-    check_kinds(tournament, {shape.kind})
+    require_supported_kinds(tournament, {shape.kind})
     mechanism = registry.get(tournament.mechanism)
     if not (mechanism.rests_on_losses or shape.least_chance):
         message = f"{mechanism.title} cannot score numeric targets. Choose another mechanism in the settings."

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from hashlib import sha256
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -19,14 +18,15 @@ from competitions.core.errors import Conflict, Forbidden
 from competitions.core.locks import lock_row, share_lock
 from competitions.core.times import TICK
 from competitions.jobs.runs import queue_scoring
-from competitions.models import Entrant, IdempotencyKey, Submission, Tournament, User
+from competitions.models import Entrant, Submission, Tournament, User
 from competitions.models.boards import INTEGERS
 from competitions.people.access import entries_of
 from competitions.people.bots import OWNER, barred_entries, entries_beside
+from competitions.people.idempotency import KeyedRequest, check_idempotency_key
 from competitions.tables.source import ReadOptions, Source
+from competitions.tournaments.closes import arrived_in_time
 from scoring.grid import MISSED
 
-from ..questions.forecasts.taking import check_idempotency_key
 from .deadline import note_deadline, require_test_set
 from .files.reading import SolutionFile, read_submission
 from .solutions import as_refusal, solution_of
@@ -49,26 +49,23 @@ def submit(
     """With whether it was already stored under that key. A refused file costs no quota."""
     arrived_at, solution = arrived_at or timezone.now(), solution_of(tournament)
     check_idempotency_key(idempotency_key)
-    fingerprint = sha256(source.data).hexdigest() if idempotency_key else ""
-    if first := _replayed(entrant, idempotency_key, fingerprint):
-        return first, True
+    request = KeyedRequest(entrant, idempotency_key, source.data, "another file")
+    if first := request.stored_at():
+        return own_submissions(entrant).get(made_at=first), True
     _require_in_time(tournament, arrived_at)
     _require_quota(tournament, entrant, arrived_at)
     with as_refusal(), READING_FILES.admit(insisting=True):
         cells = read_submission(source, solution, options)
     with _changing_finals(tournament, entrant, by, arrived_at, public=True):
-        if first := _replayed(entrant, idempotency_key, fingerprint):
+        while entrant.submissions.filter(made_at=arrived_at).exists():  # a retry finds its own by the time
+            arrived_at -= TICK
+        if first := request.remember(arrived_at):
+            stored = own_submissions(entrant).get(made_at=first)
             transaction.set_rollback(True)
-            return first, True
+            return stored, True
         if not _same_layout(tournament, solution):
             raise Conflict("solution_changed", "The hosts have just changed the test set. Send it again.")
         _require_quota(tournament, entrant, arrived_at)
-        while entrant.submissions.filter(made_at=arrived_at).exists():  # a retry finds its own by the time
-            arrived_at -= TICK
-        if idempotency_key:
-            IdempotencyKey.objects.create(
-                entrant=entrant, key=idempotency_key, fingerprint=fingerprint, made_at=arrived_at
-            )
         submission = entrant.submissions.create(
             number=entrant.submissions.count() + 1,
             made_at=arrived_at,
@@ -174,9 +171,9 @@ def _changing_finals(
 
 
 def _in_time(tournament: Tournament, arrived_at: datetime) -> bool:
-    assert tournament.closes_at
-    clock_stepped_back = tournament.test_set.deadline_passed and timezone.now() < tournament.closes_at
-    return arrived_at < tournament.closes_at and not tournament.sealed_at and not clock_stepped_back
+    return arrived_in_time(
+        tournament, arrived_at, tournament.closes_at, noted=tournament.test_set.deadline_passed
+    )
 
 
 def _require_in_time(tournament: Tournament, arrived_at: datetime) -> None:
@@ -202,11 +199,3 @@ def _same_layout(tournament: Tournament, read_under: SolutionFile) -> bool:
     new = solution_of(tournament)
     same_rows = read_under.ids == new.ids and np.array_equal(read_under.usage, new.usage)
     return same_rows and read_under.scored.shape == new.scored.shape
-
-
-def _replayed(entrant: Entrant, key: str, fingerprint: str) -> Submission | None:
-    first = IdempotencyKey.objects.filter(entrant=entrant, key=key).first() if key else None
-    if first and first.fingerprint != fingerprint:
-        message = "This Idempotency-Key was already used for another file."
-        raise Conflict("idempotency_key_reused", message, item="Idempotency-Key")
-    return own_submissions(entrant).get(made_at=first.made_at) if first else None

@@ -28,13 +28,14 @@ from ...formats.questions.forecasts.drafts import draft_of, keep_draft, values_o
 from ...formats.questions.forecasts.standing import latest_forecasts
 from ...formats.questions.forecasts.taking import submit_forecasts
 from ...formats.questions.live_crowd import latest_crowds
-from ...formats.questions.status import Status, in_time, looks_open, see, seen_questions, visible_questions
+from ...formats.questions.rules import missed_rule
+from ...formats.questions.status import Status, in_time, see, seen_questions, visible_questions
 from ...models import Draft, Entrant, Forecast, Question
+from ...models.questions import looks_open
 from ...people.access import Access
 from ...people.bots import is_unranked_spare, would_lead
 from ...people.entry import may_answer_first
 from ...tables.problems import listed
-from ...tournaments.rules import missed_rule
 from ..guards import FOR_ENTRANTS, sign_in, tournament_page
 from ..kept_values import Values, take_values
 from ..responses import paged, searched, show

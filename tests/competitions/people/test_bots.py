@@ -3,7 +3,6 @@ import pytest
 from competitions.formats.questions.live_crowd import OWNERS
 from competitions.formats.questions.main_entries import choose_main_entry
 from competitions.formats.questions.writing import reopen_questions
-from competitions.formats.submissions.deadline import note_every_deadline
 from competitions.formats.submissions.submissions import choose_final, final_of
 from competitions.jobs.worker import sweep
 from competitions.models import Bot, CrowdPoint, Run
@@ -13,6 +12,7 @@ from competitions.people.invitations import create_invitation
 from competitions.people.own_data import delete_own_data, own_data
 from competitions.people.teams import join_team, renew_team_link
 from competitions.publishing.corrections import changes_since
+from competitions.tournaments.closes import note_every_close
 from tests import publishing
 from tests.competitions.api.calls import Caller, T
 from tests.competitions.formats.submissions.worlds import make_test_set, send
@@ -194,7 +194,7 @@ def test_in_a_test_set_an_owners_entries_share_a_quota_and_a_final():
     choose_final(cup, ada, 1, by=ada.user)
     assert (final_of(ada).number, final_of(bot)) == (1, None) and ranked(cup) == ["Bot", "Ben"]
     type(cup).objects.update(closes_at=in_days(0))
-    note_every_deadline()
+    note_every_close()
     assert [name for name, *_ in board_rows(cup, "private")] == ["Ben", "Ada"]
     assert publishing.publish(cup).places[0][1] == ben.number
 
@@ -217,7 +217,7 @@ def test_a_removed_bot_gives_up_the_final_and_a_correction_moves_no_final():
     disqualify_entrant(two, host=host_of(cup), reason="It read the answers")
     assert final_of(one)
     type(cup).objects.update(closes_at=in_days(0))
-    note_every_deadline()
+    note_every_close()
     publishing.publish(cup)
     bot = Caller(as_bot(ada.user, "One"))
     receipt = bot.get(f"{T}seals/1/receipt/")

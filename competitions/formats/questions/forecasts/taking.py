@@ -1,6 +1,5 @@
 """The one place that decides whether a forecast is in time, for forms, uploads and the API."""
 
-import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -19,7 +18,6 @@ from competitions.jobs.runs import queue_scoring
 from competitions.models import (
     Entrant,
     Forecast,
-    IdempotencyKey,
     Question,
     Resolution,
     StandingForecasts,
@@ -28,6 +26,7 @@ from competitions.models import (
 )
 from competitions.people.access import entries_of
 from competitions.people.bots import lead_if_first
+from competitions.people.idempotency import KeyedRequest, check_idempotency_key
 from scoring.grid import Kept
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue, pack
@@ -118,7 +117,7 @@ def take_forecasts(
         answers = read(questions)
         _check_batch(answers, idempotency_key)
         made_at = time_of_forecasts(entrant, list(questions.values()), arrived_at)
-        if idempotency_key and (first_made_at := _remember(entrant, idempotency_key, answers, made_at)):
+        if idempotency_key and (first_made_at := _keyed(entrant, idempotency_key, answers).remember(made_at)):
             return Accepted(list(answers), [], first_made_at, replayed=True)
 
         late = {key: each for key, each in questions.items() if not in_time(each, tournament, made_at)}
@@ -177,11 +176,6 @@ def time_of_forecasts(entrant: Entrant, questions: list[Question], arrived_at: d
     return max(filter(None, ahead), default=arrived_at)
 
 
-def check_idempotency_key(key: str) -> None:
-    if len(key) > limits.KEY_LENGTH:
-        raise Invalid("too_long", f"Use at most {limits.KEY_LENGTH} characters.", item="Idempotency-Key")
-
-
 def check_texts(key: str, note: str, reasoning: str) -> None:
     if len(note) > limits.NOTE_LENGTH:
         raise Invalid("too_long", f"A note takes at most {limits.NOTE_LENGTH:,} characters.", item=key)
@@ -238,14 +232,6 @@ def _score_again_if_overtaken(tournament: Tournament, questions: list[Question],
         queue_scoring(tournament, public=False)
 
 
-def _remember(entrant: Entrant, key: str, answers: Sequence[Answer], now: datetime) -> datetime | None:
-    """When this request was first stored, or None if that is now."""
+def _keyed(entrant: Entrant, key: str, answers: Sequence[Answer]) -> KeyedRequest:
     content = repr([(each.key, each.units, each.note, *filter(None, [each.reasoning])) for each in answers])
-    fingerprint = hashlib.sha256(content.encode()).hexdigest()
-    first, created = IdempotencyKey.objects.get_or_create(
-        entrant=entrant, key=key, defaults={"fingerprint": fingerprint, "made_at": now}
-    )
-    if first.fingerprint != fingerprint:
-        message = "This Idempotency-Key was already used for different forecasts."
-        raise Conflict("idempotency_key_reused", message, item="Idempotency-Key")
-    return None if created else first.made_at
+    return KeyedRequest(entrant, key, content.encode(), "different forecasts")

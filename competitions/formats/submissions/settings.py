@@ -1,0 +1,45 @@
+"""The settings that a test set allows, and those that only a test set has."""
+
+from collections.abc import Collection
+from typing import Any
+
+from competitions.core.errors import Conflict, Invalid
+from competitions.models import TestSet, Tournament
+from competitions.tournaments.amendments import apply_changes, check_fields
+from competitions.tournaments.closes import require_future
+from scoring.learners import LEARNERS
+
+from .solutions import check_scorable, has_solution, solution_of
+
+OWN_DEFAULTS = {"daily_submissions": TestSet().daily_submissions}
+
+
+def save_own_settings(tournament: Tournament, values: dict[str, Any]) -> dict[str, list[Any]]:
+    test_set = getattr(tournament, "test_set", None) or TestSet(tournament=tournament)
+    changes = apply_changes(test_set, {name: values[name] for name in OWN_DEFAULTS if name in values})
+    check_fields(test_set)
+    test_set.save()
+    return changes
+
+
+def check_settings(tournament: Tournament) -> None:
+    if tournament.closes_at is None:
+        raise Invalid("close_required", "A test set needs a deadline.", item="closes_at")
+    if tournament.checkpoints > 1:
+        raise Invalid("bad_option", "A test set has no checkpoints.", item="checkpoints")
+    if tournament.crowd != Tournament.Crowd.RESOLVED:
+        raise Invalid("bad_option", "A test set shows no crowd.", item="crowd")
+    if LEARNERS[tournament.options["learner"]].fitted:
+        message = "That learner fits a regression for each row, which is too slow for a test set."
+        raise Invalid("bad_option", message, item="learner")
+
+
+def follow_settings(tournament: Tournament, before: Tournament, changed: Collection[str]) -> None:
+    if ("options" in changed or "mechanism" in changed) and has_solution(tournament):
+        check_scorable(tournament, solution_of(tournament).scored.shape)
+    if "closes_at" in changed:
+        if before.is_past_deadline:
+            raise Conflict(
+                "closed", "A test set's deadline cannot move once it has passed.", item="closes_at"
+            )
+        require_future(tournament.closes_at)
