@@ -16,7 +16,10 @@ CANDIDATES = 20
 
 
 def examples(request: HttpRequest) -> dict[str, list[tuple[str, str]]]:
-    """(what it does, the command), for anyone and for a token. Only listed tournaments are used."""
+    """Example commands as (what it does, the command), for anyone and for a token's holder.
+
+    Only listed tournaments are used.
+    """
 
     def address(route: str, *arguments: str, query: str = "") -> str:
         return shlex.quote(full_url(request, reverse(f"competitions:api_{route}", args=arguments)) + query)

@@ -17,7 +17,7 @@ OWNER = Coalesce("entrant__spare_of", "entrant__number")  # of a forecast or a s
 
 @transaction.atomic
 def create_bot(owner: User, name: str) -> Bot:
-    """Or find the one with that name."""
+    """Create a bot, or return the one that the owner already has by that name."""
     bot, created = Bot.objects.get_or_create(owner=owner, name=clean_name(name))
     if created and owner.brierpatch_bots.count() > limits.BOTS:
         raise Conflict("too_many", f"You can have at most {limits.BOTS} bots.", item="name")
@@ -31,7 +31,7 @@ def delete_bot(bot: Bot) -> None:
 
 
 def entries_beside(entrant: Entrant) -> QuerySet[Entrant]:
-    """It, and its owner's others in the tournament."""
+    """This entry, and its owner's other entries in the tournament."""
     main = entrant.main_number
     return Entrant.objects.filter(Q(number=main) | Q(spare_of=main), tournament=entrant.tournament_id)
 
@@ -43,7 +43,10 @@ def ranks_one_entry(tournament: Tournament) -> bool:
 
 
 def barred_entries(tournament: Tournament) -> Q:
-    """Those that are scored but never ranked. Where bots are not, an owner has just one other entry."""
+    """A filter for the entries that are scored but never ranked.
+
+    Where bots cannot win it need not look for spares, since an owner has only one entry that is not a bot.
+    """
     if not tournament.bots_can_win:
         return Q(is_bot=True)
     return Q(spare_of__isnull=False) if ranks_one_entry(tournament) else Q(pk__in=[])
@@ -54,7 +57,10 @@ def is_unranked_spare(entrant: Entrant) -> bool:
 
 
 def lead_if_first(entrant: Entrant) -> None:
-    """At its first forecast, an unused main entry gives way: it may exist only to bring this bot."""
+    """At a spare entry's first forecast, make it the main one if the main one has never forecast.
+
+    That one may exist only to bring this bot in.
+    """
     if entrant.spare_of is None or entrant.forecasts.exists():
         return
     lock_row(entrant.tournament)
@@ -69,7 +75,7 @@ def would_lead(entrant: Entrant) -> bool:
 
 
 def make_main(entrant: Entrant) -> None:
-    """Hold the tournament's row."""
+    """Make this its owner's main entry, and the others spares. Call it with the tournament's row locked."""
     entries_beside(entrant).exclude(pk=entrant.pk).update(spare_of=entrant.number)
     entrant.spare_of = None
     entrant.save(update_fields=["spare_of"])

@@ -33,7 +33,10 @@ def join_tournament(
     is_bot: bool = False,
     invitation: Invitation | None = None,
 ) -> Entrant:
-    """An invitation needs no approval, nor does an owner who is already in. A bot has its own name."""
+    """Enter a user, or their bot under its own name.
+
+    No approval is needed with an invitation, or if the owner is already in.
+    """
     lock_row(tournament)
     require_time_to_enter(tournament)
     bot, owned = bot_of(user), list(entries_of(user).filter(tournament=tournament))
@@ -77,7 +80,7 @@ def require_time_to_enter(tournament: Tournament) -> None:
 
 
 def may_answer_first(access: Access) -> bool:
-    """Whether they could still join, or ask to, without an invitation."""
+    """Whether a visitor may answer before joining: they must be able to join, or ask to, uninvited."""
     tournament = access.tournament
     if not format_of(tournament).answers_before_joining:
         return False
@@ -94,7 +97,7 @@ def has_work(entrant: Entrant) -> bool:
 
 
 def next_number(tournament: Tournament) -> int:
-    """For a new entrant. Hold the tournament's row."""
+    """Take the next entrant number, unless the tournament is full. Call it with its row locked."""
     tournament.last_entrant_number += 1
     if tournament.last_entrant_number > limits.ENTRANTS or is_overgrown(tournament):
         tournament.last_entrant_number -= 1

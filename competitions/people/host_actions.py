@@ -35,9 +35,11 @@ def host_action(
     reason: str = "",
     stages: Collection[str] = UNSEALED,
 ) -> Iterator[AuditEntry]:
-    """`by` is None for the site itself. Reload whatever else you check inside: the lock is only now held.
+    """Lock the tournament, check the host and the stage, and log the action when the block ends.
 
-    An action that turns out to change nothing can clear the entry's `action`, and is then not logged.
+    `by` is None for the site itself. Reload whatever else you check inside the block, because the lock is
+    only now held. An action that turns out to change nothing can clear the entry's `action`, and is then not
+    logged.
     """
     if len(reason) > limits.NOTE_LENGTH:
         raise Invalid("too_long", f"Use at most {limits.NOTE_LENGTH:,} characters.", item="reason")
@@ -58,7 +60,7 @@ def host_action(
 
 
 def log_export(tournament: Tournament, table: str, *, host: User) -> None:
-    """An export changes nothing and takes no lock, but it holds secrets, so co-hosts see who took it."""
+    """Log a download. It changes nothing, but it holds secrets, so co-hosts should see who took it."""
     AuditEntry.objects.create(tournament=tournament, host=host, action="export", subject=table)
 
 

@@ -24,7 +24,7 @@ INK = (28, 36, 32)
 
 
 def preview_lines(tournament: Tournament) -> tuple[str, str]:
-    """Its size and its state, as anyone who can see it may know them."""
+    """Two lines for the picture, on the tournament's size and its state. Neither tells anything secret."""
     counts = with_counts(Tournament.objects.filter(pk=tournament.pk))
     entrants, questions = counts.values_list("entrant_count", "question_count").get()  # type: ignore[misc]
     facts = [counted(entrants, "entrant"), format_of(tournament).size_text(questions)]
@@ -65,7 +65,10 @@ def _drawn(title: str, facts: str, state: str, site: str, colour: str, logo: byt
 
 
 def _lines(text: str, font: ImageFont.FreeTypeFont, most: int) -> str:
-    """Wrapped to the picture. Empty if it cannot be drawn properly: the page's tags carry it as text."""
+    """The text, wrapped to fit the picture.
+
+    Empty if it cannot be drawn properly, since the page's tags carry it as text anyway.
+    """
     text = " ".join(text.split())
     if any(letter.isalpha() and not _can_draw(letter) for letter in text):
         return ""
@@ -82,14 +85,14 @@ def _lines(text: str, font: ImageFont.FreeTypeFont, most: int) -> str:
 
 @lru_cache(maxsize=4096)
 def _can_draw(letter: str) -> bool:
-    """The font has it, and it does not run from right to left."""
+    """Whether the font has this letter, and it does not run from right to left."""
     shape, missing = (bytes(_font(36).getmask(each)) for each in (letter, "\U0010ffff"))
     return shape != missing and unicodedata.bidirectional(letter) not in ("R", "AL")
 
 
 @cache
 def _font(size: int, weight: str = "") -> ImageFont.FreeTypeFont:
-    """Matplotlib's, without the time that importing it takes."""
+    """The font that Matplotlib ships, loaded by its path because importing Matplotlib is slow."""
     package = find_spec("matplotlib")
     assert package and package.origin
     path = Path(package.origin).parent / f"mpl-data/fonts/ttf/DejaVuSans{weight}.ttf"

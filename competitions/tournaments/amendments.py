@@ -39,7 +39,7 @@ def record_amendment(tournament: Tournament, question: Question | None, changes:
 
 
 def visible_amendments(access: Access) -> QuerySet[Amendment]:
-    """A question that went back to being a draft takes its amendments with it."""
+    """The amendments that this person may see. A question that is a draft again hides its own."""
     opened = access.tournament.questions.filter(has_opened(timezone.now()))
     visible = Q() if access.is_host else Q(question=None) | Q(question__in=opened)
     return access.tournament.amendments.filter(visible).select_related("question").order_by("-id")

@@ -36,11 +36,11 @@ def copy_tournament(
 
 
 def copy_notes(old: Tournament, new: Tournament, *, as_drafts: bool) -> list[str]:
-    """What could not be copied as it was."""
+    """Sentences that tell the host what could not be copied as it was."""
     guarded = [GUARDED] if _is_unguarded(old) and old.mechanism == "blend" else []
     return guarded + format_of(new).copy_notes(old, as_drafts=as_drafts)
 
 
 def _is_unguarded(tournament: Tournament) -> bool:
-    """25% was once the default, and only rules that have locked should keep it."""
+    """Whether Blend's least weight is 25%, the old default. Only rules that have locked should keep it."""
     return tournament.options.get("least_weight") == 0.25

@@ -9,12 +9,12 @@ from ..people.access import MEMBER_STATUSES, bot_of, entries_of, is_administrato
 
 
 def own_tournaments(user: User) -> QuerySet[Tournament]:
-    """Those that the user hosts or has entered."""
+    """The tournaments that the user hosts or has entered."""
     return findable_tournaments(user).filter(_is_own(user))
 
 
 def findable_tournaments(user: User) -> QuerySet[Tournament]:
-    """The listed ones, and the user's own."""
+    """The listed tournaments, and the user's own."""
     tournaments = Tournament.objects.filter(importing_at=None).order_by("-created_at", "-id")
     if is_administrator(user) and not bot_of(user):
         return tournaments
@@ -31,7 +31,7 @@ def with_counts(tournaments: QuerySet[Tournament]) -> QuerySet[Tournament]:
 
 
 def with_news(tournaments: QuerySet[Tournament], user: User) -> QuerySet[Tournament]:
-    """The counts, and `open_count`, `next_close` and, where the user can forecast, `unanswered`."""
+    """Adds to `with_counts`: `open_count`, `next_close` and, where the user can forecast, `unanswered`."""
     still_open = Question.objects.filter(looks_open(timezone.now()), tournament=OuterRef("pk"))
     own = (
         entries_of(user).filter(bot=None, status=Entrant.Status.ACTIVE)

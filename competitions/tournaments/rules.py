@@ -12,7 +12,7 @@ EXPLAINED_APART = {"missed", "min_coverage"}
 
 
 def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
-    """(heading, rule) pairs."""
+    """The rules as (heading, rule) pairs."""
     lines = [("Winner", _winner(tournament)), *format_of(tournament).rule_lines()]
     if tournament.domains:
         lines.append(

@@ -55,7 +55,7 @@ def settings_of(tournament: Tournament) -> dict[str, Any]:
 
 
 def free_slug(title: str) -> str:
-    """From the title, and a few random letters so that nobody can guess an unlisted tournament's address."""
+    """A slug from the title and a few random letters, so that nobody can guess an unlisted one's address."""
     stem = slugify(title)[:50].strip("-_") or "tournament"
     return f"{stem}-{get_random_string(6, 'abcdefghjkmnpqrstuvwxyz23456789')}"
 
@@ -74,7 +74,7 @@ def create_tournament(
     format: str = Tournament.Format.QUESTIONS,
     **settings: Any,
 ) -> Tournament:
-    """`host` is None for the command line: then only administrators host it."""
+    """Check and store a new tournament. With no `host`, as from a command, only administrators host it."""
     if host is not None:
         require_may_host(host)
     own = _take_own_settings(settings)
@@ -133,7 +133,7 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
 
 
 def may_delete(tournament: Tournament) -> bool:
-    """Not once it has been sealed, unless it is simulated: entrants hold receipts."""
+    """Whether a tournament can be deleted. A sealed one cannot, unless simulated: entrants hold receipts."""
     return tournament.simulated or not tournament.sealed_at
 
 

@@ -35,7 +35,7 @@ def clarify_question(question: Question, text: str, *, host: User) -> Clarificat
 
 
 def full_description(question: Question) -> str:
-    """For a file, which has no other place for clarifications."""
+    """The description followed by its clarifications, for files that have no other place for them."""
     added = (f"**Clarified on {each.at:%Y-%m-%d}:** {each.text}" for each in question.clarifications.all())
     return "\n\n".join(filter(None, [question.description, *added]))
 

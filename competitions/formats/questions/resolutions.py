@@ -37,7 +37,7 @@ def resolve_question(
     known_at: KnownAt = None,
     confirmed: bool = False,
 ) -> None:
-    """Also re-resolves. Without `known_at`, an earlier outcome's moment is kept, or else it is now."""
+    """Resolve a question, or change its outcome. `known_at` defaults to an earlier outcome's, or else now."""
     _end_one(question, OutcomeRow(question.key, outcome, False, known_at, source, line=0), host, confirmed)
 
 
@@ -46,12 +46,15 @@ def annul_question(question: Question, *, host: User, reason: str) -> None:
 
 
 def remaining_questions(tournament: Tournament) -> QuerySet[Question]:
-    """For hosts alone: those that have opened, and have no outcome of any kind."""
+    """The questions that have opened and have no outcome. Only hosts may see it: it shows private endings."""
     return tournament.questions.filter(has_opened(timezone.now()), resolution=None, hosts_only_outcome="")
 
 
 def annul_remaining(tournament: Tournament, numbers: Collection[int], *, host: User, reason: str) -> None:
-    """`numbers` are those that the host was shown, so that a stale page annuls nothing else."""
+    """Annul the remaining questions.
+
+    They must be the `numbers` that the host was shown, so that a stale page annuls nothing else.
+    """
     with host_action(tournament, by=host, action=""):
         keys = dict(remaining_questions(tournament).values_list("number", "key"))
         if keys.keys() != set(numbers):
@@ -65,7 +68,10 @@ def annul_remaining(tournament: Tournament, numbers: Collection[int], *, host: U
 def resolve_questions(
     tournament: Tournament, rows: Sequence[OutcomeRow], *, host: User | None, confirmed: bool = False
 ) -> None:
-    """All or nothing, in a fixed number of queries: the tournament's forecasts wait meanwhile."""
+    """Resolve or annul many questions, all or none.
+
+    It takes a fixed number of queries, because the tournament's forecasts wait meanwhile.
+    """
     with host_action(tournament, by=host, action=""):  # each question gets an entry of its own
         endings = plan_endings(tournament, rows)
         if not confirmed:
@@ -129,7 +135,7 @@ def _keep_for_the_close(tournament: Tournament, endings: list[Ending]) -> None:
 
 
 def _take_off_the_boards(tournament: Tournament, questions: list[Question]) -> None:
-    """The caller saves them."""
+    """Clear these questions' resolutions, and queue scoring. The caller saves the questions."""
     if resolved := [question for question in questions if question.resolution_id]:
         queue_scoring(tournament, public=not all(question.private for question in resolved))
     for question in resolved:

@@ -67,7 +67,7 @@ def stays_open(question: Question) -> bool:
 
 
 def visible_questions(access: Access) -> QuerySet[Question]:
-    """Pass each through `see` before showing how it ended."""
+    """The questions that this person may see. Pass each through `see` before showing how it ended."""
     questions = access.tournament.questions.select_related("resolution")
     return questions if access.is_host else questions.filter(has_opened(timezone.now()))
 
@@ -94,7 +94,10 @@ def seen_question(access: Access, **lookup: object) -> SeenQuestion:
 
 
 def reopenable_questions(tournament: Tournament) -> QuerySet[Question]:
-    """For hosts alone: a private question's resolution shows in it."""
+    """The questions that a host can reopen.
+
+    Only hosts may see it, as it shows which private ones have resolved.
+    """
     closed = Q(close_passed=True) | Q(draft=False, closes_at__lte=timezone.now())
     questions = tournament.questions.filter(
         closed, revealed=False, resolution=None, tournament__sealed_at=None

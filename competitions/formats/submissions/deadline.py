@@ -15,7 +15,7 @@ def require_test_set(tournament: Tournament) -> None:
 
 @transaction.atomic
 def note_deadline(tournament: Tournament) -> None:
-    """If it has passed, write that down and score the finals."""
+    """If the deadline has passed, write that down and queue the scoring of the finals."""
     take_lock(tournament)
     if tournament.is_past_deadline and not tournament.test_set.deadline_passed:
         tournament.test_set.deadline_passed = True

@@ -57,7 +57,7 @@ def has_submissions(tournament: Tournament) -> bool:
 
 
 def is_locked(tournament: Tournament) -> bool:
-    """Whether only its targets can still change."""
+    """Whether the solution is locked, so that only its targets can still change."""
     return has_solution(tournament) and (tournament.is_past_deadline or has_submissions(tournament))
 
 
@@ -71,7 +71,7 @@ def example_rows(solution: SolutionFile) -> list[tuple[str, str, str]]:
 
 
 def row_counts(solution: SolutionFile) -> dict[str, int]:
-    """For hosts alone."""
+    """How many rows are public, private, blank and ignored. Only hosts may see these."""
     rows = solution.scored.rows
     return {
         "public": len(rows["public"]),
@@ -95,7 +95,7 @@ def as_refusal() -> Iterator[None]:
 
 
 def stated_shape(options: str, lower: str, upper: str) -> Shape | None:
-    """From what a host typed: classes, separated by | or line breaks, or a range."""
+    """The shape that a host typed, if any: classes, separated by | or line breaks, or a range."""
     classes = [each.strip() for each in re.split(r"[|\n]", options)] if options else []
     try:
         shape = read_shape(options=classes, lower=lower, upper=upper)

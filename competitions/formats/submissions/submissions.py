@@ -46,7 +46,10 @@ def submit(
     arrived_at: datetime | None = None,
     idempotency_key: str = "",
 ) -> tuple[Submission, bool]:
-    """With whether it was already stored under that key. A refused file costs no quota."""
+    """Store a submission.
+
+    Returns it, and whether it was already stored under that idempotency key. A refused file costs no quota.
+    """
     arrived_at, solution = arrived_at or timezone.now(), solution_of(tournament)
     check_idempotency_key(idempotency_key)
     request = KeyedRequest(entrant, idempotency_key, source.data, "another file")
@@ -93,12 +96,12 @@ def choose_final(
 
 
 def own_submissions(entrant: Entrant) -> QuerySet[Submission]:
-    """Newest first."""
+    """The entrant's submissions, newest first, without their predictions."""
     return entrant.submissions.defer("data").order_by("-number")
 
 
 def final_of(entrant: Entrant) -> Submission | None:
-    """None also if its owner's one final is another entry's."""
+    """The entrant's final. None if it has not submitted, or if its owner's one final is another entry's."""
     finals = _finals(entrant.tournament, _of_owner(entrant))
     return own_submissions(entrant).get(pk=finals[entrant.number]) if entrant.number in finals else None
 
@@ -108,7 +111,7 @@ def cells_of(submission: Submission) -> NDArray[np.int32]:
 
 
 def submissions_left(tournament: Tournament, entrant: Entrant, moment: datetime) -> int:
-    """On that day, in the tournament's zone."""
+    """How many more submissions the entrant's owner can make on that day, in the tournament's zone."""
     with timezone.override(ZoneInfo(tournament.timezone)):
         made = _of_owner(entrant).filter(made_at__date=timezone.localdate(moment)).count()
     return max(tournament.test_set.daily_submissions - made, 0)
@@ -117,7 +120,7 @@ def submissions_left(tournament: Tournament, entrant: Entrant, moment: datetime)
 def gather_finals(
     tournament: Tournament, entrants: NDArray[np.int64], cells: NDArray[np.intp]
 ) -> NDArray[np.int32]:
-    """(cells, entrants), with MISSED for one with no final."""
+    """The finals as an array of shape (cells, entrants), with MISSED for an entrant with no final."""
     final_ids = _finals(tournament, Submission.objects.filter(entrant__tournament=tournament))
     finals = np.empty((len(cells), len(entrants)), np.int32)
     for start in range(0, len(entrants), GATHERED):
@@ -131,7 +134,7 @@ def gather_finals(
 
 
 def _of_owner(entrant: Entrant) -> QuerySet[Submission]:
-    """A person and their bots share one quota and one final."""
+    """The submissions of all the owner's entries: a person and their bots share one quota and one final."""
     return Submission.objects.filter(entrant__in=entries_beside(entrant))
 
 
@@ -145,7 +148,10 @@ def _finals(tournament: Tournament, submissions: QuerySet[Submission]) -> dict[i
 
 
 def _unranked(tournament: Tournament) -> set[int]:
-    """As at the first seal, once there is one, because receipts name the finals."""
+    """The numbers of the entries that cannot be ranked.
+
+    The first seal fixes them, because receipts name the finals.
+    """
     if sealed := tournament.seals.values_list("board__excluded", "board__barred").last():
         return {*sealed[0], *sealed[1]}
     unable = barred_entries(tournament) | ~Q(status=Entrant.Status.ACTIVE)
@@ -156,7 +162,10 @@ def _unranked(tournament: Tournament) -> set[int]:
 def _changing_finals(
     tournament: Tournament, entrant: Entrant, by: User, arrived_at: datetime, *, public: bool
 ) -> Iterator[None]:
-    """One request at a time. One that arrived in time counts even if the finals have since been scored."""
+    """Lock the tournament for a change to an entrant's final, and queue scoring afterwards.
+
+    A request that arrived in time counts, even if the finals have since been scored.
+    """
     with transaction.atomic():
         share_lock(tournament)
         lock_row(tournament)

@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 class MailOutbox(Outbox[Letter]):
-    """Only a recipient's fault drops a letter before it expires."""
+    """Sends letters. Only a recipient's fault drops one before it expires."""
 
     model = Letter
     queue = "batch"
@@ -52,7 +52,7 @@ class MailOutbox(Outbox[Letter]):
             raise Undelivered(f"{type(error).__name__} {detail or ''}".strip(), whole_queue=True) from None
 
     def report_dropped(self, messages: QuerySet[Letter]) -> None:
-        """Their runs keep the reason, and end as failed."""
+        """Note on each letter's run why it was dropped, so that the run ends as failed."""
         bounced, late = messages.filter(error=RECIPIENTS_FAULT), messages.exclude(error=RECIPIENTS_FAULT)
         unfinished = Run.objects.filter(kind=Run.Kind.MAIL, finished_at=None)
         for letters, reason in (bounced, BAD_ADDRESS), (late, TOO_LATE):

@@ -56,7 +56,7 @@ def active_entrant(access: Access) -> Entrant:
 @require_http_methods(["GET", "HEAD", "POST"])
 @tournament_page
 def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
-    """Whoever could join may answer first."""
+    """The forecast form. Anyone who could join may answer first, and join afterwards."""
     tournament = access.tournament
     if not (request.user.is_authenticated or may_answer_first(access)):
         return sign_in(request)
@@ -105,7 +105,7 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
 def _take(
     request: HttpRequest, access: Access, entrant: Entrant | None, draft: Draft | None
 ) -> HttpResponseBase:
-    """It reads only the questions that were on the form, however many the tournament has."""
+    """Handle a posted form. It reads only the questions that were on it, however many the tournament has."""
     slug, arrived_at = access.tournament.slug, arrival_of(request)
     items = _without_closed(
         request, access, _posted_items(request, access, request.POST, entrant), arrived_at
@@ -129,7 +129,7 @@ def _take(
 def _form(
     request: HttpRequest, access: Access, items: list[FormItem], page: Page[Any] | None
 ) -> HttpResponseBase:
-    """With no page, it is a form that was turned back."""
+    """Render the forecast form. `page` is None for a form that was refused and is being shown again."""
     tournament, entrant = access.tournament, access.entrant
     _add_crowds(access, items)
     facts = tournament.questions.filter(looks_open(timezone.now())).aggregate(
@@ -162,7 +162,7 @@ def _form(
 
 
 def one_item(request: HttpRequest, access: Access, question: Question, saved: Forecast | None) -> FormItem:
-    """For a question's own page, whose form is sent here."""
+    """The form item for a question's own page, with any values that were refused or are still in a draft."""
     slug, entrant, number = access.tournament.slug, access.entrant, str(question.number)
     kept = take_values(request, reverse("competitions:forecast", args=[slug]))
     draft = draft_of(access.tournament, request.session, request.user)
@@ -173,13 +173,16 @@ def one_item(request: HttpRequest, access: Access, question: Question, saved: Fo
 
 
 def _if_theirs(kept: Values | None, entrant: Entrant | None) -> dict[str, str]:
-    """What an entrant typed must not go to whoever signs in next."""
+    """The kept values, unless another entrant typed them: those must not go to whoever signs in next."""
     values = {name: each[0] for name, each in (kept or {}).items()}
     return values if values.get("entrant") in ("", str(entrant and entrant.number)) else {}
 
 
 def save_draft(request: HttpRequest, access: Access, entrant: Entrant, draft: Draft) -> None:
-    """For someone who has just joined. If an answer now needs another look, the form gets them all."""
+    """Save the draft of someone who has just joined.
+
+    If an answer needs another look, none is saved, and the form shows them all.
+    """
     items = _posted_items(request, access, values_of(draft), None)
     arrived_at = arrival_of(request)
     if _save(request, access, entrant, _without_closed(request, access, items, arrived_at), arrived_at):
@@ -222,7 +225,10 @@ def _add_crowds(access: Access, items: list[FormItem]) -> None:
 
 
 def _page_size(questions: list[Question], saved: dict[int, Forecast]) -> int:
-    """Django refuses too large a form. A question adds three fields to its boxes, and the form four."""
+    """How many questions fit on a page, given Django's limits on a form.
+
+    Each question adds three fields to its boxes, and the form adds four.
+    """
     fields, size = settings.DATA_UPLOAD_MAX_NUMBER_FIELDS, settings.DATA_UPLOAD_MAX_MEMORY_SIZE
     widest = max((len(inputs_for(question.shape).labels) for question in questions), default=1)
     lengths = sorted((len(quote_plus(forecast.reasoning_text)) for forecast in saved.values()), reverse=True)
@@ -251,7 +257,7 @@ def _soonest_first(question: Question) -> tuple[float, int]:
 
 
 def _page(request: HttpRequest, questions: list[Question], size: int) -> Page[Any]:
-    """`at` asks for whichever page has that question."""
+    """The page that the request asks for. Its `at` parameter asks for whichever page has that question."""
     numbers = [str(question.number) for question in questions]
     if "page" not in request.GET and request.GET.get("at") in numbers:
         return Paginator(questions, size).page(numbers.index(request.GET["at"]) // size + 1)
@@ -277,7 +283,10 @@ def _numbered(access: Access, numbers: Iterable[str]) -> QuerySet[Question]:
 def _without_closed(
     request: HttpRequest, access: Access, items: list[FormItem], at: datetime
 ) -> list[FormItem]:
-    """Nothing that was typed for a closed question can be mended, so it must not hold up the rest."""
+    """Leave out the closed questions, and name any that were answered.
+
+    Nothing typed for those can be mended, so they must not hold up the rest.
+    """
     closed = [item for item in items if not in_time(item.question, access.tournament, at)]
     if closed:
         note_closes(access.tournament)

@@ -35,7 +35,7 @@ from ..closes import note_closes
 from ..status import UNOPENED, forecasting_status, in_time
 from .reasoning import attach_reasoning
 
-READ_UNDER_LOCK = 20  # more are read first, at the cost of a query, so that other writers never wait for that
+READ_UNDER_LOCK = 20  # answers; a larger batch is read before the lock, so that no writer waits for that
 
 ForecastRow = tuple[int, int, str, datetime | None, str]  # entrant id, question id, packed, made_at, note
 
@@ -78,7 +78,7 @@ def submit_forecasts(
     skip_late: bool = False,
     author: User | None = None,
 ) -> Accepted:
-    """For answers that were read against their questions earlier, as a page's or a file's were."""
+    """Take answers that were read earlier, from a page or a file, if their questions' shapes still match."""
     keys = [answer.key for answer in answers]
     return take_forecasts(
         tournament,
@@ -102,7 +102,7 @@ def take_forecasts(
     author: User | None = None,
     idempotency_key: str = "",
 ) -> Accepted:
-    """All or nothing, unless `skip_late` lets the rest be saved without those whose question has closed.
+    """Store forecasts: all or none, unless `skip_late` leaves out those whose question has closed.
 
     `read` gives the answers, from those of the keys' questions that entrants know of. They are judged by
     `arrived_at`, which is when the server had the whole request, however long ago.
@@ -147,7 +147,7 @@ def take_forecasts(
 
 
 def insert_forecasts(rows: Iterable[ForecastRow]) -> None:
-    """Plain SQL, because building model instances is most of the cost of a large batch."""
+    """Insert with plain SQL, because building model instances is most of the cost of a large batch."""
     target = f"{Forecast._meta.db_table} (entrant_id, question_id, packed, made_at, note)"
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
@@ -163,7 +163,10 @@ def insert_forecasts(rows: Iterable[ForecastRow]) -> None:
 
 
 def time_of_forecasts(entrant: Entrant, questions: list[Question], arrived_at: datetime) -> datetime:
-    """When they arrived. If the clock has stepped back, no earlier than an update or a cutoff before them."""
+    """The time to store with new forecasts, which is normally when they arrived.
+
+    If the clock has stepped back, it is no earlier than an update or a cutoff that came before them.
+    """
     asked = [question.pk for question in questions]
     later = Forecast.objects.filter(entrant=entrant.pk, question__in=asked, made_at__gt=arrived_at)
     latest, cutoff = max(filter(None, later.values_list("made_at", flat=True)), default=None), None
@@ -224,7 +227,7 @@ def _unchanged(answers: Sequence[Answer], questions: dict[str, Question]) -> Seq
 
 
 def _score_again_if_overtaken(tournament: Tournament, questions: list[Question], made_at: datetime) -> None:
-    """A private question may have been resolved, and scored, while these forecasts waited."""
+    """Queue scoring if a private question was resolved, and perhaps scored, while these forecasts waited."""
     private = [question for question in questions if question.private]
     if private and Resolution.objects.filter(question__in=private, cutoff__gt=made_at).exists():
         lock_row(tournament)
