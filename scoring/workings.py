@@ -87,9 +87,7 @@ class Workings(Facts):
         mechanism, options, entrants = json.loads(str(arrays.pop("header")))
         widths, outcomes = arrays.pop("widths"), arrays.pop("outcomes")
         field = np.unpackbits(arrays.pop("field"), count=entrants).astype(bool)
-        # 0.1.0 stored no kinds. Its numeric questions had the arithmetic of binary ones.
-        kinds = arrays.pop("kinds", np.where(widths == 1, "binary", "choice"))
-        live = arrays.pop("live", np.ones_like(widths))
+        kinds, live = arrays.pop("kinds"), arrays.pop("live")
         labels = arrays.pop("labels", np.array([])).tolist()
         details = {name.removeprefix("details."): array for name, array in arrays.items()}
         maths = [KINDS[kind] for kind in kinds]
