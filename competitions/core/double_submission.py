@@ -15,7 +15,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from django.utils import timezone
 
-from ..models import Tap
+from ..models import SentForm
 from .arrival import arrival_of
 
 REPEATS_WITHIN = timedelta(seconds=10)  # of the first one's answer; later, the person means it
@@ -71,7 +71,7 @@ def _repeated(request: HttpRequest, answer: dict[str, Any]) -> HttpResponseBase:
 
 def _first_answer(digest: str, arrived_at: datetime) -> dict[str, Any] | None:
     """Waits while the first is being handled. None if this is the first, or the first left no answer."""
-    recent = Tap.objects.filter(pk=digest)
+    recent = SentForm.objects.filter(pk=digest)
     while recent.filter(answer__isnull=True, at__gt=timezone.now() - LONGEST_WAIT).exists():
         time.sleep(POLL_SECONDS)
     return recent.filter(at__gt=arrived_at - REPEATS_WITHIN).values_list("answer", flat=True).first()
@@ -80,21 +80,21 @@ def _first_answer(digest: str, arrived_at: datetime) -> dict[str, Any] | None:
 @transaction.atomic
 def _begin(digest: str, browser: str, arrived_at: datetime) -> bool:
     """False if the same form has got here first."""
-    now, own = timezone.now(), Tap.objects.filter(browser=browser)
+    now, own = timezone.now(), SentForm.objects.filter(browser=browser)
     # After any other form, the same one again is a change of mind.
     own.filter(answer__isnull=False).exclude(pk=digest, at__gt=arrived_at - REPEATS_WITHIN).delete()
     own.filter(answer__isnull=True, at__lte=now - LONGEST_WAIT).delete()
-    return Tap.objects.get_or_create(pk=digest, defaults={"browser": browser, "at": now})[1]
+    return SentForm.objects.get_or_create(pk=digest, defaults={"browser": browser, "at": now})[1]
 
 
 def _finish(digest: str, answer: dict[str, Any] | None) -> None:
     if answer:
-        Tap.objects.filter(pk=digest).update(answer=answer, at=timezone.now())
+        SentForm.objects.filter(pk=digest).update(answer=answer, at=timezone.now())
     else:
-        Tap.objects.filter(pk=digest).delete()
+        SentForm.objects.filter(pk=digest).delete()
 
 
 def discard_sent_forms() -> None:
-    old = Tap.objects.filter(at__lt=timezone.now() - 2 * LONGEST_WAIT)
+    old = SentForm.objects.filter(at__lt=timezone.now() - 2 * LONGEST_WAIT)
     if old.exists():
         old.delete()

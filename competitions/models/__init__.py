@@ -19,7 +19,7 @@ from .questions import Clarification, Question, Resolution
 from .results import Archive, ArchivePiece, Correction, Randomness, Result, Seal
 from .reviews import KeptGroup, Review
 from .runs import Run
-from .taps import Tap
+from .sent_forms import SentForm
 from .test_sets import DataFile, Rescore, Solution, Submission, TestSet
 from .tokens import ApiToken
 from .tournaments import Logo, Tournament
@@ -63,10 +63,10 @@ __all__ = [
     "Run",
     "Scope",
     "Seal",
+    "SentForm",
     "Solution",
     "StandingForecasts",
     "Submission",
-    "Tap",
     "Teammate",
     "TestSet",
     "Tournament",

@@ -13,7 +13,7 @@ from django.urls import resolve
 
 from competitions.core.errors import Conflict
 from competitions.experiments.comparisons import start_experiment
-from competitions.models import Entrant, Tap
+from competitions.models import Entrant, SentForm
 from competitions.people import host_actions
 from competitions.people.entry import join_tournament
 from competitions.people.tokens import create_token
@@ -194,7 +194,7 @@ def pressed(form):
 
 
 def stored():
-    models = set(apps.get_app_config("competitions").get_models()) - {Tap}
+    models = set(apps.get_app_config("competitions").get_models()) - {SentForm}
     return {model.__name__: set(model.objects.values_list("pk", flat=True)) for model in models}
 
 
@@ -212,13 +212,13 @@ def undone():
 
 
 def refuse_every_write(execute, sql, *arguments):
-    if sql.startswith(("INSERT", "UPDATE", "DELETE")) and "competitions_" in sql and "_tap" not in sql:
+    if sql.startswith(("INSERT", "UPDATE", "DELETE")) and "competitions_" in sql and "_sentform" not in sql:
         raise REFUSAL
     return execute(sql, *arguments)
 
 
-def second_tap_faults(world, form):
-    """None if even the first tap is refused."""
+def double_submission_faults(world, form):
+    """None if even the first sending is refused."""
     client = world.client(form.role)
     client.cookies["csrftoken"] = "c" * 32
     first = client.post(form.action, pressed(form), follow=True)
@@ -263,15 +263,15 @@ def lost_when_signed_in_again(world, form):
     return lost_values(form, client.post(form.action, pressed(form), headers=referrer, follow=True))
 
 
-def test_a_second_tap_does_nothing_twice_and_a_form_that_is_turned_away_keeps_its_values(set_clock, smtp):
+def test_a_form_sent_twice_is_handled_once_and_one_that_is_turned_away_keeps_its_values(set_clock, smtp):
     tried, faults = set(), {}
     for world in stages(set_clock):
         for form in forms_in(world, tried):
             with undone():
-                found = second_tap_faults(world, form)
+                found = double_submission_faults(world, form)
             if found is not None:
                 tried.add(form.name)
-                faults[form.name, "second tap"] = found
+                faults[form.name, "sent twice"] = found
                 for lost in (lost_when_refused, lost_when_signed_out, lost_when_signed_in_again):
                     with undone():
                         faults[form.name, lost.__name__] = lost(world, form) if form.typed else []

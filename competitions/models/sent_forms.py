@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 
-class Tap(models.Model):
+class SentForm(models.Model):
     """A browser's latest form, and its answer, kept for a moment in case the same form arrives again."""
 
     digest = models.CharField(max_length=64, primary_key=True)  # of the browser, the page and its values
