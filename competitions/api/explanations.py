@@ -7,8 +7,9 @@ from rest_framework.request import Request
 from scoring.grid import Kept
 from scoring.kinds import Shape
 
-from ..boards.explanations import Step, explain_entry
+from ..boards.explanations import explain_entry
 from ..boards.reading import default_scope
+from ..formats.questions.explanations import Step
 from ..models import Scope
 from ..people.access import Access
 from .answers import rows_json

@@ -6,6 +6,7 @@ from django.http import StreamingHttpResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from ..formats.questions.sealed_lines import own_lines
 from ..models import Result
 from ..people.access import Access
 from ..publishing import results
@@ -116,7 +117,7 @@ class SealedForecasts(Endpoint):
     )
     def get(self, request: Request, access: Access, version: int, query: dict[str, Any]) -> Any:
         """Your standing forecasts as the bundle has them. Not found unless you entered."""
-        lines = results.own_lines(results.result_numbered(access.tournament, version), own_entry(access))
+        lines = own_lines(results.result_numbered(access.tournament, version), own_entry(access))
         return paged(request, lines, each(SealedForecastSerializer))
 
 

@@ -7,6 +7,7 @@ from rest_framework.request import Request
 
 from ..core import limits
 from ..core.errors import Invalid
+from ..formats.questions.checklist import QuestionsChecklist
 from ..people.access import Access
 from ..publishing.checklist import Checklist
 from ..publishing.reviews import disqualify_group, keep_group, start_review
@@ -61,11 +62,11 @@ class Review(Endpoint):
     @operation("read_review", Who.HOST, returns=ChecklistSerializer)
     def get(self, request: Request, access: Access) -> Any:
         """The checklist before sealing."""
-        checklist = Checklist(access.tournament)
+        checklist, questions = Checklist(access.tournament), QuestionsChecklist(access.tournament)
         facts = {
             "obstacles": checklist.obstacles,
-            "unresolved": [question.number for question in checklist.unresolved],
-            "unopened": [question.number for question in checklist.unopened],
+            "unresolved": [question.number for question in questions.unresolved],
+            "unopened": [question.number for question in questions.unopened],
             "scoring": checklist.scoring,
             "below_coverage": checklist.below_coverage,
             "review": checklist.review_state,

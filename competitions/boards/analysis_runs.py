@@ -9,7 +9,7 @@ import numpy as np
 from scoring import registry
 from scoring.analysis import bootstrap, odds
 
-from ..formats.questions.crowd import crowd_of
+from ..formats.base import format_of
 from ..jobs.runs import finishing, keep_lease, queue_run
 from ..models import Analysis, Board, Run, Scope, Seal, Tournament
 from .reading import revision_of
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 
 def queue_analysis(board: Board) -> None:
-    if board.questions or board.solution_id:
+    if format_of(board.tournament).has_sheet(board):
         queue_run(Run.Kind.ANALYSIS, board.tournament, board=str(board.pk))
 
 
@@ -71,7 +71,7 @@ def _copy_of_public(board: Board) -> Analysis | None:
 def _analyse(board: Board, run: Run) -> Analysis | None:
     if _superseded(board):
         return None
-    crowd, sheet, results = crowd_of(board), None, {}
+    crowd, sheet, results = format_of(board.tournament).crowd_of(board), None, {}
     rankings = board.rankings.order_by("id").values_list("mechanism", "options")
     for done, (mechanism, used) in enumerate(rankings, 1):
         if mechanism not in registry.mechanisms() or not (figures := figures_for(mechanism)):

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scoring import registry
 from scoring.mechanism import Mechanism
 
+from ..formats.base import format_of
 from ..models import Board, Entrant, Ranking, Scope, Tournament
 from ..models.boards import FLOATS, INTEGERS
 from ..people.access import Access
@@ -54,7 +55,8 @@ class LoadedBoard:
     previous_id: UUID | None
     created_at: datetime
     question_count: int  # or a test set's rows
-    of_best_scores: bool  # a test set's public board
+    has_sheet: bool  # so it can be analysed
+    of_best_scores: bool  # each score is the best of its entrant's several tries
     answered: NDArray[np.int32]
     barred: frozenset[int]
     refusals: dict[str, str]
@@ -75,8 +77,8 @@ class LoadedBoard:
 
 @lru_cache(maxsize=16)
 def load_board(board_id: UUID) -> LoadedBoard:
-    board = Board.objects.get(pk=board_id)
-    rankings = {}
+    board = Board.objects.select_related("tournament").get(pk=board_id)
+    format, rankings = format_of(board.tournament), {}
     for ranking in board.rankings.defer("workings").order_by("id"):
         ranks = np.frombuffer(ranking.ranks, INTEGERS)
         order, scores = np.frombuffer(ranking.order, INTEGERS), np.frombuffer(ranking.scores, FLOATS)
@@ -87,8 +89,9 @@ def load_board(board_id: UUID) -> LoadedBoard:
         revision=board.revision,
         previous_id=board.previous_id,
         created_at=board.created_at,
-        question_count=board.row_count or len(board.questions),
-        of_best_scores=board.row_count is not None and board.scope == Scope.PUBLIC,
+        question_count=format.board_size(board),
+        has_sheet=format.has_sheet(board),
+        of_best_scores=format.is_of_best_scores(board),
         answered=np.frombuffer(board.answered, INTEGERS),
         barred=frozenset(board.barred),
         refusals=dict.fromkeys(registry.mechanisms().keys() - rankings, NOT_SCORED) | board.refusals,
@@ -116,7 +119,7 @@ def current_board(access: Access, scope: str) -> LoadedBoard | None:
     board_id = board_id_of(tournament, scope)
     if scope == Scope.PRIVATE and tournament.published_at:
         return _final_board(access, board_id)
-    if board_id and scope == Scope.PRIVATE and tournament.is_test_set:
+    if board_id and scope == Scope.PRIVATE and format_of(tournament).ends_at_deadline:
         return replace(load_board(board_id), final=True, previous_id=tournament.public_board_id)
     return load_board(board_id) if board_id else None
 

@@ -3,15 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
-from django.utils import timezone
-
 from scoring import registry
 
-from ..models import Entrant, Forecast, Question, Scope, Submission, Tournament
-from ..models.questions import has_opened
+from ..formats.base import format_of
+from ..models import Entrant, Scope
 from ..people.access import EXCLUDED_STATUSES, Access
-from ..people.entrants import answered_counts, contact_of
+from ..people.entrants import contact_of
 from .reading import LoadedRanking, current_board, newer_board_coming
 
 
@@ -27,13 +24,7 @@ class RosterRow:
 
 
 def roster_rows(access: Access, entrants: Sequence[Entrant]) -> list[RosterRow]:
-    answerable = _answerable(access.tournament)
-    questions = answerable.count() or 1
-    if access.tournament.is_test_set:
-        made = Submission.objects.filter(entrant__in=entrants).values_list("entrant")
-        answered = dict(made.annotate(Count("pk")))
-    else:
-        answered = answered_counts(list(entrants), answerable)
+    answered, out_of = format_of(access.tournament).work_counts(entrants)
     place_of, ranking = _places(access), _deciding_ranking(access)
     scores = ranking.scores_of([entrant.number for entrant in entrants]) if ranking else {}
     return [
@@ -41,7 +32,7 @@ def roster_rows(access: Access, entrants: Sequence[Entrant]) -> list[RosterRow]:
             entrant,
             contact_of(entrant),
             answered.get(entrant.pk, 0),
-            min(answered.get(entrant.pk, 0) / questions, 1),
+            min(answered.get(entrant.pk, 0) / (out_of or 1), 1),
             None if entrant.status in EXCLUDED_STATUSES else place_of(entrant.number),
             scores.get(entrant.number),
             ranking.rank_of(entrant.number) if ranking else None,
@@ -56,18 +47,6 @@ def places_pending(access: Access) -> bool:
     return not registry.get(tournament.mechanism).lottery and newer_board_coming(
         tournament, Scope.PRIVATE, current_board(access, Scope.PRIVATE)
     )
-
-
-def _answerable(tournament: Tournament) -> QuerySet[Question]:
-    """The questions that count for coverage.
-
-    They have opened, are not annulled, and did not end before there was anyone to ask.
-    """
-    questions = tournament.questions.filter(has_opened(timezone.now())).exclude(resolution__annulled=True)
-    first = tournament.entrants.aggregate(at=Min("joined_at"))["at"] or timezone.now()
-    ended = Q(closes_at__lte=first) | Q(private=False, resolution__resolved_at__lte=first)
-    unasked = questions.filter(ended, ~Exists(Forecast.objects.filter(question=OuterRef("pk"))))
-    return questions.exclude(pk__in=unasked)
 
 
 def _places(access: Access) -> Callable[[int], int | None]:

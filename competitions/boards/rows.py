@@ -6,11 +6,12 @@ from datetime import datetime
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Max
+from django.db.models import Count
 
 from scoring import registry
 
 from ..core.search import searchable
+from ..formats.base import format_of
 from ..models import Tournament
 from .reading import LoadedBoard, LoadedRanking, load_board
 from .uncertainty import uncertainty_of
@@ -55,10 +56,7 @@ def rows_at(
     figures = uncertainty_of(board, mechanism).of_each(numbers, own)
     listed = tournament.entrants.filter(number__in=numbers).values_list("number")
     mates = dict(listed.annotate(Count("teammates"))) if tournament.team_size > 1 else {}
-    activity = (
-        listed.annotate(Count("submissions"), Max("submissions__made_at")) if board.of_best_scores else ()
-    )
-    submitted = {number: (count, last) for number, count, last in activity}
+    submitted = format_of(tournament).tries_behind(board, numbers)
     return [
         Row(
             number,

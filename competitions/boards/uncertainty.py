@@ -82,7 +82,7 @@ def figures_for(mechanism: str) -> tuple[str, ...]:
 def uncertainty_of(board: LoadedBoard | None, mechanism: str) -> BoardUncertainty:
     """A board's uncertainty under a mechanism. It is cached, so it costs a query only while pending."""
     figures = figures_for(mechanism)
-    if not (board and board.question_count and figures) or board.of_best_scores:
+    if not (board and board.has_sheet and board.question_count and figures):
         return BoardUncertainty()
     try:
         fields = _load(board.id)[mechanism]

@@ -1,15 +1,37 @@
 """What boards, publishing and pages may ask of a format. The formats themselves import this, and register."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
-from typing import Any, ClassVar
+from collections.abc import Callable, Collection, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
+import numpy as np
 from django.db.models import QuerySet
+from numpy.typing import NDArray
 
-from ..models import Tournament
+from scoring.results import PublicSeal, Receipt, Terms
+from scoring.sheet import Sheet
+
+from ..core.errors import Fault
+from ..models import Board, Entrant, Run, Tournament
 from .pages import Pages
 
+if TYPE_CHECKING:
+    from ..boards.explanations import Explanation
+    from ..boards.reading import LoadedBoard
+    from ..boards.scored import Scored
+
+Progress = Callable[[float], None]  # takes the share that is done
+Points = dict[int, dict[int, str]]  # as in `results.Inputs`
+
 _formats: dict[str, type["Format"]] = {}
+
+
+class OwnChecklist(Protocol):
+    """A format's part of the checklist before sealing. Its own templates may read more from it."""
+
+    @property
+    def obstacles(self) -> list[Fault]: ...
 
 
 class Format(ABC):
@@ -19,8 +41,9 @@ class Format(ABC):
     pages: ClassVar[type[Pages]]
     defaults: ClassVar[dict[str, Any]]  # of the settings that every format has; it must name a mechanism
     own_defaults: ClassVar[dict[str, Any]]  # of the settings that only this format has
-    ends_at_deadline: ClassVar[bool]  # nothing can close later, so nobody can join after it
+    ends_at_deadline: ClassVar[bool]  # then nobody can join, and the private board is scored in one go
     answers_before_joining: ClassVar[bool]  # a visitor may fill in answers, and join by saving them
+    keeps_rank_history: ClassVar[bool]  # its old public boards are few enough to keep
     scores_every_entry: ClassVar[bool]  # otherwise a person and their bots have one scored entry in all
 
     def __init__(self, tournament: Tournament) -> None:
@@ -83,6 +106,10 @@ class Format(ABC):
         """Everything that entrants have sent in. Each row has an `entrant`."""
 
     @abstractmethod
+    def work_counts(self, entrants: Sequence[Entrant]) -> tuple[dict[int, int], int]:
+        """For the roster: how much each has done, by entrant id, and how much would be all there is to do."""
+
+    @abstractmethod
     def bundle_rows(self) -> int:
         """How many numbers a result's bundle has for each entrant."""
 
@@ -97,6 +124,70 @@ class Format(ABC):
     @abstractmethod
     def size_text(self, opened_questions: int) -> str:
         """Such as "12 questions", for anyone who can see the tournament."""
+
+    # Boards
+
+    @abstractmethod
+    def with_current_subject(self, terms: Terms) -> Terms:
+        """These terms, with the questions or the solution that can be scored now."""
+
+    @abstractmethod
+    def with_stored_subject(self, terms: Terms, board: Board) -> Terms:
+        """These terms, with the questions or the solution that the board was scored on."""
+
+    @abstractmethod
+    def sheet(self, terms: Terms, entrants: NDArray[np.int64], on_progress: Progress) -> Sheet:
+        """The forecasts that count under these terms, with a column for each of `entrants`."""
+
+    @abstractmethod
+    def score_boards(self, by_scope: dict[str, Terms], run: Run) -> dict[str, "Scored"]:
+        """The public board, the private one, or both."""
+
+    @abstractmethod
+    def board_size(self, board: Board) -> int:
+        """How many questions or rows it covers."""
+
+    @abstractmethod
+    def has_sheet(self, board: Board) -> bool:
+        """Whether it was scored from a sheet, which an analysis can then resample."""
+
+    def is_of_best_scores(self, board: Board) -> bool:
+        """Whether each of its scores is the best of that entrant's several tries."""
+        return False
+
+    def tries_behind(self, board: "LoadedBoard", numbers: list[int]) -> dict[int, tuple[int, datetime]]:
+        """On such a board, how many tries each entrant has made, and when they made the last."""
+        return {}
+
+    def crowd_of(self, board: Board) -> list[dict[str, Any]]:
+        """The crowd's forecasts, as an analysis keeps them, if the format has a crowd."""
+        return []
+
+    @abstractmethod
+    def break_down(self, explained: "Explanation", entrant: Entrant, terms: Terms) -> "Explanation":
+        """The explanation, with its steps or its summary."""
+
+    # Sealing
+
+    @abstractmethod
+    def checklist(self) -> OwnChecklist: ...
+
+    def to_compare(self, sheet: Sheet) -> Sheet:
+        """The part of a sheet in which the review looks for look-alike entrants."""
+        return sheet
+
+    @abstractmethod
+    def sealed_forecasts(
+        self, terms: Terms, entrants: NDArray[np.int64], still_working: Callable[[], None]
+    ) -> tuple[NDArray[np.int32], Points]:
+        """All that a seal holds of these entrants' work, as `results.Inputs` takes it."""
+
+    @abstractmethod
+    def receipt(self, public: PublicSeal, entrant: Entrant) -> Receipt: ...
+
+    @abstractmethod
+    def changes_since(self, sealed: Terms) -> list[str]:
+        """The names of the outcomes that now differ from those that were sealed."""
 
 
 def format_of(tournament: Tournament) -> Format:

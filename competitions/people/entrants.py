@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import Http404
 
 from scoring import registry
@@ -14,7 +14,7 @@ from ..core.errors import Conflict
 from ..core.locks import take_lock
 from ..core.search import searchable
 from ..jobs.runs import queue_scoring
-from ..models import Entrant, Forecast, Host, Question, Teammate, Tournament, User
+from ..models import Entrant, Host, Teammate, Tournament, User
 from .access import EXCLUDED_STATUSES, MEMBER_STATUSES, entries_of, is_administrator
 from .bots import barred_entries, entries_beside
 from .entry import require_time_to_enter
@@ -70,12 +70,6 @@ def roster(tournament: Tournament, search: str = "") -> QuerySet[Entrant]:
             Q(folded_name__contains=searchable(search)) | Q(email__icontains=search) | by_address
         )
     return entrants.alias(waiting=Q(status=Entrant.Status.PENDING)).order_by(F("waiting").desc(), "number")
-
-
-def answered_counts(entrants: list[Entrant], questions: QuerySet[Question]) -> dict[int, int]:
-    """How many of these questions each entrant has forecast, by entrant id. Only hosts may see it."""
-    forecasts = Forecast.objects.filter(entrant__in=entrants, question__in=questions).values_list("entrant")
-    return dict(forecasts.annotate(questions=Count("question", distinct=True)))
 
 
 def contact_of(entrant: Entrant, *, as_imported: bool = False) -> str:

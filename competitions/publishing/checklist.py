@@ -10,20 +10,17 @@ from typing import Literal
 import numpy as np
 from django.http import Http404
 from django.template.defaultfilters import pluralize
-from django.utils import timezone
 
 from scoring.errors import CRASHED
 
 from ..boards.reading import load_board
 from ..core.errors import Fault
-from ..formats.questions.status import UNOPENED, forecasting_status
-from ..formats.submissions.solutions import has_solution, row_counts, solution_of
+from ..formats.base import OwnChecklist, format_of
 from ..jobs.runs import unfinished_run
-from ..models import Question, Review, Run, Tournament
+from ..models import Review, Run, Tournament
 from ..people.entrants import excluded_numbers
 from .sealed_inputs import surplus_entrants
 
-NO_PRIVATE_QUESTIONS = "Private questions alone decide the winner, and there are none. Add some."
 NAMED = 5  # questions that a refusal names
 
 
@@ -49,53 +46,9 @@ class Checklist:
     tournament: Tournament
 
     @cached_property
-    def _without_ending(self) -> list[Question]:
-        return list(self.tournament.questions.filter(resolution=None).defer("description"))
-
-    @cached_property
-    def unopened(self) -> list[Question]:
-        now = timezone.now()
-        return [q for q in self._without_ending if forecasting_status(q, self.tournament, now) in UNOPENED]
-
-    @cached_property
-    def unresolved(self) -> list[Question]:
-        unopened = set(self.unopened)
-        return [question for question in self._without_ending if question not in unopened]
-
-    @property
-    def hosts_only(self) -> list[Question]:
-        """The unresolved questions whose outcome only the hosts know, until they close."""
-        return [question for question in self.unresolved if question.hosts_only_outcome]
-
-    @property
-    def without_outcome(self) -> list[Question]:
-        return [question for question in self.unresolved if not question.hosts_only_outcome]
-
-    @cached_property
-    def has_questions(self) -> bool:
-        return self.tournament.questions.exists()
-
-    @cached_property
-    def lacks_private_questions(self) -> bool:
-        if self.tournament.is_test_set:
-            return False
-        private_alone = self.tournament.final_scope == Tournament.FinalScope.PRIVATE
-        return private_alone and not self.tournament.questions.filter(private=True).exists()
-
-    @cached_property
-    def rows(self) -> dict[str, int] | None:
-        """A test set's row counts by usage, or None with no solution."""
-        return row_counts(solution_of(self.tournament)) if has_solution(self.tournament) else None
-
-    @cached_property
-    def test_set_obstacles(self) -> list[Fault]:
-        if self.rows is None:
-            return [Fault("solution", "no_solution", "Upload the solution.")]
-        if not self.tournament.test_set.deadline_passed:
-            return [Fault("solution", "deadline_ahead", "Wait for the deadline.")]
-        if not self.rows["private"]:
-            return [Fault("solution", "no_private_targets", "Every private target is blank. Fill them in.")]
-        return []
+    def own(self) -> OwnChecklist:
+        """The items that belong to the tournament's format."""
+        return format_of(self.tournament).checklist()
 
     @cached_property
     def scoring(self) -> Literal["current", "pending", "failed"]:
@@ -182,23 +135,7 @@ class Checklist:
         raise Http404("The latest review has no such group.")
 
     def _obstacles(self) -> Iterator[Fault]:
-        if self.tournament.is_test_set:
-            yield from self.test_set_obstacles
-        elif not self.has_questions:
-            yield Fault("questions", "no_questions", "This tournament has no questions.")
-        if self.lacks_private_questions:
-            yield Fault("questions", "no_private_questions", NO_PRIVATE_QUESTIONS)
-        if self.without_outcome:
-            message = f"Resolve or annul every question. Still waiting: {_keys(self.without_outcome)}."
-            yield Fault("questions", "unresolved_questions", message)
-        if self.hosts_only:
-            message = (
-                f"Wait for these questions to close, or resolve them as known now: {_keys(self.hosts_only)}."
-            )
-            yield Fault("questions", "hosts_only_outcomes", message)
-        if self.unopened:
-            message = f"Delete the questions that have not opened, or let them run: {_keys(self.unopened)}."
-            yield Fault("questions", "unopened_questions", message)
+        yield from self.own.obstacles
         if surplus := surplus_entrants(self.tournament):
             message = f"This tournament is too large to publish. Remove {surplus:,} of those who forecast."
             yield Fault("entrants", "too_large", message)
@@ -218,8 +155,3 @@ REVIEW_NEEDS = {
     "pending": "The review has not finished yet.",
     "stale": "The review is out of date. Start it again.",
 }
-
-
-def _keys(questions: list[Question]) -> str:
-    more = f" and {len(questions) - NAMED:,} more" if questions[NAMED:] else ""
-    return ", ".join(question.key for question in questions[:NAMED]) + more

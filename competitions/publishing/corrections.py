@@ -8,7 +8,7 @@ from scoring import results
 
 from ..boards.reading import load_board
 from ..core.errors import Conflict
-from ..formats.submissions.solutions import solution_of
+from ..formats.base import format_of
 from ..models import Correction, Seal, Tournament, User
 from ..people.entrants import barred_numbers, excluded_numbers
 from ..people.host_actions import ANY_STAGE, Stage, host_action, require_reason
@@ -64,21 +64,11 @@ def withdrawn_corrections(tournament: Tournament) -> QuerySet[Correction]:
 
 
 def changes_since(seal: Seal) -> list[str]:
-    """The questions and entrants that a correction has changed and not put back."""
+    """The outcomes and entrants that a correction has changed and not put back."""
     tournament, terms = seal.tournament, results.read_terms(open_archive(seal.inputs_id))
-    endings = {
-        sealed.number: sealed.outcome and (sealed.outcome, sealed.cutoff) for sealed in terms.questions
-    }
-    questions = [
-        question.key
-        for question in tournament.questions.select_related("resolution")
-        if not (now := question.resolution)
-        or endings[question.number] != (None if now.annulled else (now.outcome, now.cutoff))
-    ]
     entrants = {*terms.excluded, *terms.passed_over} ^ set(excluded_numbers(tournament))
     scored = np.flatnonzero(
         load_board(seal.board_id).answered
     ).tolist()  # one may have joined since that board
     entrants |= (set(terms.barred) ^ set(barred_numbers(tournament))).intersection(scored)
-    solution = ["the solution"] if terms.solution and terms.solution != solution_of(tournament).scored else []
-    return [*solution, *(f"question {key}" for key in questions), *(f"entrant {n}" for n in sorted(entrants))]
+    return format_of(tournament).changes_since(terms) + [f"entrant {number}" for number in sorted(entrants)]

@@ -7,17 +7,10 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import Http404
 
-from scoring import results
-from scoring.grid import Kept
-
 from ..boards.reading import load_board
-from ..core.costly_work import COMPUTING
 from ..core.wording import money_texts
-from ..formats.questions.forecasts.standing import standing_forecasts
 from ..models import Entrant, Result, Tournament
-from .archives import open_archive
 
-SMALL_BUNDLE = 500_000  # bytes
 NAMED = 8  # of those who share a place, where there is no room for all
 
 
@@ -44,21 +37,6 @@ class Step:
     placings: list[Placing]
     more: int  # who are not named
     uneven_prize: str  # their total, if it does not divide into equal cents
-
-
-@dataclass(frozen=True)
-class OwnLine:
-    question: results.Question
-    standing: list[Kept | None]  # at each moment, as the bundle has it
-    expected: list[Kept | None]  # as the receipt has it
-
-    @property
-    def sealed(self) -> Kept | None:
-        return self.standing[-1] if self.standing else None
-
-    @property
-    def matches(self) -> bool:
-        return self.standing == self.expected
 
 
 def results_of(tournament: Tournament) -> QuerySet[Result]:
@@ -121,20 +99,6 @@ def contenders(result: Result) -> list[dict[str, Any]]:
         each | {"leaders": [leader | {"name": names[leader["number"]]} for leader in each["leaders"]]}
         for each in result.contenders
     ]
-
-
-def own_lines(result: Result, entrant: Entrant) -> list[OwnLine]:
-    """An entrant's forecasts as the bundle has them, each beside what their receipt promises."""
-    if result.tournament.is_test_set:
-        raise Http404("A test set has too many rows to list. Run verify with your receipt.")
-    with COMPUTING.admit_if(result.bundle.size > SMALL_BUNDLE):
-        inputs = results.read_entrant(open_archive(result.bundle_id), entrant.number)
-    if inputs.leaves_out(entrant.number):
-        raise Http404("You were excluded, and the bundle had no room for your forecasts.")
-    sealed, terms = inputs.standing_of(entrant.number), inputs.terms
-    standing = standing_forecasts(entrant, {each.number: terms.moments(each) for each in terms.questions})
-    expected = {number: each for number, each in standing.items() if any(each)}
-    return [OwnLine(q, sealed.get(q.number, []), expected.get(q.number, [])) for q in inputs.terms.questions]
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from ..boards.sheets import current_sheet
 from ..boards.terms import current_terms
 from ..core.errors import Conflict, Invalid
 from ..core.locks import one_revision
+from ..formats.base import format_of
 from ..jobs.runs import finishing, keep_lease, queue_run
 from ..models import Entrant, Review, Run, Tournament, User
 from ..people.entrants import disqualify_entrant
@@ -19,7 +20,6 @@ from ..people.host_actions import host_action, require_reason
 from .checklist import Checklist, Lookalikes
 
 LOOKUP_BATCH = 500
-COMPARED_ROWS = 5_000  # of a test set, evenly spaced
 
 
 def start_review(tournament: Tournament, *, host: User) -> Run:
@@ -66,8 +66,7 @@ def review_tournament(run: Run) -> None:
         terms = current_terms(tournament)  # all questions are evidence, even if not all decide
     run.revision = tournament.revision
     sheet = current_sheet(tournament, terms, lambda done: keep_lease(run))
-    if terms.solution:
-        sheet = sheet.take(range(0, len(sheet.questions), len(sheet.questions) // COMPARED_ROWS + 1))
+    sheet = format_of(tournament).to_compare(sheet)
     sheet.forecasts[:, list(terms.barred)] = MISSED
     comparison = asdict(compare_entrants(sheet))
     with finishing(run):

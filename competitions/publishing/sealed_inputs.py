@@ -2,20 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from django.db.models import Exists, OuterRef
 from numpy.typing import NDArray
 
 from scoring import results
-from scoring.grid import MISSED
 
 from ..boards.reading import load_board
 from ..boards.terms import current_terms
+from ..formats.base import Points, format_of
 from ..formats.capacity import is_overgrown, most_entrants
-from ..formats.questions.forecasts.gathering import gather_rows, standing_packed, stored_rows
-from ..formats.submissions.submissions import gather_finals
 from ..models import Board, Forecast, Tournament
 
 
@@ -33,30 +30,10 @@ def terms_to_seal(tournament: Tournament, board: Board) -> results.Terms:
 
 def standing_table(
     tournament: Tournament, terms: results.Terms, still_working: Callable[[], None]
-) -> tuple[NDArray[np.int64], NDArray[np.int32], dict[int, dict[int, str]]]:
+) -> tuple[NDArray[np.int64], NDArray[np.int32], Points]:
     """Entrant numbers, their forecasts, and the points of distributions, as `results.Inputs` holds them."""
-    entrants, points = sealed_entrants(tournament), {}
-    if terms.solution:
-        return entrants, gather_finals(tournament, entrants, np.arange(terms.rows)), {}
-    forecasts = np.full((terms.rows, len(entrants)), MISSED, np.int32)
-    questions, top = {question.number: question for question in tournament.questions.all()}, 0
-    for sealed in terms.questions:
-        assert sealed.cutoff
-        question = questions[sealed.number]
-        rows: NDArray[Any] | None
-        if sealed.shape.has_points:
-            packed, rows = standing_packed(question, terms.moments(sealed))
-            still_working()
-        elif (rows := stored_rows(question, sealed.cutoff, terms.rules.checkpoints)) is None:
-            rows = gather_rows({question: terms.moments(sealed)})[sealed.number]
-            still_working()
-        own, known = forecasts[top : top + len(rows)], entrants[entrants < rows.shape[1]]
-        own[:, : len(known)], top = rows[:, known], top + len(rows)
-        if sealed.shape.has_points:
-            used = np.unique(own[own != MISSED])  # a forecast that never stood must leave no trace
-            own[own != MISSED] = np.searchsorted(used, own[own != MISSED])
-            points[sealed.number] = dict(enumerate(packed[number] for number in used))
-    return entrants, forecasts, points
+    entrants = sealed_entrants(tournament)
+    return entrants, *format_of(tournament).sealed_forecasts(terms, entrants, still_working)
 
 
 def board_agrees(board: Board, mechanism: str, recomputed: NDArray[np.int64]) -> bool:

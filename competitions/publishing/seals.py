@@ -1,24 +1,14 @@
 """The public side of a seal. Its digest is all that depends on anything private."""
 
-from dataclasses import replace
-from datetime import datetime
-
 from django.db.models import QuerySet
 from django.http import Http404
 
 from scoring import results
-from scoring.cutoffs import NEVER
-from scoring.kinds.text import unpack
-from scoring.results.digest import submission_digest
 
 from ..core.conf import setting
-from ..formats.questions.forecasts.standing import SOUGHT, own_forecasts, seek_standing
-from ..formats.submissions.submissions import cells_of, final_of
-from ..models import Entrant, Forecast, Randomness, Seal, Tournament
-from ..models.forecasts import OLDEST_FIRST
+from ..formats.base import format_of
+from ..models import Entrant, Randomness, Seal, Tournament
 from ..people.access import Access
-
-Made = tuple[int, str, datetime | None]  # a question's number, a packed forecast and its time
 
 
 def seals_of(tournament: Tournament) -> QuerySet[Seal]:
@@ -66,31 +56,4 @@ def own_entry(access: Access) -> Entrant:
 
 def receipt_of(seal: Seal, entrant: Entrant) -> results.Receipt:
     """An entrant's receipt. It is the same whenever it is made, as the first seal ended all forecasting."""
-    public, final = public_part_of(seal), final_of(entrant)
-    made = (results.Forecast(number, unpack(packed), at) for number, packed, at in _listed(public, entrant))
-    digest = submission_digest(cells_of(final) if final else None)
-    return replace(public.receipt(entrant.number, made), submission=digest)
-
-
-def _listed(public: results.PublicSeal, entrant: Entrant) -> list[Made]:
-    """The forecasts that a receipt could list. Under checkpoints, those that stand at any, live or not."""
-    tournament, cutoffs = entrant.tournament, {each.number: each.cutoff for each in public.public_questions}
-    wanted, whole = [], []
-    for question in tournament.questions.defer("description"):
-        if tournament.checkpoints > 1:
-            wanted += [
-                (entrant.pk, question.pk, at) for at in question.schedule(tournament.checkpoints).times()
-            ]
-        elif question.number in cutoffs:
-            wanted.append((entrant.pk, question.pk, cutoffs[question.number] or NEVER))
-        else:
-            whole.append(question.pk)
-    ids, fields = (
-        list(dict.fromkeys(filter(None, seek_standing(wanted, "id")))),
-        ("question__number", "packed", "made_at"),
-    )
-    listed = list(own_forecasts(entrant).filter(question__in=whole).values_list(*fields))
-    for start in range(0, len(ids), SOUGHT):
-        found = Forecast.objects.filter(pk__in=ids[start : start + SOUGHT])
-        listed += found.order_by("question__number", *OLDEST_FIRST).values_list(*fields)
-    return listed
+    return format_of(entrant.tournament).receipt(public_part_of(seal), entrant)

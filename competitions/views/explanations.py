@@ -8,11 +8,12 @@ from django.views.decorators.http import require_safe
 from scoring import registry
 from scoring.mechanism import Mechanism
 
-from ..boards.explanations import Step, explain_entry
+from ..boards.explanations import explain_entry
 from ..boards.reading import LoadedBoard
 from ..boards.uncertainty import uncertainty_of
 from ..core.http import PAGE_SIZE
 from ..formats.base import pages_of
+from ..formats.questions.explanations import Step
 from ..people.access import Access
 from .charts import Axis, Series, chart
 from .figures import blind_chance, figure_texts

@@ -12,6 +12,7 @@ from scoring import registry
 from ..boards.reading import load_board
 from ..formats.questions.calls import scored_text
 from ..formats.questions.exports import program
+from ..formats.questions.sealed_lines import own_lines
 from ..models import Result
 from ..people.access import Access
 from ..publishing import results
@@ -64,7 +65,7 @@ def receipt(request: HttpRequest, access: Access, number: int) -> HttpResponse:
 @login_required
 def own_forecasts(request: HttpRequest, access: Access, version: int) -> HttpResponse:
     shown = results.result_numbered(access.tournament, version)
-    lines = results.own_lines(shown, own_entry(access))
+    lines = own_lines(shown, own_entry(access))
     page = paged(request, lines, 200)
     return show(
         request,

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from competitions.boards.reading import current_board
 from competitions.boards.sheets import current_sheet, stored_sheet
-from competitions.boards.terms import current_terms, ended_questions, stored_terms
+from competitions.boards.terms import current_terms, stored_terms
 from competitions.core.costly_work import COMPUTING
 from competitions.models import Analysis, Board, Question, Resolution, Scope
 from competitions.people.access import Access
@@ -19,6 +19,7 @@ from scoring.lab.online import Crowd, Unresolved, crowd_forecast
 from scoring.sheet import Sheet
 
 from .forecasts.gathering import gather_rows
+from .terms import ended_questions
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,6 @@ def crowd_rows(access: Access, scope: str) -> tuple[list[CrowdRow], bool]:
 
 def crowd_of(board: Board) -> list[dict[str, Any]]:
     """The board's crowd, as an `Analysis` stores it. A private board's covers the public questions too."""
-    if board.row_count is not None:
-        return []
     public = (
         board.tournament.boards.filter(scope=Scope.PUBLIC, created_at__lte=board.created_at)
         .order_by("revision")

@@ -1,19 +1,30 @@
 """How this format answers what the rest of the app asks of it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from numpy.typing import NDArray
 
-from competitions.models import Forecast, Tournament
+from competitions.boards.explanations import Explanation
+from competitions.boards.scored import Scored
+from competitions.models import Board, Entrant, Forecast, Run, Tournament
 from competitions.tables.problems import counted
 from scoring import registry
+from scoring.results import PublicSeal, Receipt, Terms
+from scoring.sheet import Sheet
 
-from ..base import Format
-from . import closes, copies, rules, settings, size
+from ..base import Format, Points, Progress
+from . import boards, closes, copies, crowd, rules, sealing, settings, size
+from .checklist import QuestionsChecklist
 from .checkpoints import any_has_begun
+from .explanations import steps_of
 from .pages import QuestionsPages
+from .sheets import Sheets
+from .terms import current_questions, ended_questions
 
 
 class QuestionsFormat(Format):
@@ -23,6 +34,7 @@ class QuestionsFormat(Format):
     own_defaults = {}
     ends_at_deadline = False
     answers_before_joining = True
+    keeps_rank_history = True
     scores_every_entry = True
 
     def own_settings(self) -> dict[str, Any]:
@@ -60,6 +72,9 @@ class QuestionsFormat(Format):
     def work(self) -> QuerySet[Forecast]:
         return Forecast.objects.filter(entrant__tournament=self.tournament)
 
+    def work_counts(self, entrants: Sequence[Entrant]) -> tuple[dict[int, int], int]:
+        return boards.answered_counts(self.tournament, entrants)
+
     def bundle_rows(self) -> int:
         return size.bundle_rows(self.tournament)
 
@@ -71,3 +86,45 @@ class QuestionsFormat(Format):
 
     def size_text(self, opened_questions: int) -> str:
         return counted(opened_questions, "question")
+
+    def with_current_subject(self, terms: Terms) -> Terms:
+        return replace(terms, questions=current_questions(self.tournament))
+
+    def with_stored_subject(self, terms: Terms, board: Board) -> Terms:
+        return replace(
+            terms, questions=ended_questions(self.tournament, board.questions, terms.rules.checkpoints)
+        )
+
+    def sheet(self, terms: Terms, entrants: NDArray[np.int64], on_progress: Progress) -> Sheet:
+        return Sheets(self.tournament, [terms], on_progress).of(terms, entrants)
+
+    def score_boards(self, by_scope: dict[str, Terms], run: Run) -> dict[str, Scored]:
+        return boards.score_boards(self.tournament, by_scope, run)
+
+    def board_size(self, board: Board) -> int:
+        return len(board.questions)
+
+    def has_sheet(self, board: Board) -> bool:
+        return bool(board.questions)
+
+    def crowd_of(self, board: Board) -> list[dict[str, Any]]:
+        return crowd.crowd_of(board)
+
+    def break_down(self, explained: Explanation, entrant: Entrant, terms: Terms) -> Explanation:
+        if explained.score is None or not terms.questions:
+            return explained
+        return replace(explained, steps=steps_of(explained.board, explained.mechanism.name, entrant, terms))
+
+    def checklist(self) -> QuestionsChecklist:
+        return QuestionsChecklist(self.tournament)
+
+    def sealed_forecasts(
+        self, terms: Terms, entrants: NDArray[np.int64], still_working: Callable[[], None]
+    ) -> tuple[NDArray[np.int32], Points]:
+        return sealing.sealed_forecasts(self.tournament, terms, entrants, still_working)
+
+    def receipt(self, public: PublicSeal, entrant: Entrant) -> Receipt:
+        return sealing.receipt(public, entrant)
+
+    def changes_since(self, sealed: Terms) -> list[str]:
+        return sealing.changes_since(self.tournament, sealed)

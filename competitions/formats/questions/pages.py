@@ -9,11 +9,11 @@ from django.utils import timezone
 
 from competitions.core.http import PAGE_SIZE
 from competitions.people.access import Access
-from competitions.publishing.checklist import Checklist
 from competitions.tables.problems import counted
 
 from ..pages import PUBLISH, RESOLVE, WAIT, WRITE, Pages, Tab, ToDo
 from .calls import calls_of
+from .checklist import QuestionsChecklist
 from .clarifications import clarified_since_answering
 from .forecasts.drafts import draft_of
 from .forecasts.standing import latest_forecasts
@@ -57,7 +57,7 @@ class QuestionsPages(Pages):
         return context
 
     def next_steps(self) -> list[ToDo]:
-        checklist, now = Checklist(self.tournament), timezone.now()
+        checklist, now = QuestionsChecklist(self.tournament), timezone.now()
         closed = [
             each
             for each in checklist.without_outcome

@@ -1,18 +1,34 @@
 """How this format answers what the rest of the app asks of it."""
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, cast
 
-from django.db.models import QuerySet
+import numpy as np
+from django.db.models import Count, Max, QuerySet
 from django.utils import timezone
+from numpy.typing import NDArray
 
-from competitions.models import Submission, TestSet, Tournament
+from competitions.boards.explanations import Explanation
+from competitions.boards.reading import LoadedBoard
+from competitions.boards.scored import Scored
+from competitions.models import Board, Entrant, Run, Scope, Submission, TestSet, Tournament
+from scoring.results import PublicSeal, Receipt, Terms
 from scoring.results import limits as bundle_limits
+from scoring.results.digest import submission_digest
+from scoring.sheet import Sheet
 
-from ..base import Format
-from . import rules, settings
+from ..base import Format, Points, Progress
+from . import boards, rules, settings
+from .checklist import SolutionChecklist
 from .deadline import note_deadline
 from .pages import SubmissionsPages
+from .solutions import load_solution, solution_of
+from .submissions import cells_of, final_of, gather_finals
+from .summaries import summarise
+
+COMPARED_ROWS = 5_000  # evenly spaced
 
 
 class SubmissionsFormat(Format):
@@ -23,6 +39,7 @@ class SubmissionsFormat(Format):
     own_defaults = settings.OWN_DEFAULTS
     ends_at_deadline = True
     answers_before_joining = False
+    keeps_rank_history = False  # it has a board for each submission
     scores_every_entry = False
 
     def own_settings(self) -> dict[str, Any]:
@@ -58,6 +75,10 @@ class SubmissionsFormat(Format):
     def work(self) -> QuerySet[Submission]:
         return Submission.objects.filter(entrant__tournament=self.tournament)
 
+    def work_counts(self, entrants: Sequence[Entrant]) -> tuple[dict[int, int], int]:
+        made = Submission.objects.filter(entrant__in=entrants).values_list("entrant")
+        return dict(made.annotate(Count("pk"))), 1
+
     def bundle_rows(self) -> int:
         current = TestSet.objects.filter(tournament=self.tournament)
         return current.values_list("solution__cells", flat=True).first() or 0
@@ -71,3 +92,64 @@ class SubmissionsFormat(Format):
 
     def size_text(self, opened_questions: int) -> str:
         return "a test set"
+
+    def with_current_subject(self, terms: Terms) -> Terms:
+        test_set = self.tournament.test_set
+        if not (test_set.solution_id and test_set.deadline_passed):
+            return terms
+        return replace(terms, solution=load_solution(test_set.solution_id).scored)
+
+    def with_stored_subject(self, terms: Terms, board: Board) -> Terms:
+        if not board.solution_id:
+            return terms
+        rules = replace(terms.rules, scope=cast(Any, self.tournament.final_scope))
+        return replace(terms, rules=rules, solution=load_solution(board.solution_id).scored)
+
+    def sheet(self, terms: Terms, entrants: NDArray[np.int64], on_progress: Progress) -> Sheet:
+        return boards.sheet_of_finals(self.tournament, terms, entrants)
+
+    def score_boards(self, by_scope: dict[str, Terms], run: Run) -> dict[str, Scored]:
+        return {
+            scope: boards.score_board(self.tournament, scope, terms, run) for scope, terms in by_scope.items()
+        }
+
+    def board_size(self, board: Board) -> int:
+        return board.row_count or 0
+
+    def has_sheet(self, board: Board) -> bool:
+        return board.solution_id is not None
+
+    def is_of_best_scores(self, board: Board) -> bool:
+        return board.scope == Scope.PUBLIC and board.row_count is not None
+
+    def tries_behind(self, board: LoadedBoard, numbers: list[int]) -> dict[int, tuple[int, datetime]]:
+        if not board.of_best_scores:
+            return {}
+        listed = self.tournament.entrants.filter(number__in=numbers).values_list("number")
+        tries = listed.annotate(Count("submissions"), Max("submissions__made_at"))
+        return {number: (count, last) for number, count, last in tries}
+
+    def break_down(self, explained: Explanation, entrant: Entrant, terms: Terms) -> Explanation:
+        if not terms.solution:
+            return explained
+        return replace(explained, summary=summarise(entrant, terms.solution, terms.rules.scope))
+
+    def checklist(self) -> SolutionChecklist:
+        return SolutionChecklist(self.tournament)
+
+    def to_compare(self, sheet: Sheet) -> Sheet:
+        rows = len(sheet.questions)
+        return sheet.take(range(0, rows, rows // COMPARED_ROWS + 1)) if rows else sheet
+
+    def sealed_forecasts(
+        self, terms: Terms, entrants: NDArray[np.int64], still_working: Callable[[], None]
+    ) -> tuple[NDArray[np.int32], Points]:
+        return gather_finals(self.tournament, entrants, np.arange(terms.rows)), {}
+
+    def receipt(self, public: PublicSeal, entrant: Entrant) -> Receipt:
+        final = final_of(entrant)
+        digest = submission_digest(cells_of(final) if final else None)
+        return replace(public.receipt(entrant.number, ()), submission=digest)
+
+    def changes_since(self, sealed: Terms) -> list[str]:
+        return [] if sealed.solution == solution_of(self.tournament).scored else ["the solution"]

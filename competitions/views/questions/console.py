@@ -7,6 +7,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from ...core.options_and_ranges import SHAPE_FIELDS
 from ...core.search import matches
 from ...formats.base import pages_of
+from ...formats.questions.checklist import QuestionsChecklist
 from ...formats.questions.clarifications import clarify_question
 from ...formats.questions.forecasts.reasoning import hide_reasoning
 from ...formats.questions.status import reopenable_questions, see, seen_question, visible_questions
@@ -14,7 +15,6 @@ from ...formats.questions.writing import create_question, delete_question, reope
 from ...people.access import Access
 from ...people.entrants import entrant_numbered
 from ...people.host_actions import UNSEALED
-from ...publishing.checklist import Checklist
 from ..console.stale import is_valid_and_fresh, question_as_shown, question_fingerprint
 from ..console.steps import steps_context
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
@@ -43,7 +43,7 @@ def console(request: HttpRequest, access: Access) -> HttpResponse:
         **steps_context(access),
         can_resolve=access.tournament.stage in UNSEALED,
         can_reopen=reopenable_questions(access.tournament).exists(),
-        checklist=Checklist(access.tournament),
+        checklist=QuestionsChecklist(access.tournament),
     )
 
 

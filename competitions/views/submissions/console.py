@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from ...core.errors import Invalid
 from ...formats.submissions import data_files
+from ...formats.submissions.checklist import SolutionChecklist
 from ...formats.submissions.files.reading import USAGE_NAMES, read_solution
 from ...formats.submissions.pages import data_facts
 from ...formats.submissions.secrecy import unread_warning
@@ -24,7 +25,6 @@ from ...formats.submissions.solutions import (
     stated_shape,
 )
 from ...people.access import Access
-from ...publishing.checklist import Checklist
 from ...tables.problems import counted, listed
 from ...tables.source import ReadOptions
 from ...tournaments.uploads import keep_upload, read_uploaded
@@ -70,7 +70,7 @@ def solution(request: HttpRequest, access: Access) -> HttpResponse:
         "submissions/console/test_set",
         form=form,
         file_form=DataFileForm(auto_id="data_%s"),
-        rows=Checklist(tournament).rows,
+        rows=SolutionChecklist(tournament).rows,
         locked=locked,
         headings=stored and stored.headings,
         examples=stored and example_rows(stored),

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from django.db import connection, transaction
 
-from competitions.boards import sheets
 from competitions.core.arrival import ARRIVED_AT
+from competitions.formats.questions import sheets
 from competitions.formats.questions.forecasts import taking
 from competitions.formats.questions.resolutions import unresolve_question
 from competitions.jobs.worker import sweep

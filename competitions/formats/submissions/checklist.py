@@ -1,0 +1,29 @@
+"""What a test set still needs before it can be sealed. For hosts alone."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from competitions.core.errors import Fault
+from competitions.models import Tournament
+
+from .solutions import has_solution, row_counts, solution_of
+
+
+@dataclass(frozen=True)
+class SolutionChecklist:
+    tournament: Tournament
+
+    @cached_property
+    def rows(self) -> dict[str, int] | None:
+        """How many the solution has of each usage, if there is a solution."""
+        return row_counts(solution_of(self.tournament)) if has_solution(self.tournament) else None
+
+    @property
+    def obstacles(self) -> list[Fault]:
+        if self.rows is None:
+            return [Fault("solution", "no_solution", "Upload the solution.")]
+        if not self.tournament.test_set.deadline_passed:
+            return [Fault("solution", "deadline_ahead", "Wait for the deadline.")]
+        if not self.rows["private"]:
+            return [Fault("solution", "no_private_targets", "Every private target is blank. Fill them in.")]
+        return []
