@@ -18,7 +18,7 @@ DEFAULTS: dict[str, Any] = {
     "BACKGROUND_QUEUE": None,
     "LEASE_SECONDS": 60,  # how long a silent worker keeps a run
     "RUN_SECONDS": 3600,  # how long a live worker keeps one
-    "RETRY_SECONDS": 5,  # the wait before a run is sent again
+    "RETRY_SECONDS": 5,  # the first wait before anything is tried again
     "API_RATE": "1200/min",  # for each user, or each address of visitors
     "BEACON_URL": "https://api.drand.sh",
     "BEACON_CHAIN": None,  # None is drand quicknet; tests give a chain of their own

@@ -13,7 +13,7 @@ from competitions.models import Letter, Run
 from competitions.notifications.mail import sending
 from competitions.notifications.mail.invitations import send_invitations
 from competitions.notifications.mail.replies import Reply
-from competitions.notifications.mail.trouble import mail_trouble
+from competitions.notifications.mail.trouble import BAD_ADDRESS, mail_trouble
 from competitions.people.invitations import create_invitation
 from competitions.people.profiles import update_profile
 from competitions.publishing.notices import announce_result
@@ -119,6 +119,17 @@ def test_the_recipients_fault_drops_the_letter_and_only_administrators_see_it(pr
     assert "failed" in shown(make_user(is_superuser=True), "/accounts/people/?q=ada", ".people .badge")
     assert mail_trouble(make_tournament()) == []
     assert not signs_in(newcomer)
+
+
+def test_a_full_mailbox_is_tried_every_five_minutes_and_lets_nobody_in(provider, work_after):
+    provider.refusals = {ADA["email"]: "452 4.2.2 Mailbox full"}
+    newcomer = sign_up()
+    for minutes, tries in (0, 1), (4, 1), (1, 2):
+        work_after(minutes=minutes)
+        assert Letter.objects.get().attempts == tries
+    assert not signs_in(newcomer)
+    work_after(days=3)
+    assert Run.objects.filter(state="failed", error=BAD_ADDRESS).exists()
 
 
 def test_hosts_see_that_their_own_invitation_bounced(provider, work_after):

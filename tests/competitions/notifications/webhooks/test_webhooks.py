@@ -157,6 +157,30 @@ def test_a_failure_is_retried_with_the_same_id_then_given_up_and_shown_to_the_ho
     assert "webhooks-fail" not in says(host.get("/t/cup/host/"))
 
 
+def test_an_old_message_gets_one_try_and_its_record_is_kept_for_a_week(receiver, set_clock):
+    set_clock(start := timezone.now())
+    cup = make_tournament()
+    send_test(hook(cup, receiver.url), host=host_of(cup))
+    receiver.status = 503
+    for days, states in (9, ["failed"]), (15, ["failed"]), (16, []):
+        set_clock(start + timedelta(days=days))
+        catch_up()
+        assert [each.state for each in WebhookMessage.objects.all()] == states
+    assert len(receiver.received) == 1
+
+
+def test_a_new_webhook_hears_of_the_next_board_at_once_and_of_nothing_earlier(receiver):
+    cup, questions, _ = played_tournament()
+    resolve(questions[0], 1)
+    catch_up()
+    hook(cup, receiver.url)
+    catch_up()
+    assert receiver.take() == []
+    resolve(questions[1], 0)
+    catch_up()
+    assert endings(receiver) == [("question.resolved", "no"), ("board.updated", None)]
+
+
 def endings(receiver):
     return [(each.json["type"], each.json["data"].get("outcome")) for each in receiver.take()]
 
