@@ -16,7 +16,7 @@ from django.utils import timezone
 from ..core.conf import setting
 from ..core.locks import lock_row
 from ..core.outages import Outage
-from ..models import Run, Tournament
+from ..models import Run, Tournament, User
 from .retries import retry_wait
 
 TASK = "competitions.perform_run"
@@ -33,12 +33,18 @@ class LostLease(Exception):
 
 
 def queue_run(
-    kind: str, tournament: Tournament | None, *, not_before: datetime | None = None, **arguments: Any
+    kind: str,
+    tournament: Tournament | None,
+    *,
+    not_before: datetime | None = None,
+    user: User | None = None,
+    **arguments: Any,
 ) -> Run:
     start = not_before or timezone.now()
     run = Run.objects.create(
         kind=kind,
         tournament=tournament,
+        user=user,
         revision=tournament.revision if tournament else 0,
         arguments=arguments,
         not_before=start,

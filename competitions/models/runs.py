@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
@@ -30,6 +31,8 @@ class Run(models.Model):
 
     kind = models.CharField(max_length=12, choices=Kind)
     tournament = models.ForeignKey(Tournament, models.CASCADE, null=True, related_name="runs")
+    # Whose import it is, or whose account its mail is about.
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     revision = models.PositiveIntegerField(default=0)  # the tournament's, as it was asked for or read
     arguments = models.JSONField(default=dict)
 

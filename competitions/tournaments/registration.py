@@ -1,5 +1,4 @@
 from ..core.features import register_actions, register_personal_data, register_sweep
-from ..notifications.personal_data import OwnMail
 from .closes import note_every_close
 from .personal_data import OwnUploads
 from .uploads import discard_stale_uploads
@@ -15,20 +14,4 @@ register_actions(
         "retry run": "Retried a failed run",
     }
 )
-register_actions(
-    {
-        "announce": "Sent an announcement",
-        "mail results": "Mailed imported entrants their result",
-        "send invitations": "Mailed an invitation link",
-    }
-)
-register_actions(
-    {
-        "add webhook": "Added a webhook",
-        "delete webhook": "Deleted a webhook",
-        "test webhook": "Sent a webhook a test",
-    },
-    subject="text",
-)
 register_personal_data(OwnUploads())
-register_personal_data(OwnMail())

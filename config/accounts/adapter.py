@@ -14,7 +14,6 @@ from competitions.core.conf import setting
 from competitions.core.http import full_url
 from competitions.models import Letter, User
 from competitions.notifications.mail.letters import queue_letters
-from competitions.notifications.mail.trouble import account_label
 from competitions.people.addresses import digest_of, opt_out_path, willing_invitees
 
 from .identities import link_waiting
@@ -77,4 +76,4 @@ class Adapter(DefaultAccountAdapter):
             letter.body += f"\nTo stop this site’s mail to this address:\n{letter.opt_out_url}\n"
         if "code" in context:
             letter.expires_at = timezone.now() + timedelta(seconds=settings.ACCOUNT_LOGIN_BY_CODE_TIMEOUT)
-        queue_letters([letter], account=user and account_label(user))
+        queue_letters([letter], user=user)

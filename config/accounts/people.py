@@ -16,7 +16,7 @@ from competitions.core.errors import Forbidden
 from competitions.core.http import full_url
 from competitions.core.search import matches
 from competitions.models import User
-from competitions.notifications.mail.trouble import account_label, account_mail_trouble, mail_trouble
+from competitions.notifications.mail.trouble import account_mail_trouble, mail_trouble
 from competitions.people.access import is_administrator, profile_of
 from competitions.people.profiles import set_may_host
 from competitions.views.guards import View, account_page
@@ -49,7 +49,7 @@ def people(request: HttpRequest) -> HttpResponse:
     unreached = account_mail_trouble(page)
     context = {
         "page": page,
-        "people": [(person, unreached.get(account_label(person))) for person in page],
+        "people": [(person, unreached.get(person.pk)) for person in page],
         "mail_trouble": mail_trouble(),
         "search": search,
         "everyone_may_host": setting("WHO_MAY_HOST") == "everyone",

@@ -157,7 +157,8 @@ def build_world(text="{}", solution=SOLUTION, **settings):
         kind="import",
         state="failed",
         error=text.format("Oops"),
-        arguments={"by": f"user {host.pk}", "settings": {"title": text.format("New")}},
+        user=host,
+        arguments={"settings": {"title": text.format("New")}},
     )
     failed = Run.objects.create(
         tournament=tournament, kind="experiment", state="failed", error=text.format("Oops")

@@ -54,13 +54,11 @@ def queue_import(
     if Upload.objects.filter(pk__in=ids).exclude(purpose=QUEUED).update(purpose=QUEUED) < len(ids):
         raise Conflict("gone", "These files have just been imported or replaced.")
     reading: dict[str, Any] = {"options": asdict(options), "checkpoints": checkpoints}
-    return queue_run(
-        Run.Kind.IMPORT, None, by=f"user {forecasts.user_id}", uploads=ids, settings=settings, **reading
-    )
+    return queue_run(Run.Kind.IMPORT, None, user=forecasts.user, uploads=ids, settings=settings, **reading)
 
 
 def imports_by(host: User) -> QuerySet[Run]:
-    return Run.objects.filter(kind=Run.Kind.IMPORT, arguments__by=f"user {host.pk}")
+    return Run.objects.filter(kind=Run.Kind.IMPORT, user=host)
 
 
 def run_import(run: Run) -> None:

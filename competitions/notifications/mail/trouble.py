@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -27,15 +28,10 @@ def mail_trouble(tournament: Tournament | None = None) -> list[Run]:
     return [*failing.order_by("id")[:1], *failed.order_by("-finished_at")[:1]]
 
 
-def account_mail_trouble(users: Iterable[User]) -> dict[str, Run]:
-    """For administrators: by label, each account whose latest mail has not reached it."""
-    runs = _mail_runs().filter(arguments__account__in=[account_label(user) for user in users])
-    latest = {run.arguments["account"]: run for run in runs.order_by("id")}
-    return {account: run for account, run in latest.items() if run.error}
-
-
-def account_label(user: User) -> str:
-    return f"user {user.pk}"
+def account_mail_trouble(users: Iterable[User]) -> dict[Any, Run]:
+    """For administrators: by primary key, each account whose latest mail has not reached it."""
+    latest = {run.user_id: run for run in _mail_runs().filter(user__in=list(users)).order_by("id")}
+    return {pk: run for pk, run in latest.items() if run.error}
 
 
 def _mail_runs() -> QuerySet[Run]:

@@ -75,6 +75,13 @@ def test_every_model_that_refers_to_a_person_is_in_one_features_part():
     assert sorted(model.__name__ for model in listed) == sorted(model.__name__ for model in personal)
 
 
+def test_a_run_forgets_a_person_whose_account_stays(settings):
+    settings.BRIERPATCH = settings.BRIERPATCH | {"DELETE_ACCOUNTS": False}
+    run = Run.objects.create(kind=Run.Kind.IMPORT, user=make_user())
+    delete_own_data(run.user)
+    assert Run.objects.get().user is None
+
+
 def test_a_message_that_waits_is_sent_without_the_name(zelda, receiver, set_clock):
     cup, questions, _ = played_tournament(prizes=[500])
     entrant = join_tournament(cup, zelda)

@@ -1,4 +1,4 @@
-"""Rows as earlier releases stored them, and what the migration makes of them."""
+"""Rows as earlier releases stored them, and what the migrations make of them."""
 
 from importlib import import_module
 
@@ -6,7 +6,7 @@ import pytest
 from django.apps import apps
 
 from competitions.models import AuditEntry, Run, Tournament
-from tests.factories import make_tournament
+from tests.factories import make_tournament, make_user
 
 pytestmark = pytest.mark.django_db
 
@@ -43,3 +43,17 @@ def test_a_comparison_keeps_its_rank_correlation_only_among_enough_entrants(entr
     migration.drop_noisy_correlations(apps, None)
     run.refresh_from_db()
     assert run.result["results"] == [{"spearman": kept}]
+
+
+def test_a_runs_label_becomes_its_user():
+    ada = make_user()
+    Run.objects.create(kind=Run.Kind.IMPORT, arguments={"by": f"user {ada.pk}", "uploads": []})
+    for label in f"user {ada.pk}", f"user {ada.pk + 1}", None:
+        Run.objects.create(kind=Run.Kind.MAIL, arguments={"account": label})
+    import_module("competitions.migrations.0023_run_user").link_users(apps, None)
+    assert [(run.user, run.arguments) for run in Run.objects.order_by("id")] == [
+        (ada, {"uploads": []}),
+        (ada, {}),
+        (None, {}),
+        (None, {}),
+    ]
