@@ -32,7 +32,10 @@ def board_fields(terms: Terms, **of_format: Any) -> dict[str, Any]:
 
 
 def score_sheet(sheet: Sheet, fields: dict[str, Any], run: Run, *, explained: bool = True) -> Scored:
-    """Unless its rows will be `explained` one by one, only a mechanism with an account keeps its workings."""
+    """Score a sheet under every mechanism.
+
+    Unless its rows will be `explained` one by one, only a mechanism with an account keeps its workings.
+    """
     keep_lease(run)
     signals.before_scoring.send(Run, sheet=sheet)
     results = scoring.score_all(sheet, fields["options"], device=setting("DEVICE"))

@@ -1,4 +1,4 @@
-"""The sheet of some terms. Column `j` belongs to entrant number `j`."""
+"""The sheet of forecasts that a board's terms call for. Column `j` belongs to entrant number `j`."""
 
 import numpy as np
 from numpy.typing import NDArray

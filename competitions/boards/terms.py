@@ -45,7 +45,7 @@ def terms_by_scope(tournament: Tournament) -> dict[str, Terms]:
 
 
 def stored_terms(board: Board) -> Terms:
-    """Those that a board was computed from, whatever has changed since."""
+    """The terms that a board was computed from, whatever has changed since then."""
     tournament = board.tournament
     terms = Terms(
         slug=tournament.slug,

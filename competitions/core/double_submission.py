@@ -24,7 +24,10 @@ POLL_SECONDS = 0.05
 
 
 def handle_once(request: HttpRequest, respond: Callable[[], HttpResponseBase]) -> HttpResponseBase:
-    """Only a redirect is remembered. A form that is shown again has saved nothing, so it can run twice."""
+    """Call `respond`, unless this form has just been sent: then repeat the first one's answer.
+
+    Only a redirect is remembered. A form that is shown again has saved nothing, so it can run twice.
+    """
     if "csrfmiddlewaretoken" not in request.POST:
         return respond()
     browser = sha256(request.META.get("CSRF_COOKIE", "").encode()).hexdigest()

@@ -55,7 +55,10 @@ SWEEP_LAST: list[Step] = []
 
 
 def register_work(work: Mapping[str, Work]) -> None:
-    """By `Run.Kind`. Each does its work outside any transaction, and stores it inside `finishing`."""
+    """Name the function for each `Run.Kind`.
+
+    It works outside any transaction, and stores inside `finishing`.
+    """
     _add(WORK, work)
 
 

@@ -62,7 +62,7 @@ class Format(ABC):
 
     @abstractmethod
     def save_own_settings(self, values: dict[str, Any]) -> dict[str, list[Any]]:
-        """Check and store those of them that it has. Returns {name: [before, after]} for each change."""
+        """Check and store the format's own settings. Returns {name: [before, after]} for each change."""
 
     @abstractmethod
     def check_settings(self) -> None:
@@ -107,7 +107,10 @@ class Format(ABC):
 
     @abstractmethod
     def work_counts(self, entrants: Sequence[Entrant]) -> tuple[dict[int, int], int]:
-        """For the roster: how much each has done, by entrant id, and how much would be all there is to do."""
+        """How much each entrant has done, by id, and how much there is to do in all.
+
+        The roster shows both.
+        """
 
     @abstractmethod
     def bundle_rows(self) -> int:
@@ -123,7 +126,7 @@ class Format(ABC):
 
     @abstractmethod
     def size_text(self, opened_questions: int) -> str:
-        """Such as "12 questions", for anyone who can see the tournament."""
+        """The tournament's size in words, such as "12 questions", for anyone who can see it."""
 
     # Boards
 
@@ -141,7 +144,7 @@ class Format(ABC):
 
     @abstractmethod
     def score_boards(self, by_scope: dict[str, Terms], run: Run) -> dict[str, "Scored"]:
-        """The public board, the private one, or both."""
+        """Score the board of each scope that is given: the public one, the private one, or both."""
 
     @abstractmethod
     def board_size(self, board: Board) -> int:
@@ -156,7 +159,7 @@ class Format(ABC):
         return False
 
     def tries_behind(self, board: "LoadedBoard", numbers: list[int]) -> dict[int, tuple[int, datetime]]:
-        """On such a board, how many tries each entrant has made, and when they made the last."""
+        """On a board of best scores, how many tries each entrant has made, and when they made the last."""
         return {}
 
     def crowd_of(self, board: Board) -> list[dict[str, Any]]:
@@ -207,5 +210,5 @@ def every_format() -> list[type[Format]]:
 
 
 def default_own_settings() -> dict[str, Any]:
-    """Of all the formats together."""
+    """The defaults of every format's own settings, together."""
     return {name: value for each in _formats.values() for name, value in each.own_defaults.items()}

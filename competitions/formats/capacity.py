@@ -11,7 +11,10 @@ TIGHT = 2_000  # entrants: hosts are told of any cap below this, however few hav
 
 
 def require_capacity(tournament: Tournament) -> None:
-    """Call in the transaction that has just made it larger, holding the row's lock."""
+    """Refuse a change that makes a tournament too large to publish.
+
+    Call it in the transaction that has just made it larger, with its row locked.
+    """
     format = format_of(tournament)
     too_long = format.most_bundle_rows() > bundle_limits.ROWS and format.bundle_rows() > bundle_limits.ROWS
     if too_long or is_overgrown(tournament):

@@ -68,7 +68,7 @@ class Pages(ABC):
 
     @abstractmethod
     def next_steps(self) -> list[ToDo]:
-        """For the host of a running tournament. There is always at least one."""
+        """What the host of a running tournament should do next. There is always at least one step."""
 
     def is_too_late_to_enter(self) -> bool:
         return self.tournament.sealed_at is not None

@@ -30,7 +30,10 @@ class KeyedRequest:
         return self._time_of(first) if first else None
 
     def remember(self, made_at: datetime) -> datetime | None:
-        """As `stored_at`, but it uses up a new key. Call it in the transaction that stores the request."""
+        """Record a new key and return None, or return when this request was first stored.
+
+        Call it in the transaction that stores the request.
+        """
         if not self.key:
             return None
         first, created = IdempotencyKey.objects.get_or_create(

@@ -46,7 +46,7 @@ class ImportedResult(NoticeKind):
 
 @transaction.atomic
 def announce_result(tournament: Tournament, version: int) -> None:
-    """Once for each version, however often it is called."""
+    """Queue the notice of a result, once for each version, however often this is called."""
     lock_row(tournament)
     if not tournament.notices.filter(version=version).exists():
         ResultIsOut.announce(tournament, version=version)

@@ -156,7 +156,10 @@ def clean_options(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def rules_locked(tournament: Tournament) -> bool:
-    """Show it only to hosts: it can give away that a private question has resolved."""
+    """Whether the scoring rules have locked.
+
+    Tell only hosts: it can show that a private question resolved.
+    """
     return bool(tournament.sealed_at) or format_of(tournament).scoring_has_begun()
 
 

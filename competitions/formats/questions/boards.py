@@ -19,7 +19,7 @@ _last_rows: Remembered = {}  # the next run is usually the same tournament's, wi
 
 
 def score_boards(tournament: Tournament, by_scope: dict[str, Terms], run: Run) -> dict[str, Scored]:
-    """Until a private question has ended the two boards are the same, and are scored once."""
+    """Score each scope's board. Until a private question has ended the two are the same, and scored once."""
     sheets = Sheets(tournament, list(by_scope.values()), lambda done: keep_lease(run, 0.9 * done), _last_rows)
     scored: dict[str, Scored] = {}
     for scope, terms in by_scope.items():

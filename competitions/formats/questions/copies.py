@@ -49,7 +49,10 @@ def copy_notes(old: Tournament, new: Tournament, as_drafts: bool) -> list[str]:
 
 
 def _copy(old: Question, tournament: Tournament, shift: timedelta, as_draft: bool) -> Question:
-    """Past times are dropped. If its times no longer fit, or would open it early, it is a draft."""
+    """Copy a question with its times shifted, dropping any that are past.
+
+    It becomes a draft if its times no longer fit, or would open it before the original.
+    """
     now, zone = timezone.now(), ZoneInfo(tournament.timezone)
     moved = (
         moment and (moment.astimezone(zone) + shift).astimezone(UTC)

@@ -8,7 +8,7 @@ from scoring import results
 
 
 def current_questions(tournament: Tournament) -> tuple[results.Question, ...]:
-    """Every one that has ended."""
+    """Every question that has ended, as a board's terms hold it."""
     return tuple(
         _ended(question, None if ending.annulled else ending.outcome, ending.cutoff, tournament.checkpoints)
         for question in tournament.questions.select_related("resolution")
@@ -17,7 +17,7 @@ def current_questions(tournament: Tournament) -> tuple[results.Question, ...]:
 
 
 def questions_as_stored(terms: results.Terms) -> list[dict[str, Any]]:
-    """For `Board.questions`."""
+    """The deciding questions, as `Board.questions` stores them."""
     return [
         {"number": each.number, "outcome": each.outcome, "cutoff": each.cutoff and each.cutoff.isoformat()}
         for each in terms.deciding_questions

@@ -42,7 +42,7 @@ def sheet_of_finals(tournament: Tournament, terms: Terms, entrants: NDArray[np.i
 
 
 def _best_public_scores(tournament: Tournament, terms: Terms) -> Scored:
-    """It needs no sheet, because each submission was scored as it arrived."""
+    """The public board, of each entrant's best score. It needs no sheet: each was scored as it arrived."""
     submissions = Submission.objects.filter(entrant__tournament=tournament)
     best = dict(submissions.values_list("entrant__number").annotate(best=Min(Submission.LOSS)))
     totals = np.full(max([tournament.last_entrant_number, *best]) + 1, MISSED)

@@ -50,7 +50,7 @@ class ScoredAgain(NoticeKind):
 
 
 def _closing_test_sets(through: datetime, now: datetime) -> QuerySet[Tournament]:
-    """Those that can take a submission."""
+    """The test sets that can take a submission now, and whose deadline is no later than `through`."""
     return Tournament.objects.filter(
         test_set__solution__isnull=False,
         test_set__deadline_passed=False,
@@ -60,7 +60,7 @@ def _closing_test_sets(through: datetime, now: datetime) -> QuerySet[Tournament]
 
 
 def _owners_who_submitted(tournament: Tournament) -> set[int]:
-    """By the number of their main entry, since a person and their bots share one final."""
+    """The owners who have submitted, by their main entry's number, since their bots share their final."""
     return set(
         Submission.objects.filter(entrant__tournament=tournament).values_list(OWNER, flat=True).distinct()
     )

@@ -62,7 +62,7 @@ class SubmissionsPages(Pages):
 
 
 def data_facts(access: Access) -> dict[str, Any]:
-    """For `parts/data.html`."""
+    """The context for `parts/data.html`."""
     solution = solution_of(access.tournament) if has_solution(access.tournament) else None
     allowed = data_files.may_download(access)
     return {

@@ -70,7 +70,7 @@ class FormItem:
 
     @property
     def values(self) -> dict[str, str]:
-        """Its values under the form's field names, as `posted` reads them."""
+        """The item's values under the form's field names, which `posted` reads back."""
         number = self.question.number
         texts = {
             f"{SHOWN}{number}": self.shown,
