@@ -49,7 +49,10 @@ def handle_once(request: HttpRequest, respond: Callable[[], HttpResponseBase]) -
 
 
 def _digest(request: HttpRequest, browser: str) -> str:
-    """Django masks the CSRF token afresh for each page, so the same values on a new page are a new form."""
+    """Identifies one sending of a form, by its browser, address, values and files.
+
+    Django masks the CSRF token afresh for each page, so the same values on a new page are a new form.
+    """
     form = (browser, request.get_full_path(), sorted(request.POST.lists()))
     digest = sha256(repr(form).encode())
     for file in request.FILES.values():
@@ -73,7 +76,10 @@ def _repeated(request: HttpRequest, answer: dict[str, Any]) -> HttpResponseBase:
 
 
 def _first_answer(digest: str, arrived_at: datetime) -> dict[str, Any] | None:
-    """Waits while the first is being handled. None if this is the first, or the first left no answer."""
+    """The answer that this form got the first time, waiting if that is still being handled.
+
+    None if this is the first time, or that left no answer.
+    """
     recent = SentForm.objects.filter(pk=digest)
     while recent.filter(answer__isnull=True, at__gt=timezone.now() - LONGEST_WAIT).exists():
         time.sleep(POLL_SECONDS)
@@ -82,7 +88,7 @@ def _first_answer(digest: str, arrived_at: datetime) -> dict[str, Any] | None:
 
 @transaction.atomic
 def _begin(digest: str, browser: str, arrived_at: datetime) -> bool:
-    """False if the same form has got here first."""
+    """Note that this form is being handled. False if the same form got here first."""
     now, own = timezone.now(), SentForm.objects.filter(browser=browser)
     # After any other form, the same one again is a change of mind.
     own.filter(answer__isnull=False).exclude(pk=digest, at__gt=arrived_at - REPEATS_WITHIN).delete()

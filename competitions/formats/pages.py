@@ -53,7 +53,7 @@ class Pages(ABC):
         self.tournament = tournament
 
     def templates(self, name: str) -> list[str]:
-        """The format's own version comes first. It can extend the shared one, and fill in its blocks."""
+        """The template names to try, the format's own first. That one can extend the shared one."""
         return [f"competitions/{self.folder}/{name}.html", f"competitions/{name}.html"]
 
     def address(self, route: str, *arguments: int) -> str:

@@ -25,7 +25,7 @@ class KeyedRequest:
     other_content: str  # such as "another file", for the refusal of a key that is used again
 
     def stored_at(self) -> datetime | None:
-        """When it was first stored, if this is a retry."""
+        """When this request was first stored, or None if it is not a retry."""
         first = self.key and IdempotencyKey.objects.filter(entrant=self.entrant, key=self.key).first()
         return self._time_of(first) if first else None
 

@@ -25,7 +25,7 @@ class ResultIsOut(NoticeKind):
 
 
 class ImportedResult(NoticeKind):
-    """To imported entrants who have not claimed their entries. It is the only mail that they get."""
+    """The result, for imported entrants who have not claimed their entries. They get no other mail."""
 
     name = "imported"
 
@@ -53,7 +53,10 @@ def announce_result(tournament: Tournament, version: int) -> None:
 
 
 def mail_imported_results(tournament: Tournament, *, host: User) -> int:
-    """To as many as the host's daily allowance covers. A later call goes on from there."""
+    """Mail the result to as many imported entrants as the host's daily allowance covers.
+
+    A later call goes on from there.
+    """
     with host_action(tournament, by=host, action=MAILING_RESULTS, stages=[Stage.PUBLISHED]) as entry:
         require_mail()
         waiting = list(

@@ -78,7 +78,7 @@ class Clarified(NoticeKind):
 
 
 def _closing_questions(since: datetime, through: datetime, now: datetime) -> QuerySet[Question]:
-    """Those that look open to entrants, as a private question does even once it is resolved."""
+    """The questions that close in this span and look open, as a private one does even once resolved."""
     return Question.objects.filter(
         has_opened(now),
         revealed=False,
@@ -98,7 +98,7 @@ def _resolved_questions(since: datetime, through: datetime) -> QuerySet[Question
 
 
 def _public_rankings(tournament: Tournament, since: datetime) -> list[LoadedRanking | None]:
-    """The current one, and the one that stood at `since`. A board that is out of date gives no rank."""
+    """The public ranking now, and the one that stood at `since`. An out-of-date board gives no rank."""
     boards = tournament.boards.filter(scope=Scope.PUBLIC).order_by("revision").values_list("pk", flat=True)
     ids = (
         boards.filter(revision=tournament.public_revision).last(),

@@ -15,7 +15,7 @@ class SolutionChecklist:
 
     @cached_property
     def rows(self) -> dict[str, int] | None:
-        """How many the solution has of each usage, if there is a solution."""
+        """How many rows the solution has of each usage, or None with no solution."""
         return row_counts(solution_of(self.tournament)) if has_solution(self.tournament) else None
 
     @property

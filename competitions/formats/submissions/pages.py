@@ -57,7 +57,7 @@ class SubmissionsPages(Pages):
         return ("submissions", "last_submitted_at") if scope == Scope.PUBLIC else ()
 
     def score_text(self, mechanism: Mechanism, score: float) -> str:
-        """Over many rows, losses lie close together, so they need more digits."""
+        """A score as text, with more digits than usual, because losses over many rows lie close together."""
         return mechanism.format_score(score) if mechanism.lottery else f"{score:.6f}"
 
 
