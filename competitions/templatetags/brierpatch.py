@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
@@ -9,6 +9,7 @@ from django import template
 from django.conf import settings
 from django.shortcuts import resolve_url
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html, linebreaks
 from django.utils.safestring import SafeString, mark_safe
@@ -20,6 +21,7 @@ from ..core import wording
 from ..core.conf import setting
 from ..core.glossary import words_in
 from ..core.http import full_url as full_url_of
+from ..core.kept_values import kept_values
 from ..formats.base import pages_of
 from ..formats.capacity import entrant_cap
 from ..formats.pages import Tab
@@ -62,6 +64,13 @@ def site_name() -> str:
 @register.simple_tag(takes_context=True)
 def full_url(context: template.Context, path: str) -> str:
     return full_url_of(context["request"], path)
+
+
+@register.simple_tag(takes_context=True)
+def kept(context: template.Context, route: str = "", *arguments: object) -> Mapping[str, object]:
+    """For a form that is written out by hand: what was typed before it was turned away."""
+    action = reverse(f"competitions:{route}", args=arguments) if route else ""
+    return kept_values(context["request"], action).dict()
 
 
 @register.simple_tag(takes_context=True)

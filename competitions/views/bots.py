@@ -12,6 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ..core import limits
+from ..core.kept_values import refilled
 from ..formats.base import pages_of
 from ..formats.questions.main_entries import choice_is_open, choose_main_entry
 from ..models import Entrant, User
@@ -43,7 +44,7 @@ def bots(request: HttpRequest) -> HttpResponse:
             secret, form = create_once(request, bot.name, bot), BotForm()
     with_bots = own_entries(owner).filter(Q(is_bot=True) | Q(comments__isnull=False)).values("tournament")
     context = {
-        "form": form,
+        "form": refilled(request, form),
         "secret": secret,
         "bots": owner.brierpatch_bots.prefetch_related("tokens", "entries"),
         "entries": [_entry(each) for each in own_entries(owner).filter(tournament__in=with_bots)],

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods
 
 from ..core.errors import Conflict
+from ..core.kept_values import refilled
 from ..formats.base import pages_of
 from ..formats.questions.forecasts.drafts import adopt_drafts, draft_of
 from ..models import Entrant, Invitation, Tournament
@@ -149,7 +150,9 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
             return redirect("competitions:forecast", tournament.slug)
     if invitation is None and not access.sees_tournament:
         return render(
-            request, "competitions/join.html", {"form": form, "lead": UNSEEN, "action": "Ask to join"}
+            request,
+            "competitions/join.html",
+            {"form": refilled(request, form), "lead": UNSEEN, "action": "Ask to join"},
         )
     asks = invitation is None and tournament.entry == Tournament.Entry.APPROVAL
     lead = f"By joining you accept these rules, and that {pages_of(tournament).words.made_public}."
@@ -160,4 +163,8 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
 
 def offer(request: HttpRequest, tournament: Tournament, form: forms.Form, **words: str) -> HttpResponse:
     timezone.activate(reader_zone(request) or tournament.timezone)
-    return render(request, "competitions/join.html", {"tournament": tournament, "form": form, **words})
+    return render(
+        request,
+        "competitions/join.html",
+        {"tournament": tournament, "form": refilled(request, form), **words},
+    )

@@ -20,9 +20,9 @@ from django.views import csrf
 
 from ..core.double_submission import handle_once
 from ..core.errors import Busy, Forbidden, Refusal
+from ..core.kept_values import forget_values, keep_values
 from ..formats.routes import require_format
 from ..people.access import access_to, profile_of
-from .kept_values import keep_values, put_values_back
 
 View = Callable[..., HttpResponseBase]
 
@@ -57,7 +57,7 @@ def page(view: View) -> View:
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         with timezone.override(reader_zone(request) or None):
             response = handle_once(request, lambda: respond(request, arguments))
-        put_values_back(request, response)
+        forget_values(request, response)
         patch_cache_control(response, private=True)
         return response
 

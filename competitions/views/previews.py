@@ -14,6 +14,7 @@ from django.shortcuts import redirect
 
 from ..core.costly_work import READING_FILES
 from ..core.errors import Busy, Refusal, Unconfirmed
+from ..core.kept_values import kept_values
 from ..people.access import Access
 from ..tables.problems import FileError
 from ..tables.source import ReadOptions
@@ -101,8 +102,8 @@ def upload_in_steps(
 
 
 def reading_given(request: HttpRequest) -> dict[str, Any]:
-    """The reading options in the address, overridden by any that were posted with either button."""
-    return request.GET.dict() | request.POST.dict()
+    """The reading options in the address, overridden by any that were posted, now or before signing in."""
+    return request.GET.dict() | (request.POST or kept_values(request)).dict()
 
 
 @transaction.atomic

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from ..core.conf import setting
 from ..core.costly_work import COMPUTING
+from ..core.kept_values import refilled
 from ..people.access import profile_of
 from ..people.addresses import opting_out
 from ..people.entrants import entry_as_told, own_entries
@@ -29,7 +30,9 @@ def profile(request: HttpRequest) -> HttpResponse:
             return redirect("competitions:profile")
     own = own_entries(request.user).filter(bot=None)
     entries = [entry_as_told(entrant) | {"status": entrant.status} for entrant in own]
-    return render(request, "competitions/account/profile.html", {"form": form, "entries": entries})
+    return render(
+        request, "competitions/account/profile.html", {"form": refilled(request, form), "entries": entries}
+    )
 
 
 @require_safe
@@ -55,7 +58,7 @@ def delete_data(request: HttpRequest) -> HttpResponse:
             messages.success(request, "Your data is deleted.")
             return redirect("competitions:home")
     context = {
-        "form": form,
+        "form": refilled(request, form),
         "obstacles": deletion_obstacles(request.user),
         "deletes_account": deletes_account,
     }

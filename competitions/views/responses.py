@@ -1,17 +1,20 @@
 from typing import Any
 
 from django.core.paginator import Page, Paginator
+from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from ..core.http import PAGE_SIZE
+from ..core.kept_values import refilled
 from ..formats.base import pages_of
 from ..people.access import Access
 
 
 def show(request: HttpRequest, access: Access, template: str, **context: Any) -> HttpResponse:
     """A page inside a tournament, in its format's own version if there is one."""
+    context |= {name: refilled(request, each) for name, each in context.items() if isinstance(each, BaseForm)}
     context |= {"access": access, "tournament": access.tournament}
     return render(request, pages_of(access.tournament).templates(template), context)
 

@@ -9,6 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ..core import limits
+from ..core.kept_values import refilled
 from ..models import ApiToken, Bot
 from ..people.tokens import create_token, revoke_token
 from .guards import account_page, posted, refusals_into
@@ -34,7 +35,7 @@ def tokens(request: HttpRequest) -> HttpResponse:
             secret = create_once(request, form.cleaned_data["name"])
             form = TokenForm()
     context = {
-        "form": form,
+        "form": refilled(request, form),
         "secret": secret,
         "tokens": _own_tokens(request).filter(bot=None).order_by("-created"),
     }

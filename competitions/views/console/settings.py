@@ -4,6 +4,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from ...core.errors import Invalid
+from ...core.kept_values import refilled
 from ...formats.base import pages_of
 from ...formats.questions.exports import score_commands
 from ...formats.questions.status import reopenable_questions
@@ -43,7 +44,7 @@ def new_tournament(request: HttpRequest) -> HttpResponse:
         request,
         "competitions/new_tournament.html",
         {
-            "form": form,
+            "form": refilled(request, form),
             "odds": odds,
             "presets": PRESETS,
             "preset": preset,

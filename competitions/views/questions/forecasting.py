@@ -21,6 +21,7 @@ from django.views.decorators.http import require_http_methods
 from ...core import limits
 from ...core.arrival import arrival_of
 from ...core.errors import Forbidden, Refusal
+from ...core.kept_values import Values, take_values
 from ...core.search import matches
 from ...formats.base import pages_of
 from ...formats.questions.closes import note_closes
@@ -37,7 +38,6 @@ from ...people.bots import is_unranked_spare, would_lead
 from ...people.entry import may_answer_first
 from ...tables.problems import listed
 from ..guards import FOR_ENTRANTS, sign_in, tournament_page
-from ..kept_values import Values, take_values
 from ..responses import paged, searched, show
 from .answers import FormItem, shown_numbers
 from .inputs import inputs_for

@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_http_methods, require_safe
 
 from ...core.costly_work import COMPUTING
+from ...core.kept_values import keep_values, refilled
 from ...formats.questions.files.headings import headings_of
 from ...formats.questions.files.tournament import TournamentFiles
 from ...formats.questions.import_runs import FORECASTS, QUESTIONS, imports_by, queue_import, read_uploads
@@ -25,7 +26,6 @@ from ...tournaments.uploads import keep_upload, kept_upload, source_of
 from ..forms.tournaments import ImportForm
 from ..forms.uploads import ImportFilesForm, ImportReadingForm
 from ..guards import account_page, posted, refusals_into
-from ..kept_values import keep_values
 from ..previews import GONE, READ_AGAIN, reading_given
 
 QUESTIONS_SHOWN, ENTRANTS_SHOWN = 200, 10
@@ -68,7 +68,7 @@ def _choose(request: HttpRequest) -> HttpResponse:
             zone = form.cleaned_data["timezone"] or timezone.get_current_timezone_name()
             return redirect(f"{request.path}?upload={upload.pk}&timezone={quote(zone)}")
     unfinished = imports_by(request.user).filter(finished_at=None)
-    return render(request, PAGE, {"files_form": form, "unfinished": unfinished})
+    return render(request, PAGE, {"files_form": refilled(request, form), "unfinished": unfinished})
 
 
 def _preview(request: HttpRequest, forecasts: Upload, questions: Upload | None) -> HttpResponse:
@@ -93,7 +93,7 @@ def _preview(request: HttpRequest, forecasts: Upload, questions: Upload | None) 
             check_import(files=files, host=request.user, **settings)
             run = queue_import(forecasts, questions, options, checkpoints, settings)
             return redirect("competitions:import_progress", run.pk)
-    context |= {"form": form, "odds": odds, **_as_read(files)}
+    context |= {"form": refilled(request, form), "odds": odds, **_as_read(files)}
     return render(request, PAGE, context)
 
 
