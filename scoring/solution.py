@@ -16,7 +16,7 @@ Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Solution:
+class ScoredSolution:
     """The public and private rows. A submission is one array of their cells: one a row, or one a class."""
 
     kind: Literal["binary", "choice", "numeric"]

@@ -57,7 +57,7 @@ ROUTES: list[tuple[Any, ...]] = [
     (f"{T}resolutions/", resolutions.ResolutionBatch, "resolution_batch", QUESTIONS),
     (f"{T}forecasts/", forecasts.Forecasts, "forecasts", QUESTIONS),
     (f"{T}forecasts/batch/", forecasts.ForecastBatch, "forecast_batch", QUESTIONS),
-    (f"{T}solution/", test_sets.Solution, "solution", TEST_SET),
+    (f"{T}solution/", test_sets.SolutionUpload, "solution", TEST_SET),
     (f"{T}files/", test_sets.Files, "files", TEST_SET),
     (f"{T}files/<int:file_id>/", test_sets.OneFile, "file", TEST_SET),
     (f"{T}sample-submission.csv", test_sets.Sample, "sample_submission", TEST_SET),

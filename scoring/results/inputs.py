@@ -16,7 +16,7 @@ from ..errors import require
 from ..grid import Kept
 from ..options import MOST_CHECKPOINTS
 from ..sheet import Sheet
-from ..solution import Solution
+from ..solution import ScoredSolution
 from ..subjects.base import Subject, Table
 from ..subjects.questions import Question, QuestionsSubject
 from ..subjects.solution import SolutionSubject
@@ -62,7 +62,7 @@ class Terms:
     exclusions: tuple[Exclusion, ...] = ()
     barred: tuple[int, ...] = ()  # bots that may not win
     passed_over: tuple[int, ...] = ()  # disqualified since a lottery was drawn: their places pass down
-    solution: Solution | None = optional(None)  # a test set has this in place of questions
+    solution: ScoredSolution | None = optional(None)  # a test set has this in place of questions
 
     def __post_init__(self) -> None:
         require(

@@ -10,13 +10,13 @@ from ..as_json import plain
 from ..errors import require, some
 from ..grid import MISSED, SCALE
 from ..sheet import Sheet
-from ..solution import Solution
+from ..solution import ScoredSolution
 from .base import Subject, Table, check_shape, netstrings
 
 
 @dataclass(frozen=True, eq=False)
 class SolutionSubject(Subject):
-    solution: Solution
+    solution: ScoredSolution
     scope: str
     excluded: Sequence[int]
     barred: Sequence[int]
@@ -86,7 +86,7 @@ class SolutionSubject(Subject):
                 yield f"{name!r}: {shape.forecast_text(cells)}"
 
 
-def _check_solution(solution: Solution) -> None:
+def _check_solution(solution: ScoredSolution) -> None:
     check_shape(solution.shape, "the solution")
     rows, most = len(set(solution.ids)), len(solution.options) - 1 if solution.options else SCALE
     require(

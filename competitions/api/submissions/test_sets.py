@@ -106,7 +106,7 @@ class AddedFileSerializer(DataFileSerializer):
     unread = serializers.ListField(child=serializers.CharField(), help_text=UNREAD)
 
 
-class Solution(FileEndpoint):
+class SolutionUpload(FileEndpoint):
     @operation("read_solution", Who.HOST, returns=SolutionSerializer)
     def get(self, request: Request, access: Access) -> Any:
         """How the file was read."""

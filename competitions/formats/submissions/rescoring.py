@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from competitions.models import Amendment, Rescore, Submission, Tournament
 from competitions.models.boards import INTEGERS
 from competitions.tournaments.amendments import record_amendment
-from scoring.solution import Solution
+from scoring.solution import ScoredSolution
 
 from .notices import ScoredAgain
 
@@ -17,7 +17,9 @@ CORRECTED = "corrected_public_targets"  # in an amendment: how many so far
 READ_TOGETHER = 16  # submissions
 
 
-def public_losses(tournament: Tournament, solution: Solution, known: Collection[int] = ()) -> dict[int, int]:
+def public_losses(
+    tournament: Tournament, solution: ScoredSolution, known: Collection[int] = ()
+) -> dict[int, int]:
     """Each submission's public loss under this solution, by id, apart from those that are `known`."""
     made, losses = _submissions(tournament), {}
     wanted = [pk for pk in made.values_list("pk", flat=True) if pk not in known]
@@ -27,7 +29,7 @@ def public_losses(tournament: Tournament, solution: Solution, known: Collection[
     return losses
 
 
-def rescore(tournament: Tournament, solution: Solution, losses: dict[int, int], corrected: int) -> None:
+def rescore(tournament: Tournament, solution: ScoredSolution, losses: dict[int, int], corrected: int) -> None:
     """Store every submission's new public loss, and tell the entrants.
 
     Call it under the tournament's lock. `losses` were worked out before that was taken, so any that are

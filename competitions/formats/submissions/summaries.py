@@ -8,7 +8,7 @@ import numpy as np
 from competitions.models import Entrant
 from scoring.grid import LOSS_SCALE, SCALE
 from scoring.kinds import Shape
-from scoring.solution import Solution
+from scoring.solution import ScoredSolution
 
 from .submissions import cells_of, final_of
 
@@ -42,7 +42,7 @@ class Summary:
     costliest: list[CostlyRow]
 
 
-def summarise(entrant: Entrant, solution: Solution, scope: str) -> Summary | None:
+def summarise(entrant: Entrant, solution: ScoredSolution, scope: str) -> Summary | None:
     """The score of the entrant's final, in brief.
 
     It rests on private targets, so show it only to those who may see the private board.

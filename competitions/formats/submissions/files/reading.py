@@ -21,7 +21,7 @@ from scoring.grid import MISSED, SCALE
 from scoring.kinds import Binary, Choice, Shape
 from scoring.kinds.text import NO_WORDS, YES_WORDS, BadValue, folded, plain
 from scoring.sheet import to_units
-from scoring.solution import Solution
+from scoring.solution import ScoredSolution
 
 from .columns import could_head_a_submission, hot_place, solution_columns, solution_lacks, submission_columns
 from .ids import NUMBER, Ids
@@ -38,7 +38,7 @@ class SolutionFile:
     headings: Sequence[str]  # of the id, and of the target or else of each class
     ids: Sequence[str]  # of every row, sorted
     usage: NDArray[np.uint8]
-    scored: Solution
+    scored: ScoredSolution
 
     @cached_property
     def places(self) -> Ids:
@@ -69,7 +69,7 @@ def solution_file(
 ) -> SolutionFile:
     """Build a solution from its parts. `targets` covers only the rows that are not ignored."""
     kept = np.flatnonzero(usage != IGNORED)
-    scored = Solution(
+    scored = ScoredSolution(
         kind=shape.kind,  # type: ignore[arg-type]
         options=shape.options,
         lower=shape.lower,
