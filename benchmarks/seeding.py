@@ -13,7 +13,7 @@ from django.test import Client
 from django.utils import timezone
 
 from competitions.formats.questions.files.questions import QuestionSpec
-from competitions.formats.questions.forecasts.taking import ForecastRow, insert_forecasts
+from competitions.formats.questions.forecasts.taking import PackedForecast, insert_forecasts
 from competitions.formats.questions.writing import add_questions
 from competitions.models import Entrant, Profile, Question, Tournament
 from competitions.people.tokens import create_token
@@ -81,7 +81,7 @@ def enter(tournament: Tournament, count: int, users: Sequence[User]) -> list[Ent
 
 def _forecasts(
     entrants: Sequence[Entrant], questions: Sequence[Question], plan: Plan
-) -> Iterator[ForecastRow]:
+) -> Iterator[PackedForecast]:
     """An entrant at a time, as they would arrive, so that a question's rows lie all over the table."""
     rng, question_ids = np.random.default_rng(1), [question.pk for question in questions]
     for entrant in entrants:

@@ -37,7 +37,7 @@ from .reasoning import attach_reasoning
 
 READ_UNDER_LOCK = 20  # answers; a larger batch is read before the lock, so that no writer waits for that
 
-ForecastRow = tuple[int, int, str, datetime | None, str]  # entrant id, question id, packed, made_at, note
+PackedForecast = tuple[int, int, str, datetime | None, str]  # entrant id, question id, packed, made_at, note
 
 
 @dataclass(frozen=True)
@@ -146,7 +146,7 @@ def take_forecasts(
     return Accepted(taken, list(late.values()), made_at)
 
 
-def insert_forecasts(rows: Iterable[ForecastRow]) -> None:
+def insert_forecasts(rows: Iterable[PackedForecast]) -> None:
     """Insert with plain SQL, because building model instances is most of the cost of a large batch."""
     target = f"{Forecast._meta.db_table} (entrant_id, question_id, packed, made_at, note)"
     with connection.cursor() as cursor:
