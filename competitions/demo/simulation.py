@@ -96,13 +96,13 @@ def finished(now: datetime) -> TournamentFiles:
 
 
 @dataclass(frozen=True)
-class TestSet:
+class TestSetFiles:
     solution: Source
     data_files: list[Source]
     submissions: list[tuple[str, list[Source]]]  # an entrant's name, and their tries
 
 
-def test_set() -> TestSet:
+def test_set() -> TestSetFiles:
     random, rows = np.random.default_rng(3), 600
     features = random.uniform([2, 10, 0], [12, 90, 30], (2 * rows, 3)).round(1)
     odds = (features - [7, 50, 15]) @ [0.45, 0.02, -0.09]
@@ -116,7 +116,7 @@ def test_set() -> TestSet:
         chances = (_chance(odds[rows:] + random.normal(0, each, rows)).round(4).tolist() for each in spreads)
         return [_csv("submission.csv", ["id", "ripened"], zip(ids, each, strict=True)) for each in chances]
 
-    return TestSet(
+    return TestSetFiles(
         _csv("solution.csv", ["id", "ripened", "Usage"], zip(ids, ripened[rows:], usage, strict=True)),
         [
             _csv(
