@@ -5,11 +5,11 @@ from .boards import Board, Ranking, Scope
 from .forecasts import (
     Comment,
     CrowdPoint,
-    Draft,
     Forecast,
     IdempotencyKey,
     Reasoning,
     StandingForecasts,
+    UnsavedAnswers,
     Upload,
 )
 from .logs import Amendment, AuditEntry
@@ -39,7 +39,6 @@ __all__ = [
     "Correction",
     "CrowdPoint",
     "DataFile",
-    "Draft",
     "Entrant",
     "Forecast",
     "FormerEntrant",
@@ -70,6 +69,7 @@ __all__ = [
     "Teammate",
     "TestSet",
     "Tournament",
+    "UnsavedAnswers",
     "Upload",
     "User",
     "Webhook",

@@ -82,7 +82,7 @@ class Comment(models.Model):
         return self.text
 
 
-class Draft(models.Model):
+class UnsavedAnswers(models.Model):
     """What someone typed into the forecast form before they had entered."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
@@ -92,7 +92,7 @@ class Draft(models.Model):
     changed_at = models.DateTimeField(auto_now=True, db_index=True)
 
     def __str__(self) -> str:
-        return f"Draft {self.pk}"
+        return f"Unsaved answers {self.pk}"
 
 
 class CrowdPoint(models.Model):

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods
 from ..core.errors import Conflict
 from ..core.kept_values import refilled
 from ..formats.base import pages_of
-from ..formats.questions.forecasts.drafts import adopt_drafts, draft_of
+from ..formats.questions.forecasts.unsaved_answers import adopt_answers, unsaved_answers_of
 from ..models import Entrant, Invitation, Tournament
 from ..people.access import Access, access_to_join, profile_of, waiting_entries, why_outside
 from ..people.addresses import can_verify_addresses, verified_address
@@ -21,10 +21,10 @@ from ..people.names import rename_entry
 from ..tables.problems import counted
 from .forms.entry import EntryNameForm, JoinForm
 from .guards import account_page, entrant_page, page, posted, reader_zone, refusals_as_messages, refusals_into
-from .questions.forecasting import save_draft
+from .questions.forecasting import save_answers
 from .responses import show
 
-WAITING_DRAFT = "Your answers do not count yet. Once a host lets you in, open Forecast and save them."
+ANSWERS_WAIT = "Your answers do not count yet. Once a host lets you in, open Forecast and save them."
 UNSEEN = (
     "You will see this tournament and its rules once a host lets you in. "
     "Its hosts will see your name and your e-mail address."
@@ -37,7 +37,7 @@ def join(request: HttpRequest, slug: str) -> HttpResponse:
     access = access_to_join(slug, request.user)
     if access.entrant is None:
         return _join(request, access, None)
-    if access.can_forecast and draft_of(access.tournament, request.session, request.user):
+    if access.can_forecast and unsaved_answers_of(access.tournament, request.session, request.user):
         return redirect("competitions:forecast", slug)
     if access.sees_tournament:
         return redirect(access.tournament)
@@ -130,23 +130,23 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
     require_time_to_enter(tournament)
     signed_in = request.user.is_authenticated
     name = (access.entrant or profile_of(request.user)).name if signed_in else ""
-    draft = draft_of(tournament, request.session, request.user)
-    drafted = len(draft.answers) if draft else 0
-    form = JoinForm(posted(request), initial={"name": name}, drafted=drafted)
+    unsaved = unsaved_answers_of(tournament, request.session, request.user)
+    answered = len(unsaved.answers) if unsaved else 0
+    form = JoinForm(posted(request), initial={"name": name}, answered=answered)
     if signed_in and form.is_valid():
         with refusals_into(form):
-            with_draft = form.cleaned_data.pop("with_draft", True)
+            keeps_answers = form.cleaned_data.pop("with_draft", True)
             entrant = join_tournament(tournament, request.user, invitation=invitation, **form.cleaned_data)
-            adopt_drafts(request.session, request.user)
-            if draft and not with_draft:
-                draft.delete()
+            adopt_answers(request.session, request.user)
+            if unsaved and not keeps_answers:
+                unsaved.delete()
             if entrant.status == Entrant.Status.PENDING:
-                if drafted and with_draft:
-                    messages.warning(request, WAITING_DRAFT, "draft-waits")
+                if answered and keeps_answers:
+                    messages.warning(request, ANSWERS_WAIT, "draft-waits")
                 return redirect("competitions:join", tournament.slug)
             messages.success(request, f"You have joined as {entrant.name}.")
-            if draft and drafted and with_draft:
-                save_draft(request, Access(tournament, request.user), entrant, draft)
+            if unsaved and answered and keeps_answers:
+                save_answers(request, Access(tournament, request.user), entrant, unsaved)
             return redirect("competitions:forecast", tournament.slug)
     if invitation is None and not access.sees_tournament:
         return render(
@@ -156,8 +156,8 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
         )
     asks = invitation is None and tournament.entry == Tournament.Entry.APPROVAL
     lead = f"By joining you accept these rules, and that {pages_of(tournament).words.made_public}."
-    if drafted:
-        lead = f"We have kept your {counted(drafted, 'answer')}, which will count once you join. {lead}"
+    if answered:
+        lead = f"We have kept your {counted(answered, 'answer')}, which will count once you join. {lead}"
     return offer(request, tournament, form, lead=lead, action="Ask to join" if asks else "Join")
 
 

@@ -11,7 +11,7 @@ from ..boards.reading import current_board, default_scope, official_mechanism
 from ..boards.rows import rows_at
 from ..demo.making import demo_is_coming
 from ..formats.base import pages_of
-from ..formats.questions.forecasts.drafts import drafted_tournaments
+from ..formats.questions.forecasts.unsaved_answers import tournaments_with_unsaved_answers
 from ..people.access import Access, may_create_tournaments, waiting_entries
 from ..people.entrants import active_entrant_count
 from ..publishing.results import final_place, placings, results_of
@@ -32,7 +32,9 @@ def home(request: HttpRequest) -> HttpResponse:
     context = {
         "own": mine,
         "reader_zone": reader_zone(request),
-        "drafted": drafted_tournaments(request.session, request.user).exclude(pk__in=own),
+        "with_unsaved_answers": tournaments_with_unsaved_answers(request.session, request.user).exclude(
+            pk__in=own
+        ),
         "to_answer": sorted(
             (each for each in mine if each.unanswered), key=lambda each: each.next_close or NEVER
         ),

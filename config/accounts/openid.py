@@ -18,7 +18,7 @@ from django.views.decorators.http import require_safe
 from requests import RequestException
 
 from competitions.core.errors import Invalid
-from competitions.formats.questions.forecasts.drafts import adopt_drafts
+from competitions.formats.questions.forecasts.unsaved_answers import adopt_answers
 from competitions.models import User
 from competitions.people.names import rename_user
 
@@ -52,7 +52,7 @@ class Adapter(DefaultSocialAccountAdapter):
         user = super().save_user(request, sociallogin, form)
         with suppress(Invalid):  # they give one when they first join
             rename_user(user, name)
-        adopt_drafts(request.session, user)  # they may confirm their address on another device
+        adopt_answers(request.session, user)  # they may confirm their address on another device
         return user
 
     def on_authentication_error(self, request: HttpRequest, provider: Any, *_: Any, **details: Any) -> None:

@@ -15,7 +15,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from competitions.core.conf import setting
-from competitions.formats.questions.forecasts.drafts import adopt_drafts
+from competitions.formats.questions.forecasts.unsaved_answers import adopt_answers
 from competitions.models import User
 from competitions.views.guards import View, account_page
 
@@ -30,7 +30,7 @@ class SignupView(allauth.SignupView):
             form.add_error("email", get_adapter().validation_error("email_taken"))
             return self.form_invalid(form)
         if user := getattr(self, "user", None):  # they may confirm their address on another device
-            adopt_drafts(self.request.session, user)
+            adopt_answers(self.request.session, user)
         return response
 
 

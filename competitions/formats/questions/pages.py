@@ -15,8 +15,8 @@ from ..pages import PUBLISH, RESOLVE, WAIT, WRITE, Pages, Tab, ToDo
 from .calls import calls_of
 from .checklist import QuestionsChecklist
 from .clarifications import clarified_since_answering
-from .forecasts.drafts import draft_of
 from .forecasts.standing import latest_forecasts
+from .forecasts.unsaved_answers import unsaved_answers_of
 from .status import Status, forecasting_status, next_close, seen_questions
 from .words import WORDS
 
@@ -53,7 +53,7 @@ class QuestionsPages(Pages):
         if access.entrant and access.can_forecast:
             clarified = set(clarified_since_answering(access.entrant).values_list("pk", flat=True))
             context["clarified"] = [question for question in open_questions if question.pk in clarified]
-            context["draft"] = draft_of(self.tournament, request.session, request.user)
+            context["unsaved"] = unsaved_answers_of(self.tournament, request.session, request.user)
         return context
 
     def next_steps(self) -> list[ToDo]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from competitions.core.features import PersonalData
-from competitions.models import Comment, Draft, Entrant, Forecast, Reasoning, Resolution, User
+from competitions.models import Comment, Entrant, Forecast, Reasoning, Resolution, UnsavedAnswers, User
 from competitions.models.forecasts import OLDEST_FIRST
 from scoring.kinds.text import plain, unpack
 
@@ -12,7 +12,7 @@ from scoring.kinds.text import plain, unpack
 class OwnForecasts(PersonalData):
     """Erasure takes the words. The numbers stay, and so do the resolutions that the person made as a host."""
 
-    models = (Forecast, Reasoning, Comment, Draft, Resolution)
+    models = (Forecast, Reasoning, Comment, UnsavedAnswers, Resolution)
 
     def of_entry(self, entrant: Entrant) -> dict[str, Any]:
         return {
@@ -25,7 +25,7 @@ class OwnForecasts(PersonalData):
 
     def erase_account(self, user: User) -> None:
         Reasoning.objects.filter(author=user).delete()
-        Draft.objects.filter(user=user).delete()
+        UnsavedAnswers.objects.filter(user=user).delete()
 
     def erase_entry(self, entrant: Entrant) -> None:
         entrant.forecasts.exclude(note="").update(note="")

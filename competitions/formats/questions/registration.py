@@ -5,7 +5,7 @@ from competitions.notifications.webhooks.events import register_events
 
 from . import format  # noqa: F401 (defining the class registers it)
 from .checkpoints import note_first_checkpoints
-from .forecasts.drafts import discard_old_drafts
+from .forecasts.unsaved_answers import discard_old_answers
 from .import_runs import run_import
 from .imports import discard_abandoned_imports
 from .live_crowd import move_crowds, queue_due_crowds
@@ -20,7 +20,7 @@ register_sweep(
         note_first_checkpoints,
         resolve_hosts_only_outcomes,
         queue_due_crowds,
-        discard_old_drafts,
+        discard_old_answers,
         discard_abandoned_imports,
     ]
 )

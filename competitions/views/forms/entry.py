@@ -28,9 +28,9 @@ class EntryNameForm(forms.Form):
 class JoinForm(EntryNameForm):
     is_bot = forms.BooleanField(label="This entry is a bot: a program makes its forecasts", required=False)
 
-    def __init__(self, data: Any, *, initial: dict[str, str], drafted: int) -> None:
+    def __init__(self, data: Any, *, initial: dict[str, str], answered: int) -> None:
         super().__init__(data, initial=initial)
-        if drafted:  # on a shared computer, they may be someone else's
+        if answered:  # on a shared computer, they may be someone else's
             self.fields["with_draft"] = forms.BooleanField(
                 label="Save those answers as mine", required=False, initial=True
             )

@@ -25,13 +25,13 @@ from ...core.kept_values import Values, take_values
 from ...core.search import matches
 from ...formats.base import pages_of
 from ...formats.questions.closes import note_closes
-from ...formats.questions.forecasts.drafts import draft_of, keep_draft, values_of
 from ...formats.questions.forecasts.standing import latest_forecasts
 from ...formats.questions.forecasts.taking import submit_forecasts
+from ...formats.questions.forecasts.unsaved_answers import keep_answers, unsaved_answers_of, values_of
 from ...formats.questions.live_crowd import latest_crowds
 from ...formats.questions.rules import missed_rule
 from ...formats.questions.status import Status, in_time, see, seen_questions, visible_questions
-from ...models import Draft, Entrant, Forecast, Question
+from ...models import Entrant, Forecast, Question, UnsavedAnswers
 from ...models.questions import looks_open
 from ...people.access import Access
 from ...people.bots import is_unranked_spare, would_lead
@@ -66,9 +66,9 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
     if (route := pages_of(tournament).entering_tab.route) != "forecast":
         return redirect(f"competitions:{route}", tournament.slug)
     entrant = active_entrant(access) if access.entrant else None
-    draft = draft_of(tournament, request.session, request.user)
+    unsaved = unsaved_answers_of(tournament, request.session, request.user)
     if request.method == "POST":
-        return _take(request, access, entrant, draft)
+        return _take(request, access, entrant, unsaved)
 
     seen, saved = seen_questions(access), latest_forecasts(entrant) if entrant else {}
     open_questions = [each.question for each in seen if each.status == Status.OPEN]
@@ -82,18 +82,18 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
             request, access, _posted_items(request, access, kept, entrant), timezone.now()
         )
     else:
-        waiting = _still_waiting(request, access, entrant, draft) if entrant and draft else []
+        waiting = _still_waiting(request, access, entrant, unsaved) if entrant and unsaved else []
         elsewhere = [question for question in waiting if question not in page]
         if waiting and elsewhere == waiting and not request.GET:
             return redirect(f"{request.path}?at={waiting[0].number}")
         if elsewhere:
             titles = listed([question.title for question in elsewhere])
             messages.warning(request, f"Not saved yet, on another page of this form: {titles}", "not-saved")
-        drafted = draft.answers if draft else {}
+        answered = unsaved.answers if unsaved else {}
         prefetch_related_objects(list(page), "clarifications")
         items = [
-            FormItem.posted(question, saved.get(question.pk), drafted[str(question.number)])
-            if str(question.number) in drafted
+            FormItem.posted(question, saved.get(question.pk), answered[str(question.number)])
+            if str(question.number) in answered
             else FormItem.fresh(question, saved.get(question.pk))
             for question in page
         ]
@@ -103,7 +103,7 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
 
 
 def _take(
-    request: HttpRequest, access: Access, entrant: Entrant | None, draft: Draft | None
+    request: HttpRequest, access: Access, entrant: Entrant | None, unsaved: UnsavedAnswers | None
 ) -> HttpResponseBase:
     """Handle a posted form. It reads only the questions that were on it, however many the tournament has."""
     slug, arrived_at = access.tournament.slug, arrival_of(request)
@@ -111,8 +111,8 @@ def _take(
         request, access, _posted_items(request, access, request.POST, entrant), arrived_at
     )
     if entrant and _save(request, access, entrant, items, arrived_at):
-        _take_out(draft, shown_numbers(request.POST))
-        if draft and draft.answers and (left := _still_waiting(request, access, entrant, draft)):
+        _take_out(unsaved, shown_numbers(request.POST))
+        if unsaved and unsaved.answers and (left := _still_waiting(request, access, entrant, unsaved)):
             return redirect(f"{request.path}?at={left[0].number}")  # which says that they are not saved
         if back := _numbered(access, [request.GET.get("back", "")]).first():
             return redirect("competitions:question", slug, back.number)
@@ -162,13 +162,13 @@ def _form(
 
 
 def one_item(request: HttpRequest, access: Access, question: Question, saved: Forecast | None) -> FormItem:
-    """The form item for a question's own page, with any values that were refused or are still in a draft."""
+    """The form item for a question's own page, with any values that were refused or are not saved yet."""
     slug, entrant, number = access.tournament.slug, access.entrant, str(question.number)
     kept = take_values(request, reverse("competitions:forecast", args=[slug]))
-    draft = draft_of(access.tournament, request.session, request.user)
+    unsaved = unsaved_answers_of(access.tournament, request.session, request.user)
     values = _if_theirs(kept, entrant)
     if number not in shown_numbers(values):
-        values = draft.answers.get(number, {}) if draft else {}
+        values = unsaved.answers.get(number, {}) if unsaved else {}
     return FormItem.posted(question, saved, values) if values else FormItem.fresh(question, saved)
 
 
@@ -178,24 +178,26 @@ def _if_theirs(kept: Values | None, entrant: Entrant | None) -> dict[str, str]:
     return values if values.get("entrant") in ("", str(entrant and entrant.number)) else {}
 
 
-def save_draft(request: HttpRequest, access: Access, entrant: Entrant, draft: Draft) -> None:
-    """Save the draft of someone who has just joined.
+def save_answers(request: HttpRequest, access: Access, entrant: Entrant, unsaved: UnsavedAnswers) -> None:
+    """Save what someone answered just before they joined.
 
     If an answer needs another look, none is saved, and the form shows them all.
     """
-    items = _posted_items(request, access, values_of(draft), None)
+    items = _posted_items(request, access, values_of(unsaved), None)
     arrived_at = arrival_of(request)
     if _save(request, access, entrant, _without_closed(request, access, items, arrived_at), arrived_at):
-        draft.delete()
+        unsaved.delete()
 
 
-def _still_waiting(request: HttpRequest, access: Access, entrant: Entrant, draft: Draft) -> list[Question]:
-    """The open questions in a draft. Its other answers can never be saved, so they are named, once."""
+def _still_waiting(
+    request: HttpRequest, access: Access, entrant: Entrant, unsaved: UnsavedAnswers
+) -> list[Question]:
+    """The open questions with unsaved answers. The others can never be saved, so they are named, once."""
     items = _without_closed(
-        request, access, _posted_items(request, access, values_of(draft), entrant), timezone.now()
+        request, access, _posted_items(request, access, values_of(unsaved), entrant), timezone.now()
     )
-    if gone := draft.answers.keys() - {str(item.question.number) for item in items}:
-        _take_out(draft, gone)
+    if gone := unsaved.answers.keys() - {str(item.question.number) for item in items}:
+        _take_out(unsaved, gone)
     return sorted((item.question for item in items), key=_soonest_first)
 
 
@@ -204,17 +206,17 @@ def _keep(request: HttpRequest, access: Access, items: list[FormItem]) -> bool:
     if any(item.error for item in items):
         return False
     try:
-        keep_draft(access.tournament, request.session, request.user, answers)
+        keep_answers(access.tournament, request.session, request.user, answers)
     except Refusal as refusal:
         messages.error(request, refusal.message)
         return False
     return True
 
 
-def _take_out(draft: Draft | None, numbers: Collection[str]) -> None:
-    if draft:
-        draft.answers = {number: each for number, each in draft.answers.items() if number not in numbers}
-        draft.save() if draft.answers else draft.delete()
+def _take_out(unsaved: UnsavedAnswers | None, numbers: Collection[str]) -> None:
+    if unsaved:
+        unsaved.answers = {number: each for number, each in unsaved.answers.items() if number not in numbers}
+        unsaved.save() if unsaved.answers else unsaved.delete()
 
 
 def _add_crowds(access: Access, items: list[FormItem]) -> None:

@@ -3,7 +3,7 @@ from django.test import Client
 
 from competitions.formats.questions.writing import update_question
 from competitions.jobs.worker import sweep
-from competitions.models import Draft, Forecast
+from competitions.models import Forecast, UnsavedAnswers
 from competitions.people.entrants import approve_entrant
 from competitions.views.questions import forecasting
 from tests.factories import (
@@ -45,7 +45,7 @@ def test_a_visitor_answers_signs_up_and_joins_and_the_answers_are_saved():
     assert form_values(Client().get(FORM))["forecast-1-0"] == ""
     assert visitor.post(f"/accounts/signup/?next={JOIN}", ACCOUNT).url == JOIN
     assert "saved" in says(submit(visitor, JOIN, {}))
-    assert saved() == ["700000", "200000"] and not Draft.objects.exists()
+    assert saved() == ["700000", "200000"] and not UnsavedAnswers.objects.exists()
     assert Forecast.objects.get(question__number=1).reasoning_text == "Clouds"
 
 
@@ -73,7 +73,7 @@ def test_a_question_that_changed_meanwhile_is_asked_again():
     visitor.force_login(make_user())
     assert "not-saved" in says(submit(visitor, JOIN, {})) and saved() == []
     visitor.post(FORM, form_values(submit(visitor, FORM, {})))
-    assert saved() == ["700000", "200000"] and not Draft.objects.exists()
+    assert saved() == ["700000", "200000"] and not UnsavedAnswers.objects.exists()
 
 
 def test_they_wait_for_approval_and_then_are_in_the_form():
@@ -96,22 +96,27 @@ def test_on_a_shared_computer_they_can_be_declined():
     _, _, visitor = answered()
     visitor.force_login(make_user())
     visitor.post(JOIN, {"name": "Someone else"})
-    assert saved() == [] and not Draft.objects.exists()
+    assert saved() == [] and not UnsavedAnswers.objects.exists()
 
 
-def test_a_wrong_answer_is_caught_at_once_pages_add_up_and_old_drafts_go(monkeypatch, set_clock):
+def test_a_wrong_answer_is_caught_at_once_pages_add_up_and_old_answers_go(monkeypatch, set_clock):
     monkeypatch.setattr(forecasting, "QUESTIONS_A_PAGE", 1)
     cup, visitor = make_tournament(), Client()
     make_question(cup), make_question(cup)
-    assert notices(submit(visitor, FORM, {"forecast-1-0": "170"}), "alert") and not Draft.objects.exists()
+    assert (
+        notices(submit(visitor, FORM, {"forecast-1-0": "170"}), "alert")
+        and not UnsavedAnswers.objects.exists()
+    )
     onward = submit(visitor, FORM, {"forecast-1-0": "70", "continue": ""}).redirect_chain[0][0]
     submit(visitor, onward, {"forecast-2-0": "20"})
-    assert Draft.objects.get().answers.keys() == {"1", "2"}
+    assert UnsavedAnswers.objects.get().answers.keys() == {"1", "2"}
     visitor.force_login(make_entrant(cup).user)
-    assert "not-saved" in says(submit(visitor, FORM, {})) and Draft.objects.get().answers.keys() == {"2"}
+    assert "not-saved" in says(submit(visitor, FORM, {})) and UnsavedAnswers.objects.get().answers.keys() == {
+        "2"
+    }
     set_clock(in_days(15))
     sweep()
-    assert not Draft.objects.exists()
+    assert not UnsavedAnswers.objects.exists()
 
 
 def test_nobody_is_offered_a_form_that_they_could_not_save():
@@ -146,4 +151,4 @@ def test_one_on_a_later_page_is_shown_to_an_entrant_who_was_signed_out(monkeypat
     page = visitor.get(JOIN, follow=True)
     assert "not-saved" in says(page)
     visitor.post(FORM, form_values(page))
-    assert saved() == ["200000"] and not Draft.objects.exists()
+    assert saved() == ["200000"] and not UnsavedAnswers.objects.exists()
