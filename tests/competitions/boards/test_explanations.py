@@ -123,7 +123,7 @@ def test_a_row_shows_the_standing_forecast_its_panel_and_its_luck():
     resolve(questions[0], 1, known_at=known_at)
     resolve_all(questions[1:3], [0, 1])
     page = client_for().get(BOARD + "1/")
-    cells = [cell.text for cell in soup_of(page).select(".steps tbody tr")[0].select("td")]
+    cells = [cell.text.strip() for cell in soup_of(page).select(".steps tbody tr")[0].select("td")]
     assert cells[:5] == ["90%", "Yes", "60%", "2", "0.0900"]  # her panel is Ben and Cy
     first = Caller().get(T + "leaderboard/1/")["results"][0]
     assert first["luck"] == pytest.approx(2 * (0.9 - 0.6) * (1 - 0.6))

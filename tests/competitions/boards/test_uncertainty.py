@@ -73,7 +73,7 @@ def test_the_board_comes_first_and_an_open_page_then_picks_up_its_analysis():
     work(Run.Kind.ANALYSIS)
     analysed = poll(address)
     assert "too-close" in says(analysed) and analysed.context["uncertainty"].method in soup_of(analysed).text
-    assert [cell.text for cell in soup_of(analysed).select(".interval")] == ["1–2", "1–2", "3", "–"]
+    assert [cell.text.strip() for cell in soup_of(analysed).select(".interval")] == ["1–2", "1–2", "3", "–"]
     assert poll(soup_of(analysed).select_one("#board")["hx-get"]).status_code == 204
 
 

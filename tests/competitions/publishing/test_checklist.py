@@ -29,7 +29,8 @@ def test_seven_questions_are_reviewed_and_those_who_cannot_be_judged_are_counted
     assert [group.members for group in checklist.groups] == [[1, 3]]
     assert [obstacle.code for obstacle in checklist.obstacles] == ["undecided_groups"]
     assert Caller(host).get(T + "review/")["unjudged"] == 1
-    assert soup_of(client_for(host).get("/t/cup/host/publish/")).select_one("#unjudged").text.startswith("1 ")
+    unjudged = soup_of(client_for(host).get("/t/cup/host/publish/")).select_one("#unjudged")
+    assert unjudged.text.strip().startswith("1 ")
 
 
 def test_an_outcome_that_only_hosts_know_is_not_called_unresolved():

@@ -75,7 +75,7 @@ def test_the_overview_accounts_for_every_checkpoint(clock, history, said):
 
 def test_peer_log_shows_what_was_given_to_the_outcome_over_all_the_checkpoints(clock):
     why = season(clock, {0: [0.05], 17.5: [0.99]}, mechanism="peer_log").get("/t/cup/leaderboard/1/")
-    assert soup_of(why).select_one("td[data-label='Given to it']").text == "19.1%"
+    assert soup_of(why).select_one("td[data-label='Given to it']").text.strip() == "19.1%"
 
 
 def test_a_distributions_page_draws_the_curve_that_counted_most(clock):
