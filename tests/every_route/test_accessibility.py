@@ -4,8 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
 
-from .routes import all_routes
-from .world import build_world, close_test_set, finish, of_test_set, resolve_public
+from .world import build_world, close_test_set, finish, resolve_public
 
 pytestmark = pytest.mark.either_database
 
@@ -21,11 +20,9 @@ AFTER_PUBLICATION = {"tournament", "result", "result_version", "publish", "leade
 def pages_for(world, names=None):
     """(role, path) for each page, as the least privileged role that gets it."""
     found = []
-    for route in all_routes():
-        several = route.short_name in ("question", "mechanism")
-        for path in (
-            world.paths(route)[: 5 if several else 1] if not names or route.short_name in names else []
-        ):
+    for visit in world.visits():
+        several = visit.name in ("question", "mechanism")
+        for path in visit.paths[: 5 if several else 1] if not names or visit.name in names else []:
             for role in ("entrant", "outsider", "visitor", "administrator"):
                 response = world.client(role).get(path)
                 if response.status_code == 200 and response["Content-Type"].startswith("text/html"):
@@ -66,10 +63,9 @@ def test_no_page_has_a_violation_or_overflows_a_phone(live_server, new_page):
         return len(pages)
 
     resolve_public(world)
-    assert visit([*pages_for(world), *(("host", path) for path in WITH_RESULTS)]) > 45
-    finish(world)
-    assert visit(pages_for(world, AFTER_PUBLICATION)) >= 4
-    assert visit(pages_for(of_test_set(world), {"tournament", "leaderboard"})) == 2
+    assert visit([*pages_for(world), *(("host", path) for path in WITH_RESULTS)]) > 65
     close_test_set(world)
     assert visit([("host", f"/t/set/leaderboard/{page}?board=private") for page in ("", "1/")])
+    finish(world)
+    assert visit(pages_for(world, AFTER_PUBLICATION)) == 10
     assert faults == {}

@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from unittest import mock
 from urllib.parse import urljoin, urlsplit
 
@@ -18,7 +19,7 @@ from competitions.people import host_actions
 from competitions.people.entry import join_tournament
 from competitions.people.tokens import create_token
 from tests import publishing
-from tests.competitions.formats.submissions.worlds import SOLUTION, predictions
+from tests.competitions.formats.submissions.worlds import SOLUTION, predictions, send
 from tests.factories import (
     PASSWORD,
     as_bot,
@@ -33,15 +34,13 @@ from tests.factories import (
 from tests.factories import resolve as resolve_question
 from tests.pages import previewed, soup_of, values_of
 
-from .routes import all_routes
 from .test_permissions import RULES
-from .world import build_world, finish, resolve_public, trial
+from .world import FORMATS, QUESTIONS, build_world, close_test_set, finish, resolve_public, trial, varied
 
 pytestmark = [pytest.mark.django_db, pytest.mark.either_database]
 
 # What to type in a box that is empty, where any words will not do.
 TYPED = {
-    "slug": "empty",
     ("new_tournament", "slug"): "new-cup",
     ("copy_tournament", "slug"): "copy",
     "url": "https://example.org/new",
@@ -78,9 +77,11 @@ FILES = {
     ),
     "resolve_from_file": ("question,outcome\nopen,yes", "question,outcome\ndraft,yes\nprivate,yes"),
 }
+ROWS = 16  # enough for the review to tell a copy from chance
+LONG_SOLUTION = SOLUTION + "".join(f"{row},{row % 2},Private\n" for row in range(6, ROWS + 2))
 SAVED_AT_ONCE = {
-    "submit": predictions(1, 0, 1, 0),
-    "solution": SOLUTION,
+    "submit": predictions(*[1] * ROWS),
+    "solution": LONG_SOLUTION,
     "add_data_file": "x,y",
     "import": "name,Rain?\nAda,0.5",
 }
@@ -90,6 +91,7 @@ REFUSAL = Conflict("refused", "Refused for the test.")
 @dataclass
 class Form:
     name: str  # of the route that it posts to
+    format: str
     role: str
     page: str
     action: str
@@ -99,8 +101,9 @@ class Form:
 
 def stages(set_clock):
     """A world that has, at one time or another, every form on show."""
-    world = build_world(mechanism="elf", randomness_source="Dice")
-    tournament = world.tournament
+    world = build_world(mechanism="elf", randomness_source="Dice", solution=LONG_SOLUTION)
+    tournament, of_questions = world.tournament, world.arguments[QUESTIONS]
+    both = tournament, world.test_set
     contest = make_tournament("bots", bots_can_win=True)
     for entering in world.people["entrant"], as_bot(world.people["entrant"], "Spare"):
         join_tournament(contest, entering)
@@ -109,39 +112,47 @@ def stages(set_clock):
     Entrant.objects.create(
         tournament=make_tournament("old"), number=1, name="Heir", claimable=True, email=heir
     )
-    tournament.hosts.create(user=world.people["other host"])
+    for each in both:
+        each.hosts.create(user=world.people["other host"])
     make_question(tournament, key="closed", closes_at=in_days(1))
     draft = make_question(tournament, key="draft", draft=True)
-    world.arguments["edit_question", "number"] = [draft.number]
-    world.arguments["resolve", "number"] = [1]
+    of_questions["edit_question", "number"] = [draft.number]
+    of_questions["resolve", "number"] = [1]
     twins = [make_entrant(tournament, name) for name in ("Twin", "Other twin")]
     for number in range(8):
         question = make_question(tournament)
         for index, entrant in enumerate([*world.entrants, *twins]):
             forecast(entrant, question, (37 * min(index, 4) * (number + 1) + 11 * number) % 100 / 100)
         resolve_question(question, number % 2)
+    for name in "Twin", "Other twin":
+        send(make_entrant(world.test_set, name), *varied(4, ROWS))
     set_clock(in_days(2))
     resolve_public(world)
     create_token(world.people["entrant"], "Old")
     yield world
     start_experiment(tournament, host=world.people["host"], train=[2], test=2, splits=1, mechanisms=["womac"])
-    world.arguments["delete_tournament", "slug"] = [make_tournament("empty").slug]
+    for format, arguments in world.arguments.items():
+        empty = make_tournament(f"empty-{format}", format=format, closes_at=in_days(1))
+        arguments["delete_tournament", "slug"] = [empty.slug]
     yield world
     draft.delete()
-    world.arguments["edit_question", "number"] = [1]
+    of_questions["edit_question", "number"] = [1]
     for question in tournament.questions.filter(resolution=None):
         resolve_question(question, question.options[-1] if question.options else 0)
-    groups = publishing.review(tournament).groups
+    close_test_set(world)
+    groups = [(each, group) for each in both for group in publishing.review(each).groups]
     yield world
-    for group in groups:
-        tournament.kept_groups.create(members=group.members)
+    for each, group in groups:
+        each.kept_groups.create(members=group.members)
     yield world
-    publishing.seal(tournament)
+    for each in both:
+        publishing.seal(each)
     yield world
     work()  # the comparison, which would otherwise send the result's webhook from a thread
     finish(world)
     yield world
-    publishing.reopen(tournament)
+    for each in both:
+        publishing.reopen(each)
     work()
     yield world
 
@@ -149,26 +160,34 @@ def stages(set_clock):
 def forms_in(world, already):
     for role in ("administrator", "entrant", "outsider"):
         client = world.client(role)
-        for route in filter(is_an_app_page, all_routes()):
-            path = world.paths(route)[0]
-            response = trial(client, "get", path) if RULES[route.short_name][0] else None
+        for visit in filter(is_an_app_page, world.visits()):
+            path = visit.path
+            response = trial(client, "get", path) if RULES[visit.name][0] else None
             is_page = response and response.status_code == 200 and "html" in response["Content-Type"]
             for tag in soup_of(response).select("form[method=post]") if is_page else []:
                 action = urljoin(path, tag.get("action", ""))
                 match = resolve(urlsplit(action).path)
-                if match.app_name == "competitions" and match.url_name not in already:
-                    typed = filled_in(tag, match.url_name)
+                if match.app_name == "competitions" and (match.url_name, visit.format) not in already:
+                    typed = filled_in(tag, match.url_name, visit.format)
                     button = (
                         {tag.button["name"]: tag.button.get("value", "")} if tag.button.get("name") else {}
                     )
-                    yield Form(match.url_name, role, path, action, values_of(tag) | button | typed, typed)
+                    yield Form(
+                        match.url_name,
+                        visit.format,
+                        role,
+                        path,
+                        action,
+                        values_of(tag) | button | typed,
+                        typed,
+                    )
 
 
-def is_an_app_page(route):
-    return route.name.startswith("competitions:") and not route.short_name.startswith("api_")
+def is_an_app_page(visit):
+    return visit.route.name.startswith("competitions:") and not visit.name.startswith("api_")
 
 
-def filled_in(form, route):
+def filled_in(form, route, format):
     typed, shown = {}, values_of(form)
     for field in form.select("input[name]:not([type=hidden], [type=file]), textarea[name], select[name]"):
         name = field["name"]
@@ -182,6 +201,8 @@ def filled_in(form, route):
                 typed[name] = field.select("option")[-1]["value"]
         elif shown.get(name) == "" or name in ("title", "name", "source", "accent", "forecast-4-0"):
             typed[name] = TYPED.get((route, name), TYPED.get(name, f"Some {name}"))
+    if route == "delete_tournament":
+        typed = {"slug": f"empty-{format}"}
     if route == "forecast":
         typed = {"forecast-4-0": typed["forecast-4-0"]}
     return typed
@@ -270,14 +291,16 @@ def test_a_form_sent_twice_is_handled_once_and_one_that_is_turned_away_keeps_its
             with undone():
                 found = double_submission_faults(world, form)
             if found is not None:
-                tried.add(form.name)
-                faults[form.name, "sent twice"] = found
+                tried.add((form.name, form.format))
+                faults[form.action, "sent twice"] = found
                 for lost in (lost_when_refused, lost_when_signed_out, lost_when_signed_in_again):
                     with undone():
-                        faults[form.name, lost.__name__] = lost(world, form) if form.typed else []
+                        faults[form.action, lost.__name__] = lost(world, form) if form.typed else []
     assert not any(faults.values()), "\n".join(f"{key}: {found}" for key, found in faults.items() if found)
     posted_to = {
-        route.short_name for route in filter(is_an_app_page, all_routes()) if RULES[route.short_name][1]
+        (visit.name, visit.format)
+        for visit in filter(is_an_app_page, world.visits())
+        if RULES[visit.name][1] and visit.route.written_for in (None, visit.format)
     }
     assert posted_to - tried == set()
 
@@ -286,7 +309,7 @@ def test_a_preview_saves_nothing_and_finds_every_fault_that_its_confirmation_wou
     world = next(stages(set_clock))
     takes_files = {
         form.name: form
-        for form in forms_in(world, SAVED_AT_ONCE)
+        for form in forms_in(world, set(product(SAVED_AT_ONCE, FORMATS)))
         if not form.typed and form.action == form.page
     }
     takes_files = {

@@ -19,8 +19,15 @@ from tests import publishing
 from tests.competitions.formats.submissions.worlds import SOLUTION, send, set_solution
 from tests.factories import host_of, resolve, verified, work
 
-from .routes import all_routes
-from .world import answer, build_world, close_test_set, of_test_set, resolve_public, trial
+from .world import (
+    QUESTIONS,
+    TEST_SET,
+    answer,
+    build_world,
+    close_test_set,
+    resolve_public,
+    trial,
+)
 
 pytestmark = [pytest.mark.django_db, pytest.mark.either_database]
 
@@ -103,13 +110,16 @@ def play(secrets, set_clock):
     return seen
 
 
-def look(world, *allowed_to_differ, roles=("visitor", "entrant"), only=None):
-    links = [
-        world.arguments[key][0] for key in ("token", "team_token", ("claim", "token"), ("opt_out", "token"))
-    ]
-    for role, route in ("hosts", "remove_host"), ("observers", "remove_observer"):
-        links.append(f"/{role}/{world.arguments[route, 'pk'][0]}/")  # PostgreSQL never reuses an id
-    file = world.arguments["file_id"][0]
+def look(world, *allowed_to_differ, format=QUESTIONS, roles=("visitor", "entrant"), only=None):
+    """Every route of the site, and of the tournament of this format: the one whose secrets differ."""
+    links = []
+    for arguments in world.arguments.values():
+        links += [
+            arguments[key][0] for key in ("token", "team_token", ("claim", "token"), ("opt_out", "token"))
+        ]
+        # PostgreSQL never reuses an id.
+        links += [f"/hosts/{arguments['host_id'][0]}/", f"/observers/{arguments['observer_id'][0]}/"]
+    file = world.arguments[format]["file_id"][0]
     links += [f"/data/{file}/", f'"id":{file},']
     seen = {}
 
@@ -123,11 +133,10 @@ def look(world, *allowed_to_differ, roles=("visitor", "entrant"), only=None):
 
     for role in roles:
         client = world.client(role)
-        for route in all_routes():
-            name = route.short_name
-            for index, path in enumerate(
-                [] if name in SAME_EVERYWHERE or name not in (only or [name]) else world.paths(route)
-            ):
+        for visit in world.visits([format]):
+            name = visit.name
+            is_wanted = name not in SAME_EVERYWHERE and name in (only or [name])
+            for index, path in enumerate(visit.paths if is_wanted else []):
                 for query in [{}, *(QUERIES.get(name, []) if index < 2 else [])]:
                     response = trial(client, "get", path, query_params=query)
                     if "/cup/" in path or "/set/" in path or response.status_code == 200:
@@ -211,17 +220,17 @@ def test_a_host_can_tell_them_apart():
 def test_nothing_before_publication_depends_on_a_private_target_or_a_rivals_final():
     def looks(solution, after_deadline, rivals_final):
         with transaction.atomic(), time_machine.travel(START, tick=False):
-            world = of_test_set(build_world(solution=solution))
+            world = build_world(solution=solution)
             test_set = world.test_set
             rival = test_set.entrants.get(number=3)
             send(rival, 0.1, 0.1, 0.1, 0.1, arrived_at=START + timedelta(seconds=1))
             choose_final(test_set, rival, rivals_final, by=rival.user)
             work()
-            seen = [look(world)]
+            seen = [look(world, format=TEST_SET)]
             close_test_set(world)
             set_solution(test_set, after_deadline)
-            seen += [look(world, only=["api_leaderboard", "leaderboard", "tournament"])]
-            seen += [look(world, publishing.seal(test_set).digest)]
+            seen += [look(world, format=TEST_SET, only=["api_leaderboard", "leaderboard", "tournament"])]
+            seen += [look(world, publishing.seal(test_set).digest, format=TEST_SET)]
             hosts = world.client("host").get("/api/v1/tournaments/set/leaderboard/?board=private").json()
             transaction.set_rollback(True)
         return seen, hosts["results"]

@@ -1,6 +1,7 @@
 """Who may use each route. A route with no rule here fails."""
 
 import re
+from itertools import product
 
 import pytest
 
@@ -8,7 +9,7 @@ from tests.competitions.api.calls import Caller
 from tests.factories import as_bot
 
 from .routes import all_routes
-from .world import build_world, published_world, trial
+from .world import FORMATS, QUESTIONS, build_world, published_world, trial
 
 pytestmark = [pytest.mark.django_db, pytest.mark.either_database]
 
@@ -75,10 +76,10 @@ RULES = {
     # Teams and test sets
     **rule("team submit api_team api_submissions", ENTRANTS, ENTRANTS),
     **rule("leave_team choose_final api_team_link api_final", None, ENTRANTS),
-    **rule("join_team", ANYONE - HOSTS, ANYONE),  # hosts are told at once that they cannot enter
+    **rule("join_team", ANYONE, ANYONE),  # once it is published, all are told that teams are fixed
     **rule("api_join_team", None, ACCOUNTS),
-    **rule("data_file sample_submission api_sample_submission", ACCOUNTS),  # since its entry is open
-    **rule("api_files api_file", ACCOUNTS, HOSTS),
+    **rule("data_file sample_submission api_sample_submission", ACCOUNTS - {"observer"}),  # its entry is open
+    **rule("api_files api_file", ACCOUNTS - {"observer"}, HOSTS),
     **rule("solution api_solution", HOSTS, HOSTS),
     **rule("add_data_file delete_data_file", None, HOSTS),
     # Hosting it
@@ -131,25 +132,33 @@ def test_each_role_gets_exactly_what_its_rule_says(smtp):
     world, wrong = published_world(mechanism="elf"), []
     for role in ANYONE:
         client = world.client(role)
-        for route in all_routes():
-            name, path = route.short_name, world.paths(route)[0]
+        for visit in world.visits():
+            name, path = visit.name, visit.path
             for methods, allowed in zip((["get"], WRITES), RULES[name], strict=True):
                 responses = answers(client, path, methods)
                 if bool(responses) != (allowed is not None) and role == "host":
-                    wrong.append((name, methods, "is taken" if responses else "is not taken"))
+                    wrong.append((path, methods, "is taken" if responses else "is not taken"))
                 for method, response in responses.items():
                     let_in = not turned_away(response) and (response.status_code != 404 or name in NOT_FOUND)
                     if let_in != (role in (allowed or ())):
-                        wrong.append((name, method, role, response.status_code))
+                        wrong.append((path, method, role, response.status_code))
     assert not wrong, "\n".join(map(str, wrong))
+
+
+def test_a_teams_link_tells_hosts_and_observers_at_once_that_they_cannot_enter():
+    world = build_world()
+    paths = [visit.path for visit in world.visits() if visit.name == "join_team"]
+    for path in paths:
+        assert {role for role in ANYONE if turned_away(world.client(role).get(path))} == HOSTS | {"observer"}
+    assert len(paths) == len(FORMATS)
 
 
 def test_a_bots_token_opens_only_what_a_visitor_or_an_entrant_may_do_whoever_owns_it():
     world, wrong = published_world(mechanism="elf"), []
     for owner in "host", "administrator", "observer":
         bot = Caller(as_bot(world.people[owner], "Bot")).client
-        for route in filter(lambda each: each.short_name.startswith("api_"), all_routes()):
-            name, path = route.short_name, world.paths(route)[0]
+        for visit in filter(lambda each: each.name.startswith("api_"), world.visits()):
+            name, path = visit.name, visit.path
             for methods, allowed in zip((["get"], WRITES), RULES[name], strict=True):
                 for method, response in answers(bot, path, methods).items():
                     if not turned_away(response) and allowed != ANYONE:
@@ -160,13 +169,13 @@ def test_a_bots_token_opens_only_what_a_visitor_or_an_entrant_may_do_whoever_own
 
 def test_the_embedded_board_is_the_one_page_that_may_be_framed():
     world, framed = published_world(), set()
-    for route in all_routes():
-        headers = world.client("entrant").get(world.paths(route)[0]).headers
+    for visit in world.visits():
+        headers = world.client("entrant").get(visit.path).headers
         if (
             "frame-ancestors 'none'" not in headers["Content-Security-Policy"]
             or "X-Frame-Options" not in headers
         ):
-            framed.add(route.short_name)
+            framed.add(visit.name)
     assert framed == {"embed"}
 
 
@@ -174,8 +183,8 @@ def test_the_embedded_board_is_the_one_page_that_may_be_framed():
 def test_to_outsiders_a_members_only_tournament_is_one_that_does_not_exist(role):
     world = published_world(visibility="members")
     client = world.client(role)
-    for route in all_routes():
-        path = world.paths(route)[0]
+    for route, format in product(all_routes(), FORMATS):  # a 404 must not give the format away either
+        path = world.paths(route, format)[0]
         if "slug" in route.parameters:
             real, absent = (
                 answers(client, each, ["get", *WRITES])
@@ -184,7 +193,7 @@ def test_to_outsiders_a_members_only_tournament_is_one_that_does_not_exist(role)
             assert real.keys() == absent.keys() != set()
             for method, response in real.items():
                 assert (response.status_code, len(response.body)) == (404, len(absent[method].body)), path
-    for path in f"posts/{world.arguments['post'][0]}/", "posts/?tournaments=cup":
+    for path in f"posts/{world.arguments[QUESTIONS]['post'][0]}/", "posts/?tournaments=cup":
         assert world.client(role).get(f"/api/metaculus/{path}").status_code in (401, 404)
     for listing in ("/", "/api/v1/tournaments/"):
         assert "/cup/" not in client.get(listing).text and '"cup"' not in client.get(listing).text

@@ -11,7 +11,6 @@ from competitions.tournaments.settings import update_tournament
 from tests.competitions.formats.submissions.worlds import send
 from tests.factories import host_of, make_entrant, make_question, make_tournament, make_user, resolve, work
 
-from .routes import all_routes
 from .world import answer, build_world, resolve_public, trial
 
 pytestmark = pytest.mark.django_db
@@ -24,15 +23,13 @@ def query_counts(world):
     counts = {}
     for role in ("entrant", "host", "administrator"):
         client = world.client(role)
-        for route in all_routes():
-            if route.short_name not in STREAMED | {"api_schema"}:
-                path = world.paths(route)[0] + "?tournaments=cup" * (
-                    route.short_name == "api_metaculus_posts"
-                )
+        for visit in world.visits():
+            if visit.name not in STREAMED | {"api_schema"}:
+                path = visit.path + "?tournaments=cup" * (visit.name == "api_metaculus_posts")
                 trial(client, "get", path)  # a board is loaded once, then kept
                 with CaptureQueriesContext(connection) as queries:
                     trial(client, "get", path)
-                counts[role, route.short_name] = len(queries)
+                counts[role, path] = len(queries)
     return counts
 
 
@@ -44,13 +41,15 @@ def grow(world, step):
             answer(entrant, question, 0.3)
     update_question(world.questions["first"], host=host, title=f"Wording {step}")
     resolve(questions[0], 1)
-    create_invitation(tournament, host=host)
     create_token(world.people["entrant"], f"Token {step}")
-    tournament.hosts.create(user=make_user())
+    for each in tournament, world.test_set:
+        create_invitation(each, host=host)
+        each.hosts.create(user=make_user())
     make_entrant(make_tournament(f"more-{step}", host=host), "Newcomer")
     make_tournament(f"others-{step}")
     add_file(world.test_set, Source(f"more-{step}.csv", b"x"), host=host)
-    send(world.test_set.entrants.get(number=1), 1, 0, 1, 0)
+    for entrant in world.test_set.entrants.get(number=1), make_entrant(world.test_set):
+        send(entrant, 1, 0, 1, 0)
     work()
 
 

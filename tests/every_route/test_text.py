@@ -14,10 +14,8 @@ from competitions.notifications.webhooks.hooks import add_webhook
 from competitions.people.entrants import disqualify_entrant
 from competitions.publishing.notices import mail_imported_results
 from tests.factories import host_of, in_days, verified, work
-from tests.publishing import publish
 
-from .routes import all_routes
-from .world import build_world, close_test_set, finish, of_test_set, resolve_public, trial
+from .world import build_world, finish, resolve_public, trial
 
 pytestmark = pytest.mark.django_db
 
@@ -27,8 +25,8 @@ HOSTILE = """=1+<x-evil a="'>{}</textarea></title></svg>" onx="1' ony='[a](javas
 def pages(world):
     for role in ("entrant", "administrator"):
         client = world.client(role)
-        for route in all_routes():
-            for path in [] if route.short_name == "api_schema" else world.paths(route)[:3]:
+        for visit in world.visits():
+            for path in [] if visit.name == "api_schema" else visit.paths[:3]:
                 response = trial(client, "get", path)
                 yield path, response
                 if b'name="q"' in response.body:
@@ -58,10 +56,7 @@ def test_hostile_text_is_shown_everywhere_and_runs_nowhere():
     disqualify_entrant(world.entrants[3], host=host, reason=HOSTILE)
     for advance in (resolve_public, finish):
         advance(world)
-        assert sum(check(path, response) for path, response in pages(world)) > 80
-    close_test_set(world)
-    publish(world.test_set)
-    assert sum(check(path, response) for path, response in pages(of_test_set(world))) > 40
+        assert sum(check(path, response) for path, response in pages(world)) > 120
 
 
 def test_hostile_text_stays_text_in_mail_and_webhooks(smtp, receiver, set_clock):

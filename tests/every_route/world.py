@@ -1,7 +1,10 @@
-"""A site with something behind every route."""
+"""A site with a tournament of each format, and something behind every route."""
 
+import atexit
 import re
+import socket
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import product
 from urllib.parse import quote
 
@@ -43,29 +46,27 @@ from tests.factories import (
     work,
 )
 
+from .routes import Route, all_routes
+
 NAMES = ["Ada", "Ben", "Cy", "Di"]
-# These routes are tried on a second tournament, which has a test set and teams.
-OF_THE_TEST_SET = [
-    "submit",
-    "choose_final",
-    "data_file",
-    "sample_submission",
-    "solution",
-    "add_data_file",
-    "delete_data_file",
-    "team",
-    "leave_team",
-    "join_team",
-    "api_solution",
-    "api_files",
-    "api_file",
-    "api_sample_submission",
-    "api_submissions",
-    "api_final",
-    "api_team",
-    "api_team_link",
-    "api_join_team",
-]
+FORMATS = QUESTIONS, TEST_SET = Tournament.Format.values
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A route under one format. The first path names things that exist for everyone who may use it."""
+
+    route: Route
+    format: str
+    paths: list
+
+    @property
+    def name(self):
+        return self.route.short_name
+
+    @property
+    def path(self):
+        return self.paths[0]
 
 
 @dataclass
@@ -75,7 +76,7 @@ class World:
     questions: dict
     entrants: list
     people: dict
-    arguments: dict  # what each parameter can be, by (route name, parameter) or by parameter
+    arguments: dict  # for each format, what each parameter can be: by (route name, parameter) or by parameter
     tokens: dict
 
     def client(self, role):
@@ -86,11 +87,19 @@ class World:
         token = {"Authorization": f"Token {self.tokens.get(role)}"}
         return client_for(user, headers=token)
 
-    def paths(self, route):
-        """The first names things that exist for everyone who may use the route."""
-        name = route.short_name
-        choices = [self.arguments.get((name, each)) or self.arguments[each] for each in route.parameters]
+    def paths(self, route, format):
+        name, arguments = route.short_name, self.arguments[format]
+        choices = [arguments.get((name, each)) or arguments[each] for each in route.parameters]
         return [route.path(dict(zip(route.parameters, chosen, strict=True))) for chosen in product(*choices)]
+
+    def visits(self, formats=FORMATS):
+        """Each route under each format that has it. One that names no tournament comes once."""
+        found = {}
+        for route, format in product(all_routes(), formats):
+            if route.format in (None, format):
+                visit = Visit(route, format, self.paths(route, format))
+                found.setdefault((route, visit.path), visit)
+        return list(found.values())
 
 
 def build_world(text="{}", solution=SOLUTION, **settings):
@@ -106,6 +115,7 @@ def build_world(text="{}", solution=SOLUTION, **settings):
     settings = {
         "closes_at": in_days(10),
         "accent": "#ffcc00",
+        "team_size": 3,
         "prizes": [10_000, 5_000],
         "currency": text.format("X")[:10],
     } | settings
@@ -139,19 +149,6 @@ def build_world(text="{}", solution=SOLUTION, **settings):
         answer(entrant, questions["spread"], 0.8 - index / 5)
     clarify_question(questions["open"], text.format("Clearer"), host=host)
 
-    tournament.last_entrant_number += 1
-    tournament.save(update_fields=["last_entrant_number"])
-    imported = Entrant.objects.create(
-        tournament=tournament,
-        number=5,
-        name=text.format("Old"),
-        claimable=True,
-        claim_issued_at=in_days(0),
-        email="heir@example.org",
-    )
-    set_logo(tournament, picture(), host=host)
-    refused_address = "https://127.0.0.2/" + quote(text.format("hook"))  # so that no delivery leaves
-    webhook = add_webhook(tournament, refused_address, ["result.published"], host=host)
     bot = create_bot(entrants[0].user, text.format("Bot"))
     importing = Run.objects.create(
         kind="import",
@@ -160,48 +157,26 @@ def build_world(text="{}", solution=SOLUTION, **settings):
         user=host,
         arguments={"settings": {"title": text.format("New")}},
     )
-    failed = Run.objects.create(
-        tournament=tournament, kind="experiment", state="failed", error=text.format("Oops")
-    )
     people = {
         "visitor": AnonymousUser(),
         "outsider": person("Outsider"),
         "entrant": entrants[0].user,
         "other host": make_tournament("other", host=person("Other", may_host=True)).hosts.get().user,
-        "observer": make_observer(tournament, person("Observer")),
+        "observer": person("Observer"),
         "host": host,
         "administrator": person("Administrator", is_superuser=True),
     }
-    test_set, team = _test_set(text, solution, host, entrants, settings.get("visibility", "listed"))
-    arguments = {
-        **{(name, "slug"): [test_set.slug] for name in OF_THE_TEST_SET},
-        "file_id": [test_set.data_files.get().pk],
-        "team_token": [team.team_token],
-        "slug": [tournament.slug],
-        "number": list(range(1, len(questions) + 1)),
+    test_set, team = _test_set(text, solution, host, entrants, settings)
+    for_the_site = {
         "version": [1, 2],
         "name": list(registry.mechanisms()),
         "table": ["forecasts", "questions", "unranked"],
-        "token": [invitation.token],
-        ("claim", "token"): [claim_path(imported).split("/")[-2]],
         ("opt_out", "token"): [opt_out_path("user", entrants[0].user.pk).split("/")[-2]],
-        ("api_claim_link", "number"): [imported.number],
         ("change_hosting", "number"): [people["outsider"].pk],
         ("issue_reset_link", "number"): [people["outsider"].pk],
-        "invitation_id": [invitation.pk],
-        ("revoke_invitation", "pk"): [invitation.pk],
-        "host_id": [tournament.hosts.get(active=True).pk],
-        ("remove_host", "pk"): [tournament.hosts.get(active=True).pk],
-        "observer_id": [tournament.hosts.get(observes=True).pk],
-        ("remove_observer", "pk"): [tournament.hosts.get(observes=True).pk],
-        "entrant": [entrants[0].number],
-        "run_id": [failed.pk],
-        ("retry_run", "pk"): [failed.pk],
-        ("cancel_experiment", "pk"): [failed.pk],
-        ("test_webhook", "pk"): [webhook.pk],
-        ("delete_webhook", "pk"): [webhook.pk],
         ("delete_bot", "pk"): [bot.pk],
         ("import_progress", "pk"): [importing.pk],
+        "file_id": [test_set.data_files.get().pk],
         "post": [public_id("question", question.pk) for question in questions.values()],
         "colour": ["ffcc00"],
         "provider_id": ["none"],
@@ -209,11 +184,69 @@ def build_world(text="{}", solution=SOLUTION, **settings):
         "key": ["none"],
         "unknown": ["nowhere/"],
     }
+    arguments = {
+        QUESTIONS: _furnish(tournament, entrants[0], people, text, failing="experiment")
+        | {"number": list(range(1, len(questions) + 1))}
+        | for_the_site,
+        TEST_SET: _furnish(test_set, team, people, text, failing="review")
+        | {"number": [1, 3]}
+        | for_the_site,
+    }
+    mate = join_tournament(tournament, person("Eve"), invitation=invitation).user
+    join_team(tournament, mate, arguments[QUESTIONS]["team_token"][0])
     tokens = {role: create_token(user, "Own", seed="same") for role, user in people.items() if user.pk}
     return World(tournament, test_set, questions, entrants, people, arguments, tokens)
 
 
-def _test_set(text, solution, host, entrants, visibility):
+def _furnish(tournament, own, people, text, failing):
+    """Add what a tournament of any format can have. Returns the arguments of the routes to those things."""
+    host = people["host"]
+    make_observer(tournament, people["observer"])
+    set_logo(tournament, picture(), host=host)
+    tournament.refresh_from_db()
+    tournament.last_entrant_number += 1
+    tournament.save(update_fields=["last_entrant_number"])
+    imported = Entrant.objects.create(
+        tournament=tournament,
+        number=tournament.last_entrant_number,
+        name=text.format("Old"),
+        claimable=True,
+        claim_issued_at=in_days(0),
+        email="heir@example.org",
+    )
+    refused_address = f"https://127.0.0.1:{_closed_socket().getsockname()[1]}/" + quote(text.format("hook"))
+    webhook = add_webhook(tournament, refused_address, ["result.published"], host=host)
+    failed = Run.objects.create(
+        tournament=tournament, kind=failing, state="failed", error=text.format("Oops")
+    )
+    invitation = tournament.invitations.get(role="entrant")
+    hosting, observing = tournament.hosts.get(active=True), tournament.hosts.get(observes=True)
+    arguments = {
+        "slug": tournament.slug,
+        "entrant": own.number,
+        "team_token": renew_team_link(tournament, own.user).team_token,
+        "token": invitation.token,
+        ("claim", "token"): claim_path(imported).split("/")[-2],
+        ("api_claim_link", "number"): imported.number,
+        **dict.fromkeys(["invitation_id", ("revoke_invitation", "pk")], invitation.pk),
+        **dict.fromkeys(["host_id", ("remove_host", "pk")], hosting.pk),
+        **dict.fromkeys(["observer_id", ("remove_observer", "pk")], observing.pk),
+        **dict.fromkeys(["run_id", ("retry_run", "pk"), ("cancel_experiment", "pk")], failed.pk),
+        **dict.fromkeys([("test_webhook", "pk"), ("delete_webhook", "pk")], webhook.pk),
+    }
+    return {key: [value] for key, value in arguments.items()}
+
+
+@cache
+def _closed_socket():
+    """It holds a port and never listens, so that no delivery reaches anything."""
+    held = socket.socket()
+    held.bind(("127.0.0.1", 0))
+    atexit.register(held.close)
+    return held
+
+
+def _test_set(text, solution, host, entrants, settings):
     """Ada and Ben are a team. It, Cy and Di have each submitted."""
     solution = solution.replace("won", text.format("won").replace(",", "")[:150])
     test_set = make_test_set(
@@ -221,24 +254,27 @@ def _test_set(text, solution, host, entrants, visibility):
         solution,
         host=host,
         title=text.format("Set"),
-        visibility=visibility,
+        description=text.format("About"),
+        visibility=settings.get("visibility", "listed"),
         team_size=3,
-        mechanism="blend",
+        mechanism=settings.get("mechanism", "blend"),
+        randomness_source=settings.get("randomness_source", ""),
     )
     add_file(test_set, Source(re.sub(r'[/<>:"]', "", text.format("train")), b"x,y"), host=host)
-    invitation = create_invitation(test_set, host=host)
+    invitation = create_invitation(test_set, host=host, days=300)
     team, ben, *others = (join_tournament(test_set, each.user, invitation=invitation) for each in entrants)
     team = join_team(test_set, ben.user, renew_team_link(test_set, team.user).team_token)
     for index, entrant in enumerate([team, *others], 1):
-        rows = predictions(index / 4, 0.5, 0.9 / index, index / 5).replace("won", "pred")
+        more = varied(index, len(solution.splitlines()) - len(SOLUTION.splitlines()))
+        rows = predictions(index / 4, 0.5, 0.9 / index, index / 5, *more).replace("won", "pred")
         file = Source(text.format("mine"), rows.encode())
         submit(test_set, entrant, file, by=entrant.user, options=ReadOptions())
     return test_set, team
 
 
-def of_test_set(world):
-    """The same world, with every route on its test set."""
-    return replace(world, arguments=world.arguments | {"slug": [world.test_set.slug], "number": [1, 3]})
+def varied(index, count):
+    """Probabilities that look like no other index's."""
+    return [(37 * index * (number + 1) + 11 * number) % 100 / 100 for number in range(count)]
 
 
 def close_test_set(world):
@@ -257,9 +293,12 @@ def resolve_public(world):
 
 
 def finish(world):
+    """Publish both results."""
     for question in world.tournament.questions.filter(resolution=None):
         resolve(question, question.options[-1] if question.options else 0)
     publishing.publish(world.tournament)
+    close_test_set(world)
+    publishing.publish(world.test_set)
     work()
 
 

@@ -6,7 +6,6 @@ from competitions.models import Entrant
 from competitions.people.entrants import approve_entrant, remove_entrant
 from competitions.people.entry import join_tournament
 from competitions.people.invitations import create_invitation
-from tests.every_route.routes import all_routes
 from tests.every_route.world import build_world, resolve_public, trial
 from tests.factories import client_for, host_of, make_entrant, make_tournament, make_user, refused
 from tests.pages import soup_of, submit, text_of
@@ -40,11 +39,11 @@ def test_asking_teaches_nothing_of_the_tournament_not_even_its_size_or_a_members
     client = client_for(make_user("Nosy"))
 
     def look(client):
-        for route in all_routes():
-            if "slug" in route.parameters:
-                response = trial(client, "get", world.paths(route)[0])
-                assert response.status_code in (404, 405) or route.short_name == "join", route
-                assert b"Secret" not in response.body, route
+        for visit in world.visits():
+            if "slug" in visit.route.parameters:
+                response = trial(client, "get", visit.path)
+                assert response.status_code in (404, 405) or visit.name == "join", visit
+                assert b"Secret" not in response.body, visit
         assert "Secret" not in client.get("/").text + client.get("/api/v1/tournaments/").text
 
     look(client_for())
