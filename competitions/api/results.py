@@ -6,15 +6,13 @@ from django.http import StreamingHttpResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from ..formats.questions.sealed_lines import own_lines
 from ..models import Result
 from ..people.access import Access
 from ..publishing import results
 from ..publishing.downloads import bundle_download
 from ..publishing.publication import request_publication
-from ..publishing.seals import own_entry
 from .base import Endpoint, Who, operation
-from .fields import Moment, Number
+from .fields import Moment
 from .paging import Paged, each, page_of, paged
 from .runs import RunSerializer
 from .seals import SealSerializer
@@ -60,17 +58,6 @@ class ResultSerializer(VersionSerializer):
     contenders = ContenderSerializer(many=True, help_text="Who would have won under each mechanism.")
 
 
-class SealedForecastSerializer(serializers.Serializer):
-    question = serializers.CharField(source="question.key")
-    units = serializers.ListField(
-        source="sealed",
-        child=Number(),
-        allow_null=True,
-        help_text="The last that was scored: millionths, or a distribution's quantiles and values in turn.",
-    )
-    matches = serializers.BooleanField(help_text="Your receipt says the same.")
-
-
 class Results(Endpoint):
     @operation("list_results", Who.ANYONE, query=Paged(), returns=page_of(VersionSerializer))
     def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
@@ -105,20 +92,6 @@ class Bundle(Endpoint):
     def get(self, request: Request, access: Access, version: int) -> StreamingHttpResponse:
         """The file that `verify` reads."""
         return bundle_download(results.result_numbered(access.tournament, version))
-
-
-class SealedForecasts(Endpoint):
-    @operation(
-        "list_sealed_forecasts",
-        Who.ACCOUNT,
-        bots=True,
-        query=Paged(),
-        returns=page_of(SealedForecastSerializer),
-    )
-    def get(self, request: Request, access: Access, version: int, query: dict[str, Any]) -> Any:
-        """Your standing forecasts as the bundle has them. Not found unless you entered."""
-        lines = own_lines(results.result_numbered(access.tournament, version), own_entry(access))
-        return paged(request, lines, each(SealedForecastSerializer))
 
 
 def _described(result: Result) -> dict[str, Any]:

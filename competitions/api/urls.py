@@ -21,6 +21,7 @@ from . import (
     tournaments,
 )
 from .questions import crowd, experiments, exports, forecasts, questions, resolutions
+from .questions.results import SealedForecasts
 from .submissions import test_sets
 
 T = "tournaments/<slug:slug>/"
@@ -103,7 +104,7 @@ ROUTES: list[tuple[Any, ...]] = [
     (R, results.OneResult, "result"),
     (f"{R}places/", results.Places, "places"),
     (f"{R}bundle/", results.Bundle, "bundle"),
-    (f"{R}me/", results.SealedForecasts, "sealed_forecasts", QUESTIONS),
+    (f"{R}me/", SealedForecasts, "sealed_forecasts", QUESTIONS),
 ]
 
 urlpatterns = [

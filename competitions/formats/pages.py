@@ -70,9 +70,6 @@ class Pages(ABC):
     def next_steps(self) -> list[ToDo]:
         """What the host of a running tournament should do next. There is always at least one step."""
 
-    def is_too_late_to_enter(self) -> bool:
-        return self.tournament.sealed_at is not None
-
     def only_mechanism(self, scope: str) -> str | None:
         """The mechanism of a board that is scored under no other."""
         return None

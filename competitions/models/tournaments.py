@@ -102,13 +102,11 @@ class Tournament(models.Model):
         return registry.installed_options(self.options)
 
     @property
-    def is_test_set(self) -> bool:
-        return self.format == self.Format.TEST_SET
-
-    @property
     def is_past_deadline(self) -> bool:
         passed = self.closes_at is not None and self.closes_at <= clock.now()
-        return passed or self.sealed_at is not None or (self.is_test_set and self.test_set.deadline_passed)
+        if passed or self.sealed_at is not None:
+            return True
+        return self.format == self.Format.TEST_SET and self.test_set.deadline_passed
 
     @property
     def checkpoints(self) -> int:

@@ -74,8 +74,14 @@ def join_tournament(
     return entrant
 
 
+def is_too_late_to_enter(tournament: Tournament) -> bool:
+    return bool(tournament.sealed_at) or (
+        format_of(tournament).ends_at_deadline and tournament.is_past_deadline
+    )
+
+
 def require_time_to_enter(tournament: Tournament) -> None:
-    if format_of(tournament).ends_at_deadline and tournament.is_past_deadline and not tournament.sealed_at:
+    if is_too_late_to_enter(tournament) and not tournament.sealed_at:
         raise Conflict("closed", "The deadline has passed, so this tournament takes no new entrants.")
 
 

@@ -28,6 +28,7 @@ from ..formats.pages import Tab
 from ..models import Amendment, AuditEntry, Question, Tournament
 from ..notifications.webhooks.hooks import failing_messages
 from ..people.access import Access, profile_of
+from ..people.entry import is_too_late_to_enter
 from ..people.teams import loses_teams_by_answering
 from ..tournaments.field_wording import Detail
 from ..tournaments.log_wording import Line, LogReader
@@ -44,7 +45,7 @@ MOST_MARKS = 300  # brackets and table bars: thousands take a second to read
 register.filter("when", wording.when)
 register.filter("to_the_second", lambda moment: wording.when(moment, "H:i:s"))
 register.filter("entrant_cap", entrant_cap)
-register.filter("too_late_to_enter", lambda tournament: pages_of(tournament).is_too_late_to_enter())
+register.filter("too_late_to_enter", is_too_late_to_enter)
 register.filter("profile", profile_of)
 register.filter("loses_teams_by_answering", loses_teams_by_answering)
 register.filter("rule_lines", rule_lines)

@@ -4,7 +4,6 @@ from django.urls import include, path
 
 from ..formats.routes import only_under
 from ..models import Tournament
-from ..views import results
 from ..views.questions import (
     console,
     crowd,
@@ -14,6 +13,7 @@ from ..views.questions import (
     files,
     question,
     resolutions,
+    results,
     uploads,
 )
 

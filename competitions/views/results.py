@@ -10,9 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from scoring import registry
 
 from ..boards.reading import load_board
-from ..formats.questions.calls import scored_text
 from ..formats.questions.exports import program
-from ..formats.questions.sealed_lines import own_lines
 from ..models import Result
 from ..people.access import Access
 from ..publishing import results
@@ -58,25 +56,6 @@ def bundle(request: HttpRequest, access: Access, version: int) -> HttpResponseBa
 @login_required
 def receipt(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     return receipt_download(seal_numbered(access.tournament, number), own_entry(access))
-
-
-@require_safe
-@tournament_page
-@login_required
-def own_forecasts(request: HttpRequest, access: Access, version: int) -> HttpResponse:
-    shown = results.result_numbered(access.tournament, version)
-    lines = own_lines(shown, own_entry(access))
-    page = paged(request, lines, 200)
-    return show(
-        request,
-        access,
-        "questions/own_forecasts",
-        result=shown,
-        page=page,
-        rows=[(line, scored_text(line.question.shape, line.standing)) for line in page],
-        count=sum(line.sealed is not None for line in lines),
-        differences=sum(not line.matches for line in lines),
-    )
 
 
 def reload_if_changed(request: HttpRequest, state_key: str) -> HttpResponse:

@@ -36,7 +36,7 @@ def crowd_rows(access: Access, scope: str) -> tuple[list[CrowdRow], bool]:
     Whoever may see that scope's board may see these.
     """
     tournament, board = access.tournament, current_board(access, scope)
-    if board is None or tournament.is_test_set or not board.question_count:
+    if board is None or not board.question_count:
         return [], False
     analyses = Analysis.objects.filter(
         board__tournament=tournament,

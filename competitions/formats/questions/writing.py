@@ -148,8 +148,8 @@ def new_question(tournament: Tournament, fields: Mapping[str, Any]) -> Question:
 
 
 def store_questions(tournament: Tournament, questions: Sequence[Question]) -> None:
-    if tournament.is_test_set:
-        raise Conflict("wrong_format", "This tournament has a test set, and takes no questions.")
+    if tournament.format != Tournament.Format.QUESTIONS:
+        raise Conflict("wrong_format", "A tournament of this format takes no questions.")
     if tournament.questions.count() + len(questions) > limits.QUESTIONS:
         raise Invalid("too_many", f"A tournament can have at most {limits.QUESTIONS:,} questions.")
     _check_keys(tournament, questions)

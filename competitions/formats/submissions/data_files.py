@@ -11,7 +11,6 @@ from competitions.people.access import Access, is_open_to_all
 from competitions.people.host_actions import ANY_STAGE, host_action
 from competitions.tables.source import Source
 
-from .deadline import require_test_set
 from .files.reading import sample_submission
 from .secrecy import require_no_targets
 from .solutions import has_solution, solution_of
@@ -59,7 +58,6 @@ def add_file(tournament: Tournament, source: Source, *, host: User) -> tuple[Dat
 
     Returns it, with the names of any parts that could not be searched for private targets.
     """
-    require_test_set(tournament)
     name = source.name.strip()
     if not 0 < len(name) <= limits.KEY_LENGTH or not name.isprintable() or set(name) & set(RESERVED):
         message = f"A file's name has 1 to {limits.KEY_LENGTH} characters, and none of {RESERVED}"
@@ -89,4 +87,3 @@ def delete_file(tournament: Tournament, pk: int, *, host: User) -> None:
 def _require_downloader(access: Access) -> None:
     if not may_download(access):
         raise Forbidden("not_an_entrant", "The data is for those who can enter. Sign in and join first.")
-    require_test_set(access.tournament)

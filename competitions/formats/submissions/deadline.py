@@ -2,15 +2,9 @@
 
 from django.db import transaction
 
-from competitions.core.errors import Conflict
 from competitions.core.locks import take_lock
 from competitions.jobs.runs import queue_scoring
 from competitions.models import Tournament
-
-
-def require_test_set(tournament: Tournament) -> None:
-    if not tournament.is_test_set:
-        raise Conflict("wrong_format", "This tournament has questions, and no test set.")
 
 
 @transaction.atomic

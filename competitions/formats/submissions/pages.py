@@ -47,9 +47,6 @@ class SubmissionsPages(Pages):
         leave = ToDo("publish", RESOLVE, "Or leave those rows unscored", "Review and publish", publish)
         return [fill_in, leave] if rows["private"] else [fill_in]
 
-    def is_too_late_to_enter(self) -> bool:
-        return self.tournament.is_past_deadline
-
     def only_mechanism(self, scope: str) -> str | None:
         return "standard" if scope == Scope.PUBLIC else None
 

@@ -24,7 +24,7 @@ from scoring.kinds import Shape
 from scoring.kinds.text import BadValue
 
 from ..capacity import require_capacity
-from .deadline import note_deadline, require_test_set
+from .deadline import note_deadline
 from .files.reading import PRIVATE, PUBLIC, USAGE_NAMES, SolutionFile, read_solution, solution_file
 from .rescoring import public_losses, rescore
 from .secrecy import require_no_targets
@@ -42,14 +42,13 @@ def load_solution(solution_id: UUID) -> SolutionFile:
 
 
 def solution_of(tournament: Tournament) -> SolutionFile:
-    require_test_set(tournament)
     if tournament.test_set.solution_id is None:
         raise Conflict("no_solution", "The hosts have not set up this test set yet.")
     return load_solution(tournament.test_set.solution_id)
 
 
 def has_solution(tournament: Tournament) -> bool:
-    return tournament.is_test_set and tournament.test_set.solution_id is not None
+    return tournament.test_set.solution_id is not None
 
 
 def has_submissions(tournament: Tournament) -> bool:
@@ -124,7 +123,6 @@ def put_solution(
 def plan_upload(
     tournament: Tournament, source: Source, shape: Shape | None, options: ReadOptions
 ) -> SolutionChange:
-    require_test_set(tournament)
     old = solution_of(tournament) if is_locked(tournament) else None
     with as_refusal():
         file = read_solution(

@@ -27,7 +27,7 @@ from competitions.tables.source import ReadOptions, Source
 from competitions.tournaments.closes import arrived_in_time
 from scoring.grid import MISSED
 
-from .deadline import note_deadline, require_test_set
+from .deadline import note_deadline
 from .files.reading import SolutionFile, read_submission
 from .solutions import as_refusal, solution_of
 
@@ -82,7 +82,6 @@ def submit(
 def choose_final(
     tournament: Tournament, entrant: Entrant, number: int, *, by: User, arrived_at: datetime | None = None
 ) -> Submission:
-    require_test_set(tournament)
     arrived_at, chosen = arrived_at or timezone.now(), own_submissions(entrant).filter(number=number).first()
     if chosen is None:
         raise Http404("You have no such submission.")

@@ -4,6 +4,7 @@ from ...formats.base import pages_of
 from ...formats.pages import DONE, INVITE, PUBLISH, RESOLVE, WAIT, ToDo
 from ...models import Entrant, Tournament
 from ...people.access import Access, needs_invitation
+from ...people.entry import is_too_late_to_enter
 from ...publishing.checklist import Checklist
 from ...tables.problems import counted
 
@@ -25,7 +26,7 @@ def to_do(access: Access) -> list[ToDo]:
         add("publish", PUBLISH, "Finish publishing the result", "Go on", "publish")
         return found
     waiting = tournament.entrants.filter(status=Entrant.Status.PENDING).count()
-    if waiting and not pages.is_too_late_to_enter():
+    if waiting and not is_too_late_to_enter(tournament):
         add("approve", INVITE, f"Let in {counted(waiting, 'entrant')} who asked to join", "See who", "roster")
     steps = pages.next_steps()
     if steps[0].step == WAIT and not tournament.entrants.exists():

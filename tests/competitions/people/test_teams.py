@@ -111,7 +111,7 @@ def test_what_a_member_sent_before_leaving_is_not_taken_for_the_team_afterwards(
         team, ben = team_of_two(cup)
         leave_team(cup, ben)
         with refused("not_an_entrant"):
-            if cup.is_test_set:
+            if cup.format == "test_set":
                 submit(cup, team, source(predictions(1, 0, 1, 0)), by=ben, options=ReadOptions())
             else:
                 submit_forecasts(cup, team, [Answer.to(make_question(cup), [Decimal(1)])], author=ben)

@@ -102,7 +102,7 @@ def test_a_preset_needs_only_a_title(preset):
     submit(client_for(make_user(may_host=True)), f"/new/?preset={preset}", {"title": "Autumn Cup"})
     made = Tournament.objects.get()
     assert re.fullmatch(r"autumn-cup-\w{6}", made.slug) and made.closes_at > timezone.now()
-    assert (made.visibility, made.checkpoints, made.is_test_set, made.bots_can_win) == {
+    assert (made.visibility, made.checkpoints, made.format == "test_set", made.bots_can_win) == {
         "class": ("unlisted", 1, False, False),
         "season": ("listed", 20, False, False),
         "kaggle": ("listed", 1, True, False),
