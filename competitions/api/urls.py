@@ -109,7 +109,7 @@ ROUTES: list[tuple[Any, ...]] = [
 
 urlpatterns = [
     *(
-        path(route, endpoint.as_view(), *format, name=f"api_{name}")
+        path(route, endpoint.as_view(), format[0] if format else None, f"api_{name}")
         for route, endpoint, name, *format in ROUTES
     ),
     re_path(r"^(?P<unknown>[\s\S]+)$", site.Unknown.as_view(), name="api_unknown"),
