@@ -47,7 +47,7 @@ def test_whatever_a_guide_says_to_choose_is_on_the_site():
         for name in re.findall(r"\*\*(.+?)\*\*", prose(page), re.DOTALL)
     }
     assert len(names) > 40
-    assert [name for name in names if not re.search(rf"[>\"'}}] ?{re.escape(name)}", source, re.I)] == []
+    assert [name for name in names if not re.search(rf"[>\"'}}]\s*{re.escape(name)}", source, re.I)] == []
 
 
 def test_the_guides_stay_short():

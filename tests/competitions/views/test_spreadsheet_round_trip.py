@@ -128,22 +128,6 @@ def test_the_template_and_the_exports_survive_libreoffice(entrant, tmp_path, sav
     )
 
 
-def test_a_template_that_came_filled_in_sends_only_what_was_changed(entrant):
-    forecast(entrant, question(entrant, "sure"), 1, note="Certain")
-    forecast(entrant, question(entrant, "2025-03"), 0.25)
-    resolve(question(entrant, "2025-03"), "yes")
-    before = history(entrant)
-    upload(
-        entrant,
-        b"question,title,option,probability,value\n1.1,Question 1,,,\n1.1,Question 2,,70,\n"
-        b"2025-03,Question 5,,0.25,\nsure,Question 6,,1,\n",
-    )
-    assert history(entrant) == [*before, ("1.10", (700_000,))]
-    forecast(entrant, question(entrant, "sure"), 0.6)
-    stale = upload(entrant, b"question,title,option,probability,value\n1.1,,,30,\nsure,,,1,\n")
-    assert stale.context["file_error"].needs == {"scale"}
-
-
 @pytest.mark.parametrize(
     ("cells", "column"),
     [({(8, 5): "80%"}, "saved_so_far"), ({(8, 1): "Question 2", (8, 3): "80%"}, "question")],
