@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Generic, TypeVar
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from ..models import Run
@@ -79,8 +79,11 @@ class Outbox(ABC, Generic[Message]):
         if not self.in_order:
             return due
         # One that was given up counts too, because its receiver may have asked for a pause.
-        put_off = self._stored().filter(state__in=[State.PENDING, State.FAILED], due_at__gt=now)
-        return due.exclude(Exists(put_off.filter(**{self.queue: OuterRef(self.queue)})))
+        paused = Q(state__in=[State.PENDING, State.FAILED], due_at__gt=timezone.now())
+        # Its wait may have ended since `now`, and it must still not be overtaken.
+        ahead = Q(state=State.PENDING, due_at__gt=now, pk__lt=OuterRef("pk"))
+        put_off = self._stored().filter(paused | ahead, **{self.queue: OuterRef(self.queue)})
+        return due.exclude(Exists(put_off))
 
     def send_due(self, run: Run) -> int:
         """Give one try to each message of the run's queue that is due. Returns how many went."""

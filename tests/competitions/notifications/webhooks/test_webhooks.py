@@ -169,6 +169,15 @@ def test_an_old_message_gets_one_try_and_its_record_is_kept_for_a_week(receiver,
     assert len(receiver.received) == 1
 
 
+def test_giving_up_on_one_message_does_not_leave_the_rest_for_later_sweeps(receiver):
+    webhook = hook(make_tournament(), receiver.url)
+    for _ in range(3):
+        webhook.messages.create(event="webhook.test", data={}, created_at=in_days(-2))
+    receiver.status = 503
+    catch_up()
+    assert [each.state for each in webhook.messages.all()] == ["failed"] * 3
+
+
 def test_a_new_webhook_hears_of_the_next_board_at_once_and_of_nothing_earlier(receiver):
     cup, questions, _ = played_tournament()
     resolve(questions[0], 1)
