@@ -11,10 +11,10 @@ MOVED = ("daily_submissions", "deadline_passed", "solution")
 
 def move_fields(apps: Any, editor: Any) -> None:
     TestSet = apps.get_model("competitions", "TestSet")
-    tournaments = apps.get_model("competitions", "Tournament").objects.filter(format="test_set")
-    TestSet.objects.bulk_create(
+    tournaments = apps.get_model("competitions", "Tournament").objects.using(editor.connection.alias)
+    TestSet.objects.using(tournaments.db).bulk_create(
         TestSet(tournament_id=pk, daily_submissions=daily, deadline_passed=passed, solution_id=solution)
-        for pk, daily, passed, solution in tournaments.values_list("pk", *MOVED)
+        for pk, daily, passed, solution in tournaments.filter(format="test_set").values_list("pk", *MOVED)
     )
 
 

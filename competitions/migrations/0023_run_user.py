@@ -8,8 +8,8 @@ LABELS = {"import": "by", "mail": "account"}  # the argument that held "user 7",
 
 def link_users(apps: Any, schema_editor: Any) -> None:
     runs, users = (
-        apps.get_model("competitions", "Run").objects,
-        apps.get_model(settings.AUTH_USER_MODEL)._base_manager,
+        apps.get_model("competitions", "Run").objects.using(schema_editor.connection.alias),
+        apps.get_model(settings.AUTH_USER_MODEL)._base_manager.using(schema_editor.connection.alias),
     )
     for kind, argument in LABELS.items():
         for run in runs.filter(kind=kind, arguments__has_key=argument):

@@ -2,9 +2,11 @@
 
 from datetime import timedelta
 from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 from django.apps import apps
+from django.db import connection
 from django.utils import timezone
 
 from competitions.models import Tournament
@@ -29,6 +31,7 @@ from tests.factories import (
 pytestmark = pytest.mark.django_db
 
 MIGRATION = "competitions.migrations.0016_guarded_blend"
+EDITOR = SimpleNamespace(connection=connection)
 
 
 @pytest.mark.parametrize(("format", "mechanism"), [("questions", "blend"), ("test_set", "standard")])
@@ -55,7 +58,7 @@ def test_an_upgrade_moves_only_unlocked_rules_from_the_old_default(set_clock):
     Tournament.objects.filter(slug="before-blend").update(options={"k": 0.05})
     set_clock(timezone.now() + timedelta(days=2))
 
-    import_module(MIGRATION).move_to_auto(apps, None)
+    import_module(MIGRATION).move_to_auto(apps, EDITOR)
 
     found = {each.slug: each.options["least_weight"] for each in Tournament.objects.all()}
     locked = {each.slug for each in Tournament.objects.all() if rules_locked(each)}
@@ -73,7 +76,7 @@ def test_an_upgrade_scores_a_running_season_again(set_clock):
     set_clock(in_days(2))
     resolve(question, "yes")
     rows, boards = board_rows(season), season.boards.count()
-    import_module(MIGRATION).score_seasons_again(apps, None)
+    import_module(MIGRATION).score_seasons_again(apps, EDITOR)
     assert board_rows(season) == rows and season.boards.count() == 2 * boards
 
 
