@@ -25,7 +25,7 @@ def send_mail(run: Run) -> None:
     waiting = list(outbox.waiting_for(run).only("error", "due_at"))
     fault = next((each.error for each in waiting if each.error not in ("", RECIPIENTS_FAULT)), "")
     # A server that refuses everything is given no more, and one that puts off most is asking us to slow down.
-    refuses_all = outbox.server_is_down or (fault and len(waiting) > 1 and not sent)
+    refuses_all = fault and (outbox.server_is_down or (len(waiting) > 1 and not sent))
     if "notice" in run.arguments and not refuses_all:
         _continue_notice(run, slowly=len(waiting) > max(sent, 1))
     if fault:

@@ -12,7 +12,9 @@ from competitions.formats.questions.files.tournament import read_tournament
 from competitions.formats.questions.imports import import_tournament
 from competitions.jobs.worker import sweep
 from competitions.models import Run
+from competitions.notifications.mail import sending
 from competitions.notifications.mail.announcements import send_announcement
+from competitions.notifications.mail.smtp import MailOutbox
 from competitions.people.entry import join_tournament
 from competitions.people.profiles import update_profile
 from competitions.publishing.notices import mail_imported_results
@@ -67,6 +69,23 @@ def test_mail_about_resolutions_gives_the_public_rank_and_its_change(smtp):
             and "2nd of 4 on the public board, up from 4th" in dis
         )
         assert " of 4" not in told([(questions[2], 1)], scored=False)[0]
+
+
+def test_a_notice_goes_on_if_its_batch_is_emptied_during_a_try_that_fails(mail_after, monkeypatch):
+    cup, _, (ada, *others) = played_tournament()
+    hand_over = MailOutbox._hand_over
+
+    def time_out_for_ada(outbox, letter):
+        if letter.user == ada.user:
+            update_profile(ada.user, wants_notices=False)
+            raise TimeoutError
+        hand_over(outbox, letter)
+
+    monkeypatch.setattr(sending, "BATCH", 1)
+    monkeypatch.setattr(MailOutbox, "_hand_over", time_out_for_ada)
+    send_announcement(cup, "Hello", "Welcome", host=host_of(cup))
+    told = mail_after(minutes=1) | mail_after(minutes=10)
+    assert told.keys() == {each.user.email for each in others}
 
 
 def test_an_announcement_reaches_each_willing_owner_once_with_a_way_to_stop(mail_after):
