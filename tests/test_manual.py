@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-from html import unescape
 from pathlib import Path
 
 import pytest
@@ -33,21 +32,6 @@ def test_every_link_leads_somewhere_and_every_picture_is_shown():
                 broken.append(f"{page.name}: {path}#{anchor}")
     assert broken == []
     assert {*PAGES, *(ROOT / "docs").rglob("*.png")} - reached == set()
-
-
-def test_whatever_a_guide_says_to_choose_is_on_the_site():
-    folders = ROOT / "templates", ROOT / "competitions", ROOT / "config"
-    files = (path for folder in folders for kind in ("*.html", "*.py") for path in folder.rglob(kind))
-    source = unescape("".join(path.read_text(encoding="utf-8") for path in files))
-    source = re.sub(r'{{ rows\|yesno:"Replace,Upload,Upload" }}', "Upload", source)
-    names = {
-        " ".join(name.split())
-        for page in GUIDES
-        if page.stem != "plugin"
-        for name in re.findall(r"\*\*(.+?)\*\*", prose(page), re.DOTALL)
-    }
-    assert len(names) > 40
-    assert [name for name in names if not re.search(rf"[>\"'}}]\s*{re.escape(name)}", source, re.I)] == []
 
 
 def test_the_guides_stay_short():

@@ -1,0 +1,74 @@
+"""A guide prints in bold what its reader should look for on a page."""
+
+import re
+
+import pytest
+from bs4 import BeautifulSoup
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from competitions.models import Tournament
+from competitions.people.entry import join_tournament
+from tests.factories import in_days, make_tournament, resolve, work
+from tests.pages import submit
+from tests.publishing import publish
+from tests.test_manual import GUIDES, prose
+
+from .world import TEST_SET, build_world, resolve_public, trial
+
+pytestmark = pytest.mark.django_db
+
+
+def labels(response):
+    """Each piece of text on a page, on one line and in lower case."""
+    if not response.get("Content-Type", "").startswith("text/html"):
+        return set()
+    texts = BeautifulSoup(response.getvalue(), "html.parser").stripped_strings
+    return {" ".join(text.lower().split()) for text in texts}
+
+
+def labels_on_every_page(world):
+    found = set()
+    for role in ("administrator", "entrant"):
+        client = world.client(role)
+        for visit in world.visits():
+            if not visit.name.startswith("api"):
+                found |= labels(trial(client, "get", visit.path))
+    return found
+
+
+def labels_of_other_states(world):
+    """Pages that the world never shows: an import's preview, a new test set, a bot's entry, a result."""
+    client, host = world.client("host"), world.people["host"]
+    forecasts = SimpleUploadedFile("forecasts.csv", b"Email,Name,Rain?\na@example.org,Ada,90%\n")
+    preview = client.post("/import/", {"forecasts": forecasts}).url
+    found = labels(client.get(preview)) | labels(client.get("/"))
+    progress = submit(client, preview, {"title": "Old", "slug": "old"}).redirect_chain[0][0]
+    work()
+    found |= labels(client.get(progress))
+    old = Tournament.objects.get(slug="old")
+    resolve(old.questions.get(), 1)
+    found |= labels(client.get("/t/old/host/"))
+    publish(old)
+    make_tournament("new", host=host, format=TEST_SET, closes_at=in_days(1))
+    for path in ("/t/old/host/mail/", "/t/new/host/test-set/"):
+        found |= labels(client.get(path))
+    ada = world.people["entrant"]
+    ada.brierpatch_bot = ada.brierpatch_bots.get()  # as the bot's token would set it
+    join_tournament(make_tournament("bots", host=host), ada)
+    return found | labels(world.client("entrant").get(reverse("competitions:bots")))
+
+
+def test_whatever_a_guide_says_to_choose_is_on_the_site(smtp):
+    world = build_world()
+    resolve_public(world)
+    found = labels_on_every_page(world) | labels_of_other_states(world)
+    wanted = {
+        " ".join(name.lower().split())
+        for page in GUIDES
+        for name in re.findall(r"\*\*(.+?)\*\*", prose(page), re.DOTALL)
+        if page.stem != "plugin"
+    }
+    assert len(wanted) > 40
+    missing = [name for name in wanted if not any(label.startswith(name) for label in found)]
+    assert not missing, "; ".join(missing)
