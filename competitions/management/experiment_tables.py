@@ -11,16 +11,16 @@ from scoring.lab.strategies import Gains
 from scoring.lab.verdicts import of_selection
 from scoring.lab.worlds import NEARLY, World
 
-from .reporting import Table
+from .reporting import TitledTable
 
 ERRORS = "Brackets hold one standard error of sampling."
 
 
-def evaluation(found: Evaluation) -> Iterator[Table]:
+def evaluation(found: Evaluation) -> Iterator[TitledTable]:
     header = ("Mechanism", "Train", "Pearson", "Gap (sd)", "Spearman", "Gap (sd)", "Winner's loss")
     for entrants, group in groupby(found.results, lambda result: result.entrants):
         results = list(group)
-        yield Table(
+        yield TitledTable(
             f"{entrants:,} entrants, {found.test} held-out questions of {found.questions}, "
             f"means over {found.splits:,} splits",
             header,
@@ -35,7 +35,7 @@ def evaluation(found: Evaluation) -> Iterator[Table]:
             if result.chosen_k
         ]:
             percentiles = ("Mechanism", "Train", "5th", "25th", "Median", "75th", "95th")
-            yield Table("The k that auto chose: percentiles over the splits", percentiles, chosen)
+            yield TitledTable("The k that auto chose: percentiles over the splits", percentiles, chosen)
 
 
 def _result(result: Result) -> tuple[str, ...]:
@@ -70,8 +70,8 @@ def _world(world: World) -> str:
     )
 
 
-def picks(found: Selection) -> Table:
-    return Table(
+def picks(found: Selection) -> TitledTable:
+    return TitledTable(
         f"{of_selection(found).sentence}\n\n"
         f"Who wins {found.trials:,} simulated tournaments\n{_world(found.world)}",
         ("Mechanism", "The best", f"Nearly best (top {found.nearly_best:,})", "Winner's median true rank"),
@@ -81,8 +81,8 @@ def picks(found: Selection) -> Table:
     )
 
 
-def needs(found: Sequence[Need]) -> Table:
-    return Table(
+def needs(found: Sequence[Need]) -> TitledTable:
+    return TitledTable(
         f"Simulated questions needed for a nearly best winner {TARGET:.0%} of the time",
         ("Mechanism", "Questions", "Chance with that many"),
         [(n.title, f"{'' if n.enough else 'over '}{n.questions:,}", _chance(n.nearly_best)) for n in found],
@@ -93,9 +93,9 @@ def strategist(found: Gains) -> str:
     return "a random entrant" if found.rank is None else f"true rank {found.rank:,}"
 
 
-def gains(found: Gains) -> Table:
+def gains(found: Gains) -> TitledTable:
     by_strategy = [list(row) for _, row in groupby(found.gains, lambda gain: gain.strategy)]
-    return Table(
+    return TitledTable(
         f"Chance of winning for {strategist(found)}, in {found.trials:,} simulated tournaments\n"
         + _world(found.world),
         ("Strategy", *(gain.title for gain in by_strategy[0])),
@@ -104,8 +104,8 @@ def gains(found: Gains) -> Table:
     )
 
 
-def aldous(found: Sequence[presets.Winners]) -> Table:
-    return Table(
+def aldous(found: Sequence[presets.Winners]) -> TitledTable:
+    return TitledTable(
         "Aldous's paradox, simulated: 300 honest entrants, 100 questions",
         ("Mechanism", "Winner's median true rank", "The best wins", "One of the best ten wins"),
         [(w.title, str(w.median_rank), _chance(w.best), _chance(w.top_ten)) for w in found],
@@ -113,7 +113,7 @@ def aldous(found: Sequence[presets.Winners]) -> Table:
     )
 
 
-def outflanking(found: Sequence[presets.Curve]) -> Table:
+def outflanking(found: Sequence[presets.Curve]) -> TitledTable:
     return _curves(
         f"Outflanking, simulated: the chance of winning one numeric question among {presets.FLANK_ENTRANTS}",
         "Shift",
@@ -122,19 +122,19 @@ def outflanking(found: Sequence[presets.Curve]) -> Table:
     )
 
 
-def three_forecasters(found: Sequence[presets.Curve]) -> Table:
+def three_forecasters(found: Sequence[presets.Curve]) -> TitledTable:
     low, high = presets.RIVALS
     title = f"Three forecasters, one fair coin: the exact chance of beating reports of {low} and {high}"
-    return _curves(title, "Report", found, "")
+    return _curves(title, "TitledTable", found, "")
 
 
-def _curves(title: str, x_label: str, curves: Sequence[presets.Curve], note: str) -> Table:
+def _curves(title: str, x_label: str, curves: Sequence[presets.Curve], note: str) -> TitledTable:
     rows = [(f"{x:g}", *(_chance(curve.y[at]) for curve in curves)) for at, x in enumerate(curves[0].x)]
-    return Table(title, (x_label, *(curve.title for curve in curves)), rows, note)
+    return TitledTable(title, (x_label, *(curve.title for curve in curves)), rows, note)
 
 
-def growing_field(found: Sequence[presets.FieldNeed]) -> Table:
-    return Table(
+def growing_field(found: Sequence[presets.FieldNeed]) -> TitledTable:
+    return TitledTable(
         f"Simulated questions for a perfect entrant to beat always-wrong rivals {TARGET:.0%} of the time",
         ("Entrants", "ELF", "FTRL"),
         [(f"{need.entrants:,}", f"{need.elf:,}", f"{need.ftrl:,}") for need in found],

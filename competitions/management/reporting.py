@@ -22,7 +22,7 @@ LOGGED_STEPS = 4
 NOTE_WIDTH = 100
 
 
-class Table(NamedTuple):
+class TitledTable(NamedTuple):
     title: str
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -77,7 +77,7 @@ def print_json(result: Any, stdout: OutputWrapper) -> None:
     stdout.write(json.dumps(result, default=asdict, allow_nan=False))
 
 
-def print_tables(tables: Iterable[Table], stdout: OutputWrapper, *, no_color: bool) -> None:
+def print_tables(tables: Iterable[TitledTable], stdout: OutputWrapper, *, no_color: bool) -> None:
     stdout.ending = ""
     console = Console(file=cast(IO[str], stdout), no_color=no_color or None, markup=False, highlight=False)
     if not console.is_terminal:

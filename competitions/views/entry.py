@@ -135,14 +135,14 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
     form = JoinForm(posted(request), initial={"name": name}, answered=answered)
     if signed_in and form.is_valid():
         with refusals_into(form):
-            keeps_answers = form.cleaned_data.pop("with_draft", True)
+            keeps_answers = form.cleaned_data.pop("with_answers", True)
             entrant = join_tournament(tournament, request.user, invitation=invitation, **form.cleaned_data)
             adopt_answers(request.session, request.user)
             if unsaved and not keeps_answers:
                 unsaved.delete()
             if entrant.status == Entrant.Status.PENDING:
                 if answered and keeps_answers:
-                    messages.warning(request, ANSWERS_WAIT, "draft-waits")
+                    messages.warning(request, ANSWERS_WAIT, "answers-wait")
                 return redirect("competitions:join", tournament.slug)
             messages.success(request, f"You have joined as {entrant.name}.")
             if unsaved and answered and keeps_answers:

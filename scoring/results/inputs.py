@@ -17,7 +17,7 @@ from ..grid import Kept
 from ..options import MOST_CHECKPOINTS
 from ..sheet import Sheet
 from ..solution import ScoredSolution
-from ..subjects.base import Subject, Table
+from ..subjects.base import ForecastTable, Subject
 from ..subjects.questions import Question, QuestionsSubject
 from ..subjects.solution import SolutionSubject
 from .beacon import Beacon, NamedSource
@@ -129,7 +129,7 @@ class Terms:
 @dataclass(frozen=True, eq=False)
 class Inputs:
     terms: Terms
-    entrants: NDArray[np.int64]  # these three are as in a `Table`
+    entrants: NDArray[np.int64]  # these three are as in a `ForecastTable`
     forecasts: NDArray[np.int32]
     points: dict[int, dict[int, str]] = field(default_factory=dict)
 
@@ -149,8 +149,8 @@ class Inputs:
         require(self.points.keys() <= with_points, "There are points for a question that takes none.")
 
     @property
-    def table(self) -> Table:
-        return Table(self.entrants, self.forecasts, self.points)
+    def table(self) -> ForecastTable:
+        return ForecastTable(self.entrants, self.forecasts, self.points)
 
     def sheet(self) -> Sheet:
         return self.terms.subject.sheet(self.table)

@@ -15,7 +15,7 @@ from ..sheet import Sheet
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ForecastTable:
     """Everyone's standing forecasts, as a bundle holds them."""
 
     entrants: NDArray[np.int64]  # numbers, rising
@@ -38,7 +38,7 @@ class Subject(ABC):
     @property
     @abstractmethod
     def rows(self) -> int:
-        """How many rows its `Table` has."""
+        """How many rows its `ForecastTable` has."""
 
     @property
     def sheet_rows(self) -> int:
@@ -64,31 +64,31 @@ class Subject(ABC):
         """The name of each row of its table, in a bundle's CSV."""
 
     @abstractmethod
-    def check(self, table: Table) -> None:
+    def check(self, table: ForecastTable) -> None:
         """Raise `Invalid` if the table holds a forecast that nobody could have made."""
 
     @abstractmethod
-    def sheet(self, table: Table) -> Sheet:
+    def sheet(self, table: ForecastTable) -> Sheet:
         """The sheet that decides the winners. The columns of excluded entrants are blank."""
 
     @abstractmethod
-    def digest_parts(self, table: Table) -> Iterator[tuple[str, bytes]]:
+    def digest_parts(self, table: ForecastTable) -> Iterator[tuple[str, bytes]]:
         """The name and the bytes of each part that a seal hashes. These must never change."""
 
-    def standing_of(self, table: Table, entrant: int) -> dict[int, list[Kept | None]]:
+    def standing_of(self, table: ForecastTable, entrant: int) -> dict[int, list[Kept | None]]:
         """An entrant's standing forecast at each moment, for each question that they answered."""
         return {}
 
-    def final_of(self, table: Table, entrant: int) -> NDArray[np.int32] | None:
+    def final_of(self, table: ForecastTable, entrant: int) -> NDArray[np.int32] | None:
         """An entrant's final submission, if they made one."""
         return None
 
     @abstractmethod
-    def receipt_finding(self, table: Table, entrant: int) -> str:
+    def receipt_finding(self, table: ForecastTable, entrant: int) -> str:
         """What `verify` says when an entrant's receipt matches."""
 
     @abstractmethod
-    def entrant_lines(self, table: Table, entrant: int) -> Iterator[str]:
+    def entrant_lines(self, table: ForecastTable, entrant: int) -> Iterator[str]:
         """An entrant's forecasts, in words."""
 
 

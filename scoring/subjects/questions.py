@@ -19,7 +19,7 @@ from ..kinds import KINDS, Distribution, Shape
 from ..kinds.shape import Axis
 from ..kinds.text import BadValue
 from ..sheet import Sheet, build_sheet, rows_at_places
-from .base import Subject, Table, check_shape, netstrings
+from .base import ForecastTable, Subject, check_shape, netstrings
 
 FORECASTS = "forecasts on question"
 
@@ -126,7 +126,7 @@ class QuestionsSubject(Subject):
             turns = turns if self.checkpoints > 1 else [""]
             yield from (f"q{question.number}{option}{turn}" for turn in turns for option in options)
 
-    def check(self, table: Table) -> None:
+    def check(self, table: ForecastTable) -> None:
         for question, rows in self._by_question(table):
             shape, live = question.shape, self.live[question.number]
             turns = rows.reshape(live, question.width, len(table.entrants)).swapaxes(0, 1)
@@ -136,7 +136,7 @@ class QuestionsSubject(Subject):
             if wrong.size:
                 raise Invalid(f"Entrant {wrong[0]}'s forecast on question {question.number} is impossible.")
 
-    def sheet(self, table: Table) -> Sheet:
+    def sheet(self, table: ForecastTable) -> Sheet:
         stored = {question.number: rows for question, rows in self._by_question(table)}
 
         def rows_of(question: Question) -> NDArray[np.int32]:
@@ -161,7 +161,7 @@ class QuestionsSubject(Subject):
             barred=self.barred,
         )
 
-    def digest_parts(self, table: Table) -> Iterator[tuple[str, bytes]]:
+    def digest_parts(self, table: ForecastTable) -> Iterator[tuple[str, bytes]]:
         for question, rows in self._by_question(table):
             yield f"wording of question {question.number}", _wording(question)
             yield (
@@ -182,7 +182,7 @@ class QuestionsSubject(Subject):
                 lines = (f"{number},{packed}" for number, packed in sorted(points.items()))
                 yield f"points on question {question.number}", netstrings(*lines)
 
-    def standing_of(self, table: Table, entrant: int) -> dict[int, list[Kept | None]]:
+    def standing_of(self, table: ForecastTable, entrant: int) -> dict[int, list[Kept | None]]:
         if (column := table.column(entrant)) is None:
             return {}
         found = {}
@@ -192,11 +192,11 @@ class QuestionsSubject(Subject):
                 found[question.number] = [_kept(table, question, turn) for turn in turns]
         return found
 
-    def receipt_finding(self, table: Table, entrant: int) -> str:
+    def receipt_finding(self, table: ForecastTable, entrant: int) -> str:
         count = len(self.standing_of(table, entrant))
         return f"Entrant {entrant}'s {count:,} standing forecasts match the receipt."
 
-    def entrant_lines(self, table: Table, entrant: int) -> Iterator[str]:
+    def entrant_lines(self, table: ForecastTable, entrant: int) -> Iterator[str]:
         forecasts = self.standing_of(table, entrant)
         for question in self.questions:
             shape, standing = question.shape, groupby(forecasts.get(question.number, [None]))
@@ -204,7 +204,7 @@ class QuestionsSubject(Subject):
             outcome = "annulled" if question.outcome is None else f"outcome {question.outcome!r}"
             yield f"{question.number}. {question.title!r} ({outcome}): {', then '.join(texts)}"
 
-    def _by_question(self, table: Table) -> Iterator[tuple[Question, NDArray[np.int32]]]:
+    def _by_question(self, table: ForecastTable) -> Iterator[tuple[Question, NDArray[np.int32]]]:
         start = 0
         for question in self.questions:
             stop = start + question.width * self.live[question.number]
@@ -212,13 +212,13 @@ class QuestionsSubject(Subject):
             start = stop
 
 
-def _kept(table: Table, question: Question, numbers: list[int]) -> Kept | None:
+def _kept(table: ForecastTable, question: Question, numbers: list[int]) -> Kept | None:
     if numbers[0] == MISSED:
         return None
     return _points(table, question, numbers[0]) if question.shape.has_points else tuple(numbers)
 
 
-def _points(table: Table, question: Question, number: int) -> Kept:
+def _points(table: ForecastTable, question: Question, number: int) -> Kept:
     with _as_invalid(f"question {question.number}"):
         given = [read_number(text) for text in table.points[question.number][number].split(",")]
         return question.shape.forecast_units(given)

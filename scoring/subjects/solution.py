@@ -11,7 +11,7 @@ from ..errors import require, some
 from ..grid import MISSED, SCALE
 from ..sheet import Sheet
 from ..solution import ScoredSolution
-from .base import Subject, Table, check_shape, netstrings
+from .base import ForecastTable, Subject, check_shape, netstrings
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +44,14 @@ class SolutionSubject(Subject):
         classes = [f".{option}" for option in range(1, len(self.solution.options) + 1)] or [""]
         return (f"r{row}{option}" for row in range(1, len(self.solution.ids) + 1) for option in classes)
 
-    def check(self, table: Table) -> None:
+    def check(self, table: ForecastTable) -> None:
         solution = self.solution
         _check_solution(solution)
         cells = table.forecasts.reshape(len(solution.ids), solution.shape.width, -1).swapaxes(0, 1)
         wrong = table.entrants[~solution.shape.possible(cells).all(0) & (table.forecasts != MISSED).any(0)]
         require(not wrong.size, f"The submission of entrant {some(wrong.tolist())} is impossible.")
 
-    def sheet(self, table: Table) -> Sheet:
+    def sheet(self, table: ForecastTable) -> Sheet:
         return self.sheet_from(table.forecasts[self.solution.cells_of(self.scope)], table.entrants)
 
     def sheet_from(self, finals: NDArray[np.int32], entrants: NDArray[np.int64]) -> Sheet:
@@ -59,7 +59,7 @@ class SolutionSubject(Subject):
         finals[:, np.isin(entrants, self.excluded)] = MISSED
         return self.solution.sheet(self.scope, finals, np.isin(entrants, self.barred))
 
-    def digest_parts(self, table: Table) -> Iterator[tuple[str, bytes]]:
+    def digest_parts(self, table: ForecastTable) -> Iterator[tuple[str, bytes]]:
         solution = self.solution
         shape = netstrings(solution.kind, plain(solution.lower), plain(solution.upper), *solution.options)
         yield "kind of target", shape
@@ -70,16 +70,16 @@ class SolutionSubject(Subject):
             if (final := self.final_of(table, entrant)) is not None:
                 yield f"submission of entrant {entrant}", final.astype(">i4").tobytes()
 
-    def final_of(self, table: Table, entrant: int) -> NDArray[np.int32] | None:
+    def final_of(self, table: ForecastTable, entrant: int) -> NDArray[np.int32] | None:
         column = table.column(entrant)
         return None if column is None or table.forecasts[0, column] == MISSED else table.forecasts[:, column]
 
-    def receipt_finding(self, table: Table, entrant: int) -> str:
+    def receipt_finding(self, table: ForecastTable, entrant: int) -> str:
         if self.final_of(table, entrant) is None:
             return f"Entrant {entrant} made no submission, as the receipt says."
         return f"Entrant {entrant}'s final submission matches the receipt."
 
-    def entrant_lines(self, table: Table, entrant: int) -> Iterator[str]:
+    def entrant_lines(self, table: ForecastTable, entrant: int) -> Iterator[str]:
         ids, shape = self.solution.ids, self.solution.shape
         if (final := self.final_of(table, entrant)) is not None:
             for name, cells in zip(ids, final.reshape(len(ids), -1).tolist(), strict=True):

@@ -27,7 +27,7 @@ WORLD = {
     "worst_noise": "That of the worst entrant's",
     "herding": "The share of error variance that everyone has in common, from 0 to 1",
 }
-PARTS: dict[str, tuple[Callable[..., Any], Callable[[Any], reporting.Table]]] = {
+PARTS: dict[str, tuple[Callable[..., Any], Callable[[Any], reporting.TitledTable]]] = {
     "picks": (select, tables.picks),
     "questions": (questions_needed, tables.needs),
     "strategies": (strategy_gains, tables.gains),
@@ -100,7 +100,9 @@ class Command(BaseCommand):
         self._print({"preset": preset, "results": found}, [getattr(tables, name)(found)], options)
         _plot(name, found, options)
 
-    def _print(self, found: dict[str, Any], shown: list[reporting.Table], options: dict[str, Any]) -> None:
+    def _print(
+        self, found: dict[str, Any], shown: list[reporting.TitledTable], options: dict[str, Any]
+    ) -> None:
         if options["format"] == "json":
             reporting.print_json({"simulated": True, **found}, self.stdout)
         else:

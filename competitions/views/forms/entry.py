@@ -31,7 +31,7 @@ class JoinForm(EntryNameForm):
     def __init__(self, data: Any, *, initial: dict[str, str], answered: int) -> None:
         super().__init__(data, initial=initial)
         if answered:  # on a shared computer, they may be someone else's
-            self.fields["with_draft"] = forms.BooleanField(
+            self.fields["with_answers"] = forms.BooleanField(
                 label="Save those answers as mine", required=False, initial=True
             )
 

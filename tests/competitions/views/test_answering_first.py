@@ -79,7 +79,7 @@ def test_a_question_that_changed_meanwhile_is_asked_again():
 def test_they_wait_for_approval_and_then_are_in_the_form():
     cup, _, visitor = answered(entry="approval")
     visitor.force_login(user := make_user())
-    assert "draft-waits" in says(submit(visitor, JOIN, {}))
+    assert "answers-wait" in says(submit(visitor, JOIN, {}))
     approve_entrant(cup.entrants.get(), host=host_of(cup))
     submit(client_for(user), FORM, {})
     assert saved() == ["700000", "200000"]
