@@ -127,7 +127,7 @@ def test_a_whole_tournament_from_first_start_to_both_boards(site, new_page, tmp_
     ada.keyboard.type("19")
     ada.keyboard.press("ArrowUp")
     ada.keyboard.press("Enter")
-    expect(said(ada, "progress")).to_contain_text(re.compile(r"^2\D+3\b"))
+    expect(said(ada, "progress")).to_contain_text(re.compile(r"^\s*2\D+3\b"))
     ada.fill("#forecast-1-0", "90")
     press(ada, "Save forecasts")
     expect(ada.locator("#item-1 .success[data-state]")).to_contain_text("90%")

@@ -4,7 +4,7 @@ const DRAG_PIXELS = 8;
 const THUMB_PIXELS = 16;
 let unsaved = Boolean(form.querySelector("[data-state=unsaved]"));
 
-// For the sliders, totals and curves. It must agree with files/numerals.py, which reads what is saved.
+// For the sliders, totals and curves. It must agree with tables/numerals.py, which reads what is saved.
 function numberIn(box) {
   const isPercentage = box.matches(".binary input, .choice input");
   const text = box.value.normalize("NFKC").replace(/[$€£¥%]/g, "").trim().replace("−", "-").replace(/^\((.*)\)$/, "-$1");

@@ -38,7 +38,7 @@ def test_a_peer_log_score_is_explained_by_chances_and_not_by_squared_errors(clie
     resolve_all(questions)
     page = soup_of(client.get("/t/cup/leaderboard/1/?mechanism=peer_log"))
     given, adds = (
-        [cell.text for cell in page.select(f"[data-label^={label}]")] for label in ("Given", "Adds")
+        [cell.text.strip() for cell in page.select(f"[data-label^={label}]")] for label in ("Given", "Adds")
     )
     assert given == ["90.0%", "90.0%", "80.0%"]
     assert float(adds[0]) == pytest.approx((math.log(0.9) - math.log(0.7 * 0.5 * 0.2) / 3) / 3, abs=1e-4)

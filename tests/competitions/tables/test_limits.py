@@ -17,7 +17,8 @@ from tests.competitions.formats.questions.files.samples import refusal, source, 
 
 READ_UNDER_A_CAP = """
 import resource, sys
-from competitions.files import FileError, read_questions
+from competitions.formats.questions.files.questions import read_questions
+from competitions.tables.problems import FileError
 for limit, most in (resource.RLIMIT_AS, 1200 * 2**20), (resource.RLIMIT_CPU, 20):
     resource.setrlimit(limit, (most, most))
 for path in sys.argv[1:]:
