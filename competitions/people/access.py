@@ -156,7 +156,7 @@ def access_to_join(slug: str, user: User) -> Access:
 
     Check `sees_tournament` before showing any of it. One that the user may not know of is a 404.
     """
-    for tournament in Tournament.objects.filter(slug=slug, importing_at=None).select_related("test_set"):
+    for tournament in Tournament.objects.filter(slug=slug, importing_at=None):
         access = Access(tournament, user)
         if (
             access.sees_tournament
