@@ -1,14 +1,19 @@
 """Waitress buffers requests and responses, so a slow client holds no thread or database connection."""
 
+import logging
 import re
 import sys
 import time
 from bisect import insort
-from contextlib import suppress
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
 import waitress
+from django.db import close_old_connections
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import BaseWSGIServer
@@ -20,10 +25,20 @@ from competitions.core import limits
 WANTED_FILES = 10_240  # the most that macOS grants
 SPARE_FILES = 100  # for the database, workers and imports
 IDLE_SECONDS = 1  # how long a full server keeps a connection that asks for nothing
+# After each read, the I/O thread waits this long for a thread that computes. At Python's usual 5 ms, the last
+# of 30 large files is still being read seconds after it was sent, and so can miss its deadline.
+SWITCH_SECONDS = 0.0005
 FORECAST_THREADS = 2  # in reserve; each keeps a database connection
 FORECAST_PATH = re.compile(r"/forecast(s|s/batch)?/\Z")
 FORECAST_BYTES = 32 * 1024  # a larger batch is itself costly
-BYTES_A_SECOND = 2 * 1024  # in the reserve, a forecast lets smaller ones pass for a second for each of these
+SUBMISSION_THREADS = 2  # one reads a file while the other stores one; each keeps a database connection
+SUBMISSION_PATH = re.compile(r"/(?:t|tournaments)/([^/]+)/(?:submit|submissions)/\Z")
+BYTES_A_SECOND = 2 * 1024  # in a reserve, a request lets smaller ones pass for a second for each of these
+
+# Given a tournament's slug and a Unix time of arrival, and entered for as long as that submission is here.
+WhileWaiting = Callable[[str, float], AbstractContextManager[object]]
+
+logger = logging.getLogger(__name__)
 
 
 class NoRoom(Error):
@@ -59,12 +74,18 @@ class Task(WSGITask):
 class Channel(HTTPChannel):
     parser_class = TimedRequest
     task_class = Task
-    due_at = 0.0  # its place in the reserve's queue
+    due_at = 0.0  # its place in a reserve's queue
+    waiting: ExitStack | None = None  # closed once its submission is answered
 
     @staticmethod
     def error_task_class(channel: "Channel", request: TimedRequest) -> Task | ErrorTask:
         """The site says in its own words why a body was not read: see failures.py."""
         return (Task if request.error.code in (413, NoRoom.code) else ErrorTask)(channel, request)
+
+    def service(self) -> None:
+        waiting, self.waiting = self.waiting, None  # first, because its end can queue the next request
+        with waiting or nullcontext():
+            super().service()
 
     def writable(self) -> bool:
         return super().writable() or self._is_in_the_way()
@@ -87,7 +108,7 @@ class Channel(HTTPChannel):
 
 
 class Reserve(ThreadedTaskDispatcher):
-    """Small forecasts go first, since a long form that is turned back is slow to draw."""
+    """Threads for one kind of request. Small ones go first, since a long form or file is slow."""
 
     def add_task(self, channel: Channel) -> None:
         request = channel.requests[0]
@@ -97,32 +118,75 @@ class Reserve(ThreadedTaskDispatcher):
             self.queue_cv.notify()
 
 
-def create_server(application: Any, channels: dict[int, Any], **options: Any) -> Any:
+class SubmissionQueue:
+    """Submissions wait here and not in a thread, and waitress keeps any large body on disk meanwhile."""
+
+    def __init__(self, while_waiting: WhileWaiting) -> None:
+        self.while_waiting, self.readers = while_waiting, Reserve()
+        self.readers.set_thread_count(SUBMISSION_THREADS)
+        self.porter = ThreadPoolExecutor(1)  # the I/O thread must never wait for the database
+
+    def add_task(self, channel: Channel, slug: str) -> None:
+        self.porter.submit(self._admit, channel, slug)
+
+    def _admit(self, channel: Channel, slug: str) -> None:
+        channel.waiting = ExitStack()
+        try:
+            channel.waiting.enter_context(self.while_waiting(slug, channel.requests[0].arrived_at))
+        except Exception:  # it is served all the same
+            logger.exception("A submission could not be noted as waiting")
+        self.readers.add_task(channel)
+
+
+def _noted_as_waiting(slug: str, arrived_at: float) -> AbstractContextManager[None]:
+    # Imported here, because gunicorn reads this module before Django is set up.
+    from competitions.formats.submissions.waiting import holding_back_the_seal
+
+    close_old_connections()  # as a request would
+    return holding_back_the_seal(slug, datetime.fromtimestamp(arrived_at, UTC))
+
+
+def create_server(
+    application: Any,
+    channels: dict[int, Any],
+    while_waiting: WhileWaiting = _noted_as_waiting,
+    **options: Any,
+) -> Any:
     """`channels` is filled with the listeners and, as they come, the connections."""
+    sys.setswitchinterval(SWITCH_SECONDS)
     server = waitress.create_server(
         application,
         map=channels,
         connection_limit=_make_room_for_connections(),
-        recv_bytes=256 * 1024,  # a busy process reads seldom, and a request has not arrived until it is read
+        recv_bytes=2 * limits.MEGABYTE,  # a busy process reads seldom, and nothing arrives until it is read
         max_request_body_size=limits.UPLOAD_BYTES + limits.REQUEST_BYTES,
         outbuf_high_watermark=256 * limits.MEGABYTE,  # on disk; past this, a download waits for its reader
         clear_untrusted_proxy_headers=False,  # proxy.py decides what to trust
         asyncore_use_poll=True,
         **options,
     )
-    for_forecasts = Reserve()
+    for_forecasts, for_submissions = Reserve(), SubmissionQueue(while_waiting)
     for_forecasts.set_thread_count(FORECAST_THREADS)
     for listener in channels.values():
         if isinstance(listener, BaseWSGIServer):
             listener.channel_class = Channel
-            listener.add_task = partial(_dispatch, for_forecasts, listener.task_dispatcher)
+            listener.add_task = partial(_dispatch, for_forecasts, for_submissions, listener.task_dispatcher)
     return server
 
 
-def _dispatch(for_forecasts: Reserve, for_others: ThreadedTaskDispatcher, channel: Channel) -> None:
+def _dispatch(
+    for_forecasts: Reserve,
+    for_submissions: SubmissionQueue,
+    for_others: ThreadedTaskDispatcher,
+    channel: Channel,
+) -> None:
     """A forecast that finds every thread taken has others in reserve, so no queue of pages can delay it."""
     request = channel.requests[0]
-    is_forecast = not request.error and request.command == "POST" and FORECAST_PATH.search(request.path)
+    posted_to = request.path if not request.error and request.command == "POST" else ""
+    if submission := SUBMISSION_PATH.search(posted_to):
+        for_submissions.add_task(channel, slug=submission[1])
+        return
+    is_forecast = FORECAST_PATH.search(posted_to)
     is_small = len(request.body_rcv or "") <= FORECAST_BYTES
     is_full = for_others.active_count + len(for_others.queue) >= len(for_others.threads)
     (for_forecasts if is_forecast and is_small and is_full else for_others).add_task(channel)

@@ -20,7 +20,7 @@ from .results import Archive, ArchivePiece, Correction, Randomness, Result, Seal
 from .reviews import KeptGroup, Review
 from .runs import Run
 from .sent_forms import SentForm
-from .test_sets import DataFile, Rescore, Solution, Submission, TestSet
+from .test_sets import DataFile, Rescore, Solution, Submission, TestSet, WaitingSubmission
 from .tokens import ApiToken
 from .tournaments import Logo, Tournament
 from .webhooks import Webhook, WebhookMessage
@@ -72,6 +72,7 @@ __all__ = [
     "UnsavedAnswers",
     "Upload",
     "User",
+    "WaitingSubmission",
     "Webhook",
     "WebhookMessage",
 ]

@@ -91,6 +91,16 @@ class Rescore(models.Model):
         return f"Rescore {self.pk}"
 
 
+class WaitingSubmission(models.Model):
+    """A submission that has arrived, until it is stored or refused."""
+
+    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="waiting_submissions")
+    arrived_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Submission waiting since {self.arrived_at}"
+
+
 class DataFile(models.Model):
     """A file that hosts give entrants to download."""
 

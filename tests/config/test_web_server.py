@@ -4,7 +4,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection, HTTPResponse
 
 import pytest
@@ -20,7 +20,18 @@ class Clockwork:
 
     def __init__(self):
         self.release, self.channels = threading.Event(), {}
-        self.server = create_server(self.application, self.channels, host="127.0.0.1", port=0, threads=1)
+        self.waiting = []
+        self.server = create_server(
+            self.application, self.channels, self.while_waiting, host="127.0.0.1", port=0, threads=1
+        )
+
+    @contextmanager
+    def while_waiting(self, slug, arrived_at):
+        if slug == "broken":
+            raise OSError("The database is away")
+        self.waiting.append((slug, arrived_at))
+        yield
+        self.waiting.remove((slug, arrived_at))
 
     def application(self, environ, start_response):
         if environ["PATH_INFO"].startswith("/hold"):
@@ -173,4 +184,31 @@ def test_forecasts_use_the_usual_threads_too(web):
             wait_for(lambda: not web.server.task_dispatcher.queue)
             client = connections.enter_context(web.connect())
             client.sendall(f"POST {path} HTTP/1.1\r\n\r\n".encode())
+        assert arrival(client)
+
+
+@pytest.mark.parametrize(
+    "path", ["/hold/t/cup/submit/", "/hold/api/v1/tournaments/cup/submissions/?decimal=,"]
+)
+def test_a_page_is_served_while_submissions_wait_on_disk_and_each_is_noted_until_it_is_answered(web, path):
+    with ExitStack() as stack:
+        page, *teams = (
+            stack.enter_context(closing(HTTPConnection("127.0.0.1", web.server.effective_port, timeout=20)))
+            for _ in range(7)
+        )
+        for team in teams:
+            team.request("POST", path, b" " * 2**20)
+        wait_for(lambda: len(web.waiting) == len(teams))
+        noted = sorted(web.waiting)
+        assert all(each.requests[0].body_rcv.buf.overflowed for each in web.connections())
+        page.request("GET", "/t/cup/submit/")
+        assert page.getresponse().status == 200
+        web.release.set()
+        assert sorted(("cup", json.load(team.getresponse())) for team in teams) == noted
+        wait_for(lambda: not web.waiting)
+
+
+def test_a_submission_that_cannot_be_noted_is_still_served(web):
+    with web.connect() as client:
+        client.sendall(b"POST /t/broken/submit/ HTTP/1.1\r\n\r\n")
         assert arrival(client)

@@ -7,6 +7,7 @@ from competitions.core.errors import Fault
 from competitions.models import Tournament
 
 from .solutions import has_solution, row_counts, solution_of
+from .waiting import any_is_waiting
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,9 @@ class SolutionChecklist:
             return [Fault("solution", "no_solution", "Upload the solution.")]
         if not self.tournament.test_set.deadline_passed:
             return [Fault("solution", "deadline_ahead", "Wait for the deadline.")]
+        if any_is_waiting(self.tournament):
+            message = "Submissions that arrived in time are still being read. Try again in a minute."
+            return [Fault("solution", "submissions_waiting", message)]
         if not self.rows["private"]:
             return [Fault("solution", "no_private_targets", "Every private target is blank. Fill them in.")]
         return []

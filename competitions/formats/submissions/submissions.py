@@ -30,6 +30,7 @@ from scoring.grid import MISSED
 from .deadline import note_deadline
 from .files.reading import SolutionFile, read_submission
 from .solutions import as_refusal, solution_of
+from .waiting import holding_back_the_seal
 
 # Of equal scores the latest is final: it may differ on the private rows, and is what its owner thinks now.
 FINAL_FIRST = (F("chosen_at").desc(nulls_last=True), Submission.DECIDING_LOSS, "-made_at", "-id")
@@ -57,25 +58,28 @@ def submit(
         return own_submissions(entrant).get(made_at=first), True
     _require_in_time(tournament, arrived_at)
     _require_quota(tournament, entrant, arrived_at)
-    with as_refusal(), READING_FILES.admit(insisting=True):
-        cells = read_submission(source, solution, options)
-    with _changing_finals(tournament, entrant, by, arrived_at, public=True):
-        while entrant.submissions.filter(made_at=arrived_at).exists():  # a retry finds its own by the time
-            arrived_at -= TICK
-        if first := request.remember(arrived_at):
-            stored = own_submissions(entrant).get(made_at=first)
-            transaction.set_rollback(True)
-            return stored, True
-        if not _same_layout(tournament, solution):
-            raise Conflict("solution_changed", "The hosts have just changed the test set. Send it again.")
-        _require_quota(tournament, entrant, arrived_at)
-        submission = entrant.submissions.create(
-            number=entrant.submissions.count() + 1,
-            made_at=arrived_at,
-            public_loss=solution_of(tournament).scored.public_loss(cells),
-            file_name=source.name[:255],
-            data=cells.astype(INTEGERS).tobytes(),
-        )
+    with holding_back_the_seal(tournament.slug, arrived_at):
+        with as_refusal(), READING_FILES.admit(insisting=True):
+            cells = read_submission(source, solution, options)
+        with _changing_finals(tournament, entrant, by, arrived_at, public=True):
+            while entrant.submissions.filter(
+                made_at=arrived_at
+            ).exists():  # a retry finds its own by the time
+                arrived_at -= TICK
+            if first := request.remember(arrived_at):
+                stored = own_submissions(entrant).get(made_at=first)
+                transaction.set_rollback(True)
+                return stored, True
+            if not _same_layout(tournament, solution):
+                raise Conflict("solution_changed", "The hosts have just changed the test set. Send it again.")
+            _require_quota(tournament, entrant, arrived_at)
+            submission = entrant.submissions.create(
+                number=entrant.submissions.count() + 1,
+                made_at=arrived_at,
+                public_loss=solution_of(tournament).scored.public_loss(cells),
+                file_name=source.name[:255],
+                data=cells.astype(INTEGERS).tobytes(),
+            )
     return submission, False
 
 
