@@ -1,10 +1,9 @@
 """Everyone's standing forecasts on many questions, in one pass over their rows.
 
-The database joins each question's rows into one string, because a Python object a row is most of the cost.
+The database joins each question's rows into strings, because a Python object a row is most of the cost.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from datetime import UTC, datetime
 from itertools import chain
 from typing import NamedTuple
@@ -22,19 +21,13 @@ from scoring.kinds.text import EPOCH, unpack
 from scoring.sheet import rows_at_places
 
 Rows = NDArray[np.int32]  # a question's part of a sheet: its width at each moment, by entrant number
+History = NDArray[np.int64]  # for each forecast: its id, entrant, time in microseconds, and what it gives
 Moments = Mapping[Question, Sequence[datetime]]
 
 ROWS_A_QUERY = 1_000_000  # if everyone has answered everything once
 IDS_A_QUERY = 5_000
 UNTIMED = -(2**62)  # before any cutoff
-# Each forecast's id, entrant, time in microseconds, and what it gives.
-JOINED = {
-    "postgresql": "string_agg(concat_ws(',', id, entrant_id, "
-    "COALESCE((date_part('epoch', made_at) * 1e6)::bigint, {untimed}), {given}), ',')",
-    "sqlite": "group_concat(id || ',' || entrant_id || ',' || "
-    "COALESCE(strftime('%s', substr(made_at, 1, 19)) * 1000000 + substr(made_at, 21), "
-    "{untimed}) || ',' || {given})",
-}
+FEW = 0.1  # of a tournament's questions: SQLite finds so few by question, and more by entrant
 
 
 class _Standing(NamedTuple):
@@ -121,11 +114,7 @@ def _standing(
     step = max(1, ROWS_A_QUERY // max(len(questions), 1))
     for start in range(0, len(ids) if questions else 0, step):
         some = ids[start : start + step]
-        for pk, text in _histories(list(questions.values()), some[0], some[-1]):
-            shape = questions[pk].shape
-            history = np.fromstring(text, np.int64, sep=",").reshape(
-                -1, 3 + (1 if shape.has_points else shape.width)
-            )
+        for pk, history in _histories(list(questions.values()), some[0], some[-1]):
             history = history[np.lexsort((history[:, 0], history[:, 2]))]  # oldest first
             first_moments = np.searchsorted(moments[pk], history[:, 2], side="right")
             places = places_from(
@@ -137,7 +126,7 @@ def _standing(
 
 
 def _microseconds(at: datetime) -> int:
-    """A time in microseconds, as `JOINED` gives it.
+    """A time in microseconds, as a `History` has it.
 
     SQLite holds times in the connection's zone, which a project can set.
     """
@@ -146,21 +135,56 @@ def _microseconds(at: datetime) -> int:
     return (at - EPOCH) // MICROSECOND
 
 
-def _histories(questions: list[Question], first: int, last: int) -> list[tuple[int, str]]:
-    """Each question's id, with its forecasts by entrants `first` to `last` joined into one string.
+def _histories(questions: list[Question], first: int, last: int) -> Iterator[tuple[int, History]]:
+    """Each question's id, with its forecasts by entrants `first` to `last`.
 
     A distribution's points are long and may never stand, so the forecast's id takes their place.
     """
-    found, is_postgresql = [], connection.vendor == "postgresql"
-    with transaction.atomic() if is_postgresql else nullcontext(), connection.cursor() as cursor:
-        if is_postgresql:  # with less memory it reads whole pages to find each row, and compiling never pays
-            cursor.execute("SELECT set_config('work_mem', '64MB', true), set_config('jit', 'off', true)")
-        for has_points, given in (False, "packed"), (True, "id"):
-            if listed := ", ".join(str(each.pk) for each in questions if each.shape.has_points == has_points):
-                cursor.execute(
-                    f"SELECT question_id, {JOINED[connection.vendor].format(untimed=UNTIMED, given=given)} "
-                    f"FROM {Forecast._meta.db_table} WHERE entrant_id BETWEEN {first} AND {last} "
-                    f"AND question_id IN ({listed}) GROUP BY question_id"
-                )
-                found += cursor.fetchall()
-    return found
+    read = _from_postgresql if connection.vendor == "postgresql" else _from_sqlite
+    for has_points, given in (False, "packed"), (True, "id"):
+        if alike := {each.pk: each for each in questions if each.shape.has_points == has_points}:
+            yield from read(alike, given, f"BETWEEN {first} AND {last}")
+
+
+def _from_postgresql(
+    questions: dict[int, Question], given: str, entrants: str
+) -> Iterator[tuple[int, History]]:
+    made_at = f"COALESCE((date_part('epoch', made_at) * 1e6)::bigint, {UNTIMED})"
+    row = f"concat_ws(',', id, entrant_id, {made_at}, {given})"
+    with transaction.atomic(), connection.cursor() as cursor:
+        # With less memory it reads whole pages to find each row, and compiling never pays.
+        cursor.execute("SELECT set_config('work_mem', '64MB', true), set_config('jit', 'off', true)")
+        cursor.execute(
+            f"SELECT question_id, count(*), string_agg({row}, ',') "
+            f"FROM {Forecast._meta.db_table} WHERE entrant_id {entrants} "
+            f"AND question_id IN ({', '.join(map(str, questions))}) GROUP BY question_id"
+        )
+        found = cursor.fetchall()
+    for pk, count, text in found:
+        yield pk, _integers(text).reshape(count, -1)
+
+
+def _from_sqlite(questions: dict[int, Question], given: str, entrants: str) -> Iterator[tuple[int, History]]:
+    """SQLite is slow to join a row's columns and to read times, so NumPy does both."""
+    tournament = next(iter(questions.values())).tournament_id
+    if len(questions) < FEW * Question.objects.filter(tournament=tournament).count():
+        rows, question_id = f"INDEXED BY forecasts_by_time WHERE entrant_id {entrants}", "question_id"
+    else:
+        # Left to itself it goes by question, and reads a page for each row. The + keeps it from that.
+        own = f"SELECT id FROM {Entrant._meta.db_table} WHERE tournament_id = {tournament} AND id {entrants}"
+        rows, question_id = f"INDEXED BY own_forecasts_by_time WHERE entrant_id IN ({own})", "+question_id"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT question_id, group_concat(id), group_concat(entrant_id), "
+            f"group_concat(COALESCE(made_at, 'NaT')), group_concat({given}) FROM {Forecast._meta.db_table} "
+            f"{rows} AND {question_id} IN ({', '.join(map(str, questions))}) GROUP BY {question_id}"
+        )
+        found = cursor.fetchall()
+    for pk, ids, entrant_ids, times, values in found:
+        made_at = np.array(times.split(","), "datetime64[us]").view(np.int64).clip(min=UNTIMED)
+        given_values = _integers(values).reshape(len(made_at), -1)
+        yield pk, np.column_stack([_integers(ids), _integers(entrant_ids), made_at, given_values])
+
+
+def _integers(text: str) -> NDArray[np.int64]:
+    return np.fromstring(text, np.int64, sep=",")

@@ -32,7 +32,9 @@ def packed_for(shape, chance):
 @pytest.mark.parametrize(
     ("rows_a_query", "zone"), [(1, "UTC"), (7, "America/New_York"), (1000, "Asia/Tokyo")]
 )
-def test_what_stands_is_the_last_forecast_strictly_before_each_moment(monkeypatch, rows_a_query, zone):
+@pytest.mark.parametrize("few", [0, 1], ids=["by entrant", "by question"])
+def test_what_stands_is_the_last_forecast_strictly_before_each_moment(monkeypatch, rows_a_query, zone, few):
+    monkeypatch.setattr(gathering, "FEW", few)
     monkeypatch.setattr(connections["default"], "timezone", ZoneInfo(zone))  # as a project's TIME_ZONE does
     monkeypatch.setattr(gathering, "ROWS_A_QUERY", rows_a_query)
     chance, cup, other = random.Random(rows_a_query), make_tournament(), make_tournament("other")
