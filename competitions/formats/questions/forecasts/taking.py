@@ -37,6 +37,16 @@ from .reasoning import attach_reasoning
 
 READ_UNDER_LOCK = 20  # answers; a larger batch is read before the lock, so that no writer waits for that
 
+# Every forecast asks both, and the ORM takes longer to write them than the database does to answer.
+WITH_ENTRANT = (
+    f"SELECT id, sealed_at FROM {Tournament._meta.db_table} WHERE id = %s "
+    f"AND id = (SELECT tournament_id FROM {Entrant._meta.db_table} WHERE id = %s AND status = %s)"
+)
+LATER = (
+    f"SELECT id, made_at FROM {Forecast._meta.db_table} "
+    "WHERE entrant_id = %s AND question_id IN ({asked}) AND made_at > %s"
+)
+
 PackedForecast = tuple[int, int, str, datetime | None, str]  # entrant id, question id, packed, made_at, note
 
 
@@ -167,9 +177,9 @@ def time_of_forecasts(entrant: Entrant, questions: list[Question], arrived_at: d
 
     If the clock has stepped back, it is no earlier than an update or a cutoff that came before them.
     """
-    asked = [question.pk for question in questions]
-    later = Forecast.objects.filter(entrant=entrant.pk, question__in=asked, made_at__gt=arrived_at)
-    latest, cutoff = max(filter(None, later.values_list("made_at", flat=True)), default=None), None
+    asked = ", ".join(str(question.pk) for question in questions) or "NULL"
+    later = Forecast.objects.raw(LATER.format(asked=asked), [entrant.pk, arrived_at])
+    latest, cutoff = max(filter(None, (each.made_at for each in later)), default=None), None
     if private := [question.pk for question in questions if question.private]:
         resolved = Question.objects.filter(pk__in=private, resolution__annulled=False)
         cutoff = max(resolved.values_list("resolution__cutoff", flat=True), default=None)
@@ -199,13 +209,11 @@ def _check_batch(answers: Sequence[Answer], idempotency_key: str) -> None:
 
 
 def require_active(tournament: Tournament, entrant: Entrant, author: User | None) -> None:
-    may_have_left = author and tournament.team_size > 1
-    entries = entries_of(author) if may_have_left else Entrant.objects.all()
-    active = entries.filter(pk=entrant.pk, tournament=tournament, status=Entrant.Status.ACTIVE)
-    try:
-        tournament.sealed_at = active.values_list("tournament__sealed_at", flat=True).get()
-    except Entrant.DoesNotExist:
-        raise Forbidden("not_an_entrant", "Only an active entrant of this tournament can forecast.") from None
+    has_left = author and tournament.team_size > 1 and not entries_of(author).filter(pk=entrant.pk).exists()
+    found = Tournament.objects.raw(WITH_ENTRANT, [tournament.pk, entrant.pk, Entrant.Status.ACTIVE.value])
+    if has_left or not found:
+        raise Forbidden("not_an_entrant", "Only an active entrant of this tournament can forecast.")
+    tournament.sealed_at = found[0].sealed_at
 
 
 def _opened_questions(tournament: Tournament, keys: list[str]) -> dict[str, Question]:
