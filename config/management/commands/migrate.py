@@ -10,6 +10,10 @@ from django.db.migrations import Migration
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from ...new_database import create_tables
+
+NOT_EVERYTHING = ("app_label", "plan", "check_unapplied", "fake", "prune")  # options
+
 
 class Command(migrate.Command):
     applying: Migration | None = None
@@ -28,6 +32,9 @@ class Command(migrate.Command):
             if connection.vendor == "sqlite":
                 whole.enter_context(connection.constraint_checks_disabled())
                 whole.enter_context(transaction.atomic())
+                wants_all = not any(options[name] for name in NOT_EVERYTHING)
+                if wants_all and not connection.introspection.table_names():
+                    create_tables()
             if unrecorded:
                 self.stderr.write(f"Recording {unrecorded}, which an interrupted upgrade had applied.")
                 MigrationRecorder(connection).record_applied(unrecorded.app_label, unrecorded.name)
