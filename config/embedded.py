@@ -4,15 +4,25 @@ import importlib
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from celery.worker import WorkController, state
 from django.db import connection
+from kombu.transport import memory
 
 from competitions.core.conf import setting
 from competitions.jobs.runs import hand_back_runs, release_abandoned_runs
 from competitions.management.sweeper import sweep_until
 
 from .celery import app
+
+
+class WakingTransport(memory.Transport):
+    """Celery's memory transport polls. Here a worker sleeps on its one queue until a message comes."""
+
+    class Channel(memory.Channel):
+        def _get(self, queue: str, timeout: float | None = None) -> Any:
+            return self._queue_for(queue).get(timeout=2)  # as often as the worker looks whether to stop
 
 
 @contextmanager
@@ -39,6 +49,7 @@ def _worker(queue: str) -> WorkController:
     # Celery keeps the choice of queues on the app, so each worker needs an app of its own.
     own_app = type(app)(queue, set_as_current=False)
     own_app.config_from_object("django.conf:settings", namespace="CELERY")
+    own_app.conf.broker_transport = f"{__name__}:WakingTransport"
     return WorkController(
         app=own_app,
         hostname=f"{queue}@embedded",

@@ -52,6 +52,7 @@ WORK: dict[str, Work] = {}
 SWEEP_FIRST: list[Step] = []
 SWEEP: list[Step] = []
 SWEEP_LAST: list[Step] = []
+CHORES: list[Step] = []
 
 
 def register_work(work: Mapping[str, Work]) -> None:
@@ -68,6 +69,11 @@ def register_sweep(steps: Iterable[Step], *, first: bool = False, last: bool = F
     `first` is for those that other steps rely on, and `last` for those that report what others changed.
     """
     (SWEEP_FIRST if first else SWEEP_LAST if last else SWEEP).extend(steps)
+
+
+def register_chores(steps: Iterable[Step]) -> None:
+    """Steps of the sweep that nobody waits for, such as deleting what has expired. They run once a minute."""
+    CHORES.extend(steps)
 
 
 def register_actions(words: Mapping[str, str], *, subject: Subject = "named") -> None:

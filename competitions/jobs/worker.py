@@ -6,7 +6,7 @@ import threading
 from django.db import connection
 
 from ..core.errors import Refusal
-from ..core.features import SWEEP, SWEEP_FIRST, SWEEP_LAST, WORK
+from ..core.features import CHORES, SWEEP, SWEEP_FIRST, SWEEP_LAST, WORK
 from ..core.outages import failing_alone
 from ..models import Run
 from .runs import (
@@ -62,9 +62,10 @@ def _perform(run: Run) -> None:
     discard_old_runs(like=run)
 
 
-def sweep() -> None:
+def sweep(*, chores: bool = True) -> None:
     """Catch up on whatever is due. It is safe to run at any time, from any number of processes."""
-    for step in release_abandoned_runs, resend_due_runs, *SWEEP_FIRST, *SWEEP, *SWEEP_LAST:
+    urgent = [release_abandoned_runs, resend_due_runs, *SWEEP_FIRST, *SWEEP, *SWEEP_LAST]
+    for step in urgent + CHORES if chores else urgent:
         with failing_alone(step.__name__):
             step()
 

@@ -1,4 +1,10 @@
-from ..core.features import register_actions, register_personal_data, register_sweep, register_work
+from ..core.features import (
+    register_actions,
+    register_chores,
+    register_personal_data,
+    register_sweep,
+    register_work,
+)
 from ..models import Run
 from .mail.announcements import Announcement
 from .mail.notices import queue_due_notices, register_notices
@@ -11,16 +17,8 @@ from .webhooks.sending import discard_old_messages, queue_webhook_runs, send_to_
 register_notices(Announcement())
 register_events(WebhookTest())
 register_work({Run.Kind.MAIL: send_mail, Run.Kind.WEBHOOK: send_to_webhook})
-register_sweep(
-    [
-        discard_expired_letters,
-        queue_due_notices,
-        queue_due_events,
-        queue_webhook_runs,
-        discard_old_messages,
-    ],
-    last=True,
-)
+register_sweep([queue_due_notices, queue_due_events, queue_webhook_runs], last=True)
+register_chores([discard_expired_letters, discard_old_messages])
 register_actions(
     {
         "announce": "Sent an announcement",

@@ -1,8 +1,8 @@
 from ..core.double_submission import discard_sent_forms
-from ..core.features import register_actions, register_personal_data, register_sweep
+from ..core.features import register_actions, register_chores, register_personal_data
 from .personal_data import OwnAccount
 
-register_sweep([discard_sent_forms])
+register_chores([discard_sent_forms])
 register_actions(
     {
         "approve entrant": "Approved an entrant",

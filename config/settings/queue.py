@@ -17,4 +17,4 @@ _redis = {
     # A worker whose acknowledgement times out never takes another message. The sweeper redelivers instead.
     "ack_emulation": False,
 }
-CELERY_BROKER_TRANSPORT_OPTIONS = _redis if REDIS_URL else {"polling_interval": 0.05}
+CELERY_BROKER_TRANSPORT_OPTIONS = _redis if REDIS_URL else {"polling_interval": 0.001}  # see embedded.py

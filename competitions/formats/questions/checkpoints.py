@@ -1,7 +1,9 @@
 """Questions' checkpoints. They follow from public times alone, so they give no private resolution away."""
 
+from collections import defaultdict
 from datetime import datetime
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from competitions.core.errors import Conflict, Invalid
@@ -25,18 +27,22 @@ def has_begun(question: Question, tournament: Tournament) -> bool:
 
 def note_first_checkpoints() -> None:
     """Mark each question whose first checkpoint has passed as begun. The sweeper calls this."""
-    for tournament in Tournament.objects.filter(sealed_at=None, options__checkpoints__gt=1):
+    seasons = Tournament.objects.filter(sealed_at=None, options__checkpoints__gt=1)
+    waiting: dict[int, list[Question]] = defaultdict(list)
+    for question in _not_begun().filter(tournament__in=seasons):
+        waiting[question.tournament_id].append(question)
+    for tournament in seasons:
         with failing_alone("Noting first checkpoints", tournament):
-            if _newly_begun(tournament):
+            if any(has_begun(each, tournament) for each in waiting[tournament.pk]):
                 with one_revision(tournament):
-                    tournament.questions.filter(pk__in=_newly_begun(tournament)).update(begun=True)
+                    own = _not_begun().filter(tournament=tournament)
+                    own.filter(pk__in=[each.pk for each in own if has_begun(each, tournament)]).update(
+                        begun=True
+                    )
 
 
-def _newly_begun(tournament: Tournament) -> list[int]:
-    waiting = tournament.questions.filter(begun=False, draft=False).only(
-        "tournament", "begun", *SCHEDULE_FIELDS
-    )
-    return [each.pk for each in waiting if has_begun(each, tournament)]
+def _not_begun() -> QuerySet[Question]:
+    return Question.objects.filter(begun=False, draft=False).only("tournament", "begun", *SCHEDULE_FIELDS)
 
 
 def any_has_begun(tournament: Tournament) -> bool:

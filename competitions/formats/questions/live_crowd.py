@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 import numpy as np
 from django.db import transaction
 from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from competitions.core.locks import take_lock
@@ -37,7 +38,13 @@ def queue_due_crowds() -> None:
 
     None is kept where entrants see no live crowd and nobody observes.
     """
-    for tournament in _due():
+    due = _due()
+    if due:
+        # Those that have seen the site's last forecast need no lock, and are marked as checked all at once.
+        last = Coalesce(Forecast.objects.order_by("-id").values("id")[:1], 0)
+        due.filter(crowd_through__gte=last).update(crowd_checked_at=timezone.now())
+        due = due.all()
+    for tournament in due:
         with failing_alone("Queueing the crowd", tournament), transaction.atomic():
             take_lock(tournament)  # so that none of its forecasts is still to be stored with a lower id
             if not _due().filter(pk=tournament.pk).exists():

@@ -1,4 +1,10 @@
-from competitions.core.features import register_actions, register_personal_data, register_sweep, register_work
+from competitions.core.features import (
+    register_actions,
+    register_chores,
+    register_personal_data,
+    register_sweep,
+    register_work,
+)
 from competitions.models import Run
 from competitions.notifications.mail.notices import register_notices
 from competitions.notifications.webhooks.events import register_events
@@ -15,15 +21,8 @@ from .resolutions import resolve_hosts_only_outcomes
 from .webhook_events import QuestionOpened, QuestionResolved, QuestionUnresolved
 
 register_work({Run.Kind.CROWD: move_crowds, Run.Kind.IMPORT: run_import})
-register_sweep(
-    [
-        note_first_checkpoints,
-        resolve_hosts_only_outcomes,
-        queue_due_crowds,
-        discard_old_answers,
-        discard_abandoned_imports,
-    ]
-)
+register_sweep([resolve_hosts_only_outcomes, queue_due_crowds])
+register_chores([note_first_checkpoints, discard_old_answers, discard_abandoned_imports])
 register_actions(
     {
         "add question": "Added a question",

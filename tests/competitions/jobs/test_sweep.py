@@ -2,6 +2,7 @@ import threading
 
 import pytest
 from django.db import OperationalError, connection
+from django.test.utils import CaptureQueriesContext
 
 from competitions.formats.questions.resolutions import resolve_question
 from competitions.jobs.worker import sweep
@@ -9,9 +10,12 @@ from competitions.management.sweeper import sweep_until
 from competitions.models import Question, Run
 from competitions.notifications.webhooks.hooks import add_webhook
 from scoring import registry
+from tests.competitions.formats.submissions.worlds import make_test_set
 from tests.factories import (
+    forecast,
     host_of,
     in_days,
+    make_entrant,
     make_question,
     make_tournament,
     played_tournament,
@@ -87,3 +91,29 @@ def test_there_is_no_heartbeat_without_the_database(sweep_once, monkeypatch):
         connection.close()
         patch.setattr(connection, "get_new_connection", refuse)
         assert not sweep_once()
+
+
+def test_idle_tournaments_add_no_query_to_a_sweep(set_clock, settings):
+    settings.BRIERPATCH = settings.BRIERPATCH | {"SEND_MAIL": True}
+
+    def queries_with_more(batch):
+        for sort, rules in {"season": {"options": {"checkpoints": 5}}, "live": {"crowd": "closed"}}.items():
+            cup = make_tournament(f"{sort}-{batch}", closes_at=in_days(90), **rules)
+            forecast(make_entrant(cup), make_question(cup), 0.5)
+        make_test_set(f"test-set-{batch}")
+        for _ in range(3):  # by the third minute, every live crowd has caught up
+            work()
+            set_clock(in_days(0.001))
+            with CaptureQueriesContext(connection) as queries:
+                sweep()
+        return len(queries)
+
+    assert len({queries_with_more(batch) for batch in range(3)}) == 1
+
+
+def test_chores_are_done_in_one_sweep_of_sixty(monkeypatch):
+    stop, sweeps, done = threading.Event(), [], []
+    stop.wait = lambda seconds: sweeps.append(1) or (len(sweeps) > 60 and stop.set())
+    monkeypatch.setattr("competitions.jobs.worker.CHORES", [lambda: done.append(len(sweeps))])
+    sweep_until(stop)
+    assert done == [0, 60]
