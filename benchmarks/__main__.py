@@ -26,6 +26,7 @@ PARTS = {
     "test_sets": "Test sets",
     "load": "Fifty clients",
     "neighbours": "Beside costly work",
+    "waits": "A rush of submissions, and an idle site",
     "growth": "At 100,000 entrants",
     "outages": "Without Redis, one request at a time",
     "busy_outages": "Without Redis, under fifty clients",

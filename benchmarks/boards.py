@@ -11,10 +11,11 @@ from tests.system.site import Site
 
 from .kernels import NO_DATA
 from .simulated import Plan
-from .sites import Game, embedded_site, production_site, simulated_game
-from .timing import Row, format_time
+from .sites import Game, embedded_site, production_site, simulated_game, step
+from .timing import Row, compared, format_time
 
 CLICKS = 5
+SCANS = 2.5  # the most that a first scoring may cost
 IMPORT_SECONDS, ACX_SECONDS, SIMULATED_SECONDS = 10, 1, 3
 
 
@@ -85,7 +86,17 @@ def _write_unfinished(source: Path, copy: Path) -> dict[int, str]:
     return withheld
 
 
+def first_scoring_on_sqlite(device: str) -> Row:
+    with embedded_site(device) as site:  # never served, so that no worker takes the run
+        site.manage("migrate")
+        step(site, "seeding.seed", Plan())
+        ours, scan = step(site, "site_steps.first_scoring_and_scan")
+    work = f"First scoring on SQLite, {Plan()}, in CPU time, against fetching its rows with `sqlite3`"
+    return compared(work, ours, scan, SCANS)
+
+
 def rows(device: str) -> Iterator[Row]:
+    yield first_scoring_on_sqlite(device)
     for where, start in (("embedded", embedded_site), ("production", production_site)):
         with start(device) as site:
             yield import_acx(site, where)

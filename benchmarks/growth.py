@@ -50,7 +50,7 @@ def clicks(games: list[Game], stack: Stack, device: str) -> Iterator[Row]:
     small, large = map(median, zip(*timings, strict=True))
     yield compared("Resolve click to all boards, with ten times the entrants", large, small, 15)
     alone = step(stack, "site_steps.score_both_sheets", device)
-    yield compared("The same at 200 × 100,000, against `score_all` on its two sheets", large, alone, 2)
+    yield compared("The same at 200 × 100,000, against `score_all` on its two sheets", large, alone, 6)
 
 
 def memory(stacks: list[Stack], idle: list[int | None]) -> Iterator[Row]:

@@ -50,7 +50,7 @@ def format_bytes(count: int) -> str:
 
 
 def compared(
-    work: str, ours: float, base: float, most: int, written: Callable[..., str] = format_time
+    work: str, ours: float, base: float, most: float, written: Callable[..., str] = format_time
 ) -> Row:
     measured = f"{ours / base:.1f} times ({written(ours)} against {written(base)})"
     return Row(work, measured, f"at most {most} times", ours <= most * base)
