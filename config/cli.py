@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import sys
@@ -19,3 +20,4 @@ def main() -> None:
     if sys.argv[1:] and sys.argv[1] not in WITHOUT_DATABASE:
         make_home()
     execute_from_command_line(sys.argv)
+    gc.freeze()  # or Python spends up to half a second collecting garbage as it exits
