@@ -3,6 +3,7 @@
 import logging
 import re
 import sys
+import threading
 import time
 from bisect import insort
 from collections.abc import Callable
@@ -25,13 +26,11 @@ from competitions.core import limits
 WANTED_FILES = 10_240  # the most that macOS grants
 SPARE_FILES = 100  # for the database, workers and imports
 IDLE_SECONDS = 1  # how long a full server keeps a connection that asks for nothing
-# After each read, the I/O thread waits this long for a thread that computes. At Python's usual 5 ms, the last
-# of 30 large files is still being read seconds after it was sent, and so can miss its deadline.
-SWITCH_SECONDS = 0.0005
 FORECAST_THREADS = 2  # in reserve; each keeps a database connection
 FORECAST_PATH = re.compile(r"/forecast(s|s/batch)?/\Z")
 FORECAST_BYTES = 32 * 1024  # a larger batch is itself costly
 SUBMISSION_THREADS = 2  # one reads a file while the other stores one; each keeps a database connection
+USUAL_SWITCH_SECONDS, QUICK_SWITCH_SECONDS = sys.getswitchinterval(), 0.0005
 SUBMISSION_PATH = re.compile(r"/(?:t|tournaments)/([^/]+)/(?:submit|submissions)/\Z")
 BYTES_A_SECOND = 2 * 1024  # in a reserve, a request lets smaller ones pass for a second for each of these
 
@@ -125,17 +124,30 @@ class SubmissionQueue:
         self.while_waiting, self.readers = while_waiting, Reserve()
         self.readers.set_thread_count(SUBMISSION_THREADS)
         self.porter = ThreadPoolExecutor(1)  # the I/O thread must never wait for the database
+        self.count, self.counting = 0, threading.Lock()
 
     def add_task(self, channel: Channel, slug: str) -> None:
         self.porter.submit(self._admit, channel, slug)
 
     def _admit(self, channel: Channel, slug: str) -> None:
         channel.waiting = ExitStack()
+        self._count(+1)
+        channel.waiting.callback(self._count, -1)
         try:
             channel.waiting.enter_context(self.while_waiting(slug, channel.requests[0].arrived_at))
         except Exception:  # it is served all the same
             logger.exception("A submission could not be noted as waiting")
         self.readers.add_task(channel)
+
+    def _count(self, change: int) -> None:
+        """Threads take shorter turns while any submission is here.
+
+        After each read, the I/O thread waits for the turn of one that computes. With the usual turns,
+        the last file of a rush would arrive seconds after it was sent, and perhaps late.
+        """
+        with self.counting:
+            self.count += change
+            sys.setswitchinterval(QUICK_SWITCH_SECONDS if self.count else USUAL_SWITCH_SECONDS)
 
 
 def _noted_as_waiting(slug: str, arrived_at: float) -> AbstractContextManager[None]:
@@ -153,7 +165,6 @@ def create_server(
     **options: Any,
 ) -> Any:
     """`channels` is filled with the listeners and, as they come, the connections."""
-    sys.setswitchinterval(SWITCH_SECONDS)
     server = waitress.create_server(
         application,
         map=channels,

@@ -10,7 +10,7 @@ from http.client import HTTPConnection, HTTPResponse
 import pytest
 from waitress import wasyncore
 
-from config.web_server import FORECAST_BYTES, FORECAST_THREADS, Channel, create_server
+from config.web_server import FORECAST_BYTES, FORECAST_THREADS, USUAL_SWITCH_SECONDS, Channel, create_server
 from tests.servers import wait_for
 from tests.system.site import ROOT
 
@@ -200,12 +200,13 @@ def test_a_page_is_served_while_submissions_wait_on_disk_and_each_is_noted_until
             team.request("POST", path, b" " * 2**20)
         wait_for(lambda: len(web.waiting) == len(teams))
         noted = sorted(web.waiting)
+        assert sys.getswitchinterval() < USUAL_SWITCH_SECONDS
         assert all(each.requests[0].body_rcv.buf.overflowed for each in web.connections())
         page.request("GET", "/t/cup/submit/")
         assert page.getresponse().status == 200
         web.release.set()
         assert sorted(("cup", json.load(team.getresponse())) for team in teams) == noted
-        wait_for(lambda: not web.waiting)
+        wait_for(lambda: not web.waiting and sys.getswitchinterval() == USUAL_SWITCH_SECONDS)
 
 
 def test_a_submission_that_cannot_be_noted_is_still_served(web):
