@@ -2,6 +2,7 @@
 
 import sqlite3
 import subprocess
+import time
 from contextlib import closing
 
 import pytest
@@ -17,6 +18,7 @@ class SmallSite(Site):
     """Its database is one number."""
 
     def follow(self, heading):
+        time.sleep(1 - time.time() % 1)  # a backup is named by its second
         folder = self.home.parent
         return shell("\n".join(*documented(heading)), folder, self.environment | {"HOME": str(folder)})
 
