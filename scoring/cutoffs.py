@@ -10,10 +10,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .grid import MISSED
+from .kinds.text import EPOCH
 
 T = TypeVar("T")
 MICROSECOND = timedelta(microseconds=1)
 NEVER = datetime.max.replace(tzinfo=UTC)
+NO_TIME = np.iinfo(np.int64).min  # in an array of microseconds, where it is before every cutoff
+
+
+def microseconds(moment: datetime | None) -> int:
+    """Since 1970."""
+    return NO_TIME if moment is None else (moment - EPOCH) // MICROSECOND
+
+
+def moment_at(count: int) -> datetime | None:
+    """The inverse of `microseconds`."""
+    return None if count == NO_TIME else EPOCH + count * MICROSECOND
 
 
 def counts(made_at: datetime | None, cutoff: datetime | None) -> bool:
@@ -53,21 +65,13 @@ class Schedule:
         return times[: bisect_right(times, cutoff or NEVER)]
 
 
-def standing_places(
-    columns: Sequence[int], made_at: Sequence[datetime | None], moments: Sequence[datetime], entrants: int
-) -> NDArray[np.int64]:
-    """(moments, entrants): the place of each standing forecast in a history, or MISSED.
-
-    The history has each entrant's forecasts oldest first, as their column and their time.
-    """
-    first_moments = [bisect_right(moments, at) if at else 0 for at in made_at]
-    return places_from(columns, first_moments, len(moments), entrants)
-
-
 def places_from(
     columns: ArrayLike, first_moments: ArrayLike, moments: int, entrants: int
 ) -> NDArray[np.int64]:
-    """The same, given the first moment that is after each forecast."""
+    """(moments, entrants): the place of each standing forecast in a history, or MISSED.
+
+    The history has each entrant's forecasts oldest first, as their column and the first moment after them.
+    """
     places = np.full((moments + 1) * entrants, MISSED)
     cells = np.asarray(first_moments, np.intp) * entrants + np.asarray(columns, np.intp)
     np.maximum.at(places, cells, np.arange(len(cells)))
@@ -76,5 +80,6 @@ def places_from(
 
 def standing_at(history: Sequence[tuple[T, datetime | None]], moments: Sequence[datetime]) -> list[T | None]:
     """What stands at each moment, from one entrant's forecasts and their times, oldest first."""
-    places = standing_places([0] * len(history), [at for _, at in history], moments, 1)
+    first_moments = [bisect_right(moments, at) if at else 0 for _, at in history]
+    places = places_from([0] * len(history), first_moments, len(moments), 1)
     return [None if place == MISSED else history[place][0] for place in places[:, 0].tolist()]

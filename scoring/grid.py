@@ -16,6 +16,7 @@ Floats = NDArray[np.float64]
 SCALE = 1_000_000  # grid units in a probability of 1, or in a numeric question's whole range
 MISSED = -1
 LOSS_SCALE = 2 * SCALE**2  # loss units in a loss of 1
+HALF_UP = 0.5 + 2**-30  # the excess lifts a written half, such as 0.0000005, whose float falls short
 
 
 def to_grid(share: Fraction) -> int:

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .grid import MISSED, SCALE, Kept, Kind
+from .grid import HALF_UP, MISSED, SCALE, Kept, Kind
 from .kinds import KINDS, Shape
 
 CHUNK_CELLS = 2**15  # converted at a time, so that the scratch stays in the cache
-HALF_UP = 0.5 + 2**-30  # the excess lifts a written half, such as 0.0000005, whose float falls short
 
 
 @dataclass(frozen=True)

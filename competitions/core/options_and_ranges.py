@@ -74,6 +74,16 @@ def read_shape(
     return shape_of(kind, options, lower, upper, axis, unit)
 
 
+def read_range(lower: str, upper: str) -> tuple[str, str]:
+    """One range for all numeric questions, or `BadValue`."""
+    check_shape(
+        read_shape("distribution", lower=lower, upper=upper)
+        if is_date(lower)
+        else read_shape("numeric", (), lower, upper)
+    )
+    return lower, upper
+
+
 def check_shape(shape: Shape) -> None:
     """Refuse options or a range that a question cannot have."""
     if shape.has_options:

@@ -11,7 +11,7 @@ import numpy as np
 from scoring.kinds import Choice, Distribution, Shape
 from scoring.kinds.binary import Binary
 
-from ..formats.questions.files.forecasts import ForecastRow
+from ..formats.questions.files.history import ForecastRow, History
 from ..formats.questions.files.questions import QuestionSpec
 from ..formats.questions.files.tournament import TournamentFiles
 from ..tables.source import Source
@@ -64,14 +64,10 @@ def season(now: datetime) -> TournamentFiles:
             days = [random.uniform(0, 2), *np.sort(random.uniform(2, OPEN_DAYS, 4))]
             for day in (each for each in days if opens_at + DAY * each < now):
                 numbers = _numbers(shape, drift[int(day)] + lean + random.normal(0, noise / 3))
-                forecasts.append(
-                    ForecastRow(entrant, index, shape.forecast_units(numbers), opens_at + DAY * day)
-                )
+                why, made_at = WHY * (entrant == index % 7), opens_at + DAY * day
+                forecasts.append(ForecastRow(entrant, index, shape.forecast_units(numbers), made_at, why))
     forecasts.sort(key=lambda each: each[:2])
-    reasoned = [
-        place for place, each in enumerate(forecasts) if each.entrant_index == each.question_index % 7
-    ]
-    return _files(specs, forecasts, reasoning=dict.fromkeys(reasoned, WHY), checkpoints=10)
+    return _files(specs, forecasts, checkpoints=10)
 
 
 def finished(now: datetime) -> TournamentFiles:
@@ -143,8 +139,8 @@ def _chance(odds: Any) -> Any:
     return 1 / (1 + np.exp(-odds))
 
 
-def _files(specs: list[QuestionSpec], forecasts: list[ForecastRow], **more: Any) -> TournamentFiles:
-    return TournamentFiles(specs, NAMES, [""] * len(NAMES), NAMES, forecasts, [], **more)
+def _files(specs: list[QuestionSpec], forecasts: list[ForecastRow], checkpoints: int = 1) -> TournamentFiles:
+    return TournamentFiles(specs, NAMES, [""] * len(NAMES), NAMES, History.of(forecasts), [], checkpoints)
 
 
 def _csv(name: str, header: list[str], rows: Iterable[Sequence[Any]]) -> Source:

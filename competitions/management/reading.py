@@ -3,17 +3,21 @@
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Any, Protocol
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.core.management import CommandError
+from django.core.management.base import OutputWrapper
 
 import scoring
+from competitions.core.options_and_ranges import read_range
 from competitions.formats.questions.files.tournament import TournamentFiles, read_tournament
+from competitions.management.reporting import watching_if_slow
 from competitions.tables.columns import read_column_choice
 from competitions.tables.problems import FileError, Note, counted
 from competitions.tables.source import CHOICES, ReadOptions, encoding_name
 from scoring import registry
+from scoring.kinds.text import BadValue
 
 HELP = {
     "scale": "Whether probabilities without a percent sign run to 1 or to 100.",
@@ -25,16 +29,22 @@ HELP = {
 WAYS_TO_SAY = {
     "encoding": "--encoding NAME, such as cp1251, mac-roman or shift_jis",
     "columns": "--column NAME=HEADING for each column",
+    "range": "--range LOW HIGH",
 } | {name: " or ".join(f"--{name.replace('_', '-')} {each}" for each in CHOICES[name]) for name in CHOICES}
 
 
-class Stream(Protocol):
-    def write(self, text: str, /) -> object: ...
-
-
 def add_reading_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("forecasts", metavar="FORECASTS", help="Forecasts, long or wide: CSV, TSV or XLSX.")
-    parser.add_argument("questions", metavar="QUESTIONS", help="Questions and their outcomes.")
+    parser.add_argument(
+        "forecasts",
+        metavar="FORECASTS",
+        help="A table of forecasts in CSV, TSV or XLSX, or a folder or zip with one for each entrant.",
+    )
+    parser.add_argument(
+        "questions",
+        metavar="QUESTIONS",
+        nargs="?",
+        help="Questions and their outcomes, unless the forecasts have those.",
+    )
     parser.add_argument(
         "--timezone", type=_zone, default="UTC", help="The zone of times that name none (default: UTC)."
     )
@@ -49,23 +59,44 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=HEADING",
-        help="Read the column with this heading as NAME, or drop it with ignore=HEADING. Can be repeated.",
+        help="Read the column with this heading as NAME, or drop it with ignore=HEADING. "
+        "question=A+B joins two columns. Can be repeated.",
+    )
+    parser.add_argument(
+        "--range",
+        nargs=2,
+        metavar=("LOW", "HIGH"),
+        help="The range of each number whose question gives none.",
     )
 
 
 def read_from_arguments(
-    options: Mapping[str, Any], stderr: Stream, *, more_from: datetime | None = None
+    options: Mapping[str, Any], stderr: OutputWrapper, *, more_from: datetime | None = None
 ) -> TournamentFiles:
     chosen = {name: options[name] for name in ("timezone", "encoding", *CHOICES)}
-    reading = ReadOptions(**chosen, columns=tuple(options["column"]))
+    try:
+        bounds = read_range(*options["range"]) if options["range"] else ()
+    except BadValue as error:
+        raise CommandError(f"--range: {error}") from None
+    reading = ReadOptions(**chosen, columns=tuple(options["column"]), range=bounds)
     checkpoints = scoring_options(options).get("checkpoints", 1)
     try:
-        files = read_tournament(
-            options["forecasts"], options["questions"], reading, more_from=more_from, checkpoints=checkpoints
-        )
+        with watching_if_slow("Reading", stderr) as progress:
+            files = read_tournament(
+                options["forecasts"],
+                options["questions"],
+                reading,
+                more_from=more_from,
+                checkpoints=checkpoints,
+                progress=progress,
+            )
     except FileError as error:
         hints = [f"To say which, add {WAYS_TO_SAY[name]}." for name in sorted(error.needs)]
-        raise CommandError("\n".join([f"{counted(error.total, 'problem')}:", str(error), *hints])) from None
+        raise CommandError(
+            "\n".join(
+                [f"{error.at_least.capitalize()}{counted(error.total, 'problem')}:", str(error), *hints]
+            )
+        ) from None
     for note in files.notes:
         hint = f" To say which, add {WAYS_TO_SAY[note.need]}." if isinstance(note, Note) and note.need else ""
         stderr.write(f"{note}{hint}\n")

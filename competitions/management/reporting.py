@@ -1,9 +1,10 @@
 """How `evaluate` and `simulate` show progress and results."""
 
 import json
+import time
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
@@ -19,6 +20,7 @@ from scoring.lab.running import Progress
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 LOGGED_STEPS = 4
+SLOW_SECONDS = 1
 NOTE_WIDTH = 100
 
 
@@ -58,19 +60,38 @@ def plain_errors() -> Iterator[None]:
 
 
 @contextmanager
-def watching(task: str, stderr: OutputWrapper) -> Iterator[Progress]:
+def watching(task: str, stderr: OutputWrapper, *, percent: bool = False) -> Iterator[Progress]:
     """Show progress as a bar on a terminal, or as a few lines in a log."""
     if not stderr.isatty():
+        logged = 0
 
         def log(done: int, total: int) -> None:
-            if done and done * LOGGED_STEPS // total > (done - 1) * LOGGED_STEPS // total:
-                stderr.write(f"{task}: {done:,} of {total:,}")
+            nonlocal logged
+            if done and (step := done * LOGGED_STEPS // total) != logged:
+                logged = step
+                if step:
+                    stderr.write(f"{task}: {done:,}{'%' if percent else f' of {total:,}'}")
 
         yield log
         return
     with rich.progress.Progress(console=Console(stderr=True), transient=True) as bar:
         line = bar.add_task(task, total=None)
         yield lambda done, total: bar.update(line, completed=done, total=total)
+
+
+@contextmanager
+def watching_if_slow(task: str, stderr: OutputWrapper) -> Iterator[Callable[[float], None]]:
+    """The same for work that is usually quick, given the share of it that is done."""
+    started, show = time.monotonic(), None
+
+    def advance(share: float) -> None:
+        nonlocal show
+        if time.monotonic() - started > SLOW_SECONDS:
+            show = show or stack.enter_context(watching(task, stderr, percent=True))
+            show(int(100 * share), 100)
+
+    with ExitStack() as stack:
+        yield advance
 
 
 def print_json(result: Any, stdout: OutputWrapper) -> None:

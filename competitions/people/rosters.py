@@ -4,10 +4,10 @@ import re
 
 from scoring.kinds.text import INVISIBLE, BadValue
 
-from ..tables.delimited import UNSPLIT, UNSPLIT_CAUSE
+from ..tables.header import read_table
 from ..tables.problems import FileError, quoted
 from ..tables.source import Readable
-from ..tables.table import CODE_FENCE, read_table
+from ..tables.table import CODE_FENCE
 
 WORD = re.compile(r'[^\s,;|<>()"]+')
 QUOTED_NAME = re.compile(r'"[^"]*"\s*(?=<)')  # it may hold an @ of its own
@@ -48,9 +48,7 @@ def read_roster(source: Readable) -> list[str]:
         raise (
             BadValue("This file has no e-mail addresses.") if error.needs == {"columns"} else error
         ) from None
-    rows = [table.written, *(cells for _, cells in table.body)]
-    if UNSPLIT in rows:
-        raise BadValue(UNSPLIT_CAUSE)
+    rows = [table.written, *(cells for block in table.body for _, cells in block.rows())]
     if addresses := addresses_in(
         "\n".join("\t".join(" ".join(cell.split()) for cell in row) for row in rows)
     ):

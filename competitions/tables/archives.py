@@ -14,13 +14,14 @@ from typing import IO, Any
 
 from competitions.core import limits
 
+from .blocks import Rows
 from .delimited import splittings
+from .header import HEADER_WITHIN
 from .json_tables import json_tables
 from .packed import BOUNDED_METHODS, GZIP_MARK, XLSX_MEMBER, ZIP_MARK
 from .problems import Report
 from .source import Source
-from .table import HEADER_WITHIN
-from .workbook import Rows, read_sheets
+from .workbook import read_sheets
 
 COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {
     GZIP_MARK: gzip.open,
@@ -60,8 +61,8 @@ class Unpacker:
                 for member in members:
                     yield from self.tables(member, depth + 1)
             elif file.data.startswith(ZIP_MARK):
-                sheets, _ = read_sheets(file.data, Report(file.name), set(), hidden_too=True)
-                yield from ((f"{file.name}/{name}", rows) for name, rows in sheets.items())
+                sheets = read_sheets(file.data, Report(file.name), set(), hidden_too=True)
+                yield from ((f"{file.name}/{sheet.name}", sheet.rows()) for sheet in sheets)
             elif file.data.startswith(PARQUET_MARK) and file.data.endswith(PARQUET_MARK):
                 from .parquet import parquet_rows  # pyarrow is slow to import
 
@@ -128,7 +129,8 @@ def _is_media(file: Source) -> bool:
 def _layouts(file: Source) -> Iterator[Rows]:
     """The file's rows under each delimiter that splits most of its first lines, or else split at spaces."""
     splits = False
-    for rows in splittings(file.data, None, Report(file.name))[0].values():
+    for text in splittings(file.data, None, Report(file.name)):
+        rows = text.rows()
         first = list(islice(rows, HEADER_WITHIN))
         if sum(len(cells) > 1 for _, cells in first) > sum(len(cells) == 1 for _, cells in first):
             splits = True

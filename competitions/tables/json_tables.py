@@ -7,7 +7,7 @@ from typing import Any
 
 from competitions.core import limits
 
-from .workbook import Rows
+from .blocks import Rows
 
 Spend = Callable[[int], None]  # takes bytes, and raises once there have been too many
 

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from typing import IO
@@ -17,6 +18,21 @@ XLSX_MEMBER = "xl/workbook.xml"
 # Which of their cells show a percentage, or a formula with no value, cannot be told from here.
 OTHER_WORKBOOKS = {"content.xml": "an ODS", "xl/workbook.bin": "an XLSB", "Index/Document.iwa": "a Numbers"}
 BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # zipfile expands the others without limit
+DAMAGE = OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, zlib.error
+BINARY_DATA = {
+    b"\x93NUMPY": "a NumPy array",
+    b"PAR1\x15": "a Parquet file",
+    b"ARROW1\0": "a Feather file",
+    b"\x89HDF": "an HDF5 file",
+    b"\x80\x04\x95": "a Python pickle",
+    b"\x80\x05\x95": "a Python pickle",
+    b"X\n\0": "an R data file",
+    b"RDX3\n": "an R data file",
+    b"SQLite format 3\0": "an SQLite database",
+    b"%PDF-": "a PDF",
+}
+STRUCTURED_TEXT = {rb'\s*(?:\{\s*["}]|\[\s*[-\d"\[\]{])': "JSON", rb"\s*<[?!A-Za-z]": "HTML or XML"}
+NOT_A_TABLE = "This is {}, which cannot be read. Save the table as CSV or XLSX."
 DAMAGED = "This file is damaged, or has a password. Save it again as XLSX or CSV."
 
 
@@ -30,9 +46,22 @@ def unpacked(data: bytes, most: int, report: Report) -> bytes:
                 raise report.fatal(None, f"Unpacked, this file is larger than the limit of {limit}.")
             if _compressed_file(data, report):
                 raise report.fatal(None, "This file is compressed twice. Unpack it first.")
-    except (OSError, EOFError, RuntimeError, UnicodeError, zipfile.BadZipFile, zlib.error):
+    except DAMAGE:
         raise report.fatal(None, DAMAGED) from None
     return data
+
+
+def refuse_binary_data(data: bytes, report: Report) -> None:
+    for mark, kind in BINARY_DATA.items():
+        if data.startswith(mark):
+            raise report.fatal(None, NOT_A_TABLE.format(kind))
+
+
+def refuse_structured_text(text: bytes, report: Report) -> None:
+    """For a text with no header, since a table's title could begin as these do."""
+    for start, kind in STRUCTURED_TEXT.items():
+        if re.match(start, text):
+            raise Report(report.file).fatal(None, NOT_A_TABLE.format(kind))
 
 
 def _compressed_file(data: bytes, report: Report) -> IO[bytes] | gzip.GzipFile | None:

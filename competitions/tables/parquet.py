@@ -6,8 +6,8 @@ from itertools import chain
 import pyarrow as pa
 from pyarrow import parquet
 
+from .blocks import Rows
 from .json_tables import Spend
-from .workbook import Rows
 
 CELL_BYTES = 5  # about what it would take in CSV
 BATCH = 10_000  # rows

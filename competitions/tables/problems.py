@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 LISTED = 50
+MOST_PROBLEMS = 1_000  # Reading stops there, so that a large file which is all wrong is refused quickly.
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
@@ -52,9 +53,18 @@ class FileError(ValueError):
         self.total = total or len(problems)
         self.needs = set(needs)
 
+    @property
+    def in_one_file(self) -> bool:
+        return len({problem.file for problem in self.problems}) == 1
+
+    @property
+    def at_least(self) -> str:
+        """What to say before `total`."""
+        return "at least " if self.total >= MOST_PROBLEMS else ""
+
     def __str__(self) -> str:
         unlisted = self.total - len(self.problems)
-        rest = [f"… and {counted(unlisted, 'more problem')}."] if unlisted else []
+        rest = [f"… and {self.at_least}{counted(unlisted, 'more problem')}."] if unlisted else []
         return "\n".join([*map(str, self.problems), *rest])
 
 
@@ -70,6 +80,7 @@ class Note(str):
     """A remark on how a file was read. `need` is the `ReadOptions` field that overrules what was assumed."""
 
     need = ""
+    text = ""  # without the file's name
 
 
 class Report:
@@ -77,34 +88,36 @@ class Report:
 
     def __init__(self, file: str) -> None:
         self.file = file
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         self._problems: list[Problem] = []
-        self._total = 0
+        self.total = 0
         self._needs: set[str] = set()
 
     def note(self, text: str, need: str = "") -> None:
         note = Note(printable(f"{self.file}: {text}"))
-        note.need = need
+        note.need, note.text = need, text
         self.notes.append(note)
         if need:  # A wrong assumption may be the cause of any problem.
             self._needs.add(need)
 
     def add(self, line: int | None, column: str, cause: str | ValueError) -> None:
-        self._total += 1
+        self.total += 1
         if isinstance(cause, Unclear):
             self._needs.add(cause.need)
         if len(self._problems) < LISTED or (line or 0) < (self._problems[-1].line or 0):
             problem = Problem(self.file, line, column, str(cause))
             insort(self._problems, problem, key=lambda problem: problem.line or 0)
             del self._problems[LISTED:]
+        if self.total >= MOST_PROBLEMS:
+            self.raise_problems()
 
     def fatal(self, line: int | None, cause: str | Unclear) -> FileError:
         """The error to raise when reading cannot go on. It lists this cause whatever came before."""
         if isinstance(cause, Unclear):
             self._needs.add(cause.need)
         problems = [*self._problems[: LISTED - 1], Problem(self.file, line, "", str(cause))]
-        return FileError(problems, self._total + 1, self._needs)
+        return FileError(problems, self.total + 1, self._needs)
 
     def raise_problems(self) -> None:
         if self._problems:
-            raise FileError(self._problems, self._total, self._needs)
+            raise FileError(self._problems, self.total, self._needs)

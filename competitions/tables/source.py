@@ -25,6 +25,10 @@ class Source:
     data: bytes = field(repr=False)
 
 
+class Unpacked(Source):
+    """A file that is within its limit, and no longer compressed."""
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """How to read a file. None means: work it out, or refuse and ask. `CHOICES` has the other values."""
@@ -37,6 +41,7 @@ class ReadOptions:
     same_name: str | None = None
     encoding: str | None = None  # of a file that is not UTF-8, as `encoding_name` gives it
     columns: tuple[tuple[str, str], ...] = ()  # (name, heading)
+    range: tuple[str, ...] = ()  # the bounds of each number whose question gives none
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -56,17 +61,32 @@ def encoding_name(text: str) -> str:
     return codecs.lookup(text).name
 
 
-def load(source: Readable) -> Source:
+def name_of(source: Readable) -> str:
+    return source.name if isinstance(source, Source) else str(Path(source))
+
+
+def most_bytes(source: Readable) -> int:
+    return limits.UPLOAD_BYTES if isinstance(source, Source) else limits.IMPORT_BYTES
+
+
+def load(source: Readable) -> Unpacked:
+    if isinstance(source, Unpacked):
+        return source
+    name = name_of(source)
+    return Unpacked(name, unpacked(read_bytes(source), most_bytes(source), Report(name)))
+
+
+def read_bytes(source: Readable) -> bytes:
     if isinstance(source, Source):
-        return Source(source.name, unpacked(source.data, limits.UPLOAD_BYTES, Report(source.name)))
-    path, most = Path(source), limits.IMPORT_BYTES
+        return source.data
+    path, most = Path(source), most_bytes(source)
     report = Report(str(path))
     try:
         if path.stat().st_size <= most:
             with path.open("rb") as file:
                 data = file.read(most + 1) if not path.is_file() else file.read()  # A pipe has no size.
             if len(data) <= most:
-                return Source(str(path), unpacked(data, most, report))
+                return data
     except OSError as error:
         raise report.fatal(None, f"This file cannot be opened: {error.strerror}.") from None
     raise report.fatal(None, f"This file is larger than the limit of {most // limits.MEGABYTE:,} MB.")

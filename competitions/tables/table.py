@@ -1,214 +1,195 @@
-"""From bytes to a header and rows of text."""
+"""A header, and the columns of text under it."""
 
 import re
-import string
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
-from itertools import chain, islice, pairwise
-from statistics import mode
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import NamedTuple
 
-from competitions.core import limits
+import numpy as np
+import pyarrow as pa
 
-from .columns import column_name, renamed
-from .delimited import UNSPLIT, UNSPLIT_CAUSE, splittings
-from .packed import ZIP_MARK
-from .problems import FileError, Problem, Report, Unclear, listed, quoted
-from .source import DEFAULTS, Readable, ReadOptions, load
-from .workbook import Rows, read_sheets
-from .writing import restore
+from .blocks import Block, Rows, ShortRow
+from .columns import JOINED_BY, column_name
+from .problems import FileError, Problem, Report, listed, quoted
+from .texts import Codes, Mask, Places, Texts, among, blanks, has_value, joined, matching
 
-HEADER_WITHIN = 100  # rows
-NO_VALUE = {"", "NA", "N/A", "n/a", "NULL", "null", "-", "–", "—"}  # as R, databases and people write a gap
 SUMMARY_WORDS = {"total", "sum", "average", "mean", "median"}
-RUN_TOGETHER = re.compile(r"[,;\t|]\.?\d")  # Such a row would otherwise pass for one with no forecast.
+RUN_TOGETHER = r".*[,;\t|]\.?\d.*"  # Such a row would otherwise pass for one with no forecast.
 SPLIT_NUMBER = re.compile(r"[-+$€£]{0,2}\d+,(?:\d+%?|\d{3}\.\d+)")
 CODE_FENCE = "```"  # around a table pasted from a chat
-UNCALCULATED = (
-    "The formula in cell {} has no saved value. Open the workbook in a spreadsheet, recalculate it "
-    "(Ctrl+Shift+F9 in LibreOffice) and save it."
-)
-
-Lacks = Callable[[list[str]], list[str]]  # what a row would need in order to be the header
+TYPICAL_ROWS = 100
 
 
-def requiring(*columns: tuple[str, ...]) -> Lacks:
-    """A test for a header row, which lists the columns that a row lacks. Any of a column's names will do."""
+class Melted(NamedTuple):
+    """Cells that have a value, row after row."""
 
-    def lacks(row: list[str]) -> list[str]:
-        present = set(map(column_name, row))
-        return [f"a {quoted(names[0])} column" for names in columns if present.isdisjoint(names)]
-
-    return lacks
-
-
-class ShortRow(list[str]):
-    """A row whose cells past its end read as empty. Padding every row to a wide header would be slow."""
-
-    def __getitem__(self, index: Any) -> Any:
-        return super().__getitem__(index) if index < len(self) else ""
+    rows: Codes
+    columns: Codes
+    texts: Texts
 
 
 @dataclass
 class Table:
+    """Its rows are split when they are first asked for. Empty ones and repeats of the header are skipped."""
+
     report: Report
     delimiter: str  # empty for a workbook
     line: int  # the header's
     header: list[str]  # under the names that the user chose
     written: list[str]  # the header as the file has it
     written_width: int  # of the header, with any empty cells at its end
-    body: Rows
-    stored_numbers: set[str]  # cells, of the rows read so far, that a workbook holds as numbers
+    body: Iterator[Block]
+    stored_numbers: set[str]  # cells that a workbook holds as numbers
     guessed: bool  # whether its encoding is a guess, which can make two names look like one
+    parts: dict[int, list[int]] = field(default_factory=dict)  # of a column that is several joined
 
     def find(self, *names: str) -> int | None:
         """The column with the first of these names that is present."""
-        present = list(map(column_name, self.header))
-        for name in filter(present.__contains__, names):
-            if present.count(name) > 1:
+        for name in filter(self.names.__contains__, names):
+            if self.names.count(name) > 1:
                 raise self.report.fatal(self.line, f"There are two {quoted(name)} columns. Remove one.")
-            return present.index(name)
+            return self.names.index(name)
         return None
 
+    @cached_property
+    def names(self) -> list[str]:
+        return list(map(column_name, self.header))
+
+    def rename(self, at: int, name: str) -> None:
+        self.header[at] = self.names[at] = name
+
     def note_ignored(self, used: Collection[int | None]) -> None:
+        used = {*used, *chain(*self.parts.values())}
         ignored = [heading for index, heading in enumerate(self.written) if heading and index not in used]
         if ignored:
             self.report.note(f"Ignored column{'s' * (len(ignored) > 1)}: {listed(ignored, 50)}.")
 
-    def note_summaries(self, names: Iterable[str], taken_for: str) -> None:
-        if summaries := [name for name in names if name.casefold() in SUMMARY_WORDS]:
-            self.report.note(
-                f"Read as {taken_for}: {listed(summaries)}. If that row is a summary, remove it."
-            )
-
-    def first_rows(self, count: int = HEADER_WITHIN) -> list[tuple[int, list[str]]]:
-        """The first rows, without using them up: `rows` still gives them."""
-        first = list(islice(self.body, count))
-        self.body = chain(first, self.body)
-        return first
-
-    def rows(self) -> Rows:
-        """The rows under the header. Empty rows and repeats of the header are skipped."""
-        width, usual_width = len(self.header), self._usual_width()
-        for line, cells in self.body:
-            if cells == UNSPLIT:
-                raise self.report.fatal(line, UNSPLIT_CAUSE)
-            if len(cells) > width and any(cells[width:]):
-                self.report.add(line, "", self._too_wide(cells[width:]))
-            elif len(cells) > usual_width and (number := self._split_number(cells)):
-                cause = (
-                    f"This row has more cells than the header. If {quoted(number)} is one number, put it in "
-                    "double quotes. If not, remove the extra commas at the row's end."
-                )
-                self.report.add(line, "", cause)
-            elif len(cells) == 1 < width and RUN_TOGETHER.search(cells[0]):
-                self.report.add(line, "", "This row's cells are not separated as the header's are.")
-            elif cells[0] != CODE_FENCE and (cells[0] != self.written[0] or cells[:width] != self.written):
-                yield line, cells if len(cells) >= width else ShortRow(cells)
-
     def limit_rows(self, most: int, cause: str) -> None:
-        def limited(rows: Rows) -> Rows:
-            yield from islice(rows, most)
-            for line, _ in rows:
-                raise FileError([Problem(self.report.file, line, "", cause)])
+        """Refuse the file as soon as it is seen to have more rows."""
 
-        self.body = limited(self.body)
+        def limited(blocks: Iterator[Block], left: int) -> Iterator[Block]:
+            for block in blocks:
+                block = block.only(block.has_text(0)[0])
+                if len(block) > left:
+                    raise FileError([Problem(self.report.file, int(block.lines[left]), "", cause)])
+                left -= len(block)
+                yield block
 
-    def skip_qualtrics_headers(self) -> None:
-        """Skip what Qualtrics puts under the header: a row of labels and, in newer exports, one of ids."""
-        for count, (_, cells) in reversed(list(enumerate(self.first_rows(2), 1))):
-            if cells[0].startswith('{"ImportId"') or [self.written[0], cells[0]] == [
-                "StartDate",
-                "Start Date",
-            ]:
-                self.body = islice(self.body, count, None)
-                return
+        self.body = limited(self.body, most)
 
-    def _usual_width(self) -> int:
+    @cached_property
+    def lines(self) -> Codes:
+        return np.concatenate([block.lines for block in self._blocks])
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def column(self, at: int | None, first: int | None = None) -> Texts:
+        """A column's cells, or only its `first` few. A column that is absent has empty ones."""
+        if at is None:
+            return blanks(len(self))[:first]
+        blocks = [block.only(slice(first and first - top)) for top, block in self._from(first)]
+        parts = [
+            pa.concat_arrays([each.column(part) for each in blocks]) for part in self.parts.get(at, [at])
+        ]
+        return joined(parts, JOINED_BY) if parts[1:] else parts[0]
+
+    def melted(self, ats: Iterable[int]) -> Melted:
+        wanted = np.zeros(len(self.header) + 1, bool)
+        wanted[list(ats)] = True
+        pieces = []
+        for top, block in self._from(None):
+            rows, columns = block.spread()
+            chosen = wanted.take(columns, mode="clip")
+            rows, columns = rows[chosen], columns[chosen]
+            texts = block.cells.take(block.starts[rows] + columns)
+            filled = has_value(texts)
+            pieces.append((rows[filled] + top, columns[filled], texts.filter(filled)))
+        all_rows, all_columns, all_texts = zip(*pieces, strict=True)
+        return Melted(np.concatenate(all_rows), np.concatenate(all_columns), pa.concat_arrays(all_texts))
+
+    def forget_cells(self) -> None:
+        """Free their memory, once all that is wanted has been taken."""
+        del self._blocks
+
+    def rows(self, chosen: Mask) -> Rows:
+        """A few rows as the file has them."""
+        for top, block in self._from(None):
+            for line, cells in block.only(chosen[top : top + len(block)]).rows():
+                yield line, ShortRow(cells)
+
+    def refuse(self, rows: Places, column: str, causes: Iterable[str | ValueError]) -> None:
+        for line, cause in zip(self.lines[rows].data, causes, strict=False):
+            self.report.add(line, column, cause)
+
+    def _from(self, first: int | None) -> Iterator[tuple[int, Block]]:
+        """The blocks that hold the `first` rows, each with the number of rows above it."""
+        top = 0
+        for block in self._blocks:
+            if first is None or top < first:
+                yield top, block
+            top += len(block)
+
+    @cached_property
+    def _blocks(self) -> list[Block]:
+        blocks: list[Block] = []
+        usual_width = 0
+        for block in self.body:
+            filled, too_wide = block.has_text(0, len(self.written))
+            if not usual_width and filled.any():
+                filled[np.flatnonzero(filled)[: self._qualtrics_rows(block.only(filled))]] = False
+                usual_width = self._usual_width(block.only(filled))
+            first = block.column(0)
+            odd = too_wide | (block.widths > usual_width) | among(first, [CODE_FENCE, self.written[0]])
+            if len(self.written) > 1 and (block.widths == 1).any():
+                odd |= (block.widths == 1) & matching(first, RUN_TOGETHER)
+            odd &= filled
+            filled[odd] = [self._is_sound(*row, usual_width) for row in block.only(odd).rows()]
+            blocks.append(block if filled.all() else block.only(filled))
+        return blocks or [Block.of_rows([])]
+
+    def _is_sound(self, line: int, cells: list[str], usual_width: int) -> bool:
+        """Whether to keep a row that stands out. If it is at fault, that is reported."""
+        width = len(self.written)
+        if any(extra := cells[width:]):
+            hint = " Put a value that contains a comma in double quotes." if self.delimiter == "," else ""
+            cause = f"{quoted(next(filter(None, extra)))} lies beyond the header's last column.{hint}"
+        elif len(cells) > usual_width and (number := self._split_number(cells)):
+            cause = (
+                f"This row has more cells than the header. If {quoted(number)} is one number, put it in "
+                "double quotes. If not, remove the extra commas at the row's end."
+            )
+        elif len(cells) == 1 < width and re.fullmatch(RUN_TOGETHER, cells[0], re.DOTALL):
+            cause = "This row's cells are not separated as the header's are."
+        else:
+            return cells[0] != CODE_FENCE and cells[:width] != self.written
+        self.report.add(line, "", cause)
+        return False
+
+    def _qualtrics_rows(self, top: Block) -> int:
+        """Qualtrics puts a row of labels under the header and, in newer exports, one of ids."""
+        extra = (
+            count
+            for count, cell in enumerate(top.column(0)[:2].to_pylist(), 1)
+            if cell.startswith('{"ImportId"') or (self.written[0], cell) == ("StartDate", "Start Date")
+        )
+        return max(extra, default=0)
+
+    def _usual_width(self, top: Block) -> int:
         """How many cells a row may have. Some programs end every row but the header with a comma."""
-        rows = [cells for _, cells in self.first_rows()]
-        if len(set(map(len, rows))) == 1 and sum(not self._split_number(row) for row in rows) > len(rows) / 2:
-            return max(len(rows[0]), self.written_width)
+        top = top.only(slice(TYPICAL_ROWS))
+        all_wider = len(set(top.widths.tolist())) == 1 and top.widths[0] > self.written_width
+        if all_wider and sum(not self._split_number(cells) for _, cells in top.rows()) > len(top) / 2:
+            return int(top.widths[0])
         return self.written_width
 
     def _split_number(self, cells: list[str]) -> str | None:
         pairs = map(",".join, pairwise(cells)) if self.delimiter == "," else ()
         return next(filter(SPLIT_NUMBER.fullmatch, pairs), None)
 
-    def _too_wide(self, extra: list[str]) -> str:
-        hint = " Put a value that contains a comma in double quotes." if self.delimiter == "," else ""
-        return f"{quoted(next(filter(None, extra)))} lies beyond the header's last column.{hint}"
 
-
-def read_table(
-    source: Readable, lacks: Lacks, options: ReadOptions = DEFAULTS, names: Collection[str] = ()
-) -> Table:
-    """The table that starts at the first row that can be the header. `options.columns` can give it `names`.
-
-    The header's names also tell the delimiter, or the sheet, more surely than any statistics of the text.
-    """
-    source = load(source)
-    report = Report(source.name)
-    stored: set[str] = set()
-    uncalculated: dict[str, str] = {}
-    guessed = False
-    if workbook := source.data.startswith(ZIP_MARK):
-        layouts, uncalculated = read_sheets(source.data, report, stored)
-    else:
-        layouts, guessed = splittings(source.data, options.encoding, report)
-    nearest: list[tuple[bool, int, int, int, list[str]]] = []
-    for layout, rows in layouts.items():
-        tried = []
-        for line, cells in _tidied(islice(rows, HEADER_WITHIN), guessed):
-            written = _trimmed(cells)
-            if len(written) > limits.COLUMNS:
-                raise report.fatal(line, f"This row has more than {limits.COLUMNS:,} columns.")
-            header = renamed(written, options.columns, names)
-            if not lacks(header):
-                if layout in uncalculated:
-                    raise report.fatal(None, UNCALCULATED.format(uncalculated[layout]))
-                if workbook and len(layouts) > 1:
-                    report.note(f"Only the sheet {quoted(layout)} was read.")
-                delimiter, body = "" if workbook else layout, _tidied(rows, guessed)
-                table = Table(report, delimiter, line, header, written, len(cells), body, stored, guessed)
-                table.skip_qualtrics_headers()
-                return table
-            tried.append((line, header))
-        if tried:
-            line, header = _likely_header(tried)
-            nearest.append((header == UNSPLIT, len(lacks(header)), -len(header), line, header))
-    if uncalculated:
-        raise report.fatal(None, UNCALCULATED.format(*uncalculated.values()))
-    if not nearest:
-        raise report.fatal(None, f"This file is empty, or its first {HEADER_WITHIN} rows are.")
-    unsplit, _, _, line, header = min(nearest)
-    way_out = "Rename its headings, or say which column is which." if names else "Rename its headings."
-    cause = f"The header needs {' and '.join(lacks(header))}. This line has {listed(header)}. {way_out}"
-    raise report.fatal(line, UNSPLIT_CAUSE if unsplit else Unclear(cause, "columns"))
-
-
-def _likely_header(rows: list[tuple[int, list[str]]]) -> tuple[int, list[str]]:
-    """The first row that is as wide as most. Titles above it are narrower."""
-    width = mode([len(cells) for _, cells in rows if len(cells) > 1] or [1])
-    return next(row for row in rows if len(row[1]) >= width)
-
-
-def _tidied(rows: Rows, guessed: bool) -> Rows:
-    strip = _strip_guessed if guessed else str.strip
-    for line, cells in rows:
-        if any(cells):
-            cells = [restore(strip(cell)) if "'" in cell else strip(cell) for cell in cells]
-            if any(cells):
-                yield line, cells
-
-
-def _strip_guessed(cell: str) -> str:
-    """Strip a cell whose encoding was guessed.
-
-    A no-break space stays beside non-ASCII text, because it may be a name's last letter, read wrongly.
-    """
-    return cell.strip() if cell.strip().isascii() else cell.strip(string.whitespace)
-
-
-def _trimmed(cells: list[str]) -> list[str]:
-    return cells[: max(index for index, cell in enumerate(cells) if cell) + 1]
+def note_summaries(report: Report, names: Iterable[str], taken_for: str) -> None:
+    if summaries := [name for name in names if name.casefold() in SUMMARY_WORDS]:
+        report.note(f"Read as {taken_for}: {listed(summaries)}. If that is a summary, remove it.")

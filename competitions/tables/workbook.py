@@ -9,14 +9,17 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import dropwhile, islice
+from typing import ClassVar
 
 from competitions.core import limits
 
 from . import unpack
+from .blocks import Block, Rows
 from .problems import Report
 
-Rows = Iterator[tuple[int, list[str]]]  # each with its line number
-
+BLOCK_ROWS = 2_000
 TOO_LARGE = (
     f"This workbook is too large once unpacked: the limits are "
     f"{limits.UNPACKED_WORKBOOK_BYTES // limits.MEGABYTE} MB and {limits.WORKBOOK_CELLS:,} cells, counting "
@@ -24,36 +27,45 @@ TOO_LARGE = (
 )
 
 
-def read_sheets(
-    data: bytes, report: Report, stored_numbers: set[str], *, hidden_too: bool = False
-) -> tuple[dict[str, Rows], dict[str, str]]:
-    """Each visible sheet's rows, and its first formula with no saved value, both by the sheet's name.
+@dataclass(frozen=True)
+class Worksheet:
+    name: str
+    uncalculated: str | None  # its first formula with no saved value
+    lines: list[bytes]  # as `unpack.py` prints them
+    stored_numbers: set[str]  # Reading the rows adds each cell that was stored as a number.
 
-    Reading the rows adds each cell that was stored as a number to `stored_numbers`.
-    """
+    delimiter: ClassVar[str] = ""
+    guessed: ClassVar[bool] = False
 
-    def spell(number: float | list[float]) -> str:
+    def rows(self) -> Rows:
+        for line in self.lines:
+            number, cells = json.loads(line)
+            yield number, [cell if isinstance(cell, str) else self._spell(cell) for cell in cells]
+
+    def blocks(self, line: int, report: Report) -> Iterator[tuple[Block, float]]:
+        """The rows from that line on, with the share of them that has been read after each block."""
+        rows, done = dropwhile(lambda row: row[0] < line, self.rows()), 0
+        while some := list(islice(rows, BLOCK_ROWS)):
+            done += len(some)
+            yield Block.of_rows(some), done / len(self.lines)
+
+    def _spell(self, number: float | list[float]) -> str:
         # A spreadsheet shows 15 digits.
         text = f"{number[0] * 100:.15g}%" if isinstance(number, list) else f"{number:.15g}"
-        stored_numbers.add(text)
+        self.stored_numbers.add(text)
         return text
 
-    def read_row(line: bytes) -> tuple[int, list[str]]:
-        number, cells = json.loads(line)
-        return number, [cell if isinstance(cell, str) else spell(cell) for cell in cells]
 
-    lines: list[bytes] = []
-    sheets: dict[str, Rows] = {}
-    uncalculated: dict[str, str] = {}
+def read_sheets(
+    data: bytes, report: Report, stored_numbers: set[str], *, hidden_too: bool = False
+) -> list[Worksheet]:
+    sheets: list[Worksheet] = []
     for line in _unpack(data, report, hidden_too).splitlines():
         if line.startswith(b"["):
-            lines.append(line)
+            sheets[-1].lines.append(line)
         else:
-            lines, about = [], json.loads(line)
-            sheets[about["name"]] = map(read_row, lines)
-            if about["uncalculated"]:
-                uncalculated[about["name"]] = about["uncalculated"]
-    return sheets, uncalculated
+            sheets.append(Worksheet(**json.loads(line), lines=[], stored_numbers=stored_numbers))
+    return sheets
 
 
 def _unpack(data: bytes, report: Report, hidden_too: bool) -> bytes:

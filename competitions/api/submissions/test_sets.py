@@ -14,7 +14,7 @@ from ...core import limits
 from ...core.arrival import arrival_of
 from ...core.errors import Invalid
 from ...formats.submissions import data_files, submissions
-from ...formats.submissions.files.reading import SolutionFile
+from ...formats.submissions.files.solution import SolutionFile
 from ...formats.submissions.solutions import (
     example_rows,
     plan_upload,

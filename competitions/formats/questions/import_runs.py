@@ -1,6 +1,5 @@
 """An import that a host began in the browser, and a worker carries out."""
 
-from contextlib import nullcontext
 from dataclasses import asdict
 from typing import Any
 
@@ -12,8 +11,8 @@ from competitions.core.errors import Conflict, Invalid
 from competitions.jobs.runs import finishing, keep_lease, queue_run
 from competitions.models import Run, Tournament, Upload, User
 from competitions.tables.problems import FileError
-from competitions.tables.source import ReadOptions, Source
-from competitions.tournaments.uploads import discard_upload, read_once, source_of
+from competitions.tables.source import ReadOptions
+from competitions.tournaments.uploads import discard_upload, source_of
 
 from .files.tournament import TournamentFiles, read_tournament
 from .imports import discard_imports, import_tournament
@@ -25,20 +24,10 @@ READING = 0.2  # of the progress bar
 def read_uploads(
     forecasts: Upload, questions: Upload | None, options: ReadOptions, checkpoints: int
 ) -> TournamentFiles:
-    """Read an import's files, and cache the result.
-
-    The two are only ever replaced together. No gate is taken, because each caller has already passed one or
-    is a worker.
-    """
-    return read_once(
-        forecasts, nullcontext(), _read, questions and source_of(questions), options, checkpoints
+    asked = source_of(questions) if questions else None
+    return read_tournament(
+        source_of(forecasts), asked, options, more_from=timezone.now(), checkpoints=checkpoints
     )
-
-
-def _read(
-    forecasts: Source, questions: Source | None, options: ReadOptions, checkpoints: int
-) -> TournamentFiles:
-    return read_tournament(forecasts, questions, options, more_from=timezone.now(), checkpoints=checkpoints)
 
 
 @transaction.atomic

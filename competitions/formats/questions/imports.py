@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime, timedelta
 from typing import Any
 
+import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -18,7 +19,8 @@ from competitions.jobs.runs import queue_scoring
 from competitions.models import Entrant, Forecast, Question, Resolution, Tournament, User
 from competitions.people.host_actions import host_action
 from competitions.tournaments.settings import create_tournament
-from scoring.kinds.text import EPOCH, pack
+from scoring.cutoffs import microseconds, moment_at
+from scoring.kinds.text import EPOCH
 
 from ..capacity import require_capacity
 from .files.questions import QuestionSpec
@@ -124,15 +126,19 @@ def _store_forecasts(
     on_stored: Callable[[int], None],
 ) -> None:
     for start in range(0, len(files.forecasts), BATCH):
+        some = files.forecasts.take(np.arange(start, min(start + BATCH, len(files.forecasts))))
+        columns = (
+            some.entrant.tolist(),
+            some.question.tolist(),
+            some.packed().to_pylist(),
+            some.made_at.tolist(),
+        )
         rows = [
-            (entrants[entrant], questions[question], pack(units), made_at, "")
-            for entrant, question, units, made_at in files.forecasts[start : start + BATCH]
+            (entrants[entrant], questions[question], packed, moment_at(made_at), "")
+            for entrant, question, packed, made_at in zip(*columns, strict=True)
         ]
-        texts = {
-            (row[0], row[1], row[3]): files.reasoning[place]
-            for place, row in enumerate(rows if files.reasoning else (), start)
-            if place in files.reasoning
-        }
+        reasoning = zip(rows, some.reasoning.to_pylist(), strict=True)
+        texts = {(row[0], row[1], row[3]): text for row, text in reasoning if text}
         with one_of_many():
             _still_importing(tournament, timezone.now())
             insert_forecasts(rows)
@@ -143,13 +149,13 @@ def _store_forecasts(
 def _check(files: TournamentFiles, now: datetime) -> None:
     if len(files.forecasters) > limits.ENTRANTS:
         raise Invalid("too_many", f"A tournament takes at most {limits.ENTRANTS:,} entrants.")
-    for entrant, question, _, made_at in files.forecasts:
-        if made_at and made_at >= now:
-            raise Invalid(
-                "in_the_future",
-                f"The forecast by {files.labels[entrant]} on {files.questions[question].key} is dated "
-                f"{made_at:%Y-%m-%d %H:%M %Z}, which is in the future. Is the time zone right?",
-            )
+    if (ahead := files.forecasts.made_at >= microseconds(now)).any():
+        entrant, question, _, made_at, _ = files.forecasts[int(ahead.argmax())]
+        raise Invalid(
+            "in_the_future",
+            f"The forecast by {files.labels[entrant]} on {files.questions[question].key} is dated "
+            f"{made_at:%Y-%m-%d %H:%M %Z}, which is in the future. Is the time zone right?",
+        )
 
 
 def _store_questions(tournament: Tournament, specs: Sequence[QuestionSpec], now: datetime) -> list[Question]:

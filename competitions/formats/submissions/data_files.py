@@ -11,7 +11,7 @@ from competitions.people.access import Access, is_open_to_all
 from competitions.people.host_actions import ANY_STAGE, host_action
 from competitions.tables.source import Source
 
-from .files.reading import sample_submission
+from .files.submission import sample_submission
 from .secrecy import require_no_targets
 from .solutions import has_solution, solution_of
 

@@ -9,7 +9,7 @@ from competitions.tables.problems import listed
 from competitions.tables.source import Source
 
 from .files.leaks import search_for_targets
-from .files.reading import SolutionFile
+from .files.solution import SolutionFile
 
 
 def require_no_targets(

@@ -11,7 +11,7 @@ from competitions.models import Tournament
 from competitions.tables.problems import listed
 from scoring.grid import MISSED
 
-from .files.reading import IGNORED, PRIVATE, PUBLIC, SolutionFile
+from .files.solution import IGNORED, PRIVATE, PUBLIC, SolutionFile
 
 LOCKED = "The ids, usages and kind of target are locked, so a new file can change only targets."
 

@@ -25,7 +25,7 @@ from scoring.kinds.text import BadValue
 
 from ..capacity import require_capacity
 from .deadline import note_deadline
-from .files.reading import PRIVATE, PUBLIC, USAGE_NAMES, SolutionFile, read_solution, solution_file
+from .files.solution import PRIVATE, PUBLIC, USAGE_NAMES, SolutionFile, read_solution, solution_file
 from .rescoring import public_losses, rescore
 from .secrecy import require_no_targets
 from .solution_changes import SolutionChange, merged
@@ -89,7 +89,7 @@ def as_refusal() -> Iterator[None]:
             Fault(f"line {each.line}" if each.line else "file", "bad_file", str(each))
             for each in sorted(error.problems, key=lambda each: each.line or 0)
         ]
-        more = f" The file has {error.total:,} problems in all." * (error.total > 1)
+        more = f" The file has {error.at_least}{error.total:,} problems in all." * (error.total > 1)
         raise Invalid("bad_file", f"{faults[0].message}{more} Nothing was saved.", faults=faults) from None
 
 

@@ -28,7 +28,8 @@ from competitions.tournaments.closes import arrived_in_time
 from scoring.grid import MISSED
 
 from .deadline import note_deadline
-from .files.reading import SolutionFile, read_submission
+from .files.solution import SolutionFile
+from .files.submission import read_submission
 from .solutions import as_refusal, solution_of
 from .waiting import holding_back_the_seal
 

@@ -57,10 +57,10 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         self.stderr.style_func = None  # Progress is not an error, so it is not red.
         given = reading.scoring_options(options)
-        sheet = reading.read_from_arguments(options, self.stderr).sheet()
+        files = reading.read_from_arguments(options, self.stderr)
         with reporting.plain_errors(), reporting.watching("Splits", self.stderr) as progress:
             found = evaluate(
-                sheet,
+                files.sheet(),
                 **{name: options[name] for name in ("train", "test", "splits", "seed", "ks", "learners")},
                 mechanisms=options["mechanism"],
                 field_sizes=options["entrants"],

@@ -1,4 +1,4 @@
-"""Rank a tournament from two files, with no database."""
+"""Rank a tournament from its files, with no database."""
 
 import io
 import json
@@ -6,17 +6,15 @@ import os
 import sys
 from argparse import ArgumentParser
 from dataclasses import replace
-from typing import IO, Any, cast
+from typing import Any
 
 from django.core.management import BaseCommand, CommandError
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
+from rich.cells import cell_len
 
 import scoring
 from competitions.management import reading
 from competitions.management.misses import missed_rule_notes
+from competitions.management.reporting import plain_errors
 from competitions.tables.problems import counted, printable
 from competitions.tables.writing import BYTE_ORDER_MARK, write_csv
 from scoring import registry
@@ -52,10 +50,14 @@ class Command(BaseCommand):
         mechanism, given = registry.get(options["mechanism"]), reading.scoring_options(options)
         files = reading.read_from_arguments(options, self.stderr)
         private = options["only"] == "private" if options["only"] else None
-        sheet = files.sheet(private=private)
+        with plain_errors():
+            sheet = files.sheet(private=private)
         if not sheet.questions:
             kind = f"{options['only']} " if options["only"] else ""
-            raise CommandError(f"There is nothing to score: no {kind}question has an outcome.")
+            way_out = (
+                "" if options["questions"] else " Give a file of questions, or --column outcome=HEADING."
+            )
+            raise CommandError(f"There is nothing to score: no {kind}question has an outcome.{way_out}")
         scores = _score(sheet, mechanism, options["device"], given)
         entries = replace(scores, entrants=files.labels).entries()
         unresolved = sum(spec.outcome is None and private in (None, spec.private) for spec in files.questions)
@@ -64,20 +66,16 @@ class Command(BaseCommand):
         _prepare_standard_output(options["format"])
         try:
             if options["format"] == "table":
-                self._print_table(entries, mechanism, len(sheet.questions), options["no_color"])
+                self._print_table(entries, mechanism, len(sheet.questions))
             else:
                 self.stdout.write(_csv(entries) if options["format"] == "csv" else _json(entries, mechanism))
             self.stdout.flush()
         except BrokenPipeError:  # as after `| head`; Python would complain again as it exits
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
-    def _print_table(self, entries: list[Entry], mechanism: Mechanism, questions: int, plain: bool) -> None:
-        self.stdout.ending = ""
-        console = Console(file=cast(IO[str], self.stdout), no_color=plain or None)
-        if not console.is_terminal:
-            console.width = 500  # so that no name is wrapped
-        shown = entries[:ROWS_ON_A_TERMINAL] if console.is_terminal else entries
-        console.print(_table(shown, mechanism, questions))
+    def _print_table(self, entries: list[Entry], mechanism: Mechanism, questions: int) -> None:
+        shown = entries[:ROWS_ON_A_TERMINAL] if self.stdout.isatty() else entries
+        self.stdout.write(_table(shown, mechanism, questions))
         if len(shown) < len(entries):
             self.stderr.write(
                 f"These are the first {len(shown)} of {len(entries):,}. --format csv lists all."
@@ -136,17 +134,22 @@ def _csv(entries: list[Entry]) -> str:
     return "".join(write_csv(Entry._fields, entries)).removeprefix(BYTE_ORDER_MARK)
 
 
-def _table(entries: list[Entry], mechanism: Mechanism, questions: int) -> Table:
-    better = "higher" if mechanism.higher_wins else "lower"
-    table = Table(
-        Column("Rank", justify="right"),
-        Column("Forecaster", overflow="fold"),
-        Column(mechanism.score_label, justify="right"),
-        Column("Answered", justify="right"),
-        title=f"{mechanism.title}, {counted(questions, 'question')}: {better} is better",
-        box=box.SIMPLE_HEAD,
+def _table(entries: list[Entry], mechanism: Mechanism, questions: int) -> str:
+    """Laid out here, since rich takes a second for every few thousand rows."""
+    rows = [("Rank", "Forecaster", mechanism.score_label, "Answered")] + [
+        (
+            str(rank or "guest"),
+            printable(label),
+            "" if score is None else mechanism.format_score(score),
+            str(count),
+        )
+        for label, rank, score, count in entries
+    ]
+    ranks, names, scores, counts = (max(map(cell_len, column)) for column in zip(*rows, strict=True))
+    header, *lines = (
+        f"{rank:>{ranks}}   {name}{' ' * (names - cell_len(name))}   {score:>{scores}}   {count:>{counts}}"
+        for rank, name, score, count in rows
     )
-    for label, rank, score, answered in entries:
-        shown = "" if score is None else mechanism.format_score(score)
-        table.add_row(*map(Text, (str(rank or "guest"), printable(label), shown, str(answered))))
-    return table
+    better = "higher" if mechanism.higher_wins else "lower"
+    title = f"{mechanism.title}, {counted(questions, 'question')}: {better} is better"
+    return "\n".join([title, "", header, "─" * len(header), *lines])

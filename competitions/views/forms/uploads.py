@@ -4,9 +4,11 @@ from urllib.parse import urlencode
 from django import forms
 from django.utils.timezone import get_current_timezone_name
 
+from scoring.kinds.text import BadValue
 from scoring.options import MOST_CHECKPOINTS
 
 from ...core import limits
+from ...core.options_and_ranges import read_range
 from ...tables.columns import read_column_choice
 from ...tables.source import ReadOptions
 from .fields import zone_choices
@@ -93,7 +95,7 @@ class ReadingForm(forms.Form):
         max_length=limits.NOTE_LENGTH,
         widget=forms.Textarea({"rows": 2}),
         help_text="One on each line: question=Task reads the column headed Task as the question, "
-        "and ignore=Created drops the column Created.",
+        "question=Place+Week joins two columns, and ignore=Created drops the column Created.",
     )
 
     @property
@@ -113,16 +115,16 @@ class ReadingForm(forms.Form):
 class ImportFilesForm(forms.Form):
     forecasts = forms.FileField(
         label="The forecasts",
-        help_text=f"A form's responses as they were saved, or any table of forecasts. {TABLES}",
+        help_text="A form's responses as they were saved, any table of forecasts, or a zip with a file "
+        f"for each entrant. {TABLES}",
         max_length=255,
         widget=TABLE_INPUT,
     )
     questions = forms.FileField(
         label="The questions, if you have a file of them",
         required=False,
-        help_text="It can give outcomes, options and closes. Without it, "
-        "each column of probabilities becomes "
-        "a yes-or-no question, which you resolve afterwards.",
+        help_text="It can give outcomes, options and closes. Without it, the questions are those that the "
+        "forecasts name, with any outcomes that are beside them.",
         max_length=255,
         widget=TABLE_INPUT,
     )
@@ -144,6 +146,10 @@ class ImportReadingForm(ReadingForm):
         required=False,
         choices=[("", "Ask me"), ("updates", "Are one person's updates"), ("people", "Are different people")],
     )
+    lowest = forms.CharField(
+        label="Numbers whose question has no range run from", required=False, max_length=50
+    )
+    highest = forms.CharField(label="Up to", required=False, max_length=50)
     checkpoints = forms.IntegerField(
         required=False,
         min_value=1,
@@ -153,6 +159,7 @@ class ImportReadingForm(ReadingForm):
     )
 
     def __init__(self, data: Any, *, forecasts: list[str], questions: list[str]) -> None:
+        """They are the two files' headings. With no file of questions, the forecasts' can hold those too."""
         super().__init__(data, auto_id="read_%s")
         self.fields["columns"].label = "Any other columns"
         roles = {
@@ -164,7 +171,7 @@ class ImportReadingForm(ReadingForm):
                     *((each, each[:80]) for each in headings[:MOST_OFFERED]),
                 ],
             )
-            for labels, headings in ((FORECAST_ROLES, forecasts), (QUESTION_ROLES, questions))
+            for labels, headings in ((FORECAST_ROLES, forecasts), (QUESTION_ROLES, questions or forecasts))
             for name, label in labels.items()
             if headings
         }
@@ -172,6 +179,13 @@ class ImportReadingForm(ReadingForm):
 
     def add_prefix(self, field_name: str) -> str:
         return "title_column" if field_name == "title" else field_name  # the tournament has a title too
+
+    def clean(self) -> None:
+        bounds = [self.cleaned_data.pop(name, "") for name in ("lowest", "highest")]
+        try:
+            self.cleaned_data["range"] = read_range(*bounds) if any(bounds) else ()
+        except BadValue as error:
+            self.add_error("lowest", str(error))
 
     def options(self) -> ReadOptions:
         chosen = {name: value for name, value in self.cleaned_data.items() if value and name != "checkpoints"}

@@ -1,10 +1,10 @@
 """A whole tournament from files: choose them, see how they were read, and watch it being stored."""
 
-from collections import Counter
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
 
+import numpy as np
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -14,11 +14,11 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from ...core.costly_work import COMPUTING
 from ...core.kept_values import keep_values, refilled
-from ...formats.questions.files.headings import headings_of
 from ...formats.questions.files.tournament import TournamentFiles
 from ...formats.questions.import_runs import FORECASTS, QUESTIONS, imports_by, queue_import, read_uploads
 from ...formats.questions.imports import check_import
 from ...models import Tournament, Upload
+from ...tables.header import headings_of
 from ...tables.problems import FileError
 from ...tables.source import ReadOptions
 from ...tournaments.settings import require_may_host
@@ -98,12 +98,11 @@ def _preview(request: HttpRequest, forecasts: Upload, questions: Upload | None) 
 
 
 def _as_read(files: TournamentFiles) -> dict[str, Any]:
-    counts = Counter(forecast.question_index for forecast in files.forecasts)
-    firsts = {each.question_index: each.units for each in reversed(files.forecasts)}
-    questions = [
-        (spec, counts[at], spec.shape.forecast_text(firsts[at]) if at in firsts else "")
-        for at, spec in enumerate(files.questions[:QUESTIONS_SHOWN])
-    ]
+    history, questions = files.forecasts, []
+    for at, spec in enumerate(files.questions[:QUESTIONS_SHOWN]):
+        own = history.question == at
+        first = spec.shape.forecast_text(history.kept(own.argmax())) if own.any() else ""
+        questions.append((spec, np.count_nonzero(own), first))
     entrants = list(zip(files.forecasters[:ENTRANTS_SHOWN], files.emails, strict=False))
     return {
         "files": files,

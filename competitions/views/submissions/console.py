@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from ...core.errors import Invalid
 from ...formats.submissions import data_files
 from ...formats.submissions.checklist import SolutionChecklist
-from ...formats.submissions.files.reading import USAGE_NAMES, read_solution
+from ...formats.submissions.files.solution import USAGE_NAMES, read_solution
 from ...formats.submissions.pages import data_facts
 from ...formats.submissions.secrecy import unread_warning
 from ...formats.submissions.solution_changes import SolutionChange

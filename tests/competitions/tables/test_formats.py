@@ -54,14 +54,14 @@ def test_a_calculated_formula_is_its_value(cell, rain):
     ids=["gz", "zip"],
 )
 def test_a_compressed_table_is_read(data):
-    assert tournament(data).forecasts == tournament(LONG).forecasts
+    assert list(tournament(data).forecasts) == list(tournament(LONG).forecasts)
 
 
 REFUSED = {
     "an ODS workbook": zipped({"mimetype": "", "content.xml": ""}),
     "an XLSB workbook": zipped({"xl/workbook.bin": ""}),
     "an XLS workbook": b"\xd0\xcf\x11\xe0\x00\x00",
-    "ZIP of one file": zipped({"a.csv": LONG, "b.csv": LONG}),
+    "Give each a file of their own": zipped({"a.csv": LONG, "b.csv": LONG}),
     "not a plain ZIP": zipped({"a.csv": LONG}, zipfile.ZIP_BZIP2),
     "compressed twice": gzip.compress(gzip.compress(LONG.encode())),
     "damaged": gzip.compress(LONG.encode())[:-20],

@@ -76,7 +76,7 @@ SAVED_AS = {
 
 
 def meaning(files):
-    return [replace(spec, line=0) for spec in files.questions], files.forecasters, files.forecasts
+    return [replace(spec, line=0) for spec in files.questions], files.forecasters, list(files.forecasts)
 
 
 @pytest.mark.parametrize("save", SAVED_AS.values(), ids=SAVED_AS)

@@ -121,9 +121,9 @@ def test_the_template_and_the_exports_survive_libreoffice(entrant, tmp_path, sav
     assert {spec.key: spec.shape for spec in read_questions(back["questions"]).questions} == SHAPES
     files = read_tournament(back["forecasts"], back["questions"])
     direct = read_tournament(*(Source(name, text.encode()) for name, text in exports.items()))
-    assert (files.forecasters, files.forecasts, files.questions) == (
+    assert (files.forecasters, list(files.forecasts), files.questions) == (
         ["007"],
-        direct.forecasts,
+        list(direct.forecasts),
         direct.questions,
     )
 

@@ -2,197 +2,215 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
-from itertools import chain, count
-from operator import itemgetter
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from itertools import count
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from competitions.core import limits
 from competitions.core.search import searchable
-from competitions.tables.columns import column_name
-from competitions.tables.problems import CONTROL, Unclear, listed, quoted
-from competitions.tables.table import Table
+from competitions.tables.problems import CONTROL, Report, Unclear, listed, quoted
+from competitions.tables.texts import (
+    Codes,
+    Mask,
+    Texts,
+    among,
+    blanks,
+    containing,
+    differing,
+    either,
+    factorized,
+    first_filled,
+    first_places,
+    joined,
+    lengths,
+    matching,
+    rewritten,
+)
 from scoring.kinds.text import INVISIBLE, BadValue, folded
 
-ASKING = r"(?:what_is_|what's_)?(?:your_|recipient_?)?"
-HEADINGS = {
-    "username": "user_?name",
-    "name": "name",
-    "whole name": "entrant|(?:full_|display_|nick)name",
-    "given name": "(?:first|given)_?name",
-    "family name": "(?:(?:last|family)_?|sur)name",
-    "team": "team_name",
-    "email": "e_?mail(?:_?address)?",
-}
-ROLES = {role: re.compile(rf"{ASKING}(?:{words})[?:*]?") for role, words in HEADINGS.items()}
 ADDRESS = re.compile(r'[^\s@<>(),;:"]+@[\w-]+(?:\.[\w-]+)*')  # Loose, as a typo reveals as much.
 LONGEST_ADDRESS = 254
 NOBODY = ("", "anonymous")  # Microsoft Forms gives the second as everyone's address.
+ORDINARY = r"(?:[!-~]+(?: [!-~]+)*)?"  # text that needs no tidying
+WORD = re.compile(r"[^\W_]+")
 
-
-def names_entrant(heading: str) -> bool:
-    name = column_name(heading)
-    return name == "forecaster" or any(pattern.fullmatch(name) for pattern in ROLES.values())
+Causes = dict[int, ValueError]  # why spellings are refused, by their place
 
 
 @dataclass
-class Entrant:
-    label: str  # as the file has it
-    name: str  # empty if the file gives only an address
-    email: str
-    team: str
-    typed: bool  # known only by a name that they typed, which someone else may have too
-
-
 class Entrants:
-    """Numbers entrants as they appear: by `forecaster`, else by address, else by name."""
+    """Columns, with an item for each entrant."""
 
-    def __init__(self, table: Table, taken: Collection[int] = ()) -> None:
-        """`taken` are the columns that hold forecasts, whatever their headings."""
-        free = [(at, column_name(heading)) for at, heading in enumerate(table.header) if at not in taken]
-        places = {role: [at for at, name in free if ROLES[role].fullmatch(name)] for role in ROLES}
-        forecaster = table.find("forecaster")
-        self._by_name = forecaster is not None
-        self._names = _name_columns(places) if forecaster is None else [[forecaster]]
-        self._usernames = places["username"]
-        self._emails = places["email"]
-        self._teams = [] if self._by_name else places["team"]
-        self.columns = [*chain(*self._names), *self._emails]
-        if not self.columns:
-            raise table.report.fatal(table.line, "The header needs a “forecaster” column.")
-        self._heading = table.header[self.columns[0]]
-        self.found: list[Entrant] = []
-        self._report, self._guessed = table.report, table.guessed
-        self._cells = itemgetter(*self.columns)
-        self._by_cells: dict[object, int] = {}
-        self._by_identity: dict[bytes, int] = {}
-        self._respelt: dict[str, None] = {}
+    written: Texts  # as the file has them
+    names: Texts  # empty if the file gives only an address
+    emails: Texts
+    typed: Mask  # known only by a name that they typed, which someone else may have too
+    respelt: list[str]
 
-    def index(self, line: int, cells: list[str], *, namesakes: bool = False) -> int | None:
-        """The index of the row's entrant, or None after reporting why there is none.
+    def __len__(self) -> int:
+        return len(self.typed)
 
-        With `namesakes`, a typed name is always a new entrant.
-        """
-        key = self._cells(cells)
-        if namesakes or (index := self._by_cells.get(key)) is None:
-            try:
-                index = self._by_cells[key] = self._admit(self._read(cells), namesakes)
-            except (BadValue, Unclear) as error:
-                self._report.add(line, self._heading, error)
-                return None
-            if index >= limits.ENTRANTS:
-                raise self._report.fatal(line, f"A tournament can have at most {limits.ENTRANTS:,} entrants.")
-        return index
+    def label(self, index: int) -> str:
+        return self.written[index].as_py()
 
-    def add_namesake(self, index: int) -> int:
-        self.found.append(replace(self.found[index]))
-        return len(self.found) - 1
+    def add_namesakes(self, indexes: list[int]) -> None:
+        places = np.append(np.arange(len(self)), np.array(indexes, int))
+        self.written, self.names, self.emails, self.typed = (
+            each.take(places) for each in (self.written, self.names, self.emails, self.typed)
+        )
 
     def public_names(self) -> list[str]:
         """A public name for each entrant, no two alike. Whoever comes first keeps a name that is shared."""
-        taken = {_identity(entrant.name) for entrant in self.found}
-        given = {b""}
+        names, (codes, identities) = self.names.to_pylist(), factorized(pc.ascii_lower(self.names))
+        keeps = np.zeros(len(self), bool)
+        keeps[first_places(codes)] = True
+        others = np.flatnonzero(~keeps | (lengths(self.names) == 0)).tolist()
+        taken = {each.encode() for each in identities.to_pylist()} if others else set()
         numbers: defaultdict[bytes, Iterator[int]] = defaultdict(lambda: count(1))
-        names = []
-        for entrant in self.found:
-            name = entrant.name
-            if _identity(name) in given:
-                stem = name[: limits.NAME_LENGTH - 10]
-                choices = (f"{stem} ({n + 1})" if stem else f"Entrant {n}" for n in numbers[_identity(stem)])
-                name = next(choice for choice in choices if _identity(choice) not in taken)
-            given.add(_identity(name))
-            names.append(name)
+        for at in others:
+            stem = names[at][: limits.NAME_LENGTH - 10]
+            choices = (f"{stem} ({n + 1})" if stem else f"Entrant {n}" for n in numbers[_identity(stem)])
+            names[at] = next(choice for choice in choices if _identity(choice) not in taken)
         return names
 
-    def labels(self) -> list[str]:
-        uses = Counter(entrant.label for entrant in self.found)
-        return [
-            f"{entrant.label} <{entrant.email}>"
-            if uses[entrant.label] > 1 and entrant.email
-            else (name if uses[entrant.label] > 1 else entrant.label)
-            for entrant, name in zip(self.found, self.public_names(), strict=True)
-        ]
+    def labels(self, public_names: list[str]) -> list[str]:
+        """For the host's eyes: as the file has them, with what tells namesakes apart."""
+        if not differing(self.written, self.names).any() and len(pc.unique(self.written)) == len(self):
+            return public_names
+        labels, codes = self.written.to_pylist(), factorized(self.written)[0]
+        for at in np.flatnonzero(np.bincount(codes)[codes] > 1).tolist():
+            email = self.emails[at].as_py()
+            labels[at] = f"{labels[at]} <{email}>" if email else public_names[at]
+        return labels
 
-    def note_doubts(self) -> None:
-        if self._respelt:
-            self._report.note(f"One entrant each, though spelt in several ways: {listed([*self._respelt])}.")
-        groups = defaultdict(list)
-        for entrant in self.found:
-            groups[_likeness(entrant.label)].append(entrant.label)
-        if alike := [label for group in groups.values() if len(group) > 1 for label in group]:
-            self._report.note(f"Different entrants, though their names are alike: {listed(alike)}.")
-
-    def _read(self, cells: list[str]) -> Entrant:
-        names = [" ".join(cells[at] for at in columns).strip(" ") for columns in self._names]
-        emails = [cells[at] for at in self._emails if _tidy(cells[at]).casefold() not in NOBODY]
-        if max(map(len, names + emails), default=0) > LONGEST_ADDRESS:
-            raise BadValue(f"This is too long for a name (at most {limits.NAME_LENGTH}) or an address.")
-        given = [text for text in names + emails if _tidy(text)]
-        if not given:
-            raise BadValue("The entrant is missing.")
-        written = next(filter(_without_address, names), "")
-        name, address = _without_address(written), ADDRESS.search(_tidy(" ".join(emails + names)))
-        if len(name) > limits.NAME_LENGTH:
-            raise BadValue(f"A name can have at most {limits.NAME_LENGTH} characters.")
-        team = " ".join(cells[at] for at in self._teams)
-        typed = not (self._by_name or address or any(cells[at] for at in self._usernames))
-        return Entrant(written or given[0], name, address[0] if address else "", team, typed)
-
-    def _admit(self, entrant: Entrant, namesakes: bool) -> int:
-        # People type their own names differently each time; `forecaster` is an identifier.
-        identity = _identity(entrant.label if self._by_name else folded(entrant.email or entrant.label))
-        index = self._by_identity.setdefault(identity, len(self.found))
-        if namesakes and entrant.typed:
-            index = len(self.found)
-        if index == len(self.found):
-            self.found.append(entrant)
-        known = self.found[index]
-        if self._guessed and not entrant.email:
-            _refuse_guessed_merge(known.label, entrant.label)
-        known.name, known.email = known.name or entrant.name, known.email or entrant.email
-        known.team = known.team or entrant.team
-        if entrant.team and not entrant.email and folded(entrant.team) != folded(known.team):
-            raise BadValue(
-                f"{quoted(entrant.label)} is in two teams, {listed([known.team, entrant.team])}. "
-                "Give two people different names, or one person the same team."
-            )
-        if known.label != entrant.label:
-            self._respelt[known.label] = None
-        return index
+    def note_doubts(self, report: Report) -> None:
+        if self.respelt:
+            report.note(f"One entrant each, though spelt in several ways: {listed(self.respelt)}.")
+        one_word = matching(self.written, "[A-Za-z0-9]+")
+        codes = factorized(pc.ascii_lower(rewritten(self.written, ~one_word, _likeness)))[0]
+        if len(alike := np.flatnonzero(np.bincount(codes)[codes] > 1)):
+            labels = self.written.take(alike[np.argsort(codes[alike], kind="stable")]).to_pylist()
+            report.note(f"Different entrants, though their names are alike: {listed(labels)}.")
 
 
-def _refuse_guessed_merge(known: str, label: str) -> None:
-    if "\ufffd" in label or (known != label and not (known + label).isascii()):
-        raise Unclear(
-            f"{quoted(label)} may be one entrant or several: this file is not Unicode, and that depends on "
-            "its encoding. Say which it has, or save it as UTF-8.",
-            "encoding",
-        )
+@dataclass(frozen=True)
+class Spellings:
+    """Each way in which a file's rows give an entrant, as columns."""
+
+    names: list[Texts]  # surest first: the first that is filled in is used
+    emails: list[Texts]
+    team: Texts
+    is_identifier: Mask  # the name is a `forecaster` or a username, and not one that a person typed
+    exact: bool  # People type their own names differently each time, but a `forecaster` is as it is.
+
+
+def named_entrants(names: Texts, *, guessed: bool = False) -> tuple[Codes, Entrants, Causes]:
+    """`identify`, where headings or files' names give the entrants."""
+    spellings = Spellings([names], [], blanks(len(names)), np.ones(len(names), bool), exact=True)
+    return identify(spellings, guessed=guessed, namesakes=False)
+
+
+def identify(spellings: Spellings, *, guessed: bool, namesakes: bool) -> tuple[Codes, Entrants, Causes]:
+    """Number the entrants as they appear: by `forecaster`, else by address, else by name.
+
+    Returns each spelling's entrant, or −1 if it is refused. With `namesakes`, each typed name is a new one.
+    """
+    label, name, email, causes = _read(spellings)
+    sound = np.flatnonzero(~np.isin(np.arange(len(label)), list(causes)))
+    label, name, email, team = (each.take(sound) for each in (label, name, email, spellings.team))
+    no_email = lengths(email) == 0
+    typed = no_email & ~spellings.is_identifier[sound]
+    key = label if spellings.exact else either(no_email, label, email)
+    key = rewritten(
+        key, ~matching(key, ORDINARY), _tidy if spellings.exact else lambda text: _tidy(folded(text))
+    )
+    codes = factorized(pc.ascii_lower(key))[0]
+    if namesakes:
+        codes = factorized(np.where(typed, len(codes) + np.arange(len(codes)), codes))[0]
+    firsts = first_places(codes)
+    known = label.take(firsts).take(codes)
+    names, emails, teams = (first_filled(each, codes, len(firsts))[0] for each in (name, email, team))
+    respelt = differing(known, label)
+    for at in np.flatnonzero(no_email & guessed & (respelt | containing(label, "\ufffd"))).tolist():
+        if doubt := _guessed_merge(known[at].as_py(), label[at].as_py()):
+            causes[sound[at]] = doubt
+    for at in np.flatnonzero(no_email & (lengths(team) > 0) & differing(team, teams.take(codes))).tolist():
+        if folded(first := teams[codes[at]].as_py()) != folded(second := team[at].as_py()):
+            way_out = "Give two people different names, or one person the same team."
+            cause = f"{quoted(label[at].as_py())} is in two teams, {listed([first, second])}. {way_out}"
+            causes.setdefault(sound[at], BadValue(cause))
+    entrant = np.full(len(spellings.team), -1, np.int32)
+    entrant[sound], entrant[list(causes)] = codes, -1
+    merged = pc.unique(known.filter(respelt)).to_pylist()
+    return entrant, Entrants(label.take(firsts), names, emails, typed[firsts], merged), causes
+
+
+def _read(spellings: Spellings) -> tuple[Texts, Texts, Texts, Causes]:
+    """Each spelling's label, name and address."""
+    emails = [either(~among(pc.utf8_lower(_tidied(each)), NOBODY), each, "") for each in spellings.emails]
+    too_long = np.any([lengths(each) > LONGEST_ADDRESS for each in spellings.names + emails], axis=0)
+    names, emails = (
+        [either(~too_long, each, "") for each in columns] for columns in (spellings.names, emails)
+    )
+    given = _first(names + emails, list(map(_tidied, names + emails)))
+    public = [rewritten(_tidied(each), containing(each, "@"), _without_address) for each in names]
+    written, name = _first(names, public), _first(public, public)
+    everything = joined(emails + names, " ")
+    addressed = containing(everything, "@")
+    email = rewritten(either(addressed, everything, ""), addressed, _address)
+    causes: Causes = {}
+    for refused, cause in (
+        (lengths(name) > limits.NAME_LENGTH, f"A name can have at most {limits.NAME_LENGTH} characters."),
+        (lengths(given) == 0, "The entrant is missing."),
+        (too_long, f"This is too long for a name (at most {limits.NAME_LENGTH}) or an address."),
+    ):
+        causes |= dict.fromkeys(np.flatnonzero(refused).tolist(), BadValue(cause))
+    return _first([written, given], [written, given]), name, email, causes
+
+
+def _first(columns: list[Texts], tests: list[Texts]) -> Texts:
+    """On each row, the cell of the first column whose test is not empty."""
+    pairs = reversed(list(zip(columns, tests, strict=True)))
+    return reduce(lambda rest, pair: either(lengths(pair[1]) > 0, pair[0], rest), pairs, pa.scalar(""))
+
+
+def _guessed_merge(known: str, label: str) -> Unclear | None:
+    if "\ufffd" not in label and (known + label).isascii():
+        return None
+    return Unclear(
+        f"{quoted(label)} may be one entrant or several: this file is not Unicode, and that depends on "
+        "its encoding. Say which it has, or save it as UTF-8.",
+        "encoding",
+    )
 
 
 def _likeness(name: str) -> str:
     """A key that is equal for names that differ only in case, accents, punctuation or the order of words."""
-    return " ".join(sorted(re.findall(r"[^\W_]+", searchable(name).replace("'", "")))) or name
+    return " ".join(sorted(WORD.findall(searchable(name).replace("'", "")))) or name
 
 
-def _name_columns(places: dict[str, list[int]]) -> list[list[int]]:
-    """The ways in which a row can give a name, surest first. The first that is filled in is used."""
-    given, family, plain = places["given name"][:1], places["family name"][:1], places["name"]
-    # Beside one half of a name, “Name” is the other half.
-    halves = [(given or [at]) + (family or [at]) for at in plain] if len(given + family) == 1 else []
-    whole = sorted(places["whole name"] + ([] if halves else plain))
-    ways = [*([at] for at in places["username"] + whole), *halves, given + family, places["team"][:1]]
-    return list(filter(None, ways))
+def _address(text: str) -> str:
+    return found[0] if (found := ADDRESS.search(_tidy(text))) else ""
 
 
-def _without_address(written: str) -> str:
-    name = _tidy(written)
+def _without_address(name: str) -> str:
     return _tidy(ADDRESS.sub("", name).strip(" <>(),;:\"'")) if ADDRESS.search(name) else name
 
 
+def _tidied(names: Texts) -> Texts:
+    return rewritten(names, ~matching(names, ORDINARY), _tidy)
+
+
 def _tidy(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", CONTROL.sub(" ", INVISIBLE.sub("", name))).split())
+    if not (name.isascii() and name.isprintable()):
+        name = unicodedata.normalize("NFC", CONTROL.sub(" ", INVISIBLE.sub("", name)))
+    return " ".join(name.split())
 
 
 def _identity(name: str) -> bytes:

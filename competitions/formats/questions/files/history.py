@@ -1,133 +1,128 @@
-"""A host's forecasts in time order."""
+"""All of a file's forecasts, as columns."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from datetime import datetime, timedelta
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from competitions.tables.problems import Unclear, counted, quoted
-from competitions.tables.source import ReadOptions
-from competitions.tables.table import NO_VALUE
-from competitions.tables.times import ORDER_WORDS, Times, which_end
-from scoring.kinds.text import BadValue
+from competitions.tables.texts import Codes, Mask, Places, Texts, either, lengths, texts_of
+from scoring.cutoffs import NO_TIME, microseconds, moment_at
+from scoring.grid import Kept
+from scoring.kinds.text import pack, unpack
 
-from .cells import Cells
-from .forecasts import LINE, Assembler, ForecastRow
-from .values import Values
-
-Reading = datetime | ValueError | None
-INSTANT = timedelta(microseconds=1)
+UNITS = pa.list_(pa.int32())
 
 
-def read_history(
-    cells: Cells, cutoffs: Sequence[datetime | None], options: ReadOptions, *, kept: bool, checkpoints: int
-) -> tuple[list[ForecastRow], dict[int, str]]:
-    """The forecasts, and their reasoning by each forecast's index.
-
-    Times that are `kept` must be right even if no score depends on them yet: a cutoff can be set later.
-    """
-    report = cells.table.report
-    values = Values(cells, options)
-    assembler = Assembler(cells, values, allow_repeats=True)
-    forecasts: list[ForecastRow] = []
-    reasoning: dict[int, str] = {}
-    untimed, untimed_line = None, 0
-    for forecast, group in assembler.forecasts(_times(cells, cutoffs, options, kept, checkpoints > 1)):
-        if forecast.made_at is None:
-            untimed, untimed_line = forecast, group[0][LINE]
-        elif untimed and untimed[:2] == forecast[:2] and untimed.units != forecast.units:
-            cause = f"This entrant has a different forecast on line {untimed_line}, which has no time."
-            assembler.refuse(group[0], cause)
-        if cells.reasoning and (text := assembler.reasoning(group)):
-            reasoning[len(forecasts)] = text
-        forecasts.append(forecast)
-    report.raise_problems()
-    if values.scale == "percent" and not options.scale:
-        report.note("Probabilities were read as percentages.")
-    if assembler.repeats:
-        report.note(f"Skipped {counted(assembler.repeats, 'exact repeat')}.")
-    return forecasts, reasoning
+class ForecastRow(NamedTuple):
+    entrant_index: int
+    question_index: int
+    units: Kept
+    made_at: datetime | None
+    reasoning: str = ""
 
 
-def _times(
-    cells: Cells, cutoffs: Sequence[datetime | None], options: ReadOptions, kept: bool, all_matter: bool
-) -> list[datetime | None]:
-    """A time for each text in `cells.times`. Cells whose time is refused are reported, and dropped."""
-    readings = _readings(cells, options, note=True)
-    unclear = [text for text, read in zip(cells.times, readings, strict=True) if isinstance(read, Unclear)]
-    if unclear and not kept and not all_matter:
-        orders = [order for order in ("mdy", "dmy", "ymd") if order in Times(cells.times, options).orders]
-        each = [_readings(cells, replace(options, date_order=order)) for order in orders]
-        if each and all(_score_alike(cells, cutoffs, each[0], other) for other in each):
-            options, readings = replace(options, date_order=orders[0]), each[0]
-            cells.table.report.note(
-                f"Dates such as {quoted(unclear[0])} could be in more than one order. No score depends on "
-                f"which. They were read {ORDER_WORDS[orders[0]]} first.",
-                "date_order",
+@dataclass(frozen=True, eq=False)
+class History:
+    """By entrant, question and time, with those that have no time first. Late ones are here too."""
+
+    entrant: Codes
+    question: Codes
+    made_at: NDArray[np.int64]  # microseconds, or NO_TIME
+    units: pa.ListArray  # empty for a distribution
+    points: Texts  # a distribution's, packed
+    reasoning: Texts
+
+    @classmethod
+    def of(cls, rows: Sequence[ForecastRow]) -> "History":
+        on_grid = [all(isinstance(unit, int) for unit in row.units) for row in rows]
+        return cls(
+            np.array([row.entrant_index for row in rows], np.int32),
+            np.array([row.question_index for row in rows], np.int32),
+            np.array([microseconds(row.made_at) for row in rows], np.int64),
+            pa.array([row.units * plain for row, plain in zip(rows, on_grid, strict=True)], UNITS),
+            texts_of("" if plain else pack(row.units) for row, plain in zip(rows, on_grid, strict=True)),
+            texts_of(row.reasoning for row in rows),
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["History"]) -> "History":
+        if len(parts) < 2:
+            return parts[0] if parts else cls.of([])
+        columns = ([getattr(part, field.name) for part in parts] for field in fields(cls))
+        return cls(
+            *(
+                np.concatenate(each) if isinstance(each[0], np.ndarray) else pa.concat_arrays(each)
+                for each in columns
             )
-    if not options.date_alone and any(cutoffs) and not all(":" in text for text in cells.times if text):
-        ends = _readings(cells, replace(options, date_alone="end"))
-        readings = _ask_about_days(cells, cutoffs, readings, ends, all_matter)
-    matrix = cells.matrix()
-    refused = np.array([isinstance(read, ValueError) for read in readings], dtype=bool)[matrix[:, Cells.TIME]]
-    for line, time in dict(matrix[refused][:, [Cells.LINE, Cells.TIME]].tolist()).items():
-        cells.table.report.add(line, cells.time_column, readings[time])
-    cells.drop(refused)
-    return [read if isinstance(read, datetime) else None for read in readings]
+        )
+
+    def take(self, places: Places) -> "History":
+        return History(*(getattr(self, field.name).take(places) for field in fields(self)))
+
+    def __len__(self) -> int:
+        return len(self.entrant)
+
+    def __getitem__(self, place: int) -> ForecastRow:
+        return ForecastRow(
+            int(self.entrant[place]),
+            int(self.question[place]),
+            self.kept(place),
+            moment_at(int(self.made_at[place])),
+            self.reasoning[place].as_py(),
+        )
+
+    def __iter__(self) -> Iterator[ForecastRow]:
+        return map(self.__getitem__, range(len(self)))
+
+    def kept(self, place: int) -> Kept:
+        return tuple(self.units[place].as_py()) or unpack(self.points[place].as_py())
+
+    def packed(self) -> Texts:
+        """As a site stores them."""
+        on_grid = pc.binary_join(self.units.cast(pa.list_(pa.string())), ",")
+        return either(lengths(self.points) > 0, self.points, on_grid)
+
+    def updates(self) -> Mask:
+        """Which have the entrant and the question of the one before."""
+        return ~starts_of(self.entrant, self.question)
+
+    def unordered(self) -> Iterator[tuple[int, int]]:
+        """Pairs of an entrant's forecasts on a question that differ, with neither known to be later."""
+        updates = self.updates()
+        if updates.any():
+            places = np.arange(len(self))
+            firsts = np.maximum.accumulate(np.where(updates, 0, places))
+            rivals = np.where(self.made_at[firsts] == NO_TIME, firsts, places - ~starts_of(self.made_at))
+            later = np.flatnonzero(updates & (rivals != places))
+            pairs = zip(rivals[later].tolist(), later.tolist(), strict=True)
+            yield from (pair for pair in pairs if self.kept(pair[0]) != self.kept(pair[1]))
 
 
-def _readings(cells: Cells, options: ReadOptions, *, note: bool = False) -> list[Reading]:
-    times = Times(cells.times, options)
-
-    def read(text: str) -> Reading:
-        if text in NO_VALUE:
-            return None
-        try:
-            start = times.read(text)
-            # A day's last instant, which is in time for a close at the end of that day.
-            return (
-                max(start, times.read(text, day_end=True) - INSTANT) if options.date_alone == "end" else start
-            )
-        except (BadValue, Unclear) as error:
-            return error.with_traceback(None)
-
-    readings = list(map(read, cells.times))
-    if note:
-        times.note_clock_changes(cells.table.report)
-    return readings
+def starts_of(*columns: Places) -> Mask:
+    """Which rows differ from the one before, in any of these columns."""
+    starts = np.zeros(len(columns[0]), bool)
+    starts[:1] = True
+    for column in columns:
+        starts[1:] |= column[1:] != column[:-1]
+    return starts
 
 
-def _ask_about_days(
-    cells: Cells,
-    cutoffs: Sequence[datetime | None],
-    starts: list[Reading],
-    ends: list[Reading],
-    all_matter: bool,
-) -> list[Reading]:
-    """A copy of `starts` in which a date with no time is `Unclear`, if a cutoff may fall within that day."""
-    readings, texts = list(starts), list(cells.times)
-    questions = [target.question for target in cells.targets]
-    for target, time in np.unique(cells.matrix()[:, [Cells.TARGET, Cells.TIME]], axis=0).tolist():
-        start, end, cutoff = starts[time], ends[time], cutoffs[questions[target]]
-        if not isinstance(start, datetime) or not isinstance(end, datetime):
-            continue
-        if start < end if all_matter else cutoff and start < cutoff <= end:
-            readings[time] = which_end(texts[time])
-    return readings
-
-
-def _score_alike(cells: Cells, cutoffs: Sequence[datetime | None], *both: list[Reading]) -> bool:
-    """Whether two readings of the times order each entrant's forecasts alike, and make the same ones late."""
-    if any(isinstance(read, ValueError) for readings in both for read in readings):
-        return False
-    _, entrant, target, _, time = cells.matrix().T
-    question = np.array([target.question for target in cells.targets])[target]
-    limit = np.array([cutoff.timestamp() if cutoff else np.inf for cutoff in cutoffs])[question]
-    first, second = (
-        np.array([read.timestamp() if isinstance(read, datetime) else -np.inf for read in readings])[time]
-        for readings in both
-    )
-    return np.array_equal(first >= limit, second >= limit) and np.array_equal(
-        np.lexsort((first, question, entrant)), np.lexsort((second, question, entrant))
-    )
+def in_order(entrant: Codes, question: Codes, made_at: NDArray[np.int64]) -> Places | None:
+    """The order of a `History`, which keeps equals as they are. None if they are in it already."""
+    pairs, order = entrant.astype(np.int64), None
+    pairs *= int(question.max(initial=0)) + 1
+    pairs += question
+    if (pairs[1:] < pairs[:-1]).any():
+        order = np.argsort(pairs, kind="stable")
+        pairs = pairs[order]
+    if (updates := pairs[1:] == pairs[:-1]).any():
+        made_at = made_at if order is None else made_at[order]
+        if (updates & (made_at[1:] < made_at[:-1])).any():
+            by_time = np.lexsort((made_at, pairs))
+            order = by_time if order is None else order[by_time]
+    return order

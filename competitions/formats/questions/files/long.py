@@ -3,108 +3,152 @@
 from contextlib import suppress
 from decimal import Decimal
 
-from competitions.tables.columns import SAVED_COLUMN, column_name
+import numpy as np
+
+from competitions.tables.columns import SAVED_COLUMN
+from competitions.tables.header import requiring
 from competitions.tables.numerals import read_probability
 from competitions.tables.problems import quoted
-from competitions.tables.table import NO_VALUE, SPLIT_NUMBER, Table, requiring
+from competitions.tables.table import SPLIT_NUMBER, Table
+from competitions.tables.texts import (
+    NO_VALUE,
+    Codes,
+    Mask,
+    Places,
+    Texts,
+    blanks,
+    combined,
+    either,
+    factorized,
+    has_value,
+    joined,
+    matching,
+    read_distinct,
+)
 from scoring.kinds.text import BadValue
 
-from .cells import Cells, Target, option_index
-from .entrants import Entrants
+from .cells import PICK, Cells, Target, option_index
+from .entrant_columns import EntrantColumns
 from .lookup import Asked, QuestionLookup
 
 QUESTION_NAMES = ("question", "id")
 NUMBER_NAMES = ("probability", "value", "pred")
 COMMENT_NAMES = ("comment", "comments", "notes", "rationale", "reason", "reasoning")
 lacks_long = requiring(QUESTION_NAMES, NUMBER_NAMES)
+lacks_picks = requiring(QUESTION_NAMES, ("option",))
 
 
-class BadCell(Exception):
+class BadCell(BadValue):
     """A cell that cannot be read. The arguments are its column and the cause."""
-
-
-def long_cells(cells: Cells, lookup: QuestionLookup, entrants: Entrants | None, *, timed: bool) -> None:
-    """Read a long table's rows into `cells`. Without `entrants`, the rows are all one person's."""
-    table = cells.table
-    targets = RowTargets(table, lookup)
-    reasoning_at = table.find("reasoning")
-    used = {*targets.columns, reasoning_at, *(entrants.columns if entrants else ())}
-    time_at = cells.find_time(used) if timed else None
-    if not timed:
-        table.note_ignored({*used, table.find(SAVED_COLUMN)})
-    for line, row in table.rows():
-        filled = [at for at in targets.numbers_at if row[at] not in NO_VALUE]
-        if not filled:
-            cells.skipped += 1
-            if not timed:
-                cells.blanks.append((line, row))
-            continue
-        try:
-            target = targets.read(row, filled)
-        except BadCell as error:
-            table.report.add(line, *error.args)
-            continue
-        if reasoning_at is not None and row[reasoning_at] not in NO_VALUE:
-            cells.reasoning[line] = row[reasoning_at]
-        entrant = entrants.index(line, row) if entrants else 0
-        if entrant is not None:
-            time = cells.times["" if time_at is None else row[time_at]]
-            cells.flat.extend((line, entrant, cells.targets[target], cells.numbers[row[filled[0]]], time))
 
 
 class RowTargets:
     """Says what each row is a forecast of."""
 
     def __init__(self, table: Table, lookup: QuestionLookup) -> None:
-        self._header, self._lookup = table.header, lookup
-        self._question_at, self._option_at = table.find(*QUESTION_NAMES) or 0, table.find("option")
+        self.table, self.lookup = table, lookup
         self.numbers_at = [at for name in NUMBER_NAMES if (at := table.find(name)) is not None]
-        self._title_at, self._level_at = table.find("title"), table.find("quantile")
-        self.columns = [self._question_at, self._title_at, self._option_at, self._level_at, *self.numbers_at]
-        comments = (at for at, heading in enumerate(table.header) if column_name(heading) in COMMENT_NAMES)
-        self._before_comment = {at - 1 for at in comments if table.delimiter == ","}
-        self._known: dict[tuple[str, str, str, str, int], Target] = {}
+        # The columns whose cells `target` takes
+        self.key_at = [table.find(*QUESTION_NAMES), *map(table.find, ("title", "option", "quantile"))]
 
-    def read(self, row: list[str], filled: list[int]) -> Target:
-        if len(filled) > 1:
-            first, second = (self._header[at] for at in filled[:2])
-            raise BadCell(second, f"This row has both a {quoted(first)} and a {quoted(second)}.")
-        at = filled[0]
-        if at in self._before_comment and SPLIT_NUMBER.fullmatch(both := f"{row[at]},{row[at + 1]}"):
-            cause = f"If {quoted(both)} is one number, put it in double quotes. If not, reword the comment."
-            raise BadCell(self._header[at], cause)
-        title = "" if self._title_at is None else row[self._title_at]
-        option = "" if self._option_at is None else row[self._option_at]
-        key = row[self._question_at], title, option, "" if self._level_at is None else row[self._level_at], at
-        if key not in self._known:
-            self._known[key] = self._target(*key)
-        return self._known[key]
+    @property
+    def columns(self) -> list[int | None]:
+        return [*self.key_at, *self.numbers_at]
+
+    def read(self, rows: Places | slice, numbers_at: Codes) -> tuple[Codes, list[Target]]:
+        """Each row's target as a code, or −1 if it has none. `numbers_at` has its number's column."""
+        lines = self.table.lines[rows]
+        columns = [None if at is None else factorized(self.table.column(at)) for at in self.key_at]
+        codes, firsts = combined(*(each[0][rows] for each in columns if each), numbers_at)
+        keys = [each[1].take(each[0][rows][firsts]) if each else blanks(len(firsts)) for each in columns]
+        found = read_distinct(
+            lambda key: self.target(*key),
+            zip(numbers_at[firsts].data, *(each.to_pylist() for each in keys), strict=True),
+            codes,
+            lambda place, error: self.table.report.add(int(lines[place]), *error.args),
+        )
+        sound = np.array([each is not None for each in found], bool)
+        return np.where(sound, sound.cumsum(dtype=np.int32) - 1, -1)[codes], list(filter(None, found))
 
     def blank_point(self, row: list[str]) -> Target | None:
         """The point of a distribution that a row with no number stands for, if it does."""
+        key = ["" if at is None else row[at] for at in self.key_at]
         with suppress(BadCell):
-            for at in self.numbers_at if self._level_at is not None and row[self._level_at] else ():
-                if column_name(self._header[at]) != "probability":
-                    return self.read(row, [at])
+            for at in self.numbers_at if key[-1] else ():
+                if self.table.names[at] != "probability":
+                    return self.target(at, *key)
         return None
 
-    def _target(self, named: str, title: str, option: str, level: str, number_at: int) -> Target:
-        try:
-            question = self._lookup.index_beside(named, title)
-        except BadValue as error:
-            raise BadCell(self._header[self._question_at], error) from None
-        asked, column = self._lookup.questions[question], self._header[number_at]
-        right = "value" if asked.shape.has_range else "probability"
-        if column_name(column) not in (right, "pred"):
+    def target(self, number_at: int, named: str, title: str, option: str, level: str) -> Target | None:
+        """`number_at` is −1 where no heading says what the numbers are."""
+        question = self.question(named, title)
+        asked, name = self.lookup.questions[question], self.table.names[number_at] * (number_at >= 0)
+        column, right = self.table.header[number_at], "value" if asked.shape.has_range else "probability"
+        if name == "option" or (name in ("", "pred") and asked.shape.options and self.key_at[2] is None):
+            return Target(question, PICK, column)
+        if name not in (right, "pred", ""):
             raise BadCell(column, f"Question {quoted(asked.key)} takes its forecast in a “{right}” column.")
         try:
-            target = Target(question, option_index(self._lookup, question, option), column)
+            place = option_index(asked, option)
         except BadValue as error:
             raise BadCell("option", error) from None
         try:
-            return target._replace(level=_level(asked, level))
+            return Target(question, place, column, _level(asked, level), name == "pred")
         except BadValue as error:
             raise BadCell("quantile", error) from None
+
+    def question(self, named: str, title: str) -> int:
+        try:
+            return self.lookup.index_beside(named, title)
+        except BadValue as error:
+            raise BadCell(self.table.written[self.key_at[0] or 0], error) from None
+
+
+def long_cells(cells: Cells, targets: RowTargets, entrants: EntrantColumns | None, *, timed: bool) -> None:
+    """Read a long table's rows into `cells`. Without `entrants`, the rows are all one person's."""
+    table = cells.table
+    reasoning_at = table.find("reasoning")
+    used = {*targets.columns, reasoning_at, *(entrants.columns if entrants else ())}
+    if timed:
+        cells.find_time(used)
+    else:
+        table.note_ignored({*used, table.find(SAVED_COLUMN)})
+    # With no column of numbers, each row's option is its forecast.
+    numbers, numbers_at, sound = _numbers(table, targets.numbers_at or [targets.key_at[2] or 0])
+    cells.blank_rows = numbers_at < 0
+    rows = slice(None) if sound.all() else np.flatnonzero(sound)
+    target, cells.targets = targets.read(rows, numbers_at[rows])
+    if (target < 0).any():
+        rows, target = np.flatnonzero(sound)[target >= 0], target[target >= 0]
+    cells.read_reasoning(reasoning_at)
+    entrant = entrants.read(rows) if entrants else np.zeros(len(target), np.int32)
+    cells.fill(rows, entrant, target, numbers if isinstance(rows, slice) else numbers.take(rows))
+
+
+def _numbers(table: Table, ats: list[int]) -> tuple[Texts, Codes, Mask]:
+    """Each row's number, its column or else −1, and whether it has one that can be read."""
+    numbers, numbers_at = None, np.full(len(table), -1, np.int32)
+    twice, split = np.zeros(len(table), bool), {}
+    for at in ats:
+        texts = table.column(at)
+        filled = has_value(texts)
+        both = np.flatnonzero(filled & (numbers_at >= 0) & ~twice)
+        firsts = (quoted(table.header[first]) for first in numbers_at[both].data)
+        second = table.header[at]
+        table.refuse(
+            both, second, (f"This row has both a {first} and a {quoted(second)}." for first in firsts)
+        )
+        twice[both], numbers_at[filled & (numbers_at < 0)] = True, at
+        numbers = texts if numbers is None else either(filled, texts, numbers)
+        if table.delimiter == "," and set(table.names[at + 1 : at + 2]) & set(COMMENT_NAMES):
+            split[at] = joined([texts, table.column(at + 1)], ",")
+    sound = (numbers_at >= 0) & ~twice
+    for at, pairs in split.items():
+        rows = np.flatnonzero(sound & (numbers_at == at) & matching(pairs, SPLIT_NUMBER.pattern))
+        way_out = "is one number, put it in double quotes. If not, reword the comment."
+        table.refuse(rows, table.header[at], (f"If {quoted(pairs[row].as_py())} {way_out}" for row in rows))
+        sound[rows] = False
+    return numbers, numbers_at, sound
 
 
 def _level(asked: Asked, text: str) -> Decimal | None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from competitions.tables.problems import quoted
@@ -22,13 +23,21 @@ class QuestionLookup:
     def __init__(self, questions: Sequence[tuple[str, str, Shape]]) -> None:
         self.questions = [Asked(*question) for question in questions]
         self._exact = {question.key: index for index, question in enumerate(self.questions)}
-        self._loose: dict[str, int | None] = {}  # None where the text fits several
+
+    @cached_property
+    def _loose(self) -> dict[str, int | None]:
+        """None where the text fits several."""
+        loose: dict[str, int | None] = {}
         for field in ("title", "key"):
             texts = [folded(getattr(question, field)) for question in self.questions]
             counts = Counter(texts)
-            self._loose |= {text: at if counts[text] == 1 else None for at, text in enumerate(texts) if text}
+            loose |= {text: at if counts[text] == 1 else None for at, text in enumerate(texts) if text}
+        return loose
+
+    @cached_property
+    def _titled(self) -> dict[str, int]:
         titles = Counter(question.title for question in self.questions)
-        self._titled = {each.title: at for at, each in enumerate(self.questions) if titles[each.title] == 1}
+        return {each.title: at for at, each in enumerate(self.questions) if titles[each.title] == 1}
 
     def __contains__(self, text: str) -> bool:
         return text in self._exact or folded(text) in self._loose

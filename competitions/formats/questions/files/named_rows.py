@@ -1,17 +1,21 @@
 """Rows of a questions or outcomes file, read by column name."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from typing import TypeVar
 
-from competitions.core import limits
+import numpy as np
+
 from competitions.core.options_and_ranges import ANNULLED
-from competitions.tables.columns import QUESTION_COLUMNS, TIME_COLUMNS, column_name
-from competitions.tables.numerals import Quantities, readings
+from competitions.tables.columns import QUESTION_COLUMNS, TIME_COLUMNS
+from competitions.tables.number_columns import Quantities
+from competitions.tables.numerals import readings
 from competitions.tables.problems import Unclear, quoted
 from competitions.tables.source import ReadOptions
-from competitions.tables.table import NO_VALUE, Table
+from competitions.tables.table import Table
+from competitions.tables.texts import NO_VALUE, factorized, texts_of
 from competitions.tables.times import Dates, Times, which_end
 from scoring.kinds import Binary, Shape
 from scoring.kinds.text import NO_WORDS, YES_WORDS, BadValue, date_text, plain
@@ -28,10 +32,10 @@ class NamedRow:
     def __init__(self, file: "NamedRows", line: int, cells: dict[str, str]) -> None:
         self.line = line
         self.cells = cells
-        self._file = file
+        self.report, self._file = file.table.report, file
 
     def refuse(self, column: str, cause: str | ValueError) -> None:
-        self._file.report.add(self.line, column, cause)
+        self.report.add(self.line, column, cause)
 
     def has(self, column: str) -> bool:
         return self.cells[column] not in NO_VALUE
@@ -58,9 +62,9 @@ class NamedRow:
 
     def span(self, column: str) -> tuple[datetime | None, datetime | None]:
         """The earliest and the latest moment that the cell can mean."""
-        read, given = self._file.times.read, self._file.date_alone
         if (start := self.start(column)) is None:
             return None, None
+        read, given = self._file.times.read, self._file.options.date_alone
         end = self._read(column, lambda text: read(text, day_end=True))
         return end if given == "end" else start, start if given == "start" else end
 
@@ -90,7 +94,11 @@ class NamedRow:
         except BadValue as error:
             if "options" not in self.cells:  # The question exists already.
                 raise
-            raise BadValue(f"{error} A number needs “lower” and “upper”, and a choice “options”.") from None
+            cause = f"{error} A number needs “lower” and “upper”, and a choice “options”."
+            with suppress(BadValue):
+                readings(text)
+                raise Unclear(f"{cause} Or give one range for all numbers.", "range") from None
+            raise BadValue(cause) from None
 
     def _read(self, column: str, read: Callable[[str], T]) -> T | None:
         try:
@@ -101,28 +109,52 @@ class NamedRow:
 
 
 class NamedRows:
-    def __init__(self, table: Table, columns: Sequence[str], options: ReadOptions) -> None:
-        self.report, self.date_alone = table.report, options.date_alone
-        places = {name: table.find(name) for name in columns}
+    def __init__(
+        self,
+        table: Table,
+        rows: Iterable[tuple[int, dict[str, str]]],
+        columns: Sequence[str],
+        options: ReadOptions,
+    ) -> None:
+        """Each row has its line and its cells. Those of `columns` that it lacks are empty."""
+        self.table, self.options, empty = table, options, dict.fromkeys(columns, "")
+        self.rows = [NamedRow(self, line, empty | cells) for line, cells in rows]
+
+    @classmethod
+    def read(cls, table: Table, columns: Sequence[str], options: ReadOptions, most: int) -> "NamedRows":
+        places = {name: at for name in columns if (at := table.find(name)) is not None}
         table.note_ignored(places.values())
-        table.limit_rows(limits.QUESTIONS, f"A tournament can have at most {limits.QUESTIONS:,} questions.")
+        table.limit_rows(most, f"A tournament can have at most {most:,} questions.")
         # A file of questions also serves as one of outcomes, which reads only some of its columns.
-        ours = [at for at, heading in enumerate(table.header) if column_name(heading) in QUESTION_COLUMNS]
+        ours = [at for at, name in enumerate(table.names) if name in QUESTION_COLUMNS]
         refuse_unread_times(
-            table, {*places.values(), *ours}, "closes_at" if "closes_at" in places else "known_at"
+            table, {*places.values(), *ours}, "closes_at" if "closes_at" in columns else "known_at"
         )
-        self.rows = [
-            NamedRow(self, line, {name: "" if at is None else cells[at] for name, at in places.items()})
-            for line, cells in table.rows()
-        ]
-        no_choices = [row for row in self.rows if row.cells.get("options", "") in NO_VALUE]
-        self.quantities = Quantities(_written(no_choices, NUMBER_COLUMNS), table, options.decimal)
-        self.dates = Dates((text for _, text in _written(no_choices, NUMBER_COLUMNS)), options)
-        self.times = Times((text for _, text in _written(self.rows, TIME_COLUMNS)), options)
+        cells = zip(*(table.column(at).to_pylist() for at in places.values()), strict=True)
+        rows = (dict(zip(places, row, strict=True)) for row in cells)
+        return cls(table, zip(table.lines.tolist(), rows, strict=True), columns, options)
 
+    @cached_property
+    def quantities(self) -> Quantities:
+        lines, texts = zip(*self._numbers, strict=True)
+        codes, distinct = factorized(texts_of(texts))
+        return Quantities(distinct, codes, np.array(lines, np.int32), self.table, self.options.decimal)
 
-def _written(rows: list[NamedRow], columns: Sequence[str]) -> list[tuple[int, str]]:
-    return [(row.line, row.cells.get(column, "")) for row in rows for column in columns]
+    @cached_property
+    def dates(self) -> Dates:
+        return Dates((text for _, text in self._numbers), self.options)
+
+    @cached_property
+    def times(self) -> Times:
+        return Times(
+            {row.cells.get(column, "") for row in self.rows for column in TIME_COLUMNS}, self.options
+        )
+
+    @cached_property
+    def _numbers(self) -> list[tuple[int, str]]:
+        no_choices = (row for row in self.rows if row.cells.get("options", "") in NO_VALUE)
+        written = ((row.line, row.cells.get(column)) for row in no_choices for column in NUMBER_COLUMNS)
+        return [(0, ""), *((line, text) for line, text in written if text)]
 
 
 def _whole(text: str) -> str:

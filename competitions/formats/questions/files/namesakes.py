@@ -1,26 +1,28 @@
 """Rows that share a typed name. Reading a second person's rows as updates would lose the first one's."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from competitions.tables.problems import Unclear, quoted
+from competitions.tables.texts import Mask, combined, factorized
 
 from .cells import Cells, Target
 from .entrants import Entrants
 
-Group = list[int]  # places in `Cells.matrix`
+Group = list[int]  # places of cells
+Own = NDArray[np.int32]  # one name's cells, each as its line, target, number and time
 
 
-def ask_about_namesakes(cells: Cells, entrants: Entrants) -> None:
+def ask_about_namesakes(cells: Cells, entrants: Entrants, among: Mask | bool = True) -> None:
     """Refuse the file if one name has two different answers to a question, and ask if that is one person."""
-    report, targets, asked = cells.table.report, list(cells.targets), False
-    matrix = cells.matrix()
-    for entrant, places in _by_typed_name(cells, entrants).items():
-        if lines := _first_conflict(matrix[places], targets):
+    report, asked = cells.table.report, False
+    for entrant, _, own in _answering_twice(cells, entrants.typed & among):
+        if lines := _first_conflict(own, cells.targets):
             cause = (
-                f"{quoted(entrants.found[entrant].label)} has other answers on line {lines[0]}. Say "
+                f"{quoted(entrants.label(entrant))} has other answers on line {lines[0]}. Say "
                 "whether rows with one name are one person's updates or different people, or give two people "
                 "different names."
             )
@@ -35,33 +37,51 @@ def part_namesakes(cells: Cells, entrants: Entrants) -> None:
 
     The file is refused if it does not show whose each row is.
     """
-    matrix, targets, report = cells.matrix(), list(cells.targets), cells.table.report
-    for entrant, places in _by_typed_name(cells, entrants).items():
-        if not (lines := _first_conflict(matrix[places], targets)):
+    report, namesakes = cells.table.report, list[int]()
+    for entrant, places, own in _answering_twice(cells, entrants.typed):
+        if not (lines := _first_conflict(own, cells.targets)):
             continue
-        people = _people(matrix, places, targets)
+        people = _people(own, places, cells.targets)
         for group in people[1:]:
-            matrix[group, Cells.ENTRANT] = entrants.add_namesake(entrant)
+            cells.entrant[group] = len(entrants) + len(namesakes)
+            namesakes.append(entrant)
         if not people:
-            label = quoted(entrants.found[entrant].label)
+            label = quoted(entrants.label(entrant))
             cause = f"Nothing shows which of the rows of {label} belong together. Give each person a name."
             report.add(lines[1], "", cause)
     report.raise_problems()
+    entrants.add_namesakes(namesakes)
 
 
-def _by_typed_name(cells: Cells, entrants: Entrants) -> dict[int, Group]:
-    column, groups = cells.matrix()[:, Cells.ENTRANT], defaultdict(list)
-    places = np.flatnonzero(np.array([each.typed for each in entrants.found], dtype=bool)[column])
-    for place, entrant in zip(places.tolist(), column[places].tolist(), strict=True):
-        groups[entrant].append(place)
-    return groups
+def _answering_twice(cells: Cells, chosen: Mask) -> Iterator[tuple[int, Group, Own]]:
+    """Those of the chosen entrants who may have two answers to one question, with their cells."""
+    if not chosen.any():
+        return
+    places = np.flatnonzero(chosen[cells.entrant])
+    entrant, target = cells.entrant[places], cells.target[places]
+    number, time = (
+        factorized(texts.take(codes[places]))[0]
+        for texts, codes in ((cells.numbers, cells.number), (cells.times, cells.time))
+    )
+    questions, firsts = combined(entrant, cells.of_targets("question")[target])
+    answers = combined(entrant, target)[0]
+    twice = (time != time[firsts][questions]) | (np.bincount(answers)[answers] > 1)
+    groups = defaultdict(list)
+    for at in np.flatnonzero(np.isin(entrant, entrant[twice])).tolist():
+        groups[int(entrant[at])].append(at)
+    for index, own in groups.items():
+        yield (
+            index,
+            places[own].tolist(),
+            np.stack([cells.line[places[own]], target[own], number[own], time[own]], 1),
+        )
 
 
-def _first_conflict(own: NDArray[np.int32], targets: list[Target]) -> tuple[int, int] | None:
+def _first_conflict(own: Own, targets: list[Target]) -> tuple[int, int] | None:
     """The lines of two answers to one question that differ."""
     answers: dict[tuple[int, int], tuple[int, set[tuple[int, int]]]] = {}  # by question and time
     firsts: dict[tuple[int, int], tuple[int, int]] = {}  # by target and time
-    for line, _, target, number, time in own.tolist():
+    for line, target, number, time in own.tolist():
         first_line, first_number = firsts.setdefault((target, time), (line, number))
         if number != first_number and targets[target].level is None:  # a quantile can have several values
             return first_line, line
@@ -74,12 +94,12 @@ def _first_conflict(own: NDArray[np.int32], targets: list[Target]) -> tuple[int,
     return None
 
 
-def _people(matrix: NDArray[np.int32], places: Group, all_targets: list[Target]) -> list[Group]:
+def _people(own: Own, places: Group, all_targets: list[Target]) -> list[Group]:
     """One name's cells, grouped by person, or nothing if that is unclear.
 
     A person's rows share one time, or else come in a block that answers what the other blocks do.
     """
-    targets, times = (matrix[places, part].tolist() for part in (Cells.TARGET, Cells.TIME))
+    _, targets, _, times = own.T.tolist()
     by_time = defaultdict(list)
     for place, time in zip(places, times, strict=True):
         by_time[time].append(place)

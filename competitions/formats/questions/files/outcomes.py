@@ -7,9 +7,9 @@ from typing import Final, Literal
 
 from competitions.core import limits
 from competitions.tables.columns import check_column_choices
+from competitions.tables.header import read_table, requiring
 from competitions.tables.problems import counted, quoted
 from competitions.tables.source import DEFAULTS, Readable, ReadOptions
-from competitions.tables.table import read_table, requiring
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue
 
@@ -51,7 +51,7 @@ def read_outcomes(
     table = read_table(source, requiring(("question", "title"), ("outcome",)), options, COLUMNS)
     check_column_choices(table.report, options.columns, table.written)
     lookup = QuestionLookup([(key, (titles or {}).get(key, ""), shape) for key, shape in shapes.items()])
-    named_rows = NamedRows(table, COLUMNS, options)
+    named_rows = NamedRows.read(table, COLUMNS, options, limits.QUESTIONS)
     rows = named_rows.rows
     outcomes: dict[str, OutcomeRow] = {}
     for row in rows:
@@ -79,4 +79,4 @@ def read_outcomes(
         raise table.report.fatal(table.line, "There are no outcomes under this header.")
     if skipped := len(rows) - len(outcomes):
         table.report.note(f"Skipped {counted(skipped, 'row')} with no outcome.")
-    return OutcomesFile(list(outcomes.values()), table.report.notes)
+    return OutcomesFile(list(outcomes.values()), list(table.report.notes))

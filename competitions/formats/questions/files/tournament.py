@@ -1,29 +1,37 @@
-"""A whole tournament from a file of forecasts and a file of questions."""
+"""A whole tournament from its forecasts and, unless they say it all, a file of questions."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
 from numpy.typing import NDArray
 
-from competitions.tables.columns import FORECAST_COLUMNS, check_column_choices
-from competitions.tables.problems import Report, counted, listed, quoted
-from competitions.tables.source import DEFAULTS, Readable, ReadOptions
-from competitions.tables.table import read_table
-from scoring.cutoffs import counts, standing_places
-from scoring.sheet import Sheet, build_sheet, rows_at_places
+from competitions.core import limits
+from competitions.tables.columns import FORECAST_COLUMNS, QUESTION_COLUMNS, check_column_choices
+from competitions.tables.folders import stem
+from competitions.tables.header import Progress, read_table
+from competitions.tables.problems import (
+    LISTED,
+    FileError,
+    Report,
+    counted,
+    listed,
+    quoted,
+)
+from competitions.tables.source import DEFAULTS, Readable, ReadOptions, Source, load, most_bytes, name_of
+from competitions.tables.table import Table, note_summaries
+from scoring.cutoffs import microseconds
+from scoring.sheet import Sheet
 
-from .cells import Cells
-from .entrants import Entrants
-from .forecasts import ForecastRow
-from .headings import questions_named_in
-from .history import read_history
-from .long import lacks_long, long_cells
-from .lookup import QuestionLookup
-from .namesakes import ask_about_namesakes, part_namesakes
+from .file_per_entrant import find_files, for_each_file, merge_files, share_notes
+from .history import History
+from .hubs import with_hub_key
+from .own_questions import own_questions
 from .questions import QuestionsFile, QuestionSpec, read_past_questions
-from .wide import lacks_long_or_wide, wide_cells
+from .shapes import lacks_forecasts, lacks_one_entrants
+from .sheets import sheet_of
+from .table_reader import TableReader
+from .tall import is_tall
 
 
 @dataclass(frozen=True)
@@ -32,40 +40,20 @@ class TournamentFiles:
     forecasters: list[str]  # public names, in the order in which the file first has them
     emails: list[str]
     labels: list[str]  # as the file has them, so possibly addresses: for the host's eyes only
-    forecasts: list[ForecastRow]  # by entrant, question and time; late ones too
+    forecasts: History
     notes: list[str]
-    reasoning: dict[int, str] = field(default_factory=dict)  # by a forecast's place
     checkpoints: int = 1
 
-    def sheet(self, *, private: bool | None = None) -> Sheet:
-        """The standing forecasts on resolved questions, one column for each of `forecasters`.
-
-        `private` keeps only the private questions, or only the public ones.
-        """
-        resolved = {
-            at: spec
-            for at, spec in enumerate(self.questions)
-            if spec.outcome is not None and private in (None, spec.private)
+    def scored(self, *, private: bool | None = None) -> dict[int, QuestionSpec]:
+        """The resolved questions, by their place. `private` keeps only the private ones, or the public."""
+        specs = enumerate(self.questions)
+        return {
+            at: each for at, each in specs if each.outcome is not None and private in (None, each.private)
         }
-        histories: dict[int, list[ForecastRow]] = defaultdict(list)
-        for forecast in self.forecasts:
-            histories[forecast.question_index].append(forecast)
-        entrants, checkpoints = len(self.forecasters), self.checkpoints
 
-        def rows_of(spec: QuestionSpec, made: list[ForecastRow]) -> NDArray[np.int32]:
-            columns, times = [each.entrant_index for each in made], [each.made_at for each in made]
-            places = standing_places(columns, times, spec.moments(checkpoints), entrants)
-            return rows_at_places(spec.shape, lambda place: made[place].units, places)
-
-        return build_sheet(
-            [
-                (each.shape, each.topic, each.outcome or "", len(each.moments(checkpoints)))
-                for each in resolved.values()
-            ],
-            (rows_of(spec, histories[at]) for at, spec in resolved.items()),
-            np.arange(entrants),
-            checkpoints=checkpoints,
-        )
+    def sheet(self, *, private: bool | None = None) -> Sheet:
+        """The standing forecasts on those, with one column for each of `forecasters`."""
+        return sheet_of(self.forecasts, self.scored(private=private), len(self.forecasters), self.checkpoints)
 
 
 def read_tournament(
@@ -75,75 +63,101 @@ def read_tournament(
     *,
     more_from: datetime | None = None,
     checkpoints: int = 1,
+    progress: Progress = lambda share: None,
 ) -> TournamentFiles:
     """Read a tournament's files. For an import, `more_from` is when it can start to take more forecasts."""
-    if questions is None:
-        questions, note = questions_named_in(forecasts, options)
-        asked = read_past_questions(questions, DEFAULTS, checkpoints)
-        asked.report.note(note)
+    is_import, report = more_from is not None, Report(name_of(forecasts))
+    most_questions = limits.QUESTIONS if is_import else limits.FILE_QUESTIONS
+    owners, sources, questions = find_files(forecasts, questions, report)
+    given = None if questions is None else load(questions)
+
+    def find_headers(options: ReadOptions) -> tuple[QuestionsFile | None, list[Table]]:
+        stated = read_past_questions(given, options, checkpoints, most_questions) if given else None
+        return stated, _tables(sources, stated, options, progress, own=bool(owners))
+
+    try:
+        stated, tables = find_headers(options)
+    except FileError as error:
+        if "columns" not in error.needs or (keyed := with_hub_key(options, sources[0], given)) == options:
+            raise
+        stated, tables = find_headers(keyed)
+    sources.clear()  # A table lets go of its text once it has split it.
+    asked = stated or own_questions(tables, options, checkpoints, most_questions)
+    specs, most_numbers = asked.questions, 2 * most_bytes(forecasts)
+    reader = TableReader(asked, options, is_import, checkpoints, most_numbers, has_own_questions=not stated)
+    if owners:
+        parts = for_each_file(lambda table: reader.read(table, own=True)[0], tables, progress)
+        history, entrants = merge_files(owners, tables, parts, specs)
+        share_notes(report, tables)
     else:
-        asked = read_past_questions(questions, options, checkpoints)
-    specs = asked.questions
-    lookup = QuestionLookup([(spec.key, spec.title, spec.shape) for spec in specs])
-    table = read_table(forecasts, lacks_long_or_wide(lookup), options, FORECAST_COLUMNS)
-    report = table.report
-    check_column_choices(report, options.columns, [*asked.headings, *table.written])
-    cutoffs = [spec.cutoff for spec in specs]
-    cells = Cells(table, lookup, cutoffs=any(cutoffs))
-    if lacks_long(table.header):
-        entrants = wide_cells(cells, lookup, options.same_name)
-    else:
-        entrants = Entrants(table)
-        long_cells(cells, lookup, entrants, timed=True)
-        if options.same_name != "updates":
-            (part_namesakes if options.same_name else ask_about_namesakes)(cells, entrants)
-    history, reasoning = read_history(
-        cells, cutoffs, options, kept=more_from is not None, checkpoints=checkpoints
-    )
-    if not history:
-        raise report.fatal(table.line, "There are no forecasts under this header.")
+        tables[0].report.notes[:0], report = report.notes, tables[0].report
+        history, found = reader.read(tables[0], own=False)
+        entrants = found or merge_files([stem(report.file)], tables, [history], specs)[1]
     _refuse_open_days(asked, history, more_from)
-    _note_clipped_outcomes(asked)
-    if cells.skipped:
-        report.note(f"Skipped {counted(cells.skipped, 'row')} with no forecast.")
-    entrants.note_doubts()
-    table.note_summaries(entrants.labels(), "an entrant")
-    _note_coverage(report, specs, history)
-    if idle := [spec.key for spec in specs if spec.outcome and not spec.moments(checkpoints)]:
-        asked.report.note(f"Nobody gains or loses on {listed(idle)}, which ended before a first checkpoint.")
-    emails = [entrant.email for entrant in entrants.found]
-    notes = asked.notes + report.notes
-    return TournamentFiles(
-        specs, entrants.public_names(), emails, entrants.labels(), history, notes, reasoning, checkpoints
-    )
+    _note_questions(stated.report if stated else report, specs, checkpoints)
+    names = entrants.public_names()
+    labels = entrants.labels(names)
+    entrants.note_doubts(report)
+    note_summaries(report, labels, "an entrant")
+    _note_coverage(report, specs, history, asked.cutoffs)
+    notes = [*(stated.notes if stated else ()), *report.notes]
+    return TournamentFiles(specs, names, entrants.emails.to_pylist(), labels, history, notes, checkpoints)
 
 
-def _refuse_open_days(asked: QuestionsFile, history: list[ForecastRow], more_from: datetime | None) -> None:
-    days = asked.open_days
-    matter = {
-        at for _, at, _, made in history if made and at in days and days[at].start <= made < days[at].end
-    }
+def _tables(
+    sources: list[Source], asked: QuestionsFile | None, options: ReadOptions, progress: Progress, *, own: bool
+) -> list[Table]:
+    names = {*FORECAST_COLUMNS, *QUESTION_COLUMNS} - {"title" if asked else ""}  # that choice is for its file
+    if own:
+        tables = for_each_file(lambda file: read_table(file, lacks_one_entrants, options, names), sources)
+    else:
+        lacks = lacks_forecasts(asked.lookup if asked else None)
+        tables = [read_table(sources[0], lacks, options, names, or_else=is_tall, progress=progress)]
+    headings = {*(asked.headings if asked else ()), *(each for table in tables for each in table.written)}
+    check_column_choices(tables[0].report, options.columns, headings)
+    return tables
+
+
+def _refuse_open_days(asked: QuestionsFile, history: History, more_from: datetime | None) -> None:
+    if not (days := asked.open_days):
+        return
+    starts, ends = np.zeros((2, len(asked.questions)), np.int64)
     for at, day in days.items():
-        if at in matter or (more_from and more_from < day.end):
-            day.refuse()
-    asked.report.raise_problems()
+        starts[at], ends[at] = microseconds(day.start), microseconds(day.end)
+    question, made_at = history.question, history.made_at
+    matter = set(np.unique(question[(starts[question] <= made_at) & (made_at < ends[question])]).tolist())
+    refused = [day for at, day in days.items() if at in matter or (more_from and more_from < day.end)]
+    for day in refused:
+        day.refuse()
+    for day in refused:
+        day.row.report.raise_problems()
 
 
-def _note_clipped_outcomes(asked: QuestionsFile) -> None:
-    for spec in asked.questions:
+def _note_questions(report: Report, specs: list[QuestionSpec], checkpoints: int) -> None:
+    clipped = [spec for spec in specs if spec.outcome and spec.shape.clips(spec.outcome)]
+    for spec in clipped[:LISTED]:
         shape = spec.shape
-        if spec.outcome and shape.clips(spec.outcome):
-            bound = shape.lower if shape.read_value(spec.outcome) < shape.lower else shape.upper
-            asked.report.note(
-                f"The outcome of {quoted(spec.key)} on line {spec.line}, {spec.outcome}, is outside its "
-                f"range of {shape.summary}. It is scored as {shape.value_text(bound)}."
-            )
+        bound = shape.lower if shape.read_value(spec.outcome or "") < shape.lower else shape.upper
+        report.note(
+            f"The outcome of {quoted(spec.key)} on line {spec.line}, {spec.outcome}, is outside its "
+            f"range of {shape.summary}. It is scored as {shape.value_text(bound)}."
+        )
+    if more := len(clipped[LISTED:]):
+        report.note(f"The same goes for {counted(more, 'more outcome')}.")
+    idle = (spec.key for spec in specs if spec.outcome and not spec.moments(checkpoints))
+    if checkpoints > 1 and (keys := list(idle)):
+        report.note(f"Nobody gains or loses on {listed(keys)}, which ended before a first checkpoint.")
 
 
-def _note_coverage(report: Report, specs: list[QuestionSpec], history: list[ForecastRow]) -> None:
-    cutoffs = [spec.cutoff for spec in specs]
-    if late := sum(not counts(made_at, cutoffs[at]) for _, at, _, made_at in history if made_at):
+def _note_coverage(
+    report: Report, specs: list[QuestionSpec], history: History, cutoffs: NDArray[np.int64]
+) -> None:
+    may_be_late = history.made_at.max() >= cutoffs.min()
+    if may_be_late and (late := int((history.made_at >= cutoffs[history.question]).sum())):
         report.note(f"Late, so not counted: {counted(late, 'forecast')} made at or after the cutoff.")
-    answered = {forecast.question_index for forecast in history}
-    if unanswered := [spec.key for at, spec in enumerate(specs) if at not in answered]:
-        report.note(f"Nobody forecast {listed(unanswered)}.")
+    answered = np.zeros(len(specs), bool)
+    answered[history.question] = True
+    if not answered.all():
+        report.note(
+            f"Nobody forecast {listed([specs[at].key for at in np.flatnonzero(~answered).tolist()])}."
+        )

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Collection
 
-from competitions.tables.columns import IGNORED, column_name
+import numpy as np
+
+from competitions.tables.columns import IGNORED
 from competitions.tables.problems import Unclear, quoted
-from competitions.tables.table import NO_VALUE, Table
+from competitions.tables.table import Table
+from competitions.tables.texts import factorized, has_value
 from competitions.tables.times import SERIAL, UNIX
 
 ROWS_SEARCHED = 5_000
@@ -27,14 +30,12 @@ def refuse_unread_times(table: Table, known: Collection[int | None], read_as: st
     suggests.
     """
     unread = [at for at, heading in enumerate(table.header) if at not in known and heading != IGNORED]
-    rows = table.first_rows(ROWS_SEARCHED) if unread else []
     for at in unread:
-        heading = table.header[at]
-        filled = [(line, row[at]) for line, row in rows if at < len(row) and row[at] not in NO_VALUE]
-        hinted = bool(TIME_HEADING.search(column_name(heading)))
-        times = [(line, text) for line, text in filled if _is_time(text, hinted)]
-        if len(times) > (0 if hinted else len(filled) / 2):
-            line, text = times[0]
+        heading, texts = table.header[at], table.column(at, ROWS_SEARCHED)
+        hinted, (codes, distinct) = bool(TIME_HEADING.search(table.names[at])), factorized(texts)
+        times = np.array([_is_time(text, hinted) for text in distinct.to_pylist()], bool)[codes]
+        if times.sum() > (0 if hinted else has_value(texts).sum() / 2):
+            line, text = int(table.lines[times.argmax()]), texts[times.argmax()].as_py()
             way_out = f"Say what it is, such as “{read_as}={heading}”, or drop it with “ignore={heading}”."
             cause = (
                 f"{quoted(text)} looks like a time, and this column is not read, so late forecasts could "

@@ -5,22 +5,29 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import repeat
+
+import numpy as np
 
 from competitions.core import limits
 from competitions.tables.columns import FORECAST_COLUMNS, SAVED_COLUMN, check_column_choices, column_name
+from competitions.tables.header import read_table
 from competitions.tables.problems import Unclear, counted, listed, quoted
 from competitions.tables.source import DEFAULTS, Readable, ReadOptions
-from competitions.tables.table import NO_VALUE, ShortRow, Table, read_table
+from competitions.tables.table import Table
+from competitions.tables.texts import NO_VALUE, has_value, matching
+from scoring.cutoffs import NO_TIME
 from scoring.grid import SCALE, Kept
 from scoring.kinds import Distribution, Shape
 from scoring.kinds.distribution import USUAL_LEVELS
 from scoring.kinds.text import plain
 
+from .assembler import Assembler
 from .cells import Cells
-from .entrants import Entrants
-from .forecasts import LINE, Assembler
+from .entrant_columns import EntrantColumns
 from .long import RowTargets, lacks_long, long_cells
 from .lookup import QuestionLookup
+from .shapes import refuse_several
 from .values import Values
 
 TEMPLATE_COLUMNS = ["question", "title", "option", "probability", "value", SAVED_COLUMN]
@@ -63,27 +70,24 @@ def read_upload(
     table.limit_rows(most, f"One entrant's file can have at most {most:,} rows.")
     report, lookup = table.report, QuestionLookup(questions)
     check_column_choices(report, options.columns, table.written)
-    entrants = None if table.find("forecaster") is None else Entrants(table)
-    rows = {line: ShortRow(row) for line, row in table.first_rows(most)}
-    _refuse_typing_over_saved(table, rows)
+    entrants = None if table.find("forecaster") is None else EntrantColumns(table)
+    _refuse_typing_over_saved(table)
     cells = Cells(table, lookup)
-    long_cells(cells, lookup, entrants, timed=False)
-    if entrants and len(entrants.found) > 1:
-        names = listed(entrants.labels(), 3)
-        raise report.fatal(None, f"This file holds several forecasters ({names}). Upload only your own rows.")
+    long_cells(cells, RowTargets(table, lookup), entrants, timed=False)
+    if entrants:
+        refuse_several(table, entrants.found, "Upload only your own rows.")
     values = Values(cells, options)
     assembler = Assembler(cells, values, allow_repeats=False)
     assembler.kept_points = _kept_points(cells, lookup, saved)
     _refuse_lone_reasoning(cells)
+    history = assembler.history(np.array([NO_TIME]), most)
     forecasts = [
         UploadedForecast(
-            questions[at][0],
-            units,
-            group[0][LINE],
-            assembler.as_written(at, group),
-            assembler.reasoning(group),
+            questions[at][0], units, int(cells.line[group[0]]), assembler.as_written(group), reasoning
         )
-        for (_, at, units, _), group in assembler.forecasts([None])
+        for (_, at, units, _, reasoning), group in zip(
+            history, assembler.groups(np.arange(len(history))), strict=True
+        )
     ]
     # Older templates lack the last column, and came filled in with fractions.
     prefilled = list(map(column_name, table.header)) == TEMPLATE_COLUMNS[:-1] and options.scale != "percent"
@@ -104,14 +108,15 @@ def read_upload(
         raise report.fatal(table.line, "There are no forecasts under this header.")
     if kept := [questions[at][0] for at in assembler.kept_points]:
         report.note(f"Where a value was left empty, the saved one stays: {listed(kept)}.")
+    keys, rows = [each.key for each in changed], np.searchsorted(table.lines, [each.line for each in changed])
     titles, versions = (
-        {each.key: rows[each.line][at] for each in changed} if at is not None else {}
+        dict(zip(keys, table.column(at).take(rows).to_pylist(), strict=True)) if at is not None else {}
         for at in (table.find("title"), table.find(SAVED_COLUMN))
     )
     return UploadFile(
         sorted(changed, key=lambda forecast: forecast.line),
         values.scale,
-        report.notes,
+        list(report.notes),
         {key: title for key, title in titles.items() if title not in (*NO_VALUE, key)},
         {key: int(found[1]) if (found := VERSION.search(text)) else 1 for key, text in versions.items()},
     )
@@ -128,7 +133,7 @@ def _kept_points(cells: Cells, lookup: QuestionLookup, saved: Mapping[str, Kept]
     kept: dict[int, list[Decimal]] = defaultdict(list)
     given = {(target.question, target.level) for target in cells.targets}
     answered = {question for question, _ in given}
-    for line, row in cells.blanks:
+    for line, row in cells.table.rows(cells.blank_rows):
         point = targets.blank_point(row)
         if not point or point.question not in answered or (point.question, point.level) in given:
             continue
@@ -150,16 +155,14 @@ def _kept_points(cells: Cells, lookup: QuestionLookup, saved: Mapping[str, Kept]
 
 
 def _refuse_lone_reasoning(cells: Cells) -> None:
-    at = cells.table.find("reasoning")
-    for line, row in cells.blanks:
-        if at is not None and row[at] not in NO_VALUE:
-            cells.table.report.add(line, "reasoning", "Reasoning needs a forecast on its row.")
+    lone = cells.blank_rows & has_value(cells.table.column(cells.table.find("reasoning")))
+    cells.table.refuse(np.flatnonzero(lone), "reasoning", repeat("Reasoning needs a forecast on its row."))
 
 
-def _refuse_typing_over_saved(table: Table, rows: Mapping[int, ShortRow]) -> None:
+def _refuse_typing_over_saved(table: Table) -> None:
     if (at := table.find(SAVED_COLUMN)) is None:
         return
-    for line, row in rows.items():
-        if row[at] not in NO_VALUE and not row[at].startswith(SAVED_PREFIX) and not VERSION.match(row[at]):
-            cause = f"This column is not read. Move {quoted(row[at])} to “probability” or “value”."
-            table.report.add(line, table.header[at], cause)
+    texts = table.column(at)
+    typed = np.flatnonzero(has_value(texts) & ~matching(texts, f"{SAVED_PREFIX}.*|{VERSION.pattern}"))
+    way_out = "This column is not read. Move {} to “probability” or “value”."
+    table.refuse(typed, table.header[at], (way_out.format(quoted(texts[row].as_py())) for row in typed))

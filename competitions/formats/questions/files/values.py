@@ -1,19 +1,25 @@
 """What each forecast cell's number means, given the rest of the file."""
 
-from collections.abc import Iterator
 from decimal import Decimal
+from functools import cache, cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from competitions.tables.columns import column_name
-from competitions.tables.numerals import Quantities, read_probability
+from competitions.tables.number_columns import Quantities, as_chances, probabilities
+from competitions.tables.numerals import read_probability
 from competitions.tables.problems import Unclear, quoted
 from competitions.tables.source import ReadOptions
+from competitions.tables.texts import Mask
 from competitions.tables.times import Dates
+from scoring.grid import Floats
+from scoring.kinds import Shape
+from scoring.kinds.bulk import shares_of_range
 from scoring.kinds.text import BadValue
 
 from .cells import Cells
+
+# What a target's numbers are: probabilities on the file's scale, or from 0 to 1; values; a distribution's.
+SCALED, FRACTION, QUANTITY, POINT = range(4)
 
 
 class Values:
@@ -23,67 +29,109 @@ class Values:
     """
 
     def __init__(self, cells: Cells, options: ReadOptions) -> None:
-        self.texts = list(cells.numbers)
-        self._quantities = Quantities(self._written(cells), cells.table, options.decimal)
-        self._dates = Dates(self.texts, options)
+        self._cells, self._options, self._texts = cells, options, cells.numbers
+        writers = cells.entrant if cells.entrant.any() else cells.line
+        self._quantities = Quantities(self._texts, cells.number, writers, cells.table, options.decimal)
         self._shapes = [cells.questions[target.question].shape for target in cells.targets]
-        self._numeric = [shape.has_range for shape in self._shapes]
-        self._kaggle = [column_name(target.column) == "pred" for target in cells.targets]
-        self._probabilities = list(map(_probability, self.texts))
+        kinds = (
+            QUANTITY + shape.has_points if shape.has_range else target.is_fraction
+            for shape, target in zip(self._shapes, cells.targets, strict=True)
+        )
+        self._kinds = np.fromiter(kinds, np.int8)
+        self._kind_of_cells = self._kinds[cells.target]
+        self._numbers, self._signed = probabilities(self._texts, self._used(self._kind_of_cells < QUANTITY))
         self._mixed = self._only_signs_show_scale = False
-        self.scale = "fraction" if all(self._kaggle) else options.scale or self._work_out_scale(cells)
+        all_fractions = all(target.is_fraction for target in cells.targets)
+        self.scale = "fraction" if all_fractions else options.scale or self._work_out_scale()
+        self._exactly = cache(self._read)
+
+    def text(self, number: int) -> str:
+        return self._texts[number].as_py()
 
     def read(self, target: int, number: int) -> Decimal:
-        text = self.texts[number]
-        if self._shapes[target].axis == "dates":
+        return self._exactly(self._shapes[target], int(self._kinds[target]), number)
+
+    def shares(self, span: slice) -> Floats:
+        """Each of these cells' share of certainty or of its range, or NaN where only `read` can tell."""
+        target, number = self._cells.target[span], self._cells.number[span]
+        kinds, shares = self._kinds[target], np.full(len(target), np.nan)
+        for kind in SCALED, FRACTION:
+            if (own := kinds == kind).any():
+                np.copyto(shares, (self._fractions if kind else self._scaled)[number], where=own)
+        if (own := kinds == QUANTITY).any():
+            lower, upper = self._bounds[target[own]].T
+            shares[own] = shares_of_range(self._floats[number[own]], lower, upper)
+        return shares
+
+    @cached_property
+    def _fractions(self) -> Floats:
+        return as_chances(self._numbers, self._signed)
+
+    @cached_property
+    def _scaled(self) -> Floats:
+        numbers, chances = self._numbers, as_chances(self._numbers, self._signed | (self.scale == "percent"))
+        if self._only_signs_show_scale or (self._mixed and self.scale == "percent"):
+            chances[~self._signed & (numbers > 0) & (numbers <= 1)] = np.nan  # `_check_scale` has its doubts
+        return chances
+
+    @cached_property
+    def _floats(self) -> Floats:
+        return self._quantities.floats(self._used(self._kinds[self._cells.target] == QUANTITY))
+
+    @cached_property
+    def _bounds(self) -> Floats:
+        return np.array([(shape.lower, shape.upper) for shape in self._shapes], float)
+
+    @cached_property
+    def _dates(self) -> Dates:
+        return Dates(self._texts.to_pylist(), self._options)
+
+    def _used(self, cells: Mask) -> Mask:
+        """Which texts these cells have."""
+        used = np.zeros(len(self._texts), bool)
+        used[self._cells.number if cells.all() else self._cells.number[cells]] = True
+        return used
+
+    def _read(self, shape: Shape, kind: int, number: int) -> Decimal:
+        text = self.text(number)
+        if shape.axis == "dates":
             return self._dates.read(text)
-        if self._numeric[target]:
-            return self._quantities.read(text, self._shapes[target])
-        value, has_sign = self._probabilities[number] or read_probability(text)
-        percent = has_sign or (self.scale == "percent" and not self._kaggle[target])
-        if not has_sign and not self._kaggle[target]:
+        if shape.has_range:
+            return self._quantities.read(text, shape)
+        value, has_sign = read_probability(text)
+        percent = has_sign or (self.scale == "percent" and kind == SCALED)
+        if not has_sign and kind == SCALED:
             self._check_scale(text, value)
         if not 0 <= value <= (100 if percent else 1):
             span = "0% to 100%" if percent else "0 to 1"
             raise BadValue(f"{quoted(text)} is out of range: a probability must be {span}.")
         return value.scaleb(-2) if percent else value
 
-    def _written(self, cells: Cells) -> Iterator[tuple[int, str]]:
-        line, entrant, _, number, _ = cells.matrix().T
-        writer = entrant if entrant.any() else line
-        yield from zip(writer.data, map(self.texts.__getitem__, number.data), strict=True)
-
-    def _work_out_scale(self, cells: Cells) -> str:
-        matrix = cells.matrix()
-        scaled = ~(np.array(self._numeric) | np.array(self._kaggle))[matrix[:, Cells.TARGET]]
-        uses = np.bincount(matrix[scaled, Cells.NUMBER], minlength=len(self.texts)).tolist()
-        fractions = percentages = signed = 0
-        for read, count in zip(self._probabilities, uses, strict=True):
-            if read and read[1]:
-                signed += count
-            elif read:
-                fractions += count * (0 < read[0] < 1)
-                percentages += count * (read[0] > 1)
+    def _work_out_scale(self) -> str:
+        scaled = self._kind_of_cells == SCALED
+        uses = np.bincount(self._cells.number[scaled], minlength=len(self._texts))
+        bare = np.where(self._signed, np.nan, self._numbers)
+        fractions, percentages = uses[(bare > 0) & (bare < 1)].sum(), uses[bare > 1].sum()
         self._mixed = bool(fractions and percentages)
-        self._only_signs_show_scale = bool(signed) and not (fractions or percentages)
+        signed = uses[self._signed & ~np.isnan(self._numbers)].any()
+        self._only_signs_show_scale = bool(signed and not (fractions or percentages))
         if percentages <= fractions:
             return "fraction"
-        self._ask_about_picks(cells, matrix[scaled])
+        self._ask_about_picks(scaled, bare)
         return "percent"
 
-    def _ask_about_picks(self, cells: Cells, matrix: NDArray[np.int32]) -> None:
+    def _ask_about_picks(self, scaled: Mask, bare: Floats) -> None:
         """Report each entrant who gives only 1 and 0 in a file of percentages: they may mean yes and no."""
-        line, entrant, target, number, _ = matrix.T
-        ones = np.array([read == (1, False) for read in self._probabilities])[number]
-        zeros = np.array([read == (0, False) for read in self._probabilities])[number]
-        picks = np.flatnonzero(ones & ~np.isin(entrant, entrant[~(ones | zeros)]))
-        targets = list(cells.targets)
-        for at in picks[np.unique(entrant[picks], return_index=True)[1]]:
+        entrant, number = self._cells.entrant, self._cells.number
+        gives_others = np.zeros(entrant.max() + 1, bool)
+        gives_others[entrant[scaled & ((bare != 0) & (bare != 1))[number]]] = True
+        picks = np.flatnonzero(scaled & (bare == 1)[number] & ~gives_others[entrant])
+        for place in picks[np.unique(entrant[picks], return_index=True)[1]]:
             cause = (
                 "“1” could be 1% or 100%: the file has percentages, but this entrant gives only 1 and 0. "
                 "Write 100 for a sure yes, or say that the scale is percent."
             )
-            cells.table.report.add(int(line[at]), targets[target[at]].column, Unclear(cause, "scale"))
+            self._cells.refuse(place, Unclear(cause, "scale"))
 
     def _check_scale(self, text: str, value: Decimal) -> None:
         if self._only_signs_show_scale and value == 1:
@@ -103,10 +151,3 @@ class Values:
         raise Unclear(
             f"{quoted(text)} is out of range: {others}. Mend it, or say which scale is meant.", "scale"
         )
-
-
-def _probability(text: str) -> tuple[Decimal, bool] | None:
-    try:
-        return read_probability(text)
-    except BadValue:
-        return None

@@ -4,25 +4,25 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+import pyarrow.compute as pc
+
 from competitions.core import limits
-from competitions.tables.columns import column_name
+from competitions.tables.columns import ROW_NUMBERS, column_name
 from competitions.tables.problems import Unclear, listed, quoted
-from competitions.tables.table import NO_VALUE, Table
+from competitions.tables.table import Table
+from competitions.tables.texts import Codes, Texts, differing, has_value, matching
 from scoring.kinds import Shape
 from scoring.kinds.text import YES_WORDS, folded
 
-Rows = Sequence[tuple[int, list[str]]]
-
-# What pandas and R call the column of row numbers that they add.
-ROW_NUMBERS = ("", "unnamed: 0", "...1")
 NAMES_AN_ID = re.compile(r"(?i:(^|[\W_])id)$|[a-z](Id|ID)$")
 PREDICTION_WORDS = {
     *("pred", "preds", "predict", "predicted", "prediction", "predictions", "forecast", "estimate"),
     *("p", "prob", "probs", "proba", "probability", "probabilities", "chance", "score"),
     *("y", "hat", "yhat", "target", "label", "class", "outcome", "value"),
 }
-ZERO = re.compile(r"0([.,]0*)?(e\+0+)?|false", re.IGNORECASE)
-ONE = re.compile(r"1([.,]0*)?(e\+0+)?|true", re.IGNORECASE)
+ZERO, ONE = r"(?i)0([.,]0*)?(e\+0+)?|false", r"(?i)1([.,]0*)?(e\+0+)?|true"
+BLANK, NOT_ONE_HOT = -1, -2
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def solution_lacks(row: list[str]) -> list[str]:
 
 
 def solution_columns(
-    table: Table, rows: Rows, shape: Shape | None, stated: dict[str, str], earlier: Sequence[str]
+    table: Table, shape: Shape | None, stated: dict[str, str], earlier: Sequence[str]
 ) -> SolutionColumns:
     """Find a solution's id, usage and target columns.
 
@@ -49,7 +49,7 @@ def solution_columns(
     if len(set(told.values())) < len(told):
         raise table.report.fatal(table.line, Unclear("One column cannot be both id and target.", "columns"))
     free = [at for at in free if at not in told.values()]
-    id_at = told["id"] if "id" in told else _id_column(table, rows, free, earlier[:1])
+    id_at = told["id"] if "id" in told else _id_column(table, free, earlier[:1])
     if "target" in told:
         return SolutionColumns(id_at, usage_at, [told["target"]])
     others = [at for at in free if at != id_at]
@@ -58,8 +58,9 @@ def solution_columns(
         if known := _one_for_each(table, others, headings):
             return SolutionColumns(id_at, usage_at, known)
     if len(others) > 1:
-        scored = [(line, cells) for line, cells in rows if cells[usage_at].casefold() != "ignored"]
-        odd = next((line for line, cells in scored if hot_place([cells[at] for at in others]) is None), None)
+        scored = differing(pc.utf8_lower(table.column(usage_at)), "ignored")
+        unfit = scored & (hot_places([table.column(at) for at in others]) == NOT_ONE_HOT)
+        odd = table.lines[unfit.argmax()] if unfit.any() else None
         if odd or shape:
             cause = f"Say which column is the target: {listed([table.written[at] for at in others], 50)}."
             hint = f" If they are classes, each row needs one 1 and otherwise 0, which line {odd} lacks."
@@ -67,12 +68,12 @@ def solution_columns(
     return SolutionColumns(id_at, usage_at, others)
 
 
-def hot_place(texts: Sequence[str]) -> int | None:
-    """The index of the only 1 among zeros. It is -1 if all are blank, and None for anything else."""
-    if NO_VALUE.issuperset(texts):
-        return -1
-    hot = [at for at, text in enumerate(texts) if not ZERO.fullmatch(text)]
-    return hot[0] if len(hot) == 1 and ONE.fullmatch(texts[hot[0]]) else None
+def hot_places(columns: Sequence[Texts]) -> Codes:
+    """On each row, the column of the only 1 among zeros. Otherwise BLANK if all are, or NOT_ONE_HOT."""
+    ones, zeros = (np.array([matching(each, digit) for each in columns]) for digit in (ONE, ZERO))
+    is_hot = (ones.sum(0) == 1) & (ones | zeros).all(0)
+    is_blank = ~np.any(list(map(has_value, columns)), axis=0)
+    return np.where(is_hot, ones.argmax(0), np.where(is_blank, BLANK, NOT_ONE_HOT)).astype(np.int32)
 
 
 def could_head_a_submission(row: list[str], headings: Sequence[str], shape: Shape) -> bool:
@@ -133,7 +134,7 @@ def _stated_column(table: Table, ats: Sequence[int], heading: str) -> int:
     return found[0]
 
 
-def _id_column(table: Table, rows: Rows, ats: list[int], earlier: Sequence[str]) -> int:
+def _id_column(table: Table, ats: list[int], earlier: Sequence[str]) -> int:
     """Find the id column by its heading, or else as the first whose values mostly differ.
 
     They need not all differ, so that a repeated id is reported.
@@ -142,7 +143,7 @@ def _id_column(table: Table, rows: Rows, ats: list[int], earlier: Sequence[str])
         if found := _headed(table, ats, heading):
             return _stated_column(table, found, heading)
     named = _named(table, ats)
-    varied = [at for at in ats if len({cells[at] for _, cells in rows}) > len(rows) / 2]
+    varied = [at for at in ats if len(pc.unique(table.column(at))) > len(table) / 2]
     called_id = [at for at in varied if NAMES_AN_ID.search(table.written[at])]
     not_numbering = [at for at in varied if at in named] if len(named) > 1 else []
     return (called_id or not_numbering or varied or ats)[0]

@@ -11,17 +11,18 @@ from math import log2
 import numpy as np
 
 from competitions.tables.archives import Unpacker
+from competitions.tables.blocks import Rows, ShortRow
+from competitions.tables.header import HEADER_WITHIN
 from competitions.tables.numerals import readings
 from competitions.tables.problems import printable, quoted
 from competitions.tables.source import Source
-from competitions.tables.table import HEADER_WITHIN, NO_VALUE, ShortRow
-from competitions.tables.workbook import Rows
+from competitions.tables.texts import NO_VALUE, texts_of
 from competitions.tables.writing import restore
 from scoring.grid import MISSED, SCALE
 from scoring.kinds.text import BadValue, folded
 
-from .columns import hot_place, names_a_target, solution_lacks
-from .reading import PRIVATE, USAGE_WORDS, SolutionFile, label_target
+from .columns import hot_places, names_a_target, solution_lacks
+from .solution import PRIVATE, USAGE_WORDS, SolutionFile, label_target
 
 Cells = list[tuple[int, str]]  # of one column, each with its id's place in the solution
 
@@ -128,14 +129,9 @@ class _Targets:
             yield f"the column {quoted(heading)}" if heading else f"column {at + 1}", named, cells
         if classes and set(map(folded, classes)) <= set(present):
             ats = [present.index(folded(each)) for each in classes]
-            hot = (
-                (place, hot_place([ShortRow(row)[at].strip() for at in ats])) for place, row in rows.items()
-            )
-            yield (
-                "the classes' columns",
-                True,
-                [(place, classes[at]) for place, at in hot if at not in (None, -1)],
-            )
+            hot = hot_places([texts_of(ShortRow(row)[at].strip() for row in rows.values()) for at in ats])
+            cells = [(place, classes[at]) for place, at in zip(rows, hot.tolist(), strict=True) if at >= 0]
+            yield "the classes' columns", True, cells
 
     def _agrees(self, cells: Cells, named: bool, tries: int) -> bool:
         private = [(place, text) for place, text in cells if place in self.private]

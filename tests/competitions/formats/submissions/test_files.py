@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from competitions.core import limits
-from competitions.formats.submissions.files.reading import read_solution, read_submission, sample_submission
+from competitions.formats.submissions.files.solution import read_solution
+from competitions.formats.submissions.files.submission import read_submission, sample_submission
 from competitions.tables.problems import FileError
 from competitions.tables.source import ReadOptions
 from competitions.tables.writing import write_csv

@@ -1,0 +1,99 @@
+"""A folder or zip with one table for each person, who is named by the file or by a folder of their own."""
+
+import io
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path, PurePosixPath
+
+from competitions.core import limits
+
+from .packed import BOUNDED_METHODS, DAMAGE, DAMAGED, OTHER_WORKBOOKS, XLSX_MEMBER, ZIP_MARK, unpacked
+from .problems import Report
+from .source import Readable, Source, Unpacked, most_bytes, name_of, read_bytes
+
+# The last few cannot be read. They are refused, since leaving them out would drop someone.
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".gz", ".zip", ".xls", ".ods", ".numbers", ".parquet", ".json")
+LITTER = (".", "~$", "__MACOSX")  # how the names of hidden files and locks begin
+Member = tuple[PurePosixPath, int, Callable[[], bytes]]  # its path, its size, and how to read it
+
+
+@dataclass(frozen=True)
+class Folder:
+    name: str
+    files: list[tuple[str, Source]]  # each with its owner
+    left_out: list[str]  # files that are not tables
+
+
+def open_folder(source: Readable) -> Folder | Readable:
+    """The tables in a folder, or in a zip of several files. Anything else is given back."""
+    report, most = Report(name_of(source)), most_bytes(source)
+    if not isinstance(source, Source) and Path(source).is_dir():
+        return _folder(list(_on_disk(Path(source))), report, most)
+    if not isinstance(source, Source) and not (Path(source).is_file() and zipfile.is_zipfile(source)):
+        return source
+    data = read_bytes(source)
+    with suppress(*DAMAGE):  # which is refused when it is read as a table
+        if data.startswith(ZIP_MARK) and len(members := list(_in_zip(data, report))) > 1:
+            if isinstance(source, Source) and len(members) > limits.ZIPPED_FILES:
+                raise report.fatal(None, f"A zip can hold at most {limits.ZIPPED_FILES:,} files.")
+            return _folder(members, report, most)
+    return source
+
+
+def _on_disk(folder: Path) -> Iterator[Member]:
+    for path in sorted(folder.rglob("*")):
+        inside = PurePosixPath(path.relative_to(folder).as_posix())
+        if path.is_file() and not _is_litter(inside):
+            yield inside, path.stat().st_size, lambda path=path: read_bytes(path)  # type: ignore[misc]
+
+
+def _in_zip(data: bytes, report: Report) -> Iterator[Member]:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+
+    def read(member: zipfile.ZipInfo) -> bytes:
+        with suppress(*DAMAGE):
+            if member.compress_type in BOUNDED_METHODS:
+                return archive.open(member).read(member.file_size)
+        raise Report(f"{report.file}/{member.filename}").fatal(None, DAMAGED)
+
+    if {XLSX_MEMBER, *OTHER_WORKBOOKS}.isdisjoint(archive.namelist()):
+        for member in sorted(archive.infolist(), key=lambda each: each.filename):
+            if not member.filename.endswith("/") and not _is_litter(path := PurePosixPath(member.filename)):
+                yield path, member.file_size, lambda member=member: read(member)  # type: ignore[misc]
+
+
+def _is_litter(path: PurePosixPath) -> bool:
+    return any(part.startswith(LITTER) for part in path.parts)
+
+
+def _folder(members: list[Member], report: Report, most: int) -> Folder:
+    tables = [member for member in members if member[0].suffix.lower() in SUFFIXES]
+    too_large = f"Unpacked, these files are larger than the limit of {most // limits.MEGABYTE:,} MB."
+    if sum(size for _, size, _ in tables) > most:
+        raise report.fatal(None, too_large)
+    files, left = [], most
+    for path, _, read in tables:
+        name = f"{report.file.rstrip('/')}/{path}"
+        data = unpacked(read(), most, Report(name))
+        if (left := left - len(data)) < 0:
+            raise report.fatal(None, too_large)
+        files.append(Unpacked(name, data))
+    paths = [path for path, _, _ in tables]
+    left_out = [str(path) for path, _, _ in members if path.suffix.lower() not in SUFFIXES]
+    return Folder(report.file, list(zip(_owners(paths), files, strict=True)), left_out)
+
+
+def _owners(paths: list[PurePosixPath]) -> list[str]:
+    """The first part of each path that tells them apart. A file of questions lies wherever it likes."""
+    own = [path.parts[:-1] for path in paths if stem(path.name).casefold() != "questions"]
+    shared = sum(1 for _ in takewhile(lambda parts: len(set(parts)) == 1, zip(*own, strict=False)))
+    return [path.parts[shared] if len(path.parts) > shared + 1 else stem(path.name) for path in paths]
+
+
+def stem(name: str) -> str:
+    """A file's name without its folders, or endings such as .csv.gz."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    return stem(path.stem) if path.suffix.lower() in SUFFIXES else path.name
