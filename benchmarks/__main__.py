@@ -21,6 +21,8 @@ PARTS = {
     "kernels": "The scoring engine",
     "review": "Reviews, rank intervals and bundles",
     "experiments": "Experiments",
+    "files": "Reading files",
+    "uploads": "Submissions and previews",
     "boards": "Imports and boards",
     "seasons": "Checkpoints and distributions",
     "test_sets": "Test sets",

@@ -10,12 +10,14 @@ from pathlib import Path
 from tests.system.site import Site
 
 from .kernels import NO_DATA
+from .processes import BARE, MANAGE, cost
 from .simulated import Plan
 from .sites import Game, embedded_site, production_site, simulated_game, step
 from .timing import Row, compared, format_time
 
 CLICKS = 5
 SCANS = 2.5  # the most that a first scoring may cost
+LOADINGS = 3  # the same for importing ACX
 IMPORT_SECONDS, ACX_SECONDS, SIMULATED_SECONDS = 10, 1, 3
 
 
@@ -95,8 +97,22 @@ def first_scoring_on_sqlite(device: str) -> Row:
     return compared(work, ours, scan, SCANS)
 
 
+def import_acx_on_sqlite(device: str) -> Row:
+    work = "`import_tournament` on ACX into a new SQLite site, in CPU time, against loading Django and torch"
+    if (folder := acx_folder()) is None:
+        return Row(work, NO_DATA, f"at most {LOADINGS} times", None)
+    runs = []
+    for _ in range(3):
+        with embedded_site(device) as site:
+            command = MANAGE, "import_tournament", "acx", folder / "forecasts.csv", folder / "questions.csv"
+            runs.append((cost(command, site.environment).seconds, cost(BARE).seconds))
+    ours, bare = map(min, zip(*runs, strict=True))
+    return compared(work, ours, bare, LOADINGS)
+
+
 def rows(device: str) -> Iterator[Row]:
     yield first_scoring_on_sqlite(device)
+    yield import_acx_on_sqlite(device)
     for where, start in (("embedded", embedded_site), ("production", production_site)):
         with start(device) as site:
             yield import_acx(site, where)

@@ -112,3 +112,7 @@ def credentials(user: User) -> dict[str, str]:
 def _execute(sql: str) -> None:
     with connection.cursor() as cursor:
         cursor.execute(sql)
+
+
+def only_a_host() -> None:
+    print(json.dumps(credentials(account("host", True))))

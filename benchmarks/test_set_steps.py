@@ -34,16 +34,7 @@ def seed(slug: str, rows: int, entrants: int, username: str = "") -> None:
     """Each entrant has one submission. The first has an account, whose credentials are printed."""
     rng, host = np.random.default_rng(0), account(f"{slug}-host", True)
     user = User.objects.get(username=username) if username else account(f"{slug}-entrant")
-    tournament = create_tournament(
-        host=host,
-        slug=slug,
-        simulated=True,
-        format="test_set",
-        title="Simulated",
-        mechanism="blend",
-        daily_submissions=100,
-        closes_at=timezone.now() + timedelta(days=1),
-    )
+    tournament = _create(slug, host)
     chances = rng.uniform(0.05, 0.95, rows)
     usages = np.where(rng.random(rows) < PUBLIC_SHARE, "Public", "Private")
     lines = (f"{row},{rng.random() < chance:d},{usages[row]}" for row, chance in enumerate(chances.tolist()))
@@ -56,6 +47,32 @@ def seed(slug: str, rows: int, entrants: int, username: str = "") -> None:
             entrant=entrant, number=1, made_at=timezone.now(), public_loss=score, data=cells.tobytes()
         )
     print(json.dumps(credentials(user)))
+
+
+def seed_open(slug: str, rows: int, width: int) -> None:
+    """Of yes or no, or else of so many classes. Prints its one entrant's credentials."""
+    host, user = account(f"{slug}-host", True), account(f"{slug}-entrant")
+    targets = [f"c{at}" for at in range(width)] if width > 1 else ["0", "1"]
+    lines = (
+        f"{row},{targets[row % len(targets)]},{'Private' if row % 3 else 'Public'}" for row in range(rows)
+    )
+    file = Source("solution.csv", "\n".join(["id,target,Usage", *lines]).encode())
+    put_solution(tournament := _create(slug, host), file, host=host, options=ReadOptions())
+    enter(tournament, 1, [user])
+    print(json.dumps(credentials(user)))
+
+
+def _create(slug: str, host: User) -> Tournament:
+    return create_tournament(
+        host=host,
+        slug=slug,
+        simulated=True,
+        format="test_set",
+        title="Simulated",
+        mechanism="blend",
+        daily_submissions=100,
+        closes_at=timezone.now() + timedelta(days=1),
+    )
 
 
 def final_boards(slug: str) -> None:

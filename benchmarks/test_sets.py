@@ -1,39 +1,13 @@
-"""A Kaggle-style competition: a submission, the final boards, and a result."""
+"""A Kaggle-style competition: the final boards, and a result."""
 
-import csv
-import io
 from collections.abc import Iterator
-
-import numpy as np
 
 from tests.system.site import Site
 
-from .client import Client
-from .sites import embedded_site, production_site, step
-from .timing import Row, best_times, format_bytes, format_time
+from .sites import embedded_site, step
+from .timing import Row, format_bytes, format_time
 
 ROWS, MOST_ROWS, ENTRANTS = 100_000, 200_000, 500
-
-
-def submission(site: Site, credentials: dict[str, str], where: str) -> Row:
-    rng, client = np.random.default_rng(0), Client(site.port, **credentials)
-    lines = zip(rng.permutation(ROWS).tolist(), rng.random(ROWS).tolist(), strict=True)
-    text = "id,target\n" + "".join(f"{row},{chance}\n" for row, chance in lines)
-
-    def read_plainly() -> object:
-        rows = csv.reader(io.StringIO(text))
-        next(rows)
-        return [float(row[1]) for row in rows]
-
-    ours, plain = best_times(
-        lambda: client.send_csv("/api/v1/tournaments/open/submissions/", text).expect(201),
-        read_plainly,
-        repeats=9,
-    )
-    client.close()
-    work = f"A submission of {ROWS:,} rows (simulated), against `csv` and `float`, {where}"
-    measured = f"{ours / plain:.1f} times ({format_time(ours)} against {format_time(plain)})"
-    return Row(work, measured, "at most 10 times as long", ours <= 10 * plain)
 
 
 def final_boards(site: Site) -> Iterator[Row]:
@@ -55,13 +29,6 @@ def result(site: Site) -> Row:
 
 
 def rows(device: str) -> Iterator[Row]:
-    with embedded_site(device) as site:
-        site.manage("migrate")
-        credentials = step(site, "test_set_steps.seed", "open", ROWS, 1)
-        site.serve()
-        yield submission(site, credentials, "embedded")
-    with production_site(device) as stack:
-        yield submission(stack, step(stack, "test_set_steps.seed", "open", ROWS, 1), "production")
     with embedded_site(device) as site:  # never served, so that no worker takes the runs
         site.manage("migrate")
         yield from final_boards(site)

@@ -1,6 +1,7 @@
 """Timing, memory and table helpers that the benchmarks share."""
 
 import math
+import os
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
@@ -45,7 +46,7 @@ def format_time(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{seconds * 1000:.3g} ms"
 
 
-def format_bytes(count: int) -> str:
+def format_bytes(count: float) -> str:
     return f"{count / 1e6:,.0f} MB"
 
 
@@ -72,17 +73,22 @@ def measure_memory(prepare: Callable[..., Callable[[], object]], *arguments: Any
 
 def peak_bytes() -> int | None:
     """Of this process. `getrusage` would give its parent's, if that was larger. Linux only."""
-    return _status_bytes("VmHWM") if Path("/proc/self/status").exists() else None
+    return status_bytes("VmHWM") if Path("/proc/self/status").exists() else None
 
 
 def _watch_memory(prepare: Callable[..., Callable[[], object]], arguments: tuple[Any, ...]) -> Memory:
     work = prepare(*arguments)
-    before = _status_bytes("VmRSS")
+    before = status_bytes("VmRSS")
     work()
-    peak = _status_bytes("VmHWM")  # includes the preparation, so it can only overstate the work's
+    peak = status_bytes("VmHWM")  # includes the preparation, so it can only overstate the work's
     return Memory(peak, peak - before)
 
 
-def _status_bytes(name: str) -> int:
-    fields = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
+def status_bytes(name: str, process: int | str = "self") -> int:
+    fields = dict(line.split(":", 1) for line in Path(f"/proc/{process}/status").read_text().splitlines())
     return int(fields[name].split()[0]) * 1024
+
+
+def cpu_seconds(process: int) -> float:
+    user, system = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")

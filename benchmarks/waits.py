@@ -1,6 +1,5 @@
 """A rush of submissions at a deadline, and a site with nothing to do."""
 
-import os
 import threading
 import time
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from tests.system.site import Site
 from .client import Client, Reply, together
 from .kernels import NO_PROC
 from .sites import embedded_site, production_site, step
-from .timing import Row, format_time
+from .timing import Row, cpu_seconds, format_time
 
 TEAMS, ROWS, PAGE_SECONDS = 30, 100_000, 2
 LEAD_SECONDS = 1  # from the start of the rush to the deadline
@@ -76,15 +75,10 @@ def idle(device: str) -> Row:
         step(site, "wait_steps.add_idle_tournaments", IDLE_TOURNAMENTS)
         server = site.serve()
         time.sleep(15)  # it loads torch, and catches up
-        before = _cpu_seconds(server.pid)
+        before = cpu_seconds(server.pid)
         time.sleep(IDLE_SECONDS)
-        share = (_cpu_seconds(server.pid) - before) / IDLE_SECONDS
+        share = (cpu_seconds(server.pid) - before) / IDLE_SECONDS
     return Row(work, f"{share:.1%} of a core", target, share <= 0.02)
-
-
-def _cpu_seconds(process: int) -> float:
-    user, system = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def rows(device: str) -> Iterator[Row]:

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -75,7 +76,10 @@ def places_from(
     places = np.full((moments + 1) * entrants, MISSED)
     cells = np.asarray(first_moments, np.intp) * entrants + np.asarray(columns, np.intp)
     np.maximum.at(places, cells, np.arange(len(cells)))
-    return np.maximum.accumulate(places.reshape(moments + 1, entrants)[:-1])
+    standing = places.reshape(moments + 1, entrants)[:-1]
+    for before, after in pairwise(standing):  # `accumulate` is slow on a few long rows
+        np.maximum(before, after, out=after)
+    return standing
 
 
 def standing_at(history: Sequence[tuple[T, datetime | None]], moments: Sequence[datetime]) -> list[T | None]:

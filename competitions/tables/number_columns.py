@@ -18,7 +18,7 @@ from scoring.kinds.text import BadValue, plain
 from .numerals import PATTERNS, read_probability, readings, without_currency
 from .problems import MOST_PROBLEMS, Unclear, quoted
 from .table import Table
-from .texts import Codes, Mask, Texts, among, as_numpy, containing, either, factorized, matching
+from .texts import Codes, Mask, Texts, among, as_numpy, compacted, containing, either, factorized, matching
 
 MARKS = {"point": ".", "comma": ","}
 EITHER = "".join(PATTERNS)
@@ -37,6 +37,19 @@ def probabilities(texts: Texts, wanted: Mask | bool = True) -> tuple[Floats, Mas
     numbers = _cast(pc.utf8_rtrim(texts, "%") if signed.any() else texts, is_plain)
     _read_leftovers(numbers, texts, wanted, lambda text: read_probability(text)[0])
     return numbers, signed
+
+
+def mostly_chances(table: Table, ats: list[int]) -> list[int]:
+    """Those of these columns that mostly hold probabilities.
+
+    Most is enough, so that a slip in one cell is reported and does not make its column vanish.
+    """
+    _, columns, texts = table.melted(ats)
+    codes, texts = compacted(texts)
+    numbers = probabilities(texts)[0]
+    others = columns[~((numbers >= 0) & (numbers <= 100))[codes]]
+    filled, wrong = (np.bincount(each, minlength=len(table.header)) for each in (columns, others))
+    return [at for at in ats if filled[at] and 2 * wrong[at] <= filled[at]]
 
 
 def as_chances(numbers: Floats, percent: Mask) -> Floats:

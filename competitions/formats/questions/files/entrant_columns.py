@@ -88,7 +88,11 @@ class EntrantColumns:
         is_identifier = np.ones(count, bool) if self._exact else lengths(together(self._usernames)) > 0
         emails = [cells[at] for at in self._emails]
         return Spellings(
-            list(map(together, self._names or [[]])), emails, together(self._teams), is_identifier, self._exact
+            list(map(together, self._names or [[]])),
+            emails,
+            together(self._teams),
+            is_identifier,
+            self._exact,
         )
 
     def _refuse_too_many(self, entrant: Codes, lines: Codes) -> None:

@@ -44,7 +44,9 @@ def find_files(
         raise report.fatal(None, "This holds no CSV or XLSX files of forecasts.")
     owners = [owner for owner, _ in own] if own[1:] else []
     if names := list(dict.fromkeys(owners)):
-        report.note(f"{len(own):,} files were read as those of {counted(len(names), 'entrant')}: {listed(names)}.")
+        report.note(
+            f"{len(own):,} files were read as those of {counted(len(names), 'entrant')}: {listed(names)}."
+        )
     if others:
         report.note(f"Left out, as not forecasts: {listed(others)}.")
     return owners, [file for _, file in own], questions

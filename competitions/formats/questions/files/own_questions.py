@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from competitions.core.options_and_ranges import ANNULLED
 from competitions.tables.columns import IGNORED, QUESTION_COLUMNS
-from competitions.tables.number_columns import probabilities
+from competitions.tables.number_columns import mostly_chances, probabilities
 from competitions.tables.problems import Unclear, counted, listed, quoted
 from competitions.tables.source import ReadOptions
 from competitions.tables.table import Table
@@ -17,7 +17,6 @@ from competitions.tables.texts import (
     Codes,
     Texts,
     combined,
-    compacted,
     differing,
     either,
     factorized,
@@ -55,7 +54,12 @@ def own_questions(tables: list[Table], options: ReadOptions, checkpoints: int, m
 
 def _in_headings(table: Table, options: ReadOptions, checkpoints: int, most: int) -> QuestionsFile:
     """Of a wide table: a yes-or-no question for each column of probabilities."""
-    titles = _one_spelling(texts_of(_mostly_chances(table)))[1]
+    ats = [
+        at
+        for at, (heading, name) in enumerate(zip(table.header, table.names, strict=True))
+        if heading not in ("", IGNORED) and not names_entrant(heading) and name not in NOT_QUESTIONS
+    ]
+    titles = _one_spelling(texts_of(table.header[at] for at in mostly_chances(table, ats)))[1]
     if not titles:
         cause = "No column holds probabilities. Add a file of questions, or say which column is which."
         raise table.report.fatal(table.line, Unclear(cause, "columns"))
@@ -187,26 +191,6 @@ def _noted(table: Table, asked: QuestionsFile) -> QuestionsFile:
     if len(choices := {spec.shape.options for spec in specs} - {()}) == 1 and "options" not in table.names:
         table.report.note(f"The options were taken to be {listed(choices.pop(), 50)}.")
     return asked
-
-
-def _mostly_chances(table: Table) -> list[str]:
-    """The headings of the columns that mostly hold probabilities.
-
-    Most is enough, so that a slip in one answer is reported and does not make its question vanish.
-    """
-    places = [
-        at
-        for at, (heading, name) in enumerate(zip(table.header, table.names, strict=True))
-        if heading not in ("", IGNORED) and not names_entrant(heading) and name not in NOT_QUESTIONS
-    ]
-    _, columns, texts = table.melted(places)
-    codes, texts = compacted(texts)
-    numbers = probabilities(texts)[0]
-    is_chance = ((numbers >= 0) & (numbers <= 100))[codes]
-    filled, chances = (
-        np.bincount(each, minlength=len(table.header)) for each in (columns, columns[is_chance])
-    )
-    return [table.header[at] for at in places if filled[at] and 2 * chances[at] >= filled[at]]
 
 
 def _one_spelling(written: Texts) -> tuple[Codes, list[str]]:

@@ -1,11 +1,12 @@
 """Which shape a table of forecasts has, and reading it in that shape."""
 
-from competitions.tables.columns import column_name
+from competitions.tables.columns import IGNORED, ROW_NUMBERS, column_name
 from competitions.tables.header import Lacks
-from competitions.tables.problems import listed
+from competitions.tables.number_columns import mostly_chances
+from competitions.tables.problems import Unclear, listed, quoted
 from competitions.tables.table import Table
 
-from .cells import Cells
+from .cells import TIME_NAMES, Cells
 from .entrant_columns import EntrantColumns, names_entrant
 from .entrants import Entrants
 from .hubs import HubTargets, is_hub, refuse_short_key, unread_columns
@@ -14,6 +15,8 @@ from .lookup import QuestionLookup
 from .namesakes import ask_about_namesakes, part_namesakes
 from .tall import is_tall, tall_cells
 from .wide import question_and_option, wide_cells
+
+NOT_CHANCES = {*map(column_name, ROW_NUMBERS), *TIME_NAMES, "id", "outcome"}
 
 
 def lacks_one_entrants(row: list[str]) -> list[str]:
@@ -57,6 +60,10 @@ def read_cells(cells: Cells, lookup: QuestionLookup, same_name: str | None, *, o
         cells.harmless += unread
     named = "forecaster" in table.names or not (own or hub)
     entrants = EntrantColumns(table) if named else None
+    if not targets.numbers_at:
+        _refuse_unread_chances(
+            table, {*targets.columns, *cells.read_elsewhere, *(entrants.columns if entrants else ())}
+        )
     long_cells(cells, targets, entrants, timed=True)
     if not targets.numbers_at:
         table.report.note(
@@ -69,6 +76,21 @@ def read_cells(cells: Cells, lookup: QuestionLookup, same_name: str | None, *, o
     elif entrants and same_name != "updates":
         (part_namesakes if same_name else ask_about_namesakes)(cells, entrants.found)
     return None if own or not entrants else entrants.found
+
+
+def _refuse_unread_chances(table: Table, read: set[int | None]) -> None:
+    """An option is taken for a sure forecast only if no other column could hold its probability."""
+    unread = [
+        at for at, name in enumerate(table.names) if at not in read and name not in (*NOT_CHANCES, IGNORED)
+    ]
+    if ats := mostly_chances(table, unread):
+        heading = table.header[ats[0]]
+        way_out = (
+            f"Say “probability={heading}” if it holds the probabilities, or drop it with “ignore={heading}”."
+        )
+        raise table.report.fatal(
+            table.line, Unclear(f"The column {quoted(heading)} has numbers. {way_out}", "columns")
+        )
 
 
 def refuse_several(table: Table, entrants: Entrants, way_out: str) -> None:
