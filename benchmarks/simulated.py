@@ -44,3 +44,12 @@ class Plan(NamedTuple):
 
 def name_of(entrant: int) -> str:
     return f"sim{entrant:06}"
+
+
+def solution_text(rows: int, width: int) -> str:
+    """A test set's, of yes or no, or else of so many classes."""
+    targets = [f"c{at}" for at in range(width)] if width > 1 else ["0", "1"]
+    lines = (
+        f"{row},{targets[row % len(targets)]},{'Private' if row % 3 else 'Public'}" for row in range(rows)
+    )
+    return "\n".join(["id,target,Usage", *lines])

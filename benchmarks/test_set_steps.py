@@ -25,6 +25,7 @@ from tests import publishing
 from tests.factories import work
 
 from .seeding import account, credentials, enter
+from .simulated import solution_text
 from .timing import best_time, best_times, peak_bytes
 
 PUBLIC_SHARE = 0.3
@@ -50,13 +51,9 @@ def seed(slug: str, rows: int, entrants: int, username: str = "") -> None:
 
 
 def seed_open(slug: str, rows: int, width: int) -> None:
-    """Of yes or no, or else of so many classes. Prints its one entrant's credentials."""
+    """Prints its one entrant's credentials."""
     host, user = account(f"{slug}-host", True), account(f"{slug}-entrant")
-    targets = [f"c{at}" for at in range(width)] if width > 1 else ["0", "1"]
-    lines = (
-        f"{row},{targets[row % len(targets)]},{'Private' if row % 3 else 'Public'}" for row in range(rows)
-    )
-    file = Source("solution.csv", "\n".join(["id,target,Usage", *lines]).encode())
+    file = Source("solution.csv", solution_text(rows, width).encode())
     put_solution(tournament := _create(slug, host), file, host=host, options=ReadOptions())
     enter(tournament, 1, [user])
     print(json.dumps(credentials(user)))

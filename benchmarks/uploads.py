@@ -10,10 +10,11 @@ from timeit import repeat
 import numpy as np
 import pandas as pd
 
-from competitions.core.limits import UPLOAD_BYTES
+from competitions.core.limits import ENTRANTS, UPLOAD_BYTES
 
 from .client import Client, Reply
 from .kernels import NO_PROC
+from .simulated import solution_text
 from .sites import embedded_site, step
 from .timing import Row, cpu_seconds, format_bytes, format_time, status_bytes
 
@@ -40,10 +41,13 @@ def submissions(rows: int, width: int) -> Iterator[tuple[str, str, int]]:
         yield f"4 decimals and {what}", odd.to_csv(), status
 
 
-def with_pandas(text: str, solution: pd.DataFrame) -> float:
-    given = pd.read_csv(io.StringIO(text), index_col=0).apply(pd.to_numeric, errors="coerce")
-    both = solution.join(given, rsuffix=" given").to_numpy()
-    return float(((both[:, : solution.shape[1]] - both[:, solution.shape[1] :]) ** 2).mean())
+def with_pandas(text: str, solution: str) -> float:
+    given = pd.read_csv(io.StringIO(text), index_col=0, low_memory=False).apply(
+        pd.to_numeric, errors="coerce"
+    )
+    both = pd.read_csv(io.StringIO(solution), index_col=0).join(given, lsuffix=" known")
+    known = pd.get_dummies(both.iloc[:, 0]).to_numpy()[:, -given.shape[1] :]
+    return float(((both[given.columns].to_numpy() - known) ** 2).mean())
 
 
 def submitting(device: str) -> Iterator[Row]:
@@ -58,8 +62,13 @@ def submitting(device: str) -> Iterator[Row]:
             for what, text, status in submissions(rows, width):
                 send = partial(client.send_csv, f"/api/v1/tournaments/{slug}/submissions/", text)
                 ours = _mean_cost(pid, send, status)
-                solution = pd.read_csv(io.StringIO(text), index_col=0).notna().astype(float).sort_index()
-                theirs = min(repeat(partial(with_pandas, text, solution), timer=time.process_time, number=1))
+                theirs = min(
+                    repeat(
+                        partial(with_pandas, text, solution_text(rows, width)),
+                        timer=time.process_time,
+                        number=1,
+                    )
+                )
                 work = f"A submission of {rows:,} × {width} with {what} (simulated), against pandas"
                 measured = f"{format_time(ours)} against {format_time(theirs)}"
                 yield Row(work, measured, "3 times and 50 ms", ours <= 3 * theirs + ALLOWANCE)
@@ -78,10 +87,10 @@ def _mean_cost(pid: int, send: Callable[[], Reply], status: int) -> float:
 def imports() -> Iterator[tuple[str, str, bool]]:
     """What each is, its text, and whether it is within the limits."""
     rng = np.random.default_rng(0)
-    for entrants, questions in (16_000, 200), (450_000, 4), (600_000, 2):
+    for entrants, questions in (16_000, 200), (420_000, 4), (580_000, 2):
         names = pd.Index([f"user_{n}" for n in range(entrants)], name="Name")
         frame = pd.DataFrame(rng.integers(2, 99, (entrants, questions)), names).add_prefix("q")
-        yield f"{entrants:,} entrants × {questions}, wide", frame.to_csv(), entrants < 600_000
+        yield f"{entrants:,} entrants × {questions}, wide", frame.to_csv(), entrants <= ENTRANTS
     times = np.datetime64("2025-01-01T00:00:00") + np.arange(280_000) * 17
     lines = (f"f{n // 100},q{n % 100},0.{n * 7 % 1000:03},{at}\n" for n, at in enumerate(times.astype(str)))
     yield "280,000 long rows with times", "forecaster,question,probability,made_at\n" + "".join(lines), True

@@ -25,7 +25,7 @@ EITHER = "".join(PATTERNS)
 FITTING = ("", ".", ",", EITHER)  # the decimal marks that a number can fit
 ENOUGH_WRITERS = 3  # who agree on a decimal mark, before it is assumed for everyone else
 PLAIN = r"-?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d\d?)?"
-TWO_WAYS = r"-?[1-9]\d?\d?[.,]\d{3}(?:[eE][+-]?\d\d?)?"
+TWO_WAYS = r"[-+]?[1-9]\d?\d?[.,]\d{3}(?:[eE][+-]?\d+)?"
 WORDLESS = r"[^A-DF-Za-df-z:]+"  # Nothing else can be a number.
 LONGEST_PLAIN = 40
 
@@ -33,8 +33,7 @@ LONGEST_PLAIN = 40
 def probabilities(texts: Texts, wanted: Mask | bool = True) -> tuple[Floats, Mask]:
     """`read_probability` of each text, or at least of those that are `wanted`."""
     signed = as_numpy(pc.or_(pc.ends_with(texts, "%"), pc.ends_with(texts, "％")))
-    is_plain = matching(texts, PLAIN + "%?")
-    numbers = _cast(pc.utf8_rtrim(texts, "%") if signed.any() else texts, is_plain)
+    numbers = _cast(either(signed, pc.utf8_slice_codeunits(texts, 0, -1), texts) if signed.any() else texts)
     _read_leftovers(numbers, texts, wanted, lambda text: read_probability(text)[0])
     return numbers, signed
 
@@ -79,16 +78,14 @@ class Quantities:
     def floats(self, wanted: Mask | bool = True) -> Floats:
         """`read` of each text, or at least of those that are `wanted`."""
         texts = self._texts
-        numbers = _cast(texts, self._plain)
+        numbers = _cast(texts)
         if self._two_ways.any():
             commas, zeros = containing(texts, ","), as_numpy(pc.ends_with(texts, "0"))
             for example in "1.001", "1.010", "1,001", "1,010":  # all that are written alike are read alike
                 alike = self._two_ways & (commas == ("," in example)) & (zeros == example.endswith("0"))
                 try:
                     if alike.any() and self._settle(example, readings(example), None) > 1000:
-                        numbers[alike] = _cast(
-                            pc.replace_substring(texts.filter(alike), example[1], ""), True
-                        )
+                        numbers[alike] = _cast(pc.replace_substring(texts.filter(alike), example[1], ""))
                 except Unclear:
                     numbers[alike] = np.nan
         _read_leftovers(numbers, texts, wanted & ~self._two_ways, self.read)
@@ -137,16 +134,13 @@ class Quantities:
     @cached_property
     def _writers(self) -> dict[str, Mask]:
         """Who wrote a number that takes only a point, only a comma, or either."""
-        fits = np.where(self._plain, containing(self._texts, ".") + 2 * containing(self._texts, ","), np.nan)
+        texts = self._texts
+        fits = np.where(matching(texts, PLAIN), containing(texts, ".") + 2 * containing(texts, ","), np.nan)
         fits[self._two_ways], fits[self._stored] = FITTING.index(EITHER), 0
-        _read_leftovers(fits, self._texts, True, lambda text: FITTING.index(_marks(text)))
+        _read_leftovers(fits, texts, True, lambda text: FITTING.index(_marks(text)))
         wrote = np.zeros((len(FITTING), self._written_by.max(initial=0) + 1), bool)
         wrote[np.nan_to_num(fits).astype(np.int8)[self._codes], self._written_by] = True
         return dict(zip(FITTING, wrote, strict=True))
-
-    @cached_property
-    def _plain(self) -> Mask:
-        return matching(self._texts, PLAIN)
 
     @cached_property
     def _two_ways(self) -> Mask:
@@ -164,10 +158,15 @@ def _marks(text: str) -> str:
     return fitting if "." in bare or "," in bare else ""
 
 
-def _cast(texts: Texts, is_plain: Mask | bool) -> Floats:
-    sound = is_plain & (as_numpy(pc.binary_length(texts)) <= LONGEST_PLAIN)
-    texts = texts if sound.all() else either(sound, texts, "nan")
-    return np.array(pc.replace_substring(texts, ",", ".").cast(pa.float64()))
+def _cast(texts: Texts) -> Floats:
+    """The plain numbers, whichever their decimal mark."""
+    try:
+        numbers = np.array(texts.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        sound = either(matching(texts, PLAIN), texts, "nan")
+        numbers = np.array(pc.replace_substring(sound, ",", ".").cast(pa.float64()))
+    numbers[np.isinf(numbers) | (as_numpy(pc.binary_length(texts)) > LONGEST_PLAIN)] = np.nan
+    return numbers
 
 
 def _read_leftovers(

@@ -113,6 +113,7 @@ class Table:
     def forget_cells(self) -> None:
         """Free their memory, once all that is wanted has been taken."""
         del self._blocks
+        pa.default_memory_pool().release_unused()  # or NumPy could not use it
 
     def rows(self, chosen: Mask) -> Rows:
         """A few rows as the file has them."""

@@ -1,6 +1,6 @@
 """Work on a whole column of text at once. Python sees only the distinct cells that need it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -60,6 +60,12 @@ def has_value(texts: Texts) -> Mask:
     return ~among(texts, NO_VALUE)
 
 
+def one_by_one(texts: Texts) -> Iterator[str]:
+    """Without making Python strings of them all at once."""
+    for top in range(0, len(texts), SAMPLE):
+        yield from texts[top : top + SAMPLE].to_pylist()
+
+
 def either(mask: Mask, first: Texts, second: Texts | str) -> Texts:
     return pc.if_else(mask, first, second)
 
@@ -75,25 +81,29 @@ def factorized(values: Texts | NDArray[Any]) -> tuple[Codes, pa.Array]:
 
 
 def compacted(texts: Texts) -> tuple[Codes, Texts]:
-    """As `factorized`, but texts that hardly ever repeat each keep a code, since looking them up is slow."""
+    """As `factorized`, but texts that seldom repeat each keep a code, since looking them up is slow."""
     sample = texts[:SAMPLE]
-    if len(texts) > SAMPLE and len(pc.unique(sample)) > 0.85 * SAMPLE:
+    if len(texts) > SAMPLE and len(pc.unique(sample)) > SAMPLE / 2:
         return np.arange(len(texts), dtype=np.int32), texts
     return factorized(texts)
 
 
 def combined(first: Places, *others: Places) -> tuple[Codes, Places]:
     """A code for each distinct combination of these codes, and the place where each is first seen."""
-    codes = factorized(first)[0]
+    codes = first.astype(np.int32, copy=False)
     for other in others:
-        if most := int(other.max(initial=0)):
-            codes = factorized(codes.astype(np.int64) * (most + 1) + other)[0]
-    return codes, first_places(codes)
+        if (other != other[:1]).any():
+            codes = factorized(codes.astype(np.int64) * (other.max() + 1) + other)[0]
+    firsts = first_places(codes)
+    if len(firsts) <= codes.max(initial=-1):  # some are out of order, or unused
+        firsts = first_places(codes := factorized(codes)[0])
+    return codes, firsts
 
 
 def first_places(codes: Codes) -> Places:
     """Where each code is first seen, given codes that were handed out in that order."""
-    return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=np.int32(-1)))
+    highest = np.maximum.accumulate(codes)
+    return np.flatnonzero(np.append(highest[:1] >= 0, highest[1:] != highest[:-1]))
 
 
 def first_filled(texts: Texts, codes: Codes, count: int) -> tuple[Texts, Places]:
@@ -108,7 +118,7 @@ def rewritten(texts: Texts, where: Mask, change: Callable[[str], str]) -> Texts:
     if not where.any():
         return texts
     codes, distinct = factorized(texts.filter(where))
-    return pc.replace_with_mask(texts, where, texts_of(map(change, distinct.to_pylist())).take(codes))
+    return pc.replace_with_mask(texts, where, texts_of(map(change, one_by_one(distinct))).take(codes))
 
 
 def read_distinct(

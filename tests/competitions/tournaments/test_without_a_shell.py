@@ -67,7 +67,7 @@ def test_a_real_google_form_goes_in_as_the_command_would_put_it(host):
     made = Tournament.objects.get(slug="class")
     assert board_rows(made, "public", "womac") == board_rows(by_command, "public", "womac") != []
     assert (made.visibility, made.entry, made.options) == ("members", "invitation", by_command.options)
-    assert read_tournament(paths[0], None).forecasts == read_tournament(*paths).forecasts
+    assert list(read_tournament(paths[0], None).forecasts) == list(read_tournament(*paths).forecasts)
 
 
 def test_without_a_file_of_questions_the_columns_of_chances_are_the_questions(host):

@@ -46,19 +46,27 @@ class Assembler:
     def history(self, moments: NDArray[np.int64], most_numbers: int) -> History:
         """`moments` has one for each text in `Cells.times`. The cells are left in the history's order."""
         cells, self._moments = self._cells, moments
-        made_at = moments[cells.time] if len(moments) > 1 else np.broadcast_to(moments, len(cells))
-        if (order := in_order(cells.entrant, self._questions[cells.target], made_at)) is not None:
+        order = in_order(cells.entrant, self._questions[cells.target], self._made_at(slice(None)))
+        if order is not None:
             cells.keep(order)
-            made_at = made_at[order] if len(moments) > 1 else made_at
-        starts = starts_of(cells.entrant, self._questions[cells.target], made_at)
-        del order, made_at
-        if self._widths[cells.target[starts]].sum() > most_numbers:
+        starts = starts_of(cells.entrant, self._questions[cells.target], self._made_at(slice(None)))
+        widths = self._widths[cells.target[starts]]
+        if widths.sum() > most_numbers:
             cause = f"With every option of each forecast, this file has more than {most_numbers:,} numbers."
             raise cells.table.report.fatal(None, cause)
         self._edges = np.flatnonzero(np.append(starts, True)).astype(np.int32)
-        self._sound = np.ones(len(self._edges) - 1, bool)
-        tops = range(0, len(self._sound), STRETCH)
-        history = History.joined([self._stretch(top, self._edges[top : top + STRETCH + 1]) for top in tops])
+        self._sound = np.ones(len(widths), bool)
+        offsets = np.append(np.int32(0), widths.cumsum(dtype=np.int32))
+        units, points = self._put_on_grid(offsets)
+        empty = blanks(len(widths))
+        history = History(
+            cells.entrant[starts],
+            self._questions[cells.target[starts]],
+            self._made_at(starts),
+            pa.ListArray.from_arrays(offsets, units),
+            texts_of(points.get(at, "") for at in range(len(widths))) if points else empty,
+            self._all_reasoning() if cells.reasoning else empty,
+        )
         return history if self._sound.all() else history.take(np.flatnonzero(self._sound))
 
     def groups(self, places: Places) -> Iterator[range]:
@@ -76,37 +84,33 @@ class Assembler:
         texts = sorted({target.option: text for target, text in pairs}.items())
         return "; ".join(f"{shape.options[at]}: {text}" if shape.options else text for at, text in texts)
 
-    def _stretch(self, top: int, edges: Codes) -> History:
-        cells, firsts = self._cells, edges[:-1]
-        widths = self._widths[cells.target[firsts]]
-        offsets = np.append(np.int32(0), widths.cumsum(dtype=np.int32))
-        units, odd = self._in_bulk(edges, widths, offsets)
-        points: dict[int, str] = {}
-        for at in np.flatnonzero(odd).tolist():
-            if not (kept := self._units(range(edges[at], edges[at + 1]))):
-                self._sound[top + at] = False
-            elif widths[at]:
-                units[offsets[at] : offsets[at + 1]] = kept
-            else:
-                points[at] = pack(kept)
-        reasoning = blanks(len(firsts))
-        if cells.reasoning:
-            lines = cells.line[edges[0] : edges[-1]].tolist()
-            sound = self._sound[top : top + len(firsts)].tolist()
-            groups = zip(pairwise((edges - edges[0]).tolist()), sound, strict=True)
-            reasoning = texts_of(self._reasoning(lines[a:b]) if good else "" for (a, b), good in groups)
-        return History(
-            cells.entrant[firsts],
-            self._questions[cells.target[firsts]],
-            self._moments[cells.time[firsts]],
-            pa.ListArray.from_arrays(offsets, units),
-            _spread(points, len(firsts)),
-            reasoning,
-        )
+    def _made_at(self, chosen: Mask | slice) -> NDArray[np.int64]:
+        codes, moments = self._cells.time[chosen], self._moments
+        return moments[codes] if len(moments) > 1 else np.broadcast_to(moments, len(codes))
 
-    def _in_bulk(self, edges: Codes, widths: Codes, offsets: Codes) -> tuple[Codes, Mask]:
+    def _put_on_grid(self, offsets: Codes) -> tuple[Codes, dict[int, str]]:
+        """Every forecast's grid units, one after another, and each distribution's points by its place."""
+        units, points = np.empty(offsets[-1], np.int32), {}
+        for top in range(0, len(self._sound), STRETCH):
+            own = offsets[top : top + STRETCH + 1]
+            units[own[0] : own[-1]], odd = self._in_bulk(self._edges[top : top + STRETCH + 1], own - own[0])
+            for at in (top + np.flatnonzero(odd)).tolist():
+                if not (kept := self._units(range(self._edges[at], self._edges[at + 1]))):
+                    self._sound[at] = False
+                elif offsets[at] < offsets[at + 1]:
+                    units[offsets[at] : offsets[at + 1]] = kept
+                else:
+                    points[at] = pack(kept)
+        return units, points
+
+    def _all_reasoning(self) -> Texts:
+        lines, groups = self._cells.line.tolist(), pairwise(self._edges.data)
+        pairs = zip(groups, self._sound.data, strict=True)
+        return texts_of(self._reasoning(lines[start:stop]) if sound else "" for (start, stop), sound in pairs)
+
+    def _in_bulk(self, edges: Codes, offsets: Codes) -> tuple[Codes, Mask]:
         """These forecasts' grid units, one after another, and which forecasts must be read alone."""
-        span, sizes = slice(edges[0], edges[-1]), np.diff(edges)
+        span, sizes, widths = slice(edges[0], edges[-1]), np.diff(edges), np.diff(offsets)
         shares, odd = self._values.shares(span), widths == 0
         if not (widths == 1).all() or len(shares) > len(widths):
             on_grid = ~odd.repeat(sizes)
@@ -197,7 +201,3 @@ class Assembler:
 
     def _timed(self, place: int) -> bool:
         return bool(self._moments[self._cells.time[place]] != NO_TIME)
-
-
-def _spread(texts: dict[int, str], count: int) -> Texts:
-    return texts_of(texts.get(at, "") for at in range(count)) if texts else blanks(count)

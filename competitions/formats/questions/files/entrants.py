@@ -30,6 +30,7 @@ from competitions.tables.texts import (
     joined,
     lengths,
     matching,
+    one_by_one,
     rewritten,
 )
 from scoring.kinds.text import INVISIBLE, BadValue, folded
@@ -92,8 +93,7 @@ class Entrants:
     def note_doubts(self, report: Report) -> None:
         if self.respelt:
             report.note(f"One entrant each, though spelt in several ways: {listed(self.respelt)}.")
-        one_word = matching(self.written, "[A-Za-z0-9]+")
-        codes = factorized(pc.ascii_lower(rewritten(self.written, ~one_word, _likeness)))[0]
+        codes = factorized(np.fromiter(map(hash, map(_likeness, one_by_one(self.written))), np.int64))[0]
         if len(alike := np.flatnonzero(np.bincount(codes)[codes] > 1)):
             labels = self.written.take(alike[np.argsort(codes[alike], kind="stable")]).to_pylist()
             report.note(f"Different entrants, though their names are alike: {listed(labels)}.")

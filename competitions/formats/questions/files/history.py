@@ -51,8 +51,6 @@ class History:
 
     @classmethod
     def joined(cls, parts: Sequence["History"]) -> "History":
-        if len(parts) < 2:
-            return parts[0] if parts else cls.of([])
         columns = ([getattr(part, field.name) for part in parts] for field in fields(cls))
         return cls(
             *(
@@ -113,16 +111,22 @@ def starts_of(*columns: Places) -> Mask:
 
 
 def in_order(entrant: Codes, question: Codes, made_at: NDArray[np.int64]) -> Places | None:
-    """The order of a `History`, which keeps equals as they are. None if they are in it already."""
+    """The order of a `History`, which keeps equals as they are. None if that needs no change."""
     pairs, order = entrant.astype(np.int64), None
     pairs *= int(question.max(initial=0)) + 1
     pairs += question
     if (pairs[1:] < pairs[:-1]).any():
-        order = np.argsort(pairs, kind="stable")
-        pairs = pairs[order]
+        # Sorting each with its place in its low bits is several times as quick as `argsort`.
+        bits = len(pairs).bit_length()
+        if int(pairs.max()) >> (63 - bits):
+            return np.lexsort((made_at, pairs))
+        pairs <<= bits
+        pairs |= np.arange(len(pairs), dtype=np.int32)
+        pairs.sort()
+        order = (pairs & (2**bits - 1)).astype(np.int32)
+        pairs >>= bits
     if (updates := pairs[1:] == pairs[:-1]).any():
-        made_at = made_at if order is None else made_at[order]
-        if (updates & (made_at[1:] < made_at[:-1])).any():
-            by_time = np.lexsort((made_at, pairs))
-            order = by_time if order is None else order[by_time]
+        order = np.arange(len(pairs), dtype=np.int32) if order is None else order
+        shared = np.flatnonzero(np.append(updates, False) | np.append(False, updates))
+        order[shared] = order[shared][np.lexsort((made_at[order[shared]], pairs[shared]))]
     return order

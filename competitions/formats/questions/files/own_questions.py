@@ -35,7 +35,6 @@ from .long import NUMBER_NAMES, QUESTION_NAMES
 from .named_rows import NamedRows
 from .questions import QuestionsFile, questions_in
 from .shapes import is_wide
-from .tall import is_tall, name_the_truth
 
 NOT_QUESTIONS = {*TIME_NAMES, *BESIDE_A_TIME, "id", "score", "total_points", "age", "year", "grade", "class"}
 ABOUT_A_QUESTION = QUESTION_COLUMNS[1:]
@@ -47,8 +46,6 @@ Row = dict[str, str]
 def own_questions(tables: list[Table], options: ReadOptions, checkpoints: int, most: int) -> QuestionsFile:
     if is_wide(tables[0]):
         return _in_headings(tables[0], options, checkpoints, most)
-    if is_tall(tables[0].header):
-        name_the_truth(tables[0])
     return _in_rows(tables, options, checkpoints, most)
 
 

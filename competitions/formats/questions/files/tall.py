@@ -4,8 +4,9 @@ import re
 
 import numpy as np
 
-from competitions.tables.columns import IGNORED, QUESTION_COLUMNS, ROW_NUMBERS, column_name
+from competitions.tables.columns import IGNORED, QUESTION_COLUMNS, ROW_NUMBERS, column_name, renamed
 from competitions.tables.problems import Unclear, counted, listed, quoted
+from competitions.tables.source import ReadOptions
 from competitions.tables.table import Table
 from competitions.tables.texts import combined, factorized, first_places, texts_of
 
@@ -33,10 +34,13 @@ def is_tall(header: list[str]) -> bool:
     return len(_entrant_columns(names)) > 1
 
 
-def name_the_truth(table: Table) -> None:
-    """Read a column such as “truth” as the outcomes, if there is no other."""
+def name_the_truth(table: Table, options: ReadOptions, *, has_questions: bool) -> None:
+    """Keep the outcomes from passing for an entrant. With no file of questions, “truth” gives them."""
+    for at, name in enumerate(renamed(table.written, options.columns, ["outcome"])):
+        if name == "outcome":
+            table.rename(at, name)
     ats = [at for at, name in enumerate(table.names) if TRUTH.fullmatch(name)]
-    if len(ats) == 1 and table.names[ats[0]] != "outcome":
+    if not has_questions and len(ats) == 1 and table.names[ats[0]] != "outcome":
         table.report.note(f"The column {quoted(table.header[ats[0]])} was read as the outcomes.", "columns")
         table.rename(ats[0], "outcome")
 

@@ -31,7 +31,7 @@ from .questions import QuestionsFile, QuestionSpec, read_past_questions
 from .shapes import lacks_forecasts, lacks_one_entrants
 from .sheets import sheet_of
 from .table_reader import TableReader
-from .tall import is_tall
+from .tall import is_tall, name_the_truth
 
 
 @dataclass(frozen=True)
@@ -107,12 +107,14 @@ def read_tournament(
 def _tables(
     sources: list[Source], asked: QuestionsFile | None, options: ReadOptions, progress: Progress, *, own: bool
 ) -> list[Table]:
-    names = {*FORECAST_COLUMNS, *QUESTION_COLUMNS} - {"title" if asked else ""}  # that choice is for its file
+    names = FORECAST_COLUMNS if asked else (*FORECAST_COLUMNS, *QUESTION_COLUMNS)
     if own:
         tables = for_each_file(lambda file: read_table(file, lacks_one_entrants, options, names), sources)
     else:
         lacks = lacks_forecasts(asked.lookup if asked else None)
         tables = [read_table(sources[0], lacks, options, names, or_else=is_tall, progress=progress)]
+        if is_tall(tables[0].header):
+            name_the_truth(tables[0], options, has_questions=bool(asked))
     headings = {*(asked.headings if asked else ()), *(each for table in tables for each in table.written)}
     check_column_choices(tables[0].report, options.columns, headings)
     return tables

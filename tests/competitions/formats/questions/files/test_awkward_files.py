@@ -52,7 +52,6 @@ def test_unix_times_are_times():
         ("formula/forecasts.xlsx", "questions.csv", "recalculate"),
         ("ods_percent/forecasts.ods", "questions.csv", "XLSX or CSV"),
         ("messages/f_old.xls", "q_numbered.csv", "XLSX or CSV"),
-        ("messages/f_transposed.csv", "q_numbered.csv", "swapped"),
         ("messages/f_wrong_line.csv", "q_numbered.csv", "“worker”"),
         ("messages/f_ok.csv", "q_far_close.csv", "leave the cell empty"),
         ("messages/f_ok.csv", "q_json_options.csv", "Red|Blue"),

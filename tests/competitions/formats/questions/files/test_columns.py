@@ -77,7 +77,7 @@ def test_a_mistyped_choice_is_refused():
     ("forecasts", "line", "way_out"),
     [
         ("My cup\nworker,task,forecast\nw1,7,0.6\nw1,rain,0.3\n", 2, "which column is which"),
-        ("question,Ann,Bob\n7,0.9,0.4\nrain,0.2,0.5\n", 1, "rows and columns swapped"),
+        ("question,Ann\n7,0.9\nrain,0.2\n", 1, "a “forecaster” column and a “probability” column"),
     ],
 )
 def test_an_unknown_header_is_blamed_on_its_own_line(forecasts, line, way_out):
