@@ -58,5 +58,7 @@ def rank_lowest_first(totals: NDArray[Any]) -> NDArray[np.int32]:
     order = np.argsort(totals)
     ascending = totals[order]
     ranks = np.empty(len(totals), np.int32)
-    ranks[order] = np.searchsorted(ascending, ascending) + 1
+    places = np.arange(1, len(totals) + 1, dtype=np.int32)
+    places[1:][ascending[1:] == ascending[:-1]] = 0  # equals share the place of the first
+    ranks[order] = np.maximum.accumulate(places)
     return ranks

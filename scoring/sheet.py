@@ -1,7 +1,10 @@
 """Everything that a board is computed from."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,6 +14,7 @@ from .grid import HALF_UP, MISSED, SCALE, Kept, Kind
 from .kinds import KINDS, Shape
 
 CHUNK_CELLS = 2**15  # converted at a time, so that the scratch stays in the cache
+THREAD_CELLS, MOST_THREADS = 2**22, 8  # a thread pays for so many cells
 
 
 @dataclass(frozen=True)
@@ -164,10 +168,14 @@ def as_floats(values: Any, name: str) -> NDArray[Any]:
 
 def to_units(matrix: NDArray[Any]) -> NDArray[np.int32]:
     units = np.empty(matrix.shape, np.int32)
-    columns = max(1, min(matrix.shape[1], CHUNK_CELLS))
-    rows = CHUNK_CELLS // columns
-    for top in range(0, matrix.shape[0], rows):
-        for left in range(0, matrix.shape[1], columns):
+    threads = min(matrix.size // THREAD_CELLS, os.cpu_count() or 1, MOST_THREADS)
+    cells = CHUNK_CELLS * (4 if threads > 1 else 1)  # with small chunks, threads mostly wait for each other
+    columns = max(1, min(matrix.shape[1], cells))
+    rows = cells // columns
+    corners = list(product(range(0, matrix.shape[0], rows), range(0, matrix.shape[1], columns)))
+
+    def convert(some: Iterable[tuple[int, int]]) -> None:
+        for top, left in some:
             tile = np.s_[top : top + rows, left : left + columns]
             shares = matrix[tile]
             lowest, highest = shares.min(), shares.max()
@@ -183,4 +191,10 @@ def to_units(matrix: NDArray[Any]) -> NDArray[np.int32]:
             scaled = np.multiply(shares, SCALE, dtype=np.float64)
             scaled += HALF_UP
             units[tile] = np.fmax(scaled, MISSED, out=scaled) if has_gaps else scaled
+
+    if threads < 2:
+        convert(corners)
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(convert, np.array_split(corners, threads)))
     return units

@@ -47,11 +47,17 @@ class Moments:
         return Products(*(size * each - sum(map(mul, sums[a], sums[b])) for each, (a, b) in products))
 
     def over_entrants(self) -> Products:
-        totals = self._totals.cpu().numpy()[:, self._loaded.field].tolist()
-        size = len(totals[0])
-        return Products(
-            *(size * sum(map(mul, totals[a], totals[b])) - sum(totals[a]) * sum(totals[b]) for a, b in PAIRS)
-        )
+        totals = self._totals.cpu().numpy()[:, self._loaded.field]
+        size, sums = totals.shape[1], totals.sum(1, np.uint64).tolist()
+        return Products(*(size * _dot(totals[a], totals[b]) - sums[a] * sums[b] for a, b in PAIRS))
+
+
+def _dot(first: NDArray[np.int64], second: NDArray[np.int64]) -> int:
+    """Exactly, of numbers below 2**42. It would pass int64, so each is cut into three digits."""
+    ones, others = ([each >> shift & 2**14 - 1 for shift in (0, 14, 28)] for each in (first, second))
+    return sum(
+        int(one @ other) << 14 * (a + b) for a, one in enumerate(ones) for b, other in enumerate(others)
+    )
 
 
 def losses_in_millionths(loaded: LoadedSheet, missed: str, columns: NDArray[np.intp]) -> NDArray[np.int64]:
