@@ -92,7 +92,7 @@ def against_plain_brier(device: str) -> Row:
         repeats=9,
     )
     work = "WOMAC at 1,000 × 100,000 (simulated), against NumPy's `((W - y) ** 2).mean(0)`"
-    return compared(work, ours, plain, 2)
+    return compared(work, ours, plain, 5)
 
 
 def prepare_large(device: str) -> Callable[[], object]:

@@ -24,6 +24,7 @@ from scoring.scores import Entry
 from scoring.sheet import Sheet
 
 ROWS_ON_A_TERMINAL = 50  # More would scroll the winner out of sight.
+GPU_CELLS = 50_000_000  # A smaller sheet is scored on the CPU before CUDA would have started.
 
 
 class Command(BaseCommand):
@@ -85,6 +86,8 @@ class Command(BaseCommand):
 def _score(sheet: Sheet, mechanism: Mechanism, device: str, options: dict[str, Any]) -> scoring.Scores:
     if (sheet.forecasts == MISSED).all():
         raise CommandError("There is nothing to score: no forecast on a resolved question was made in time.")
+    if device == "auto" and sheet.forecasts.size < GPU_CELLS:
+        device = "cpu"
     try:
         return scoring.score_sheet(sheet, mechanism.name, device=device, **options)
     except scoring.Refused as refusal:
