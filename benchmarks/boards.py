@@ -17,7 +17,7 @@ from .timing import Row, compared, format_time
 
 CLICKS = 5
 SCANS = 2.5  # the most that a first scoring may cost
-LOADINGS = 3  # the same for importing ACX
+LOADINGS = 2.5  # the same for importing ACX
 IMPORT_SECONDS, ACX_SECONDS, SIMULATED_SECONDS = 10, 1, 3
 
 

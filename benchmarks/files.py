@@ -11,7 +11,7 @@ from .processes import BARE, MANAGE, Cost, costs
 from .timing import Row, compared, format_bytes, format_time
 
 QUESTIONS, ENTRANTS, REPEATS = 200, 5_000, 3
-SMALL_RATIO = 1.9  # the most that a small `score` may cost beside `BARE`
+SMALL_RATIO = 1.7  # the most that a small `score` may cost beside `BARE`
 
 LONG = """
 import sys, pandas as pd

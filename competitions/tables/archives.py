@@ -19,6 +19,7 @@ from .delimited import splittings
 from .header import HEADER_WITHIN
 from .json_tables import json_tables
 from .packed import BOUNDED_METHODS, GZIP_MARK, XLSX_MEMBER, ZIP_MARK
+from .parquet import parquet_rows
 from .problems import Report
 from .source import Source
 from .workbook import read_sheets
@@ -64,8 +65,6 @@ class Unpacker:
                 sheets = read_sheets(file.data, Report(file.name), set(), hidden_too=True)
                 yield from ((f"{file.name}/{sheet.name}", sheet.rows()) for sheet in sheets)
             elif file.data.startswith(PARQUET_MARK) and file.data.endswith(PARQUET_MARK):
-                from .parquet import parquet_rows  # pyarrow is slow to import
-
                 yield file.name, parquet_rows(file.data, self._spend)
             elif (start := file.data.removeprefix(b"\xef\xbb\xbf").lstrip()[:1]) in JSON_MARKS:
                 yield from ((file.name, rows) for rows in json_tables(file.data, self._spend))

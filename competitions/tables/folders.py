@@ -1,6 +1,7 @@
 """A folder or zip with one table for each person, who is named by the file or by a folder of their own."""
 
 import io
+import os
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,6 +17,7 @@ from .source import Readable, Source, Unpacked, most_bytes, name_of, read_bytes
 
 # The last few cannot be read. They are refused, since leaving them out would drop someone.
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".gz", ".zip", ".xls", ".ods", ".numbers", ".parquet", ".json")
+NOT_ENTRANTS = ("questions", "outcomes", "solution", "readme", "license")  # files' names
 LITTER = (".", "~$", "__MACOSX")  # how the names of hidden files and locks begin
 Member = tuple[PurePosixPath, int, Callable[[], bytes]]  # its path, its size, and how to read it
 
@@ -45,7 +47,7 @@ def open_folder(source: Readable) -> Folder | Readable:
 
 def _on_disk(folder: Path) -> Iterator[Member]:
     for path in sorted(folder.rglob("*")):
-        inside = PurePosixPath(path.relative_to(folder).as_posix())
+        inside = PurePosixPath(os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace"))
         if path.is_file() and not _is_litter(inside):
             yield inside, path.stat().st_size, lambda path=path: read_bytes(path)  # type: ignore[misc]
 
@@ -87,8 +89,8 @@ def _folder(members: list[Member], report: Report, most: int) -> Folder:
 
 
 def _owners(paths: list[PurePosixPath]) -> list[str]:
-    """The first part of each path that tells them apart. A file of questions lies wherever it likes."""
-    own = [path.parts[:-1] for path in paths if stem(path.name).casefold() != "questions"]
+    """The first part of each path that tells them apart. Nobody's files lie wherever they like."""
+    own = [path.parts[:-1] for path in paths if stem(path.name).casefold() not in NOT_ENTRANTS]
     shared = sum(1 for _ in takewhile(lambda parts: len(set(parts)) == 1, zip(*own, strict=False)))
     return [path.parts[shared] if len(path.parts) > shared + 1 else stem(path.name) for path in paths]
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import chain
 
 import pyarrow as pa
-from pyarrow import parquet
 
 from .blocks import Rows
 from .json_tables import Spend
@@ -15,6 +14,8 @@ BATCH = 10_000  # rows
 
 def parquet_rows(data: bytes, spend: Spend) -> Rows:
     """The file's rows as text, without columns of lists or bytes. Can raise `ValueError` or `OSError`."""
+    from pyarrow import parquet  # slow to import
+
     try:
         about = parquet.read_metadata(pa.BufferReader(data))
         groups = map(about.row_group, range(about.num_row_groups))

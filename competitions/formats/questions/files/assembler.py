@@ -52,7 +52,7 @@ class Assembler:
         starts = starts_of(cells.entrant, self._questions[cells.target], self._made_at(slice(None)))
         widths = self._widths[cells.target[starts]]
         if widths.sum() > most_numbers:
-            cause = f"With every option of each forecast, this file has more than {most_numbers:,} numbers."
+            cause = "With every option of each forecast, there are more numbers here than the limit."
             raise cells.table.report.fatal(None, cause)
         self._edges = np.flatnonzero(np.append(starts, True)).astype(np.int32)
         self._sound = np.ones(len(widths), bool)

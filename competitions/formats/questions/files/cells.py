@@ -27,7 +27,7 @@ from competitions.tables.texts import (
     read_distinct,
     texts_of,
 )
-from scoring.kinds import Binary
+from scoring.kinds import Binary, Shape
 from scoring.kinds.text import BadValue
 
 from .lookup import Asked, QuestionLookup
@@ -149,8 +149,13 @@ def _picked(asked: Asked, label: str) -> tuple[int, bool]:
         raise BadValue(f"Question {quoted(asked.key)} takes its forecast in a “value” column.")
     if not asked.shape.options:
         return 0, Binary().read_outcome(label) == "yes"
-    # A column of classes such as 1, 2 and 3 is often saved as 1.0.
-    return asked.shape.option_index(label if label in asked.shape.options else label.removesuffix(".0")), True
+    return class_index(asked.shape, label), True
+
+
+def class_index(shape: Shape, label: str) -> int:
+    """A column of classes such as 1, 2 and 3 is often saved as 1.0."""
+    whole = label.removesuffix(".0")
+    return shape.option_index(whole if whole in shape.options and label not in shape.options else label)
 
 
 def option_index(asked: Asked, label: str) -> int:

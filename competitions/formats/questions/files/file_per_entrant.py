@@ -8,10 +8,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from competitions.tables.folders import Folder, open_folder, stem
+from competitions.tables.folders import NOT_ENTRANTS, Folder, open_folder, stem
 from competitions.tables.header import Progress
-from competitions.tables.problems import LISTED, MOST_PROBLEMS, FileError, Report, counted, listed, quoted
-from competitions.tables.source import Readable, Source, load, name_of
+from competitions.tables.problems import LISTED, MOST_PROBLEMS, FileError, Report, listed, quoted
+from competitions.tables.source import Readable, Source, load
 from competitions.tables.table import Table
 from competitions.tables.texts import texts_of
 
@@ -24,32 +24,27 @@ T = TypeVar("T")
 
 
 def find_files(
-    forecasts: Readable, questions: Readable | None, report: Report
-) -> tuple[list[str], list[Source], Readable | None]:
+    forecasts: Readable, questions: Source | None, report: Report
+) -> tuple[list[str], list[Source], Source | None]:
     """The files' owners, the files, and the questions, which may lie among them. One file has no owner."""
     folder = open_folder(forecasts)
     if not isinstance(folder, Folder):
         return [], [load(folder)], questions
     own, others = [], folder.left_out
     for owner, file in folder.files:
-        given = questions is not None and PurePath(file.name).name == PurePath(name_of(questions)).name
-        if not (given or stem(file.name).casefold() == "questions"):
+        given = questions is not None and file.data == questions.data
+        if not (given or stem(file.name).casefold() in NOT_ENTRANTS):
             own.append((owner, file))
-        elif questions is None:
+        elif questions is None and stem(file.name).casefold() == "questions":
             questions = file
             report.note(f"The questions were read from {quoted(PurePath(file.name).name)}.")
         elif not given:
             others.append(PurePath(file.name).name)
     if not own:
         raise report.fatal(None, "This holds no CSV or XLSX files of forecasts.")
-    owners = [owner for owner, _ in own] if own[1:] else []
-    if names := list(dict.fromkeys(owners)):
-        report.note(
-            f"{len(own):,} files were read as those of {counted(len(names), 'entrant')}: {listed(names)}."
-        )
     if others:
         report.note(f"Left out, as not forecasts: {listed(others)}.")
-    return owners, [file for _, file in own], questions
+    return [owner for owner, _ in own] if own[1:] else [], [file for _, file in own], questions
 
 
 def for_each_file(
@@ -88,7 +83,10 @@ def merge_files(
         history, files = history.take(order), files[order]
     for first, second in history.unordered():
         key, other = specs[history.question[first]].key, tables[files[first]].report.file
-        clash = f"{other} has a different forecast on {quoted(key)}, and no time tells which is later."
+        clash = (
+            f"{other} has a different forecast on {quoted(key)}, and no time tells which is later. "
+            f"Both files are taken for those of {quoted(entrants.label(history.entrant[first]))}."
+        )
         raise tables[files[second]].report.fatal(None, clash)
     return history.take(
         np.flatnonzero(starts_of(history.entrant, history.question, history.made_at))

@@ -20,6 +20,7 @@ from competitions.tables.times import Dates, Times, which_end
 from scoring.kinds import Binary, Shape
 from scoring.kinds.text import NO_WORDS, YES_WORDS, BadValue, date_text, plain
 
+from .cells import class_index
 from .unread_times import refuse_unread_times
 
 T = TypeVar("T")
@@ -85,7 +86,7 @@ class NamedRow:
             value = self.value(column, shape, dated=shape.axis == "dates")
             return value and self._read(column, lambda _: shape.read_outcome(value)), False
         if shape.has_options:
-            return self._read(column, shape.read_outcome), False
+            return self._read(column, lambda text: shape.options[class_index(shape, text)]), False
         return self._read(column, self._yes_or_no), False
 
     def _yes_or_no(self, text: str) -> str:

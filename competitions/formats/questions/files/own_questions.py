@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from competitions.core import limits
 from competitions.core.options_and_ranges import ANNULLED
 from competitions.tables.columns import IGNORED, QUESTION_COLUMNS
 from competitions.tables.number_columns import mostly_chances, probabilities
@@ -24,17 +26,19 @@ from competitions.tables.texts import (
     first_places,
     has_value,
     lengths,
+    matching,
     texts_of,
 )
 from scoring.kinds.text import NO_WORDS, YES_WORDS, folded
 
 from .cells import BESIDE_A_TIME, TIME_NAMES
 from .entrant_columns import names_entrant
-from .hubs import OUTPUT, is_hub
+from .hubs import hub_columns
 from .long import NUMBER_NAMES, QUESTION_NAMES
 from .named_rows import NamedRows
 from .questions import QuestionsFile, questions_in
 from .shapes import is_wide
+from .tall import entrant_columns, is_tall
 
 NOT_QUESTIONS = {*TIME_NAMES, *BESIDE_A_TIME, "id", "score", "total_points", "age", "year", "grade", "class"}
 ABOUT_A_QUESTION = QUESTION_COLUMNS[1:]
@@ -93,7 +97,12 @@ class _Rows:
         self.tables = tables
         named = pa.concat_arrays([table.column(table.find(*QUESTION_NAMES)) for table in tables])
         self._named = lengths(named) > 0
-        self.questions, self.titles = _one_spelling(named.filter(self._named))
+        self.questions, distinct = factorized(named.filter(self._named))
+        self.titles = distinct.to_pylist()
+        if "question" in tables[0].names:  # An id is as it is, but people vary a title.
+            self.questions, self.titles = _one_spelling(named.filter(self._named))
+        if merged := sorted(set(distinct.to_pylist()).difference(self.titles)):
+            tables[0].report.note(f"Read as other spellings of questions: {listed(merged)}.")
         self._lines = np.concatenate([table.lines for table in tables])[self._named]
         self._tables = np.arange(len(tables)).repeat(list(map(len, tables)))[self._named]
 
@@ -134,8 +143,8 @@ class _Rows:
 def _suggest_shapes(rows: _Rows, cells: list[Row], options: ReadOptions) -> None:
     """Fill in the kinds and options that the forecasts show, where no column states them."""
     levels, labels = rows.column("quantile"), rows.column("option")
-    if is_hub(rows.tables[0].header):
-        kinds, ids = map(rows.column, OUTPUT[:2])
+    if output := hub_columns(rows.tables[0].header):
+        kinds, ids = map(rows.column, output[:2])
         levels, labels = (either(~differing(kinds, kind), ids, "") for kind in ("quantile", "pmf"))
     for question in rows.each_has(levels):
         cells[question]["kind"] = cells[question].get("kind") or "distribution"
@@ -144,15 +153,32 @@ def _suggest_shapes(rows: _Rows, cells: list[Row], options: ReadOptions) -> None
     outcomes = {each for each in outcomes if each.casefold() not in ("", ANNULLED)}
     if named and not set(NUMBER_NAMES).isdisjoint(rows.tables[0].names):
         choices = {question: _classes(own) for question, own in named.items()}
-    elif named or not (options.range or np.isfinite(probabilities(texts_of(outcomes))[0]).any()):
-        # A forecast that only names a class does not show the others, so the whole file's are taken.
-        classes = _classes(sorted(outcomes.union(*named.values())))
-        choices = dict.fromkeys(named or range(len(cells)), classes)
+    elif named:  # A forecast that only names a class does not show the others, so the file's are taken.
+        choices = dict.fromkeys(named, _classes(sorted(outcomes.union(*named.values()))))
+    elif not options.range and _classes(list(outcomes)):
+        choices = dict.fromkeys(range(len(cells)), _classes_picked(rows, outcomes))
     else:
         choices = {}
     for question, names in choices.items():
         if names and not cells[question].get("options"):
             cells[question]["options"] = "|".join(names)
+
+
+def _classes_picked(rows: _Rows, outcomes: set[str]) -> list[str]:
+    """The classes of a tall table or of `pred`, if they and the outcomes are few words or whole numbers."""
+    table = rows.tables[0]
+    picks = table.melted(entrant_columns(table.names)).texts if is_tall(table.header) else rows.column("pred")
+    labels = {each.removesuffix(".0") for each in pc.unique(picks)[: 2 * limits.OPTIONS].to_pylist()} - {""}
+    labels |= (outcomes := {each.removesuffix(".0") for each in outcomes})
+    texts = texts_of(labels)
+    are_numbers = np.isfinite(probabilities(texts)[0])
+    if (
+        len(labels) <= limits.OPTIONS
+        and len(picks)
+        and (matching(texts, r"-?\d+").all() or not are_numbers.any())
+    ):
+        return sorted(_classes([*outcomes, *sorted(labels)])) if has_value(picks).any() else []
+    return []
 
 
 def _classes(labels: list[str]) -> list[str]:

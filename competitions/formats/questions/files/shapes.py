@@ -9,7 +9,7 @@ from competitions.tables.table import Table
 from .cells import TIME_NAMES, Cells
 from .entrant_columns import EntrantColumns, names_entrant
 from .entrants import Entrants
-from .hubs import HubTargets, is_hub, refuse_short_key, unread_columns
+from .hubs import Facts, HubTargets, hub_columns, refuse_short_key, unread_columns
 from .long import RowTargets, lacks_long, lacks_picks, long_cells
 from .lookup import QuestionLookup
 from .namesakes import ask_about_namesakes, part_namesakes
@@ -28,11 +28,15 @@ def lacks_forecasts(lookup: QuestionLookup | None) -> Lacks:
     """A test for the header of a long or wide table. With no questions to look for, any column may be one."""
 
     def lacks(row: list[str]) -> list[str]:
-        if is_hub(row):
+        if hub_columns(row):
             return lacks_long(row)
         named = any(map(names_entrant, row))
         if lookup is None:
-            return [] if named else ["a column of names or e-mail addresses"]
+            return (
+                []
+                if named
+                else ["a column of names or e-mail addresses, or else “id” and two entrants' columns"]
+            )
         entrant = [] if named else ["a “forecaster” column"]
         if not lacks_one_entrants(row) or any(question_and_option(heading, lookup) for heading in row):
             return entrant
@@ -47,9 +51,11 @@ def is_wide(table: Table) -> bool:
     return bool(lacks_one_entrants(table.header)) and not is_tall(table.header)
 
 
-def read_cells(cells: Cells, lookup: QuestionLookup, same_name: str | None, *, own: bool) -> Entrants | None:
-    """Read the table into `cells`. Returns its entrants, or None if it is one entrant's `own` file."""
-    table, hub = cells.table, is_hub(cells.table.header)
+def read_cells(
+    cells: Cells, lookup: QuestionLookup, same_name: str | None, seen: Facts, *, own: bool
+) -> Entrants | None:
+    """Read the table into `cells`, and return any entrants that it names. An `own` file has at most one."""
+    table, hub = cells.table, hub_columns(cells.table.header)
     if is_wide(table):
         return wide_cells(cells, lookup, same_name)
     targets = (HubTargets if hub else RowTargets)(table, lookup)
@@ -66,16 +72,14 @@ def read_cells(cells: Cells, lookup: QuestionLookup, same_name: str | None, *, o
         )
     long_cells(cells, targets, entrants, timed=True)
     if not targets.numbers_at:
-        table.report.note(
-            "With no column of probabilities, each option was read as a forecast of 100%.", "columns"
-        )
+        table.report.note("With no column of probabilities, each option was read as a forecast of 100%.")
     if unread:
-        refuse_short_key(cells, unread)
+        refuse_short_key(cells, unread, seen)
     if entrants and own:
         refuse_several(table, entrants.found, "Give each a file of their own.")
     elif entrants and same_name != "updates":
         (part_namesakes if same_name else ask_about_namesakes)(cells, entrants.found)
-    return None if own or not entrants else entrants.found
+    return entrants.found if entrants and (hub or not own) else None
 
 
 def _refuse_unread_chances(table: Table, read: set[int | None]) -> None:

@@ -1,6 +1,6 @@
 """From one table of forecasts to its history."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
@@ -17,6 +17,7 @@ from .assembler import Assembler
 from .cells import Cells
 from .entrants import Entrants
 from .history import History
+from .hubs import Facts
 from .made_at import read_times
 from .own_questions import ABOUT_A_QUESTION
 from .questions import QuestionsFile
@@ -24,14 +25,15 @@ from .shapes import is_wide, read_cells
 from .values import Values
 
 
-@dataclass(frozen=True)
+@dataclass
 class TableReader:
     asked: QuestionsFile
     options: ReadOptions
     kept: bool  # whether the times will be stored
     checkpoints: int
-    most_numbers: int
+    numbers_left: int  # that its tables may still hold
     has_own_questions: bool
+    hub_facts: Facts = field(default_factory=dict)
 
     def read(self, table: Table, *, own: bool) -> tuple[History, Entrants | None]:
         report, options = table.report, self.options
@@ -40,12 +42,13 @@ class TableReader:
         cells = Cells(table, lookup, has_cutoffs=has_cutoffs)
         if self.has_own_questions and not is_wide(table):
             cells.read_elsewhere = list(map(table.find, ABOUT_A_QUESTION))
-        entrants = read_cells(cells, lookup, options.same_name, own=own)
+        entrants = read_cells(cells, lookup, options.same_name, self.hub_facts, own=own)
         table.forget_cells()
         values = Values(cells, options)
         moments = read_times(cells, cutoffs, options, kept=self.kept, all_matter=self.checkpoints > 1)
         assembler = Assembler(cells, values, allow_repeats=True)
-        history = assembler.history(moments, self.most_numbers)
+        history = assembler.history(moments, self.numbers_left)
+        self.numbers_left -= len(history.units.values)
         pairs = np.array(list(islice(history.unordered(), MOST_PROBLEMS)), int).reshape(-1, 2)
         for untimed, later in zip(*map(assembler.groups, pairs.T), strict=True):
             cause = (

@@ -19,23 +19,23 @@ NO_ENTRANTS = {*QUESTION_NAMES, *QUESTION_COLUMNS, *TIME_NAMES, *map(column_name
 NO_ENTRANTS |= {"option", "quantile", "source"}
 TRUTH = re.compile(
     r"(?:correct_|actual_|final_|true_|gold_|ground_)?"
-    r"(?:outcome|answer|actual|result|resolution|truth|label|target|class|observed|gold|y|y_?true)s?(?:_key)?"
+    r"(?:outcome|answer|actual|result|resolution|truth|label|target|class|observed|obs|correct|gold|y|y_?true|y_?test)s?(?:_key)?"
 )
 
 
 def is_tall(header: list[str]) -> bool:
     names = list(map(column_name, header))
-    if (
-        set(names).isdisjoint(QUESTION_NAMES)
-        or set(NUMBER_NAMES) & set(names)
-        or any(map(names_entrant, header))
-    ):
+    # Beside the outcomes, pandas' or R's own index will do for a key.
+    has_key = set(names) & set(QUESTION_NAMES) or (not names[0] and any(map(TRUTH.fullmatch, names)))
+    if not has_key or set(NUMBER_NAMES) & set(names) or any(map(names_entrant, header)):
         return False
-    return len(_entrant_columns(names)) > 1
+    return len(entrant_columns(names)) > 1
 
 
 def name_the_truth(table: Table, options: ReadOptions, *, has_questions: bool) -> None:
     """Keep the outcomes from passing for an entrant. With no file of questions, “truth” gives them."""
+    if table.find(*QUESTION_NAMES) is None:
+        table.rename(0, "question")
     for at, name in enumerate(renamed(table.written, options.columns, ["outcome"])):
         if name == "outcome":
             table.rename(at, name)
@@ -46,7 +46,7 @@ def name_the_truth(table: Table, options: ReadOptions, *, has_questions: bool) -
 
 
 def tall_cells(cells: Cells, targets: RowTargets) -> Entrants:
-    table, ats = cells.table, _entrant_columns(cells.table.names)
+    table, ats = cells.table, entrant_columns(cells.table.names)
     cells.find_time({*targets.columns, *ats})
     cells.entrant_columns = [table.header[at] for at in ats]
     codes, entrants, causes = named_entrants(texts_of(cells.entrant_columns), guessed=table.guessed)
@@ -65,11 +65,11 @@ def tall_cells(cells: Cells, targets: RowTargets) -> Entrants:
     entrant[ats] = codes
     cells.fill(rows, entrant[columns], target[rows], numbers)
     names = f"{counted(len(ats), 'entrant')}: {listed(cells.entrant_columns, 50)}"
-    table.report.note(f"Each row was read as a question, and each column as one of {names}.", "columns")
+    table.report.note(f"Each row was read as a question, and each column as one of {names}.")
     return entrants
 
 
-def _entrant_columns(names: list[str]) -> list[int]:
+def entrant_columns(names: list[str]) -> list[int]:
     return [at for at, name in enumerate(names) if name not in NO_ENTRANTS and not TRUTH.fullmatch(name)]
 
 

@@ -20,7 +20,9 @@ from competitions.tables.problems import (
 )
 from competitions.tables.source import DEFAULTS, Readable, ReadOptions, Source, load, most_bytes, name_of
 from competitions.tables.table import Table, note_summaries
+from competitions.tables.texts import as_numpy
 from scoring.cutoffs import microseconds
+from scoring.grid import MISSED
 from scoring.sheet import Sheet
 
 from .file_per_entrant import find_files, for_each_file, merge_files, share_notes
@@ -68,8 +70,7 @@ def read_tournament(
     """Read a tournament's files. For an import, `more_from` is when it can start to take more forecasts."""
     is_import, report = more_from is not None, Report(name_of(forecasts))
     most_questions = limits.QUESTIONS if is_import else limits.FILE_QUESTIONS
-    owners, sources, questions = find_files(forecasts, questions, report)
-    given = None if questions is None else load(questions)
+    owners, sources, given = find_files(forecasts, None if questions is None else load(questions), report)
 
     def find_headers(options: ReadOptions) -> tuple[QuestionsFile | None, list[Table]]:
         stated = read_past_questions(given, options, checkpoints, most_questions) if given else None
@@ -86,8 +87,11 @@ def read_tournament(
     specs, most_numbers = asked.questions, 2 * most_bytes(forecasts)
     reader = TableReader(asked, options, is_import, checkpoints, most_numbers, has_own_questions=not stated)
     if owners:
-        parts = for_each_file(lambda table: reader.read(table, own=True)[0], tables, progress)
-        history, entrants = merge_files(owners, tables, parts, specs)
+        parts = for_each_file(lambda table: reader.read(table, own=True), tables, progress)
+        owners = [model.label(0) if model else owner for (_, model), owner in zip(parts, owners, strict=True)]
+        history, entrants = merge_files(owners, tables, [history for history, _ in parts], specs)
+        shown = f"{counted(len(entrants), 'entrant')}: {listed(entrants.written.to_pylist())}"
+        report.note(f"{len(tables):,} files were read as those of {shown}.")
         share_notes(report, tables)
     else:
         tables[0].report.notes[:0], report = report.notes, tables[0].report
@@ -99,6 +103,8 @@ def read_tournament(
     labels = entrants.labels(names)
     entrants.note_doubts(report)
     note_summaries(report, labels, "an entrant")
+    if owners or is_tall(tables[0].header):
+        _note_perfect(report, specs, history, labels)
     _note_coverage(report, specs, history, asked.cutoffs)
     notes = [*(stated.notes if stated else ()), *report.notes]
     return TournamentFiles(specs, names, entrants.emails.to_pylist(), labels, history, notes, checkpoints)
@@ -149,6 +155,23 @@ def _note_questions(report: Report, specs: list[QuestionSpec], checkpoints: int)
     idle = (spec.key for spec in specs if spec.outcome and not spec.moments(checkpoints))
     if checkpoints > 1 and (keys := list(idle)):
         report.note(f"Nobody gains or loses on {listed(keys)}, which ended before a first checkpoint.")
+
+
+def _note_perfect(report: Report, specs: list[QuestionSpec], history: History, labels: list[str]) -> None:
+    """Where any column or file is an entrant, the answer key can pass for one."""
+    slots, wanted = np.zeros(len(specs), np.int32), np.full(len(specs), MISSED, np.int32)
+    for at, spec in enumerate(specs):
+        if spec.outcome and not spec.shape.has_points:
+            units = spec.shape.outcome_units(spec.outcome)
+            slots[at], wanted[at] = units.index(max(units)), max(units)
+    scored = wanted[history.question] != MISSED
+    question, starts = history.question[scored], as_numpy(history.units.offsets)[:-1][scored]
+    right = as_numpy(history.units.values)[starts + slots[question]] == wanted[question]
+    hits = np.bincount(history.entrant[scored][right], minlength=len(labels))
+    if perfect := [labels[at] for at in np.flatnonzero(hits >= max((wanted != MISSED).sum(), 2)).tolist()]:
+        report.note(
+            f"Exactly right on every question: {listed(perfect)}. If that is the answer key, drop it."
+        )
 
 
 def _note_coverage(

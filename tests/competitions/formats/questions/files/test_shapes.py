@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 import zipfile
 
 import pytest
@@ -148,7 +149,7 @@ def test_each_entrants_file_has_its_own_scale_and_format():
     )
     assert files.forecasters == ["Zoë", "bo.v2", "cy"]
     assert files.sheet().forecasts.tolist() == [[900_000, -1, 500_000], [250_000, 125_000, -1]]
-    assert files.notes[1:3] == [
+    assert files.notes[:3:2] == [
         "f.csv: Left out, as not forecasts: “class/README.md”.",
         "f.csv: In “Zoë.csv”, “bo.v2.csv”: Ignored column: “extra”.",
     ]
@@ -324,3 +325,68 @@ def test_the_browser_imports_a_zip_of_numbers_once_it_has_their_range():
         ("m1", "700000"),
         ("m2", "400000"),
     ]
+
+
+def test_two_models_that_forecast_different_targets_are_not_ranked_together():
+    files = {
+        name: f"{HUB}{name[0]},XA,quantile,0.1,5\n{name[0]},XA,quantile,0.9,9" for name in ("a.csv", "b.csv")
+    }
+    assert "“b” differs from “a” on line 2 of f.csv/a.csv" in str(refusal(tournament, zipped(files), PLACES))
+    assert tournament(zipped(files), PLACES, columns=(("ignore", "round"),)).forecasters == ["a", "b"]
+
+
+def test_a_hubs_model_id_names_its_files_and_the_older_layout_is_read():
+    header = "model_id,place,type,quantile,value\n"
+    files = {
+        "1-m.csv": header + "m,XB,point,NA,30",
+        "2-m.csv": header + "m,XA,quantile,0.1,5\nm,XA,quantile,0.9,9",
+    }
+    read = tournament(zipped(files), PLACES)
+    assert (read.forecasters, len(read.forecasts), units(read)[1]) == (["m"], 2, (300_000,))
+
+
+def test_a_hubs_chance_of_no_is_never_read_as_that_of_yes():
+    header = "id,output_type,output_type_id,value\n"
+    assert units(tournament(header + "a,pmf,N,0.9\na,pmf,Y,0.1", TWO)) == [(100_000,)]
+    assert places(refusal(tournament, header + "a,pmf,decrease,0.9", TWO)) == [(2, "output_type_id")]
+    assert "whose “kind” is distribution" in str(refusal(tournament, header + "a,quantile,0.5,9", TWO))
+
+
+def test_only_the_file_of_questions_itself_is_skipped_and_an_answer_key_is_pointed_out():
+    files = {
+        "ann/q.csv": "id,pred\na,0.9",
+        "key/p.csv": "id,pred\na,1\nb,0",
+        "all.csv": TWO,
+        "README.txt": "Hi",
+    }
+    read = tournament(zipped(files), TWO)
+    assert read.forecasters == ["ann", "key"]
+    assert "Exactly right on every question: “key”" in " ".join(read.notes)
+
+
+def test_a_files_name_need_not_be_unicode(tmp_path):
+    for name in b"Jos\xe9.csv", b"ann.csv":
+        (tmp_path / os.fsdecode(name)).write_text("id,pred\na,0.9")
+    assert read_tournament(tmp_path, source(TWO)).forecasters == ["Jos\ufffd", "ann"]
+
+
+def test_the_files_of_a_zip_share_the_limit_on_numbers(monkeypatch):
+    monkeypatch.setattr(limits, "UPLOAD_BYTES", 900)
+    files = {f"{at}.csv": "id,option\na,c1" for at in range(37)}
+    options = "|".join(f"c{at}" for at in range(50))
+    assert "more numbers here" in str(refusal(tournament, zipped(files), f"question,options\na,{options}"))
+
+
+def test_ids_that_differ_in_case_are_never_merged_and_titles_that_are_get_a_note():
+    assert places(refusal(alone, "name,id,pred,outcome\nx,aB,0.1,1\ny,Ab,0.9,1\n")) == [(3, "question")]
+    assert "other spellings of questions: “rain”" in " ".join(
+        alone("name,question,pred\nx,Rain,1\ny,rain,0").notes
+    )
+
+
+def test_whole_numbers_beside_an_index_are_classes_unless_there_is_a_range():
+    text = ",y_test,m1,m2\n7,2.0,2,1\n3,0.0,0,3\n"
+    first = alone(text).questions[0]
+    assert (first.key, first.outcome, first.shape.options) == ("7", "2", tuple("0123"))
+    assert units(alone(text, range=("0", "4")))[0] == (500_000,)
+    assert refusal(alone, text.replace(",3\n", ",2.5\n")).needs >= {"range"}
