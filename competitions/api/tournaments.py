@@ -52,6 +52,18 @@ class SettingsSerializer(Body):
         required=False,
         help_text="In a test set. 5, by default.",
     )
+    metric = Choice(["brier"], required=False, help_text="What ranks a test set. `brier`, by default.")
+    finals = Whole(
+        min_value=1,
+        max_value=limits.FINALS,
+        required=False,
+        help_text="In a test set: the best counts. 1, by default. More need the mechanism `standard`.",
+    )
+    late_submissions = Flag(required=False, help_text="A test set scores files after its deadline, unranked.")
+    secret_targets = Flag(required=False, help_text="A test set's targets are not published with its result.")
+    targets_in_rounds = Flag(
+        required=False, help_text="Hosts may release a test set's targets in rounds after its deadline."
+    )
     options = serializers.DictField(
         child=Scalar(), required=False, help_text="Scoring options by name. Those left out keep their value."
     )
@@ -79,6 +91,11 @@ class TournamentSerializer(serializers.Serializer):
     format = Choice(Tournament.Format.values)
     team_size = serializers.IntegerField()
     daily_submissions = serializers.IntegerField()
+    metric = serializers.CharField()
+    finals = serializers.IntegerField()
+    late_submissions = serializers.BooleanField()
+    secret_targets = serializers.BooleanField()
+    targets_in_rounds = serializers.BooleanField()
     stage = Choice(Tournament.Stage.values)
     visibility = Choice(Tournament.Visibility.values)
     entry = Choice(Tournament.Entry.values)

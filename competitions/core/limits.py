@@ -26,6 +26,7 @@ SEARCHED_BYTES = 100 * MEGABYTE  # a data file once unpacked, since it is search
 SEARCHED_DEPTH = 5  # archives inside each other
 SEARCHED_WORKBOOKS = 20  # in one data file
 DAILY_SUBMISSIONS = 100
+FINALS = 5  # of one entrant
 TEAM_SIZE = 20
 API_PAGE = 1_000  # results in one page of the API
 TOKENS = 50  # API tokens for one account

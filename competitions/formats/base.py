@@ -41,6 +41,7 @@ class Format(ABC):
     pages: ClassVar[type[Pages]]
     defaults: ClassVar[dict[str, Any]]  # of the settings that every format has; it must name a mechanism
     own_defaults: ClassVar[dict[str, Any]]  # of the settings that only this format has
+    own_scoring_rules: ClassVar[frozenset[str]] = frozenset()  # those of them that lock
     ends_at_deadline: ClassVar[bool]  # then nobody can join, and the private board is scored in one go
     answers_before_joining: ClassVar[bool]  # a visitor may fill in answers, and join by saving them
     keeps_rank_history: ClassVar[bool]  # its old public boards are few enough to keep

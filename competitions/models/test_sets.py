@@ -19,6 +19,13 @@ class TestSet(models.Model):
     daily_submissions = models.PositiveSmallIntegerField(
         default=5, validators=[MinValueValidator(1), MaxValueValidator(limits.DAILY_SUBMISSIONS)]
     )
+    metric = models.CharField(max_length=limits.NAME_LENGTH, default="brier")
+    finals = models.PositiveSmallIntegerField(
+        default=1, validators=[MinValueValidator(1), MaxValueValidator(limits.FINALS)]
+    )
+    late_submissions = models.BooleanField(default=False)
+    secret_targets = models.BooleanField(default=False)
+    targets_in_rounds = models.BooleanField(default=False)
     solution = models.ForeignKey("Solution", models.SET_NULL, null=True, blank=True, related_name="+")
     deadline_passed = models.BooleanField(default=False)  # never cleared, even if the clock steps back
 

@@ -30,7 +30,7 @@ PRESETS = {
         "Teams of up to four upload predictions for a file, and get a score at once. "
         "It is listed on the front page.",
         30,
-        {"format": "test_set", "team_size": 4},
+        {"format": "test_set", "team_size": 4, "finals": 2},
     ),
     "bots": Preset(
         "A bot contest",

@@ -113,7 +113,9 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
             settings["domains"] = _verifiable(settings["domains"])
         before = copy(tournament)
         changes = apply_changes(tournament, settings)
-        if (locked := sorted(changes.keys() & SCORING_RULES)) and rules_locked(before):
+        own_now = format_of(tournament).own_settings()
+        changing = changes.keys() | {name for name, now in own_now.items() if own.get(name, now) != now}
+        if (locked := sorted(changing & scoring_rules(tournament))) and rules_locked(before):
             message = "The scoring rules locked at the first cutoff, checkpoint or submission."
             raise Conflict("rules_locked", message, item=locked[0])
         _check(tournament)
@@ -153,6 +155,11 @@ def clean_options(options: dict[str, Any]) -> dict[str, Any]:
         return registry.clean_options(options)
     except scoring.BadOption as error:
         raise Invalid("bad_option", str(error), item=error.option) from None
+
+
+def scoring_rules(tournament: Tournament) -> set[str]:
+    """The names of the settings that lock."""
+    return SCORING_RULES | format_of(tournament).own_scoring_rules
 
 
 def rules_locked(tournament: Tournament) -> bool:

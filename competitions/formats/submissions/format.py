@@ -37,6 +37,7 @@ class SubmissionsFormat(Format):
     # With hundreds of rows to score, luck is small, and peers add nothing.
     defaults = {"mechanism": "standard", "final_scope": Tournament.FinalScope.PRIVATE}
     own_defaults = settings.OWN_DEFAULTS
+    own_scoring_rules = settings.SCORING_RULES
     ends_at_deadline = True
     answers_before_joining = False
     keeps_rank_history = False  # it has a board for each submission

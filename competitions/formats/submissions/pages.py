@@ -11,6 +11,7 @@ from scoring.mechanism import Mechanism
 from ..pages import PUBLISH, RESOLVE, WAIT, WRITE, Pages, Tab, ToDo
 from . import data_files
 from .rescoring import last_rescored
+from .settings import OWN_DEFAULTS
 from .solutions import has_solution, row_counts, solution_of
 from .words import WORDS
 
@@ -18,7 +19,7 @@ from .words import WORDS
 class SubmissionsPages(Pages):
     folder = "submissions"
     words = WORDS
-    form_fields = ("daily_submissions",)
+    form_fields = tuple(OWN_DEFAULTS)
     unasked_at_first = ("final_scope",)
 
     entering_tab = Tab("Submit", "submit")

@@ -11,13 +11,19 @@ from scoring.learners import LEARNERS
 
 from .solutions import check_scorable, has_solution, solution_of
 
-OWN_DEFAULTS = {"daily_submissions": TestSet().daily_submissions}
+SCORING_RULES = frozenset({"metric", "finals", "secret_targets", "targets_in_rounds"})
+OWN_DEFAULTS = {
+    name: getattr(TestSet(), name)
+    for name in ("daily_submissions", "late_submissions", *sorted(SCORING_RULES))
+}
 
 
 def save_own_settings(tournament: Tournament, values: dict[str, Any]) -> dict[str, list[Any]]:
     test_set = getattr(tournament, "test_set", None) or TestSet(tournament=tournament)
     changes = apply_changes(test_set, {name: values[name] for name in OWN_DEFAULTS if name in values})
     check_fields(test_set)
+    if test_set.finals > 1 and tournament.mechanism != "standard":
+        raise Invalid("bad_option", "Any mechanism but Standard allows one final.", item="finals")
     test_set.save()
     return changes
 

@@ -20,17 +20,17 @@ from ...people.addresses import can_verify_addresses
 from ...tables.numerals import read_typed
 from ...tournaments.presets import PRESETS, Preset
 from ...tournaments.settings import (
-    SCORING_RULES,
     SITE_OPTIONS,
     clean_options,
     default_mechanism,
     free_slug,
+    scoring_rules,
     settings_of,
 )
 from .fields import MomentField, TextBox, WholeNumberField, changed, remember_what_was_shown, zone_choices
 
 EXPECTED_SIZE = ("expected_entrants", "expected_questions")
-KEPT_IF_EMPTY = ("format", "crowd", "team_size", "daily_submissions")
+KEPT_IF_EMPTY = ("format", "crowd", "team_size", "daily_submissions", "metric", "finals")
 SETTLED_BY_FILES = (*KEPT_IF_EMPTY, "timezone", "closes_at", "entry", "domains", "timing", "checkpoints")
 LAST, EARLY = "last", "early"
 USUAL_CHECKPOINTS = 20
@@ -86,6 +86,29 @@ class TournamentForm(forms.Form):
     )
     daily_submissions = forms.IntegerField(
         label="Submissions a day", required=False, min_value=1, max_value=limits.DAILY_SUBMISSIONS
+    )
+    late_submissions = forms.BooleanField(
+        label="Allow late submissions",
+        required=False,
+        help_text="After the deadline, files are still scored, but never ranked.",
+    )
+    metric = forms.ChoiceField(required=False, choices=[("brier", "Brier")])
+    finals = forms.IntegerField(
+        label="Finals for each entrant",
+        required=False,
+        min_value=1,
+        max_value=limits.FINALS,
+        help_text="The best of them on the private rows counts. Any mechanism but Standard allows one.",
+    )
+    secret_targets = forms.BooleanField(
+        label="Keep the targets secret",
+        required=False,
+        help_text="So that you can use them again. Only hosts can then check the result.",
+    )
+    targets_in_rounds = forms.BooleanField(
+        label="Targets arrive in rounds",
+        required=False,
+        help_text="After the deadline you release each round's targets, for good, and the board follows.",
     )
 
     mechanism = forms.ChoiceField(
@@ -172,7 +195,8 @@ class TournamentForm(forms.Form):
         if tournament:
             remember_what_was_shown(self)
         if locked:
-            for name in (SCORING_RULES | {"timing"} | registry.all_options().keys()) & self.fields.keys():
+            rules = scoring_rules(current) | {"timing"} | registry.all_options().keys()
+            for name in rules & self.fields.keys():
                 self.fields[name].disabled = True
 
     def _unused_fields(self) -> set[str]:
