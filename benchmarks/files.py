@@ -76,7 +76,7 @@ def rows(device: str) -> Iterator[Row]:
             row = compared(
                 f"`score` on {what} (simulated), less its start-up, against pandas", net, theirs.seconds, 2
             )
-            measured = f"{row.measured}; {format_time(their_net)} of that is not pandas' start-up"
+            measured = f"{row.measured}, or {format_time(max(their_net, 0))} without pandas' own start-up"
             return Row(row.work, measured, row.target, row.met), Cost(net, ours.peak), theirs
 
         plain = simulated(ENTRANTS)

@@ -16,6 +16,10 @@ from .kinds import KINDS, Shape
 CHUNK_CELLS = 2**15  # converted at a time, so that the scratch stays in the cache
 THREAD_CELLS, MOST_THREADS = 2**22, 8  # a thread pays for so many cells
 
+# Until it has freed something this large, glibc hands each block's scratch back to the system, and the next
+# block faults it in again. That doubles the time of a large sheet or file.
+np.empty(31 * 2**20, np.uint8)
+
 
 @dataclass(frozen=True)
 class SheetQuestion:

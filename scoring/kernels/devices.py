@@ -19,10 +19,6 @@ THREADED_CELLS = 2**18  # a smaller sheet gets one thread
 logger = logging.getLogger(__name__)
 faults: dict[torch.device, str] = {}  # GPUs that this process has given up, and why
 
-# Until it has freed something this large, glibc hands each block's scratch back to the system, and the next
-# block faults it in again. That doubles the time of a large sheet.
-torch.empty(31 * 2**20, dtype=torch.uint8)
-
 
 def pick_device(name: str) -> torch.device:
     name = str(name).strip().lower()

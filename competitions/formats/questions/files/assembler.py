@@ -46,11 +46,13 @@ class Assembler:
     def history(self, moments: NDArray[np.int64], most_numbers: int) -> History:
         """`moments` has one for each text in `Cells.times`. The cells are left in the history's order."""
         cells, self._moments = self._cells, moments
-        order = in_order(cells.entrant, self._questions[cells.target], self._made_at(slice(None)))
-        if order is not None:
+        questions, made_at = self._questions[cells.target], self._made_at()
+        if (order := in_order(cells.entrant, questions, made_at)) is not None:
             cells.keep(order)
-        starts = starts_of(cells.entrant, self._questions[cells.target], self._made_at(slice(None)))
-        widths = self._widths[cells.target[starts]]
+            questions, made_at = self._questions[cells.target], self._made_at()
+        starts = starts_of(cells.entrant, questions, made_at)
+        firsts = slice(None) if starts.all() else starts  # which copies nothing
+        widths = self._widths[cells.target[firsts]]
         if widths.sum() > most_numbers:
             cause = "With every option of each forecast, there are more numbers here than the limit."
             raise cells.table.report.fatal(None, cause)
@@ -60,9 +62,9 @@ class Assembler:
         units, points = self._put_on_grid(offsets)
         empty = blanks(len(widths))
         history = History(
-            cells.entrant[starts],
-            self._questions[cells.target[starts]],
-            self._made_at(starts),
+            cells.entrant[firsts],
+            questions[firsts],
+            made_at[firsts],
             pa.ListArray.from_arrays(offsets, units),
             texts_of(points.get(at, "") for at in range(len(widths))) if points else empty,
             self._all_reasoning() if cells.reasoning else empty,
@@ -84,8 +86,8 @@ class Assembler:
         texts = sorted({target.option: text for target, text in pairs}.items())
         return "; ".join(f"{shape.options[at]}: {text}" if shape.options else text for at, text in texts)
 
-    def _made_at(self, chosen: Mask | slice) -> NDArray[np.int64]:
-        codes, moments = self._cells.time[chosen], self._moments
+    def _made_at(self) -> NDArray[np.int64]:
+        codes, moments = self._cells.time, self._moments
         return moments[codes] if len(moments) > 1 else np.broadcast_to(moments, len(codes))
 
     def _put_on_grid(self, offsets: Codes) -> tuple[Codes, dict[int, str]]:

@@ -85,20 +85,14 @@ class History:
         on_grid = pc.binary_join(self.units.cast(pa.list_(pa.string())), ",")
         return either(lengths(self.points) > 0, self.points, on_grid)
 
-    def updates(self) -> Mask:
-        """Which have the entrant and the question of the one before."""
-        return ~starts_of(self.entrant, self.question)
-
     def unordered(self) -> Iterator[tuple[int, int]]:
         """Pairs of an entrant's forecasts on a question that differ, with neither known to be later."""
-        updates = self.updates()
-        if updates.any():
-            places = np.arange(len(self))
-            firsts = np.maximum.accumulate(np.where(updates, 0, places))
-            rivals = np.where(self.made_at[firsts] == NO_TIME, firsts, places - ~starts_of(self.made_at))
-            later = np.flatnonzero(updates & (rivals != places))
-            pairs = zip(rivals[later].tolist(), later.tolist(), strict=True)
-            yield from (pair for pair in pairs if self.kept(pair[0]) != self.kept(pair[1]))
+        later = np.flatnonzero(~starts_of(self.entrant, self.question))
+        # An entrant's updates follow their first forecast, which is the one with no time if any is.
+        firsts = np.maximum.accumulate(np.where(np.diff(later, prepend=-1) > 1, later - 1, 0))
+        untimed, at_once = self.made_at[firsts] == NO_TIME, self.made_at[later] == self.made_at[later - 1]
+        pairs = np.stack([np.where(untimed, firsts, later - 1), later], 1)[untimed | at_once]
+        return ((one, other) for one, other in pairs.tolist() if self.kept(one) != self.kept(other))
 
 
 def starts_of(*columns: Places) -> Mask:
