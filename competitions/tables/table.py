@@ -88,11 +88,13 @@ class Table:
 
     def column(self, at: int | None, first: int | None = None) -> Texts:
         """A column's cells, or only its `first` few. A column that is absent has empty ones."""
-        if at is None:
-            return blanks(len(self))[:first]
+        return blanks(len(self))[:first] if at is None else self.pieces(at, first).combine_chunks()
+
+    def pieces(self, at: int, first: int | None = None) -> pa.ChunkedArray:
+        """The same, a block at a time, which saves a copy of a large column."""
         blocks = [block.only(slice(first and first - top)) for top, block in self._from(first)]
         parts = [
-            pa.concat_arrays([each.column(part) for each in blocks]) for part in self.parts.get(at, [at])
+            pa.chunked_array([each.column(part) for each in blocks]) for part in self.parts.get(at, [at])
         ]
         return joined(parts, JOINED_BY) if parts[1:] else parts[0]
 

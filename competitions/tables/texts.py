@@ -31,6 +31,10 @@ def blanks(count: int) -> Texts:
     return pa.repeat(pa.scalar("", pa.string()), count)
 
 
+def whole(array: pa.Array | pa.ChunkedArray) -> pa.Array:
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+
 def as_numpy(array: pa.Array) -> NDArray[Any]:
     return array.to_numpy(zero_copy_only=False)
 
@@ -76,7 +80,7 @@ def joined(columns: list[Texts], between: str) -> Texts:
 
 def factorized(values: Texts | NDArray[Any]) -> tuple[Codes, pa.Array]:
     """Each value's code, and the distinct values in order of first sight."""
-    encoded = pc.dictionary_encode(values)
+    encoded = whole(pc.dictionary_encode(values))
     return as_numpy(encoded.indices), encoded.dictionary
 
 

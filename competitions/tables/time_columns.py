@@ -14,7 +14,19 @@ from scoring.kinds.text import BadValue
 
 from .problems import MOST_PROBLEMS, Unclear
 from .source import ReadOptions
-from .texts import NO_VALUE, Codes, Mask, Texts, as_numpy, compacted, either, factorized, joined, matching
+from .texts import (
+    NO_VALUE,
+    Codes,
+    Mask,
+    Texts,
+    as_numpy,
+    compacted,
+    either,
+    factorized,
+    joined,
+    matching,
+    whole,
+)
 from .times import Times
 
 UP_TO_THE_HOUR = r".*[\pL\d,][ T](?:[01]?\d|2[0-3])"
@@ -38,7 +50,7 @@ class Moments:
 class TimeColumn:
     def __init__(self, texts: Texts) -> None:
         self.texts = texts
-        pieces = [_split(texts[top : top + STRETCH]) for top in range(0, max(len(texts), 1), STRETCH)]
+        pieces = [_split(whole(texts[top : top + STRETCH])) for top in range(0, max(len(texts), 1), STRETCH)]
         self._codes, starts = factorized(pa.concat_arrays([starts for starts, _, _ in pieces]))
         tops = np.cumsum([0, *(len(starts) for starts, _, _ in pieces)])
         self._codes = np.concatenate(

@@ -85,7 +85,7 @@ class Cells:
         self.number, self.numbers = compacted(numbers)
         self.time = np.broadcast_to(np.int32(0), len(self))
         if self.time_at is not None:
-            times = self.table.column(self.time_at)
+            times = self.table.pieces(self.time_at)
             if self.blank_rows.any():  # nothing there may hint at the order of day and month
                 times = either(~self.blank_rows, times, "")
             codes, self.times = compacted(times)

@@ -63,7 +63,7 @@ class EntrantColumns:
         With `namesakes`, a typed name is always a new entrant.
         """
         table, lines = self._table, self._table.lines[rows]
-        columns = {at: factorized(table.column(at)) for at in {*self.columns, *self._teams}}
+        columns = {at: factorized(table.pieces(at)) for at in {*self.columns, *self._teams}}
         spelling, firsts = combined(*(codes[rows] for codes, _ in columns.values()))
         if namesakes:
             spelling = firsts = np.arange(len(lines), dtype=np.int32)

@@ -58,7 +58,7 @@ class RowTargets:
     def read(self, rows: Places | slice, numbers_at: Codes) -> tuple[Codes, list[Target]]:
         """Each row's target as a code, or −1 if it has none. `numbers_at` has its number's column."""
         lines = self.table.lines[rows]
-        columns = [None if at is None else factorized(self.table.column(at)) for at in self.key_at]
+        columns = [None if at is None else factorized(self.table.pieces(at)) for at in self.key_at]
         codes, firsts = combined(*(each[0][rows] for each in columns if each), numbers_at)
         keys = [each[1].take(each[0][rows][firsts]) if each else blanks(len(firsts)) for each in columns]
         found = read_distinct(
