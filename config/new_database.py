@@ -20,7 +20,7 @@ FIXED_COLUMNS = {
     "resolution": "question_id, outcome, annulled, known_at, cutoff, resolved_at",
     "result": "",
     "seal": "",
-    "submission": "entrant_id, number, made_at, public_loss, data",
+    "submission": "entrant_id, number, made_at, public_loss, data, late",
 }
 REFUSE = "BEGIN SELECT RAISE(ABORT, 'this row can never change'); END"
 

@@ -1,6 +1,7 @@
 """What is stored."""
 
 from .analyses import Analysis
+from .baselines import Baseline
 from .boards import Board, Ranking, Scope
 from .forecasts import (
     Comment,
@@ -32,6 +33,7 @@ __all__ = [
     "Archive",
     "ArchivePiece",
     "AuditEntry",
+    "Baseline",
     "Board",
     "Bot",
     "Clarification",

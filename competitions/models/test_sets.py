@@ -54,6 +54,11 @@ class Submissions(models.Manager["Submission"]):
         return super().get_queryset().select_related("rescore")
 
 
+class SubmissionsInTime(Submissions):
+    def get_queryset(self) -> models.QuerySet["Submission"]:
+        return super().get_queryset().filter(late=False)
+
+
 class Submission(models.Model):
     """One file of predictions. A database trigger refuses any change but choosing it."""
 
@@ -67,8 +72,11 @@ class Submission(models.Model):
     chosen_at = models.DateTimeField(null=True)  # the one chosen last is final
     file_name = models.CharField(max_length=255, blank=True)
     data = models.BinaryField()  # INTEGERS: the cells of the rows that are not ignored
+    description = models.CharField(max_length=limits.DESCRIPTION_LENGTH, blank=True)
+    late = models.BooleanField(default=False)  # it arrived after the deadline
 
-    objects = Submissions()
+    with_late = Submissions()  # the default, so `entrant.submissions` and a dump have every one
+    objects = SubmissionsInTime()  # those that boards, finals, receipts and seals know of
 
     class Meta:
         constraints = [models.UniqueConstraint(name="submission_number", fields=["entrant", "number"])]
