@@ -16,7 +16,11 @@ T = TypeVar("T")
 
 NUMBER_DIGITS = 1_000
 
-_fields = cache(get_type_hints)
+
+@cache
+def _fields(shape: Any) -> dict[str, Any]:
+    hints = get_type_hints(shape)
+    return {field.name: hints[field.name] for field in dataclasses.fields(shape)}
 
 
 def optional(default: Any) -> Any:

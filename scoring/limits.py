@@ -15,3 +15,7 @@ PRIZES = 10_000
 ROWS = 1_000_000  # of a sheet: one for each option or mark, at each checkpoint
 CELLS = 250_000_000  # entrants × rows: 1 GB in memory
 NUMBER = 2**31 - 1  # an entrant's or a question's
+
+CLASSES = 10_000  # or grades, where entrants name one
+CHANCE_CLASSES = 1_000  # where entrants give a chance for each, under any metric but brier
+FINALS = 5  # an entrant's

@@ -6,6 +6,7 @@ being reproduced exactly.
 
 import math
 from collections.abc import Callable
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,6 +30,28 @@ def log(values: ArrayLike) -> Floats:
     ratios = (mantissas - 1) / (mantissas + 1)  # ln x = 2 artanh((x − 1) / (x + 1))
     series = _polynomial([2 / (2 * n + 1) for n in range(11)], ratios * ratios)
     return ratios * series + (doublings - small) * LN2
+
+
+def log1p(values: Floats) -> Floats:
+    sums = 1 + values
+    return log(sums) + (values - (sums - 1)) / sums  # with what the sum rounded away
+
+
+def mean(values: Floats) -> Fraction:
+    """The same in any order of the values, so that equal mistakes on different rows tie exactly.
+
+    They are cut into two slices, of so few bits that adding one up does not round at all.
+    """
+    bits = 52 - max(len(values), 2).bit_length()
+    parts = _slices(values, bits, axis=0, count=2)
+    return sum(Fraction(part.sum()) for part in parts) / Fraction(len(values))
+
+
+def differences(left: Floats, right: Floats) -> tuple[Floats, float]:
+    """`left - right` in a unit, a power of two, in which their squares cannot overflow; and that unit."""
+    halves = left / 2 - right / 2
+    unit = math.ldexp(1, min(max(math.frexp(max(halves.max(), -halves.min()))[1], -1000), 1000))
+    return halves * (2 / unit), unit
 
 
 def row_sums(matrix: Floats) -> Floats:
@@ -55,11 +78,11 @@ def multiplier(right: Floats) -> Callable[[Floats], Floats]:
     return multiply
 
 
-def _slices(matrix: Floats, bits: int, axis: int) -> list[Floats]:
+def _slices(matrix: Floats, bits: int, axis: int, count: int = SLICES) -> list[Floats]:
     """Largest first. Along the axis, a slice holds multiples of one power of two, at most 2**bits of it."""
     _, doublings = np.frexp(abs(matrix).max(axis, keepdims=True, initial=1e-100))  # clear of underflow
     shift, slices = np.ldexp(1.5, doublings + (52 - bits)), []
-    for _ in range(SLICES):
+    for _ in range(count):
         slices.append(matrix + shift - shift)  # the sum has no room for the lower bits
         matrix, shift = matrix - slices[-1], shift / 2**bits
     return slices

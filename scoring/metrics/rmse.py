@@ -1,0 +1,24 @@
+"""Root mean squared error."""
+
+import math
+
+from .. import portable
+from ..grid import Floats
+from ..metric import Metric, Targets
+
+
+def score(targets: Targets, predictions: Floats) -> float:
+    errors, unit = portable.differences(predictions, targets.values)
+    return math.sqrt(portable.mean(errors * errors)) * unit
+
+
+METRIC = Metric(
+    name="rmse",
+    title="RMSE",
+    gives="numbers",
+    higher_wins=False,
+    uploads="Give any number for each row.",
+    formula="The square root of the mean of the squared errors, in the target's own units.",
+    score=score,
+    row_losses=lambda targets, predictions: (predictions - targets.values) ** 2,
+)
