@@ -1,4 +1,3 @@
-from collections.abc import Iterable
 from functools import partial
 from typing import Any, cast
 
@@ -8,8 +7,9 @@ from rest_framework.request import Request
 
 from scoring import registry
 
+from ..boards.listing import Listing
 from ..boards.reading import LoadedBoard, current_board, default_scope, newer_board_coming
-from ..boards.rows import find_positions, rows_at
+from ..boards.rows import Row, rows_at
 from ..boards.uncertainty import uncertainty_of
 from ..formats.base import pages_of
 from ..models import Entrant, Scope, Tournament
@@ -54,8 +54,10 @@ class EntrySerializer(serializers.Serializer):
     rank = serializers.IntegerField(allow_null=True, help_text="Null for one who is scored but not ranked.")
     score = serializers.FloatField()
     answered = serializers.IntegerField()
-    number = serializers.IntegerField()
+    number = serializers.IntegerField(allow_null=True, help_text="Null for a baseline.")
     is_bot = serializers.BooleanField()
+    is_baseline = serializers.BooleanField(help_text="The hosts' own. Only a standard board lists these.")
+    after_deadline = serializers.BooleanField(help_text="It is a baseline that was added after the deadline.")
     movement = serializers.IntegerField(
         help_text="Places gained since the last board. Once final, since the public one; 0 for a lottery."
     )
@@ -63,8 +65,10 @@ class EntrySerializer(serializers.Serializer):
         child=serializers.IntegerField(allow_null=True), help_text="By mechanism."
     )
     members = serializers.IntegerField(help_text="More than 1 for a team.")
-    submissions = serializers.IntegerField(required=False, help_text="On a test set's public board.")
-    last_submitted_at = Moment(required=False, help_text="Likewise.")
+    submissions = serializers.IntegerField(
+        required=False, allow_null=True, help_text="On a test set's public board."
+    )
+    last_submitted_at = Moment(required=False, allow_null=True, help_text="Likewise.")
     # Each is null for a guest, and while the board is `analysing`.
     best_rank = serializers.IntegerField(
         required=False,
@@ -93,9 +97,8 @@ class Leaderboard(Endpoint):
         board, facts = _chosen(access, query)
         if board is None or not board.question_count:
             return paged(request, [], list) | facts
-        tournament, mechanism = access.tournament, facts["mechanism"]
-        positions = find_positions(tournament, board.rankings[mechanism], query.get("search", ""))
-        return paged(request, positions, partial(_entries, tournament, board, mechanism)) | facts
+        listing = Listing(access.tournament, board, facts["mechanism"], query.get("search", ""))
+        return paged(request, listing, partial(_entries, access.tournament, board)) | facts
 
 
 class OwnEntry(Endpoint):
@@ -107,8 +110,10 @@ class OwnEntry(Endpoint):
         position = board.rankings[mechanism].position_of(number) if board and board.question_count else None
         if board is None or position is None:
             raise Http404("You have no score on this board.")
-        [entry] = _entries(access.tournament, board, mechanism, [position])
-        return {"entry": entry, "position": position + 1} | facts
+        tournament = access.tournament
+        [entry] = _entries(tournament, board, rows_at(tournament, board, mechanism, [position]))
+        place = Listing(tournament, board, mechanism).place_of(position)
+        return {"entry": entry, "position": place + 1} | facts
 
 
 def _chosen(access: Access, query: dict[str, Any]) -> tuple[LoadedBoard | None, dict[str, Any]]:
@@ -137,15 +142,15 @@ def _chosen(access: Access, query: dict[str, Any]) -> tuple[LoadedBoard | None, 
     return board, facts
 
 
-def _entries(
-    tournament: Tournament, board: LoadedBoard, mechanism: str, positions: Iterable[int]
-) -> list[dict[str, Any]]:
+def _entries(tournament: Tournament, board: LoadedBoard, rows: list[Row]) -> list[dict[str, Any]]:
     fields: tuple[str, ...] = (
         "rank",
         "score",
         "answered",
         "number",
         "is_bot",
+        "is_baseline",
+        "after_deadline",
         "movement",
         "other_ranks",
         "members",
@@ -153,5 +158,6 @@ def _entries(
     fields += pages_of(tournament).row_fields(board.scope)
     return [
         {"forecaster": row.name, **{name: getattr(row, name) for name in fields}, **row.figures}
-        for row in rows_at(tournament, board, mechanism, positions)
+        | ({"number": None} if row.is_baseline else {})
+        for row in rows
     ]

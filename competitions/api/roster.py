@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.http import HttpResponseBase
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from ..boards.gradebook import gradebook
 from ..boards.roster import roster_rows
 from ..core import limits
-from ..core.http import full_url
+from ..core.http import csv_download, full_url
 from ..models import Entrant
 from ..people.access import Access
 from ..people.claims import issue_claim_link
@@ -20,6 +22,7 @@ from ..people.entrants import (
     remove_entrant,
     roster,
 )
+from ..people.host_actions import log_export
 from .base import Endpoint, Who, operation
 from .fields import Body, Choice, Flag, Text
 from .paging import Paged, page_of, paged
@@ -71,6 +74,14 @@ class Roster(Endpoint):
         if "status" in query:
             entrants = entrants.filter(status=query["status"])
         return paged(request, entrants, lambda page: _shown(access, page))
+
+
+class Gradebook(Endpoint):
+    @operation("export_gradebook", Who.HOST, returns={(200, "text/csv"): str})
+    def get(self, request: Request, access: Access) -> HttpResponseBase:
+        """A row for each person, whether or not they took part. A team's members each have its figures."""
+        log_export(access.tournament, "roster", host=request.user)
+        return csv_download(f"{access.tournament.slug}-roster.csv", *gradebook(access))
 
 
 class OneEntrant(Endpoint):

@@ -33,6 +33,8 @@ class Row:
     members: int
     submissions: int | None  # these two on a test set's public board
     last_submitted_at: datetime | None
+    is_baseline: bool = False  # the hosts' own, with no number and no rank
+    after_deadline: bool = False  # a baseline that was added then
 
 
 def find_positions(tournament: Tournament, ranking: LoadedRanking, search: str) -> Sequence[int]:

@@ -18,11 +18,14 @@ from .pages import Pages
 
 if TYPE_CHECKING:
     from ..boards.explanations import Explanation
+    from ..boards.listing import ScoredBaseline
     from ..boards.reading import LoadedBoard
     from ..boards.scored import Scored
+    from ..people.access import Access
 
 Progress = Callable[[float], None]  # takes the share that is done
 Points = dict[int, dict[int, str]]  # as in `results.Inputs`
+GradeColumns = dict[str, Callable[[Entrant], Any]]  # for each heading, an entrant's cell
 
 _formats: dict[str, type["Format"]] = {}
 
@@ -161,6 +164,14 @@ class Format(ABC):
 
     def tries_behind(self, board: "LoadedBoard", numbers: list[int]) -> dict[int, tuple[int, datetime]]:
         """On a board of best scores, how many tries each entrant has made, and when they made the last."""
+        return {}
+
+    def baselines(self, board: "LoadedBoard") -> list["ScoredBaseline"]:
+        """The hosts' own predictions, scored as on this board's standard ranking. The best comes first."""
+        return []
+
+    def grade_columns(self, access: "Access") -> GradeColumns:
+        """What the gradebook has besides every format's columns."""
         return {}
 
     def crowd_of(self, board: Board) -> list[dict[str, Any]]:

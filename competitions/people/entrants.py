@@ -72,8 +72,12 @@ def roster(tournament: Tournament, search: str = "") -> QuerySet[Entrant]:
     return entrants.alias(waiting=Q(status=Entrant.Status.PENDING)).order_by(F("waiting").desc(), "number")
 
 
-def contact_of(entrant: Entrant, *, as_imported: bool = False) -> str:
-    """The addresses of an entry's members, which only hosts may see.
+def contact_of(entrant: Entrant) -> str:
+    return ", ".join(filter(None, addresses_of(entrant))) or entrant.email
+
+
+def addresses_of(entrant: Entrant, *, as_imported: bool = False) -> list[str]:
+    """The address of each of an entry's members, which only hosts may see. It can be empty.
 
     With `as_imported`, a claimed entry keeps the address from the host's file.
     """
@@ -81,7 +85,7 @@ def contact_of(entrant: Entrant, *, as_imported: bool = False) -> str:
     addresses = [getattr(user, user.get_email_field_name(), "") for user in members]
     if as_imported and entrant.email:
         addresses[:1] = [entrant.email]
-    return ", ".join(filter(None, addresses)) or entrant.email
+    return addresses
 
 
 def excluded_numbers(tournament: Tournament) -> list[int]:

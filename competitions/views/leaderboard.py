@@ -9,26 +9,27 @@ from django.views.decorators.http import require_safe
 from scoring import registry
 from scoring.mechanism import Mechanism
 
+from ..boards.listing import Listing
 from ..boards.reading import (
     LoadedBoard,
-    LoadedRanking,
     current_board,
     default_scope,
     known_mechanism,
     newer_board_coming,
 )
-from ..boards.rows import Row, find_positions, rows_at
+from ..boards.rows import Row
 from ..boards.stalls import scoring_has_stalled
 from ..boards.uncertainty import BoardUncertainty, uncertainty_of
 from ..core.http import PAGE_SIZE, public_csv_download
 from ..formats.base import pages_of
-from ..models import Scope, Tournament
+from ..models import Scope
 from ..people.access import Access
 from .figures import blind_chance, figure_texts, interval_bar
 from .guards import tournament_page
 from .responses import paged, searched, show
 
 CSV_BATCH = 5_000
+BASELINE_FIELDS = ("is_baseline", "after_deadline")
 
 
 @require_safe
@@ -73,15 +74,17 @@ def leaderboard_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
     mechanism = board.shown_mechanism(wanted) if board else wanted
     others = [name for name in (board.mechanisms if board else ()) if name != mechanism]
     uncertainty = uncertainty_of(board, mechanism)
+    listing = Listing(access.tournament, board, mechanism) if board else None
+    fields = pages_of(access.tournament).row_fields(scope) if board else ()
+    fields += BASELINE_FIELDS if listing and listing.baselines else ()
     header = ["forecaster", "rank", "score", "answered", *(f"{name} rank" for name in others)]
     header += [
         *uncertainty.figures,
         *_verdicts(uncertainty),
         *(["passed_over"] if board and board.passed_over else []),
-        *(pages_of(access.tournament).row_fields(scope) if board else []),
+        *fields,
     ]
-    rows = _csv_rows(access.tournament, board, mechanism, uncertainty) if board else ()
-    count = len(board.rankings[mechanism].order) if board else 0
+    rows, count = (_csv_rows(listing, uncertainty, fields), len(listing)) if listing else ((), 0)
     return public_csv_download(f"{access.tournament.slug}-{scope}-{mechanism}.csv", header, rows, count)
 
 
@@ -104,9 +107,10 @@ def _table(
 ) -> dict[str, Any]:
     mechanism = registry.get(board.shown_mechanism(wanted))
     ranking = board.rankings[mechanism.name]
-    page = paged(request, find_positions(access.tournament, ranking, searched(request)))
-    rows = rows_at(access.tournament, board, mechanism.name, page)
-    if not rows:
+    listing = Listing(access.tournament, board, mechanism.name, searched(request))
+    page = paged(request, listing)
+    rows = list(page)
+    if not rows or (searched(request) and not listing.positions):
         return {}
     return {
         "mechanism": mechanism,
@@ -115,11 +119,12 @@ def _table(
         "uncertainty": uncertainty,
         "ranked": ranking.ranked,
         "blind_chance": blind_chance(ranking.ranked),
-        "leader": figure_texts(uncertainty.of(int(ranking.order[0]), ranking.ranked and 1)),
+        "leader": figure_texts(uncertainty.of(int(ranking.order[0]), 1)) if ranking.ranked else {},
         "page": page,
         "rows": _rows_html(request, access, board, mechanism, rows),
         "moved": any(row.movement for row in rows),
-        "own": _own_place(access, ranking),
+        "own": _own_place(access, listing),
+        "omits_baselines": listing.omits_baselines,
     }
 
 
@@ -151,16 +156,18 @@ def _rows_html(
         "intervals": uncertainty.intervals,
         "odds": uncertainty.odds,
         "lottery": mechanism.lottery,
+        "of_best_scores": board.of_best_scores,
     }
     context |= {"rows": shown, "bots_can_win": access.tournament.bots_can_win}
     return render_to_string(pages.templates("parts/board_rows"), context)
 
 
-def _own_place(access: Access, ranking: LoadedRanking) -> dict[str, Any] | None:
+def _own_place(access: Access, listing: Listing) -> dict[str, Any] | None:
+    ranking = listing.board.rankings[listing.mechanism]
     if access.entrant is None or (position := ranking.position_of(access.entrant.number)) is None:
         return None
-    number = access.entrant.number
-    return {"number": number, "rank": ranking.rank_of(number), "page": position // PAGE_SIZE + 1}
+    number, page = access.entrant.number, listing.place_of(position) // PAGE_SIZE + 1
+    return {"number": number, "rank": ranking.rank_of(number), "page": page}
 
 
 def _verdicts(uncertainty: BoardUncertainty) -> dict[str, str | None]:
@@ -175,12 +182,11 @@ def _verdicts(uncertainty: BoardUncertainty) -> dict[str, str | None]:
 
 
 def _csv_rows(
-    tournament: Tournament, board: LoadedBoard, mechanism: str, uncertainty: BoardUncertainty
+    listing: Listing, uncertainty: BoardUncertainty, fields: tuple[str, ...]
 ) -> Iterator[list[Any]]:
-    positions, verdicts = range(len(board.rankings[mechanism].order)), _verdicts(uncertainty).values()
-    fields = pages_of(tournament).row_fields(board.scope)
-    for start in positions[::CSV_BATCH]:
-        for row in rows_at(tournament, board, mechanism, positions[start : start + CSV_BATCH]):
+    board, verdicts = listing.board, _verdicts(uncertainty).values()
+    for start in range(0, len(listing), CSV_BATCH):
+        for row in listing[start : start + CSV_BATCH]:
             cells: list[Any] = [row.name, row.rank, row.score, row.answered, *row.other_ranks.values()]
             cells += [*row.figures.values(), *verdicts, *[row.passed_over] * bool(board.passed_over)]
             yield cells + [getattr(row, name) for name in fields]

@@ -1,14 +1,13 @@
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import Max
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_safe
 
+from ...boards.gradebook import gradebook
 from ...boards.roster import places_pending, roster_rows
 from ...core.errors import Invalid
 from ...core.http import csv_download, full_url
@@ -17,14 +16,13 @@ from ...models import Entrant, Tournament
 from ...people import entrants as decisions
 from ...people.access import Access
 from ...people.claims import claim_expiry, claim_path, issue_claim_link, issue_claim_links
-from ...people.entrants import contact_of, entrant_numbered
+from ...people.entrants import entrant_numbered
 from ...people.entrants import roster as roster_of
 from ...people.host_actions import log_export
 from ..guards import host_page, refusals_as_messages
 from ..responses import back_to, paged, searched, show, typed
 from .stale import fingerprint, unless_stale
 
-CSV_BATCH = 2_000
 DECISIONS: dict[str, Callable[..., None]] = {
     "approve": decisions.approve_entrant,
     "remove": decisions.remove_entrant,
@@ -60,32 +58,8 @@ def roster(request: HttpRequest, access: Access) -> HttpResponse:
 @require_safe
 @host_page
 def roster_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
-    def rows() -> Iterator[list[Any]]:
-        for batch in Paginator(roster_of(access.tournament), CSV_BATCH):
-            for row in roster_rows(access, batch):
-                about = [
-                    row.entrant.number,
-                    row.entrant.name,
-                    contact_of(row.entrant, as_imported=True),
-                    row.entrant.status,
-                    row.entrant.is_bot,
-                ]
-                yield [*about, row.answered, round(row.coverage, 4), row.place, row.score, row.rank]
-
     log_export(access.tournament, "roster", host=request.user)
-    header = [
-        "number",
-        "forecaster",
-        "email",
-        "status",
-        "bot",
-        "answered",
-        "coverage",
-        "place",
-        "score",
-        "rank",
-    ]
-    return csv_download(f"{access.tournament.slug}-roster.csv", header, rows())
+    return csv_download(f"{access.tournament.slug}-roster.csv", *gradebook(access))
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

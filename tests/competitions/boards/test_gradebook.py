@@ -60,6 +60,9 @@ def test_a_claimed_entry_keeps_its_imported_address_and_any_member_can_be_found_
     claim_entry(entry, ada)
     assert gradebook(cup)[0]["email"] == "ada@school.example"
     join_team(cup, ben, renew_team_link(cup, ada).team_token)
-    assert gradebook(cup)[0]["email"] == "ada@school.example, ben@home.example"
+    assert [(row["number"], row["email"]) for row in gradebook(cup)] == [
+        ("1", "ada@school.example"),
+        ("1", "ben@home.example"),
+    ]
     [row] = client_for(host_of(cup)).get("/t/cup/host/entrants/?q=ben@home").context["rows"]
     assert row.contact == f"{ada.email}, ben@home.example"
