@@ -1,6 +1,7 @@
 """The layout of forecast hubs: columns that name a question, then an output's type, its id and a value."""
 
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
@@ -59,6 +60,10 @@ class HubTargets(RowTargets):
             table.rename(model_at, "forecaster")
         key = [table.written[at] for at in table.parts.get(self.key_at[0] or 0, [self.key_at[0] or 0])]
         table.report.note(f"This was read as a forecast hub's file, with questions named by {listed(key)}.")
+
+    @property
+    def style(self) -> Hashable:
+        return super().style, self._centre
 
     def read(self, rows: Places | slice, numbers_at: Codes) -> tuple[Codes, list[Target]]:
         refused = self.table.report.total

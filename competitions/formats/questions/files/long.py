@@ -1,7 +1,9 @@
 """The long form: one row a number."""
 
+from collections.abc import Hashable
 from contextlib import suppress
 from decimal import Decimal
+from functools import cache
 
 import numpy as np
 
@@ -55,6 +57,11 @@ class RowTargets:
     def columns(self) -> list[int | None]:
         return [*self.key_at, *self.numbers_at]
 
+    @property
+    def style(self) -> Hashable:
+        """Equal for tables whose rows are read alike."""
+        return *self.table.header, *self.table.written
+
     def read(self, rows: Places | slice, numbers_at: Codes) -> tuple[Codes, list[Target]]:
         """Each row's target as a code, or −1 if it has none. `numbers_at` has its number's column."""
         lines = self.table.lines[rows]
@@ -62,7 +69,7 @@ class RowTargets:
         codes, firsts = combined(*(each[0][rows] for each in columns if each), numbers_at)
         keys = [each[1].take(each[0][rows][firsts]) if each else blanks(len(firsts)) for each in columns]
         found = read_distinct(
-            lambda key: self.target(*key),
+            self.lookup.remembered.setdefault(self.style, cache(lambda key: self.target(*key))),
             zip(numbers_at[firsts].data, *(each.to_pylist() for each in keys), strict=True),
             codes,
             lambda place, error: self.table.report.add(int(lines[place]), *error.args),

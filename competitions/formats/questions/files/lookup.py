@@ -1,10 +1,10 @@
 """Finding the question that a cell or a heading names."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from competitions.tables.problems import quoted
 from scoring.kinds import Shape
@@ -23,6 +23,9 @@ class QuestionLookup:
     def __init__(self, questions: Sequence[tuple[str, str, Shape]]) -> None:
         self.questions = [Asked(*question) for question in questions]
         self._exact = {question.key: index for index, question in enumerate(self.questions)}
+        self.remembered: dict[
+            Hashable, Callable[..., Any]
+        ] = {}  # readers of rows, shared by a folder's files
 
     @cached_property
     def _loose(self) -> dict[str, int | None]:
