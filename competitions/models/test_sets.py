@@ -5,7 +5,8 @@ from django.db import models
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from scoring.solution import public_score
+from scoring import metrics
+from scoring.metric import Metric
 
 from ..core import limits
 from .people import Entrant
@@ -19,7 +20,7 @@ class TestSet(models.Model):
     daily_submissions = models.PositiveSmallIntegerField(
         default=5, validators=[MinValueValidator(1), MaxValueValidator(limits.DAILY_SUBMISSIONS)]
     )
-    metric = models.CharField(max_length=limits.NAME_LENGTH, default="brier")
+    metric = models.CharField(max_length=limits.NAME_LENGTH, default=metrics.BRIER)
     finals = models.PositiveSmallIntegerField(
         default=1, validators=[MinValueValidator(1), MaxValueValidator(limits.FINALS)]
     )
@@ -32,17 +33,26 @@ class TestSet(models.Model):
     def __str__(self) -> str:
         return f"Test set {self.pk}"
 
+    @property
+    def ranked_by(self) -> Metric:
+        return metrics.get(self.metric)
+
+    def public_score(self, loss: int | None) -> float | None:
+        """A submission's public loss in natural units."""
+        return None if loss is None else self.ranked_by.public_score(loss)
+
 
 class Solution(models.Model):
     """One upload of a test set's answers. It never changes, so its id can key a cache."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="+")
+    metric = models.CharField(max_length=limits.NAME_LENGTH, default=metrics.BRIER)
     shape = models.JSONField()  # as a question's columns
     headings = models.JSONField()  # of the id, and of the target or else of each class
     ids = models.JSONField()  # sorted, because the file's order may follow its targets
     usage = models.BinaryField()  # a byte for each id
-    targets = models.BinaryField()  # INTEGERS for the rows that are not ignored
+    targets = models.BinaryField()  # of the rows that are not ignored: INTEGERS under brier, or else FLOATS
     cells = models.PositiveIntegerField()  # in a stored submission
 
     def __str__(self) -> str:
@@ -68,10 +78,10 @@ class Submission(models.Model):
     entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="submissions", db_index=False)
     number = models.PositiveIntegerField()  # among the entrant's own
     made_at = models.DateTimeField()
-    public_loss = models.PositiveBigIntegerField()  # the mean, in loss units, as it arrived
-    chosen_at = models.DateTimeField(null=True)  # the one chosen last is final
+    public_loss = models.BigIntegerField(null=True)  # its loss key as it arrived; null with no public rows
+    chosen_at = models.DateTimeField(null=True)  # those chosen last are final
     file_name = models.CharField(max_length=255, blank=True)
-    data = models.BinaryField()  # INTEGERS: the cells of the rows that are not ignored
+    data = models.BinaryField()  # the cells of the rows that are not ignored, in the solution's `dtype`
     description = models.CharField(max_length=limits.DESCRIPTION_LENGTH, blank=True)
     late = models.BooleanField(default=False)  # it arrived after the deadline
 
@@ -85,22 +95,25 @@ class Submission(models.Model):
         return f"Submission {self.number}"
 
     @property
-    def public_score(self) -> float:
-        return public_score(self.rescore.loss if hasattr(self, "rescore") else self.public_loss)
+    def loss(self) -> int | None:
+        """Its public loss now, as `LOSS` gives it."""
+        return self.rescore.loss if hasattr(self, "rescore") else self.public_loss
 
     @property
-    def first_public_score(self) -> float:
-        return public_score(self.public_loss)
+    def public_score(self) -> float | None:
+        return self.entrant.tournament.test_set.public_score(self.loss)
+
+    @property
+    def first_public_score(self) -> float | None:
+        return self.entrant.tournament.test_set.public_score(self.public_loss)
 
 
 class Rescore(models.Model):
     """A submission's public loss since the hosts corrected the public targets."""
 
     submission = models.OneToOneField(Submission, models.CASCADE, primary_key=True, related_name="rescore")
-    loss = models.PositiveBigIntegerField()
-    deciding_loss = (
-        models.PositiveBigIntegerField()
-    )  # it picks the default final, so it stops at the deadline
+    loss = models.BigIntegerField()
+    deciding_loss = models.BigIntegerField()  # it picks the default finals, so it stops at the deadline
 
     def __str__(self) -> str:
         return f"Rescore {self.pk}"

@@ -9,6 +9,7 @@ from ..views.submissions import console, submitting
 pages = [
     path("submit/", submitting.submit, name="submit"),
     path("submit/<int:number>/final/", submitting.choose_final, name="choose_final"),
+    path("submit/<int:number>/final/undo/", submitting.unchoose_final, name="unchoose_final"),
     path("data/<int:file_id>/", submitting.data_file, name="data_file"),
     path("data/sample_submission.csv", submitting.sample, name="sample_submission"),
 ]

@@ -75,7 +75,7 @@ RULES = {
     **rule("api_own_entrant", None, ENTRANTS),
     # Teams and test sets
     **rule("team submit api_team api_submissions", ENTRANTS, ENTRANTS),
-    **rule("leave_team choose_final api_team_link api_final", None, ENTRANTS),
+    **rule("leave_team choose_final unchoose_final api_team_link api_final", None, ENTRANTS),
     **rule("join_team", ANYONE, ANYONE),  # once it is published, all are told that teams are fixed
     **rule("api_join_team", None, ACCOUNTS),
     **rule("data_file sample_submission api_sample_submission", ACCOUNTS - {"observer"}),  # its entry is open

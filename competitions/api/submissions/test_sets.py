@@ -15,6 +15,7 @@ from ...core.arrival import arrival_of
 from ...core.errors import Invalid
 from ...formats.submissions import data_files, submissions
 from ...formats.submissions.files.solution import SolutionFile
+from ...formats.submissions.finals import finals_of
 from ...formats.submissions.solutions import (
     example_rows,
     plan_upload,
@@ -23,7 +24,7 @@ from ...formats.submissions.solutions import (
     solution_of,
     stated_shape,
 )
-from ...models import Entrant, Submission
+from ...models import Entrant
 from ...people.access import Access
 from ...tables.source import CHOICES, ReadOptions, Source, encoding_name
 from ..base import Endpoint, FileEndpoint, Who, operation
@@ -80,10 +81,13 @@ class SolutionChangeSerializer(SolutionSerializer):
 
 class SubmissionSerializer(serializers.Serializer):
     number = serializers.IntegerField(help_text="Among your own, from 1.")
-    public_score = serializers.FloatField(help_text="The mean loss on the public rows, to six decimals.")
+    public_score = serializers.FloatField(
+        allow_null=True, help_text="Under the metric; `brier` has six decimals. Null with no public rows."
+    )
     made_at = Moment()
     file_name = serializers.CharField()
-    final = serializers.BooleanField(help_text="It is the one that the private board will score.")
+    final = serializers.BooleanField(help_text="The private board will score it.")
+    chosen = serializers.BooleanField(help_text="It is final by your choice, and not by its score.")
 
 
 class SubmissionsSerializer(PageSerializer):
@@ -167,12 +171,23 @@ class Submissions(FileEndpoint):
 class Final(Endpoint):
     @operation("choose_final", Who.ENTRANT, returns=SubmissionSerializer)
     def put(self, request: Request, access: Access, number: int) -> Any:
-        """Until the deadline. With no choice, your best public score is final."""
+        """Until the deadline. Your best public scores fill the places that you leave. With one final, this
+        replaces it. With several, it is refused if you have chosen them all.
+        """
         entrant = cast(Entrant, access.entrant)
         chosen = submissions.choose_final(
             access.tournament, entrant, number, by=request.user, arrived_at=arrival_of(request)
         )
         return _shown(entrant, [chosen])[0]
+
+    @operation("unchoose_final", Who.ENTRANT, returns=SubmissionSerializer)
+    def delete(self, request: Request, access: Access, number: int) -> Any:
+        """Until the deadline. It stays final if its public score earns it a place."""
+        entrant = cast(Entrant, access.entrant)
+        unchosen = submissions.unchoose_final(
+            access.tournament, entrant, number, by=request.user, arrived_at=arrival_of(request)
+        )
+        return _shown(entrant, [unchosen])[0]
 
 
 class Files(FileEndpoint):
@@ -228,8 +243,12 @@ def _described(solution: SolutionFile) -> dict[str, Any]:
 
 
 def _shown(entrant: Entrant, listed: Any) -> list[Any]:
-    final: Submission | None = submissions.final_of(entrant)
+    finals = finals_of(entrant)
+    chosen = [each for each in finals if each.chosen_at]
     return [
-        SubmissionSerializer(vars(each) | {"public_score": each.public_score, "final": each == final}).data
+        SubmissionSerializer(
+            vars(each)
+            | {"public_score": each.public_score, "final": each in finals, "chosen": each in chosen}
+        ).data
         for each in listed
     ]

@@ -17,8 +17,8 @@ from scoring.scores import rank_lowest_first
 from scoring.sheet import Sheet
 from scoring.solution import public_score
 
+from .finals import gather_finals
 from .solutions import has_solution, solution_of
-from .submissions import gather_finals
 
 STANDARD_ALONE = "A test set's public rows are scored by the standard rule alone."
 

@@ -23,9 +23,10 @@ from ..base import Format, Points, Progress
 from . import boards, rules, settings
 from .checklist import SolutionChecklist
 from .deadline import note_deadline
+from .finals import finals_of, gather_finals
 from .pages import SubmissionsPages
+from .scores import cells_of
 from .solutions import load_solution, solution_of
-from .submissions import cells_of, final_of, gather_finals
 from .summaries import summarise
 
 COMPARED_ROWS = 5_000  # evenly spaced
@@ -148,8 +149,8 @@ class SubmissionsFormat(Format):
         return gather_finals(self.tournament, entrants, np.arange(terms.rows)), {}
 
     def receipt(self, public: PublicSeal, entrant: Entrant) -> Receipt:
-        final = final_of(entrant)
-        digest = submission_digest(cells_of(final) if final else None)
+        finals, solution = finals_of(entrant), solution_of(self.tournament).scored
+        digest = submission_digest(cells_of(finals[0].data, solution) if finals else None)
         return replace(public.receipt(entrant.number, ()), submission=digest)
 
     def changes_since(self, sealed: Terms) -> list[str]:

@@ -3,33 +3,32 @@
 from collections.abc import Collection
 from datetime import datetime
 
-import numpy as np
 from django.db.models import QuerySet
 
 from competitions.models import Amendment, Rescore, Submission, Tournament
-from competitions.models.boards import INTEGERS
 from competitions.tournaments.amendments import record_amendment
-from scoring.solution import ScoredSolution
+from scoring.solution import BaseSolution
 
 from .notices import ScoredAgain
+from .scores import cells_of
 
 CORRECTED = "corrected_public_targets"  # in an amendment: how many so far
 READ_TOGETHER = 16  # submissions
 
 
 def public_losses(
-    tournament: Tournament, solution: ScoredSolution, known: Collection[int] = ()
+    tournament: Tournament, solution: BaseSolution, known: Collection[int] = ()
 ) -> dict[int, int]:
     """Each submission's public loss under this solution, by id, apart from those that are `known`."""
     made, losses = _submissions(tournament), {}
     wanted = [pk for pk in made.values_list("pk", flat=True) if pk not in known]
     for start in range(0, len(wanted), READ_TOGETHER):
         for pk, data in made.filter(pk__in=wanted[start : start + READ_TOGETHER]).values_list("pk", "data"):
-            losses[pk] = solution.public_loss(np.frombuffer(data, INTEGERS))
+            losses[pk] = solution.public_loss(cells_of(data, solution))
     return losses
 
 
-def rescore(tournament: Tournament, solution: ScoredSolution, losses: dict[int, int], corrected: int) -> None:
+def rescore(tournament: Tournament, solution: BaseSolution, losses: dict[int, int], corrected: int) -> None:
     """Store every submission's new public loss, and tell the entrants.
 
     Call it under the tournament's lock. `losses` were worked out before that was taken, so any that are

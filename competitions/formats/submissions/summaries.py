@@ -10,7 +10,8 @@ from scoring.grid import LOSS_SCALE, SCALE
 from scoring.kinds import Shape
 from scoring.solution import ScoredSolution
 
-from .submissions import cells_of, final_of
+from .finals import finals_of
+from .scores import cells_of
 
 COSTLIEST = 10
 BANDS = 5  # of a numeric target's range
@@ -47,9 +48,10 @@ def summarise(entrant: Entrant, solution: ScoredSolution, scope: str) -> Summary
 
     It rests on private targets, so show it only to those who may see the private board.
     """
-    if (final := final_of(entrant)) is None:
+    if not (finals := finals_of(entrant)):
         return None
-    shape, rows, cells = solution.shape, solution.rows[scope], cells_of(final)
+    final = finals[0]
+    shape, rows, cells = solution.shape, solution.rows[scope], cells_of(final.data, solution)
     losses, targets = solution.losses(cells, scope) / LOSS_SCALE, solution.target_array[rows]
     if shape.has_range:
         edges = [shape.forecast_text([band * SCALE // BANDS]) for band in range(BANDS + 1)]

@@ -1,4 +1,4 @@
-"""A test set's pages for entrants: the data, submitting, and choosing a final."""
+"""A test set's pages for entrants: the data, submitting, and choosing finals."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,8 +15,10 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from ...core.arrival import arrival_of
 from ...core.errors import Refusal
 from ...formats.submissions import data_files, submissions
+from ...formats.submissions.finals import finals_of
 from ...formats.submissions.pages import data_facts
-from ...models import Entrant
+from ...formats.submissions.scores import score_text, score_texts
+from ...models import Entrant, Submission, Tournament
 from ...people.access import Access
 from ...tournaments.uploads import read_uploaded
 from ..guards import entrant_page, posted, refusals_as_messages, refusals_into, tournament_page
@@ -49,17 +51,20 @@ def submit(request: HttpRequest, access: Access) -> HttpResponse:
             made, _ = submissions.submit(
                 tournament, entrant, source, options=options, by=request.user, arrived_at=arrival_of(request)
             )
-            messages.success(
-                request, f"Submission {made.number} has a public score of {made.public_score:.6f}."
-            )
+            messages.success(request, _receipt_text(tournament, made))
             return redirect(request.path)
+    page, finals = paged(request, submissions.own_submissions(entrant)), finals_of(entrant)
+    scores = {score for each in page for score in (each.public_score, each.first_public_score)}
+    texts = score_texts(tournament.test_set.ranked_by, scores - {None})
     return show(
         request,
         access,
         "submissions/submit",
         form=form,
-        page=paged(request, submissions.own_submissions(entrant)),
-        final=submissions.final_of(entrant),
+        page=page,
+        listed=[(each, texts.get(each.public_score), texts.get(each.first_public_score)) for each in page],
+        finals=finals,
+        chosen=[each for each in finals if each.chosen_at],
         left=submissions.submissions_left(tournament, entrant, timezone.now()),
         **data_facts(access),
     )
@@ -73,7 +78,21 @@ def choose_final(request: HttpRequest, access: Access, number: int) -> HttpRespo
         submissions.choose_final(
             access.tournament, entrant, number, by=request.user, arrived_at=arrival_of(request)
         )
-        messages.success(request, f"Submission {number} is your final.")
+        which = "your final" if access.tournament.test_set.finals == 1 else "one of your finals"
+        messages.success(request, f"Submission {number} is {which}.")
+    return redirect("competitions:submit", access.tournament.slug)
+
+
+@require_POST
+@entrant_page
+def unchoose_final(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    with refusals_as_messages(request):
+        entrant = cast(Entrant, access.entrant)
+        unchosen = submissions.unchoose_final(
+            access.tournament, entrant, number, by=request.user, arrived_at=arrival_of(request)
+        )
+        stays = " It stays final until another takes its place." * (unchosen in finals_of(entrant))
+        messages.success(request, f"Submission {number} is no longer chosen.{stays}")
     return redirect("competitions:submit", access.tournament.slug)
 
 
@@ -87,3 +106,10 @@ def data_file(request: HttpRequest, access: Access, file_id: int) -> HttpRespons
 @tournament_page
 def sample(request: HttpRequest, access: Access) -> HttpResponseBase:
     return data_files.sample_download(access)
+
+
+def _receipt_text(tournament: Tournament, made: Submission) -> str:
+    if made.public_score is None:
+        return f"Submission {made.number} is saved. It is scored once the targets are in."
+    score = score_text(tournament.test_set.ranked_by, made.public_score)
+    return f"Submission {made.number} has a public score of {score}."

@@ -3,7 +3,7 @@ import pytest
 from competitions.formats.questions.live_crowd import OWNERS
 from competitions.formats.questions.main_entries import choose_main_entry
 from competitions.formats.questions.writing import reopen_questions
-from competitions.formats.submissions.submissions import choose_final, final_of
+from competitions.formats.submissions.submissions import choose_final
 from competitions.jobs.worker import sweep
 from competitions.models import Bot, CrowdPoint, Run
 from competitions.people.entrants import disqualify_entrant, label_bot
@@ -15,7 +15,7 @@ from competitions.publishing.corrections import changes_since
 from competitions.tournaments.closes import note_every_close
 from tests import publishing
 from tests.competitions.api.calls import Caller, T
-from tests.competitions.formats.submissions.worlds import make_test_set, send
+from tests.competitions.formats.submissions.worlds import final_of, make_test_set, send
 from tests.factories import (
     as_bot,
     board_rows,

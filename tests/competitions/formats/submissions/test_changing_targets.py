@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from competitions.formats.submissions.submissions import choose_final, final_of
+from competitions.formats.submissions.submissions import choose_final
 from competitions.models import Submission
 from scoring.results import verify
 from tests.competitions.publishing.worlds import bundle_of
@@ -12,7 +12,7 @@ from tests.factories import board_rows, client_for, host_of, make_entrant, verif
 from tests.pages import figures, form_values, previewed, says, soup_of, text_of
 from tests.publishing import publish
 
-from .worlds import API, CSV, SOLUTION, make_test_set, pass_deadline, send
+from .worlds import API, CSV, SOLUTION, final_of, make_test_set, pass_deadline, send
 
 pytestmark = pytest.mark.django_db
 

@@ -8,7 +8,7 @@ from django.db import IntegrityError, connection, transaction
 
 from competitions.core import limits
 from competitions.core.errors import Conflict
-from competitions.formats.submissions.submissions import choose_final, final_of
+from competitions.formats.submissions.submissions import choose_final
 from competitions.models import Entrant, Submission
 from competitions.people.entrants import disqualify_entrant
 from competitions.tournaments.settings import update_tournament
@@ -26,7 +26,17 @@ from tests.factories import (
 )
 from tests.pages import faults, figures, says, submit
 
-from .worlds import API, CSV, SOLUTION, make_test_set, pass_deadline, predictions, send, set_solution
+from .worlds import (
+    API,
+    CSV,
+    SOLUTION,
+    final_of,
+    make_test_set,
+    pass_deadline,
+    predictions,
+    send,
+    set_solution,
+)
 
 pytestmark = pytest.mark.django_db
 

@@ -1,5 +1,6 @@
 """A small test set: ids 1 and 2 are public, 3 and 4 private, and 5 is ignored."""
 
+from competitions.formats.submissions.finals import finals_of
 from competitions.formats.submissions.solutions import put_solution
 from competitions.formats.submissions.submissions import submit
 from competitions.jobs.worker import sweep
@@ -40,6 +41,11 @@ def send(entrant, *numbers, **options):
         options=ReadOptions(),
         **options,
     )[0]
+
+
+def final_of(entrant):
+    """Where there is one final."""
+    return next(iter(finals_of(entrant)), None)
 
 
 def pass_deadline(tournament, set_clock):

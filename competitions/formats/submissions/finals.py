@@ -1,0 +1,72 @@
+"""Which submissions are final. A person and their bots have one set of finals, all from one entry."""
+
+from collections import defaultdict
+
+import numpy as np
+from django.db.models import F, Q, QuerySet
+from numpy.typing import NDArray
+
+from competitions.models import Entrant, Submission, Tournament
+from competitions.models.boards import INTEGERS
+from competitions.people.bots import OWNER, barred_entries, entries_beside
+from scoring.grid import MISSED
+
+# Of equal scores the latest is final: it may differ on the private rows, and is what its owner thinks now.
+# With no public rows, all are equal.
+FINAL_FIRST = (F("chosen_at").desc(nulls_last=True), Submission.DECIDING_LOSS, "-made_at", "-id")
+GATHERED = 64  # entrants whose finals are turned into columns at a time
+
+
+def finals_of(entrant: Entrant) -> list[Submission]:
+    """The entrant's finals, oldest first. It has none if its owner's finals are another entry's."""
+    ids = _final_ids(entrant.tournament, owners_submissions(entrant)).get(entrant.number, [])
+    return list(entrant.submissions.filter(pk__in=ids).defer("data").order_by("number"))
+
+
+def final_ids(tournament: Tournament) -> dict[int, list[int]]:
+    """The ids of the finals, oldest first, by their entrant's number."""
+    return _final_ids(tournament, Submission.objects.filter(entrant__tournament=tournament))
+
+
+def owners_submissions(entrant: Entrant) -> QuerySet[Submission]:
+    """The submissions of this entry, and of its owner's others."""
+    return Submission.objects.filter(entrant__in=entries_beside(entrant))
+
+
+def gather_finals(
+    tournament: Tournament, entrants: NDArray[np.int64], cells: NDArray[np.intp]
+) -> NDArray[np.int32]:
+    """The finals as an array of shape (cells, entrants), with MISSED for an entrant with no final."""
+    ids = final_ids(tournament)
+    finals = np.empty((len(cells), len(entrants)), np.int32)
+    for start in range(0, len(entrants), GATHERED):
+        numbers = entrants[start : start + GATHERED].tolist()
+        wanted = {ids[number][0]: line for line, number in enumerate(numbers) if number in ids}
+        lines = np.full((len(numbers), len(cells)), MISSED, np.int32)
+        for pk, data in Submission.objects.filter(pk__in=wanted).values_list("pk", "data"):
+            np.frombuffer(data, INTEGERS).take(cells, out=lines[wanted[pk]], mode="clip")
+        finals[:, start : start + GATHERED] = lines.T
+    return finals
+
+
+def _final_ids(tournament: Tournament, submissions: QuerySet[Submission]) -> dict[int, list[int]]:
+    """An owner's finals come from the entry that has the first. An entry that cannot be ranked gives way."""
+    owned: dict[int, dict[int, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
+    ordered = submissions.order_by(*FINAL_FIRST).values_list(OWNER, "entrant__number", "number", "pk")
+    for owner, entry, number, pk in ordered:
+        owned[owner][entry].append((number, pk))
+    unranked = _unranked(tournament) if any(len(entries) > 1 for entries in owned.values()) else set()
+    holders = (min(entries.items(), key=lambda each: each[0] in unranked) for entries in owned.values())
+    places = tournament.test_set.finals
+    return {entry: [pk for _, pk in sorted(made[:places])] for entry, made in holders}
+
+
+def _unranked(tournament: Tournament) -> set[int]:
+    """The numbers of the entries that cannot be ranked.
+
+    The first seal fixes them, because receipts name the finals.
+    """
+    if sealed := tournament.seals.values_list("board__excluded", "board__barred").last():
+        return {*sealed[0], *sealed[1]}
+    unable = barred_entries(tournament) | ~Q(status=Entrant.Status.ACTIVE)
+    return set(tournament.entrants.filter(unable).values_list("number", flat=True))
