@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from scoring import registry
 
 from ..boards.listing import Listing
-from ..boards.reading import LoadedBoard, current_board, default_scope, newer_board_coming
+from ..boards.reading import LoadedBoard, current_board, default_scope, newer_board_coming, require_opened
 from ..boards.rows import Row, rows_at
 from ..boards.uncertainty import uncertainty_of
 from ..formats.base import pages_of
@@ -120,6 +120,7 @@ def _chosen(access: Access, query: dict[str, Any]) -> tuple[LoadedBoard | None, 
     tournament = access.tournament
     scope = query.get("board") or default_scope(tournament)
     wanted = query.get("mechanism", tournament.mechanism)
+    require_opened(access, scope)
     board = current_board(access, scope)
     scored = board is not None and board.question_count > 0
     shown = board.shown_mechanism(wanted) if board and scored else wanted

@@ -79,7 +79,9 @@ class Review(Endpoint):
 
     @operation("start_review", Who.HOST, returns=RunSerializer, status=202)
     def post(self, request: Request, access: Access) -> Any:
-        """Look for look-alike entrants. Any later change to an outcome or an entrant makes it stale."""
+        """Look for look-alike entrants. Any later change to an outcome or an entrant makes it stale.
+        After a test set's deadline, this also opens its private board.
+        """
         return RunSerializer(start_review(access.tournament, host=request.user)).data
 
 

@@ -22,7 +22,7 @@ from . import (
 )
 from .questions import crowd, experiments, exports, forecasts, questions, resolutions
 from .questions.results import SealedForecasts
-from .submissions import test_sets
+from .submissions import deadline, test_sets
 
 T = "tournaments/<slug:slug>/"
 Q = f"{T}questions/<int:number>/"
@@ -64,6 +64,7 @@ ROUTES: list[tuple[Any, ...]] = [
     (f"{T}sample-submission.csv", test_sets.Sample, "sample_submission", TEST_SET),
     (f"{T}submissions/", test_sets.Submissions, "submissions", TEST_SET),
     (f"{T}submissions/<int:number>/final/", test_sets.Final, "final", TEST_SET),
+    (f"{T}private-board/", deadline.PrivateBoard, "private_board", TEST_SET),
     (f"{T}team/", teams.Team, "team"),
     (f"{T}team/link/", teams.TeamLink, "team_link"),
     (f"{T}team/join/", teams.TeamJoining, "join_team"),

@@ -17,7 +17,7 @@ from scoring.workings import Workings
 from ..formats.base import format_of
 from ..models import Board, Ranking
 from ..people.access import Access
-from .reading import LoadedBoard, current_board
+from .reading import LoadedBoard, current_board, require_opened
 from .rows import Row, row_of
 from .terms import stored_terms
 
@@ -49,6 +49,7 @@ def explain_entry(access: Access, scope: str, wanted: str, number: int) -> Expla
 
     It reads only the board's own questions, so whoever may see the board may see this.
     """
+    require_opened(access, scope)
     tournament, board = access.tournament, current_board(access, scope)
     listed = board is not None and number < len(board.answered)
     entrant = row_of(tournament, board, "standard", number) if board and listed else None

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scoring import registry
 from scoring.mechanism import Mechanism
 
+from ..core.errors import Conflict
 from ..formats.base import format_of
 from ..models import Board, Entrant, Ranking, Scope, Tournament
 from ..models.boards import FLOATS, INTEGERS
@@ -112,8 +113,10 @@ def default_scope(tournament: Tournament) -> str:
 
 
 def current_board(access: Access, scope: str) -> LoadedBoard | None:
-    """The board to show, or None until the first scoring. One that the reader may not see is a 404."""
+    """The board to show, or None until it is opened and scored. One that the reader may not see is a 404."""
     if scope != Scope.PUBLIC and not (scope == Scope.PRIVATE and access.sees_private):
+        if scope == Scope.PRIVATE and access.is_host:
+            return None
         raise Http404("No such board.")
     tournament = access.tournament
     board_id = board_id_of(tournament, scope)
@@ -122,6 +125,13 @@ def current_board(access: Access, scope: str) -> LoadedBoard | None:
     if board_id and scope == Scope.PRIVATE and format_of(tournament).ends_at_deadline:
         return replace(load_board(board_id), final=True, previous_id=tournament.public_board_id)
     return load_board(board_id) if board_id else None
+
+
+def require_opened(access: Access, scope: str) -> None:
+    """Refuse a private board that awaits opening, where an empty one could pass for the real one."""
+    if scope == Scope.PRIVATE and access.may_open_private:
+        message = "The private board is not open. Open it in the console, or with POST to private-board/."
+        raise Conflict("not_opened", message)
 
 
 def _final_board(access: Access, latest_id: UUID | None) -> LoadedBoard:
@@ -140,6 +150,8 @@ def _final_board(access: Access, latest_id: UUID | None) -> LoadedBoard:
 
 def newer_board_coming(tournament: Tournament, scope: str, board: LoadedBoard | None) -> bool:
     if board and board.as_published:
+        return False
+    if scope == Scope.PRIVATE and not format_of(tournament).private_is_open():
         return False
     return revision_of(tournament, scope) > (board.revision if board else 0)
 

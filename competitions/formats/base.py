@@ -13,7 +13,7 @@ from scoring.results import PublicSeal, Receipt, Terms
 from scoring.sheet import Sheet
 
 from ..core.errors import Fault
-from ..models import Board, Entrant, Run, Tournament
+from ..models import Board, Entrant, Run, Tournament, User
 from .pages import Pages
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ class Format(ABC):
         """Refuse any setting that this format cannot run with. The tournament may not be saved yet."""
 
     @abstractmethod
-    def follow_settings(self, before: Tournament, changed: Collection[str]) -> None:
+    def follow_settings(self, before: Tournament, changed: Collection[str], host: User) -> None:
         """Bring its contents into line with the changed settings, or refuse the change."""
 
     @abstractmethod
@@ -102,6 +102,24 @@ class Format(ABC):
     @abstractmethod
     def note_closes(self) -> None:
         """Write down each closing time that has passed. The sweep and every host action call it."""
+
+    # Secrets. Doors ask `Access`, which asks these.
+
+    def private_is_open(self) -> bool:
+        """Whether hosts may see private scores."""
+        return True
+
+    def awaits_opening(self) -> bool:
+        """Whether a host could open the private board now."""
+        return False
+
+    def open_if_awaited(self, host: User) -> None:
+        """Open the private board, as a logged act, for a host who is about to see what rests on it."""
+        return
+
+    def keeps_targets_secret(self) -> bool:
+        """Whether the outcomes stay with the hosts even after publication."""
+        return False
 
     # Size
 

@@ -76,6 +76,8 @@ class Entrant(models.Model):
     bot = models.ForeignKey(Bot, models.SET_NULL, null=True, blank=True, related_name="entries")  # of `user`
     # The number of its owner's main entry, if that is another. It outlasts the account.
     spare_of = models.PositiveIntegerField(null=True, blank=True)
+    # The team that has its members, and a copy of its work. It is then removed, and only keeps the originals.
+    merged_into = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="absorbed")
     status = models.CharField(max_length=12, choices=Status, default=Status.ACTIVE)
     reason = models.TextField(max_length=limits.NOTE_LENGTH, blank=True)
     joined_at = models.DateTimeField(default=clock.now)

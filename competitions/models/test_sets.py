@@ -28,7 +28,13 @@ class TestSet(models.Model):
     secret_targets = models.BooleanField(default=False)
     targets_in_rounds = models.BooleanField(default=False)
     solution = models.ForeignKey("Solution", models.SET_NULL, null=True, blank=True, related_name="+")
-    deadline_passed = models.BooleanField(default=False)  # never cleared, even if the clock steps back
+    started_at = models.DateTimeField(null=True, blank=True)  # when it first had a solution
+    deadline_passed = models.BooleanField(default=False)  # only an extension clears it, never the clock
+    original_deadline = models.DateTimeField(null=True, blank=True)  # if it passed, and was extended
+    opened_at = models.DateTimeField(null=True, blank=True)  # before this, nobody saw a private score
+    targets_filled_in = models.BooleanField(default=False)  # after the deadline, so entrants may know them
+    # The solution as it was when the hosts last released a round. Entrants may know its private targets.
+    released = models.ForeignKey("Solution", models.SET_NULL, null=True, blank=True, related_name="+")
 
     def __str__(self) -> str:
         return f"Test set {self.pk}"

@@ -9,6 +9,7 @@ from django.http import Http404
 
 from ..core.conf import setting
 from ..core.errors import Hidden
+from ..formats.base import format_of
 from ..models import Bot, Entrant, FormerEntrant, Host, Profile, Teammate, Tournament, User
 from .addresses import verified_address
 
@@ -103,8 +104,19 @@ class Access:
 
     @property
     def sees_private(self) -> bool:
-        """Whether private outcomes, and everything computed from them, may be shown."""
-        return self.tournament.published_at is not None or self.is_host
+        """Whether private scores, and a private question's outcome, may be shown."""
+        if self.tournament.published_at:
+            return True
+        return self.is_host and format_of(self.tournament).private_is_open()
+
+    @property
+    def sees_targets(self) -> bool:
+        """Whether anything may be shown from which private targets could be worked out, such as a bundle."""
+        return self.sees_private and (not format_of(self.tournament).keeps_targets_secret() or self.is_host)
+
+    @property
+    def may_open_private(self) -> bool:
+        return self.is_host and format_of(self.tournament).awaits_opening()
 
 
 def needs_invitation(tournament: Tournament) -> bool:

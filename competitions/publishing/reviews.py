@@ -24,6 +24,7 @@ LOOKUP_BATCH = 500
 
 def start_review(tournament: Tournament, *, host: User) -> Run:
     with host_action(tournament, by=host, action="start review"):
+        format_of(tournament).open_if_awaited(host)
         return _queue_review(tournament)
 
 

@@ -125,7 +125,7 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
             raise Conflict(
                 "wrong_stage", "Forecasting ended when the tournament was sealed.", item="closes_at"
             )
-        format_of(tournament).follow_settings(before, changes.keys())
+        format_of(tournament).follow_settings(before, changes.keys(), host)
         tournament.save(update_fields=list(changes))
         shown = {name: change for name, change in changes.items() if name in SHOWN_AS_RULES}
         shown |= format_of(tournament).save_own_settings(own)

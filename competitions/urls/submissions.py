@@ -4,7 +4,7 @@ from django.urls import include, path
 
 from ..formats.routes import only_under
 from ..models import Tournament
-from ..views.submissions import console, submitting
+from ..views.submissions import console, deadline, submitting
 
 pages = [
     path("submit/", submitting.submit, name="submit"),
@@ -15,6 +15,8 @@ pages = [
 ]
 
 hosting = [
+    path("deadline/", deadline.deadline, name="deadline"),
+    path("deadline/open/", deadline.open_board, name="open_private_board"),
     path("test-set/", console.solution, name="solution"),
     path("test-set/files/", console.add_file, name="add_data_file"),
     path("test-set/files/<int:file_id>/delete/", console.delete_file, name="delete_data_file"),

@@ -16,6 +16,7 @@ from ..boards.reading import (
     default_scope,
     known_mechanism,
     newer_board_coming,
+    require_opened,
 )
 from ..boards.rows import Row
 from ..boards.stalls import scoring_has_stalled
@@ -40,7 +41,8 @@ def leaderboard(request: HttpRequest, access: Access) -> HttpResponse:
     uncertainty = uncertainty_of(board, board.shown_mechanism(wanted) if board else wanted)
     updating = newer_board_coming(tournament, scope, board)
     stalled = updating and scoring_has_stalled(access)
-    state_key = f"{board.revision if board else 0}-{updating + stalled:d}-{uncertainty.pending:d}"
+    unopened = scope == Scope.PRIVATE and access.may_open_private
+    state_key = f"{board.revision if board else -unopened}-{updating + stalled:d}-{uncertainty.pending:d}"
     polling = "HTTP_HX_REQUEST" in request.META
     if polling and request.GET.get("seen") == state_key:
         return HttpResponse(status=204)
@@ -53,6 +55,7 @@ def leaderboard(request: HttpRequest, access: Access) -> HttpResponse:
         board=board,
         updating=updating,
         stalled=stalled,
+        unopened=unopened,
         state_key=state_key,
         scope=scope,
         detailed=_wants_detail(request, access),
@@ -70,6 +73,7 @@ def leaderboard(request: HttpRequest, access: Access) -> HttpResponse:
 @tournament_page
 def leaderboard_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
     scope, wanted = chosen_board(request, access)
+    require_opened(access, scope)
     board = current_board(access, scope)
     mechanism = board.shown_mechanism(wanted) if board else wanted
     others = [name for name in (board.mechanisms if board else ()) if name != mechanism]

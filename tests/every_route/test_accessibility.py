@@ -4,6 +4,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.conf import settings
 
+from tests.competitions.formats.submissions.worlds import open_board
+
 from .world import build_world, close_test_set, finish, resolve_public
 
 pytestmark = pytest.mark.either_database
@@ -65,6 +67,7 @@ def test_no_page_has_a_violation_or_overflows_a_phone(live_server, new_page):
     resolve_public(world)
     assert visit([*pages_for(world), *(("host", path) for path in WITH_RESULTS)]) > 65
     close_test_set(world)
+    open_board(world.test_set)
     assert visit([("host", f"/t/set/leaderboard/{page}?board=private") for page in ("", "1/")])
     finish(world)
     assert visit(pages_for(world, AFTER_PUBLICATION)) == 10

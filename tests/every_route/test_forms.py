@@ -140,6 +140,7 @@ def stages(set_clock):
     for question in tournament.questions.filter(resolution=None):
         resolve_question(question, question.options[-1] if question.options else 0)
     close_test_set(world)
+    yield world
     groups = [(each, group) for each in both for group in publishing.review(each).groups]
     yield world
     for each, group in groups:

@@ -82,6 +82,8 @@ RULES = {
     **rule("api_files api_file", ACCOUNTS - {"observer"}, HOSTS),
     **rule("solution api_solution", HOSTS, HOSTS),
     **rule("add_data_file delete_data_file", None, HOSTS),
+    **rule("deadline api_private_board", HOSTS, HOSTS),
+    **rule("open_private_board", None, HOSTS),
     # Hosting it
     **rule("console roster roster_csv runs audit_log export publish", HOSTS),
     **rule("new_question edit_question add_from_file resolve_from_file resolve manage_entrant", HOSTS, HOSTS),

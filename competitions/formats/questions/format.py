@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from competitions.boards.explanations import Explanation
 from competitions.boards.scored import Scored
-from competitions.models import Board, Entrant, Forecast, Run, Tournament
+from competitions.models import Board, Entrant, Forecast, Run, Tournament, User
 from competitions.tables.problems import counted
 from scoring import registry
 from scoring.results import PublicSeal, Receipt, Terms
@@ -46,7 +46,7 @@ class QuestionsFormat(Format):
     def check_settings(self) -> None:
         """Questions can run with all of them."""
 
-    def follow_settings(self, before: Tournament, changed: Collection[str]) -> None:
+    def follow_settings(self, before: Tournament, changed: Collection[str], host: User) -> None:
         settings.follow_settings(self.tournament, before, changed)
 
     def scoring_has_begun(self) -> bool:

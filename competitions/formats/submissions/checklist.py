@@ -30,4 +30,6 @@ class SolutionChecklist:
             return [Fault("solution", "submissions_waiting", message)]
         if not self.rows["private"]:
             return [Fault("solution", "no_private_targets", "Every private target is blank. Fill them in.")]
+        if not self.tournament.test_set.opened_at:
+            return [Fault("solution", "not_opened", "Open the private board. Starting the review does that.")]
         return []

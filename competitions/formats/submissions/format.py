@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from competitions.boards.explanations import Explanation
 from competitions.boards.reading import LoadedBoard
 from competitions.boards.scored import Scored
-from competitions.models import Board, Entrant, Run, Scope, Submission, TestSet, Tournament
+from competitions.models import Board, Entrant, Run, Scope, Submission, TestSet, Tournament, User
 from scoring.results import PublicSeal, Receipt, Terms
 from scoring.results import limits as bundle_limits
 from scoring.results.digest import submission_digest
@@ -22,7 +22,7 @@ from scoring.sheet import Sheet
 from ..base import Format, Points, Progress
 from . import boards, rules, settings
 from .checklist import SolutionChecklist
-from .deadline import note_deadline
+from .deadline import awaits_opening, note_deadline, open_private_board
 from .finals import finals_of, gather_finals
 from .pages import SubmissionsPages
 from .scores import cells_of
@@ -53,8 +53,8 @@ class SubmissionsFormat(Format):
     def check_settings(self) -> None:
         settings.check_settings(self.tournament)
 
-    def follow_settings(self, before: Tournament, changed: Collection[str]) -> None:
-        settings.follow_settings(self.tournament, before, changed)
+    def follow_settings(self, before: Tournament, changed: Collection[str], host: User) -> None:
+        settings.follow_settings(self.tournament, before, changed, host)
 
     def scoring_has_begun(self) -> bool:
         return self.work().exists()
@@ -73,6 +73,19 @@ class SubmissionsFormat(Format):
     def note_closes(self) -> None:
         if self.tournament.is_past_deadline and not self.tournament.test_set.deadline_passed:
             note_deadline(self.tournament)
+
+    def private_is_open(self) -> bool:
+        return self.tournament.test_set.opened_at is not None
+
+    def awaits_opening(self) -> bool:
+        return awaits_opening(self.tournament)
+
+    def open_if_awaited(self, host: User) -> None:
+        if awaits_opening(self.tournament):
+            open_private_board(self.tournament, host=host)
+
+    def keeps_targets_secret(self) -> bool:
+        return self.tournament.test_set.secret_targets
 
     def work(self) -> QuerySet[Submission]:
         return Submission.objects.filter(entrant__tournament=self.tournament)
@@ -97,7 +110,7 @@ class SubmissionsFormat(Format):
 
     def with_current_subject(self, terms: Terms) -> Terms:
         test_set = self.tournament.test_set
-        if not (test_set.solution_id and test_set.deadline_passed):
+        if not (test_set.solution_id and test_set.deadline_passed and test_set.opened_at):
             return terms
         return replace(terms, solution=load_solution(test_set.solution_id).scored)
 

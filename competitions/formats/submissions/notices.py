@@ -49,6 +49,13 @@ class ScoredAgain(NoticeKind):
                 yield letter_to(notice, entrant, finals_are_fixed=fixed)
 
 
+class DeadlineExtended(NoticeKind):
+    name = "extended"
+
+    def letters(self, notice: Notice, readers: Sequence[Entrant]) -> Iterator[Letter]:
+        return (letter_to(notice, entrant) for entrant in readers)
+
+
 def _closing_test_sets(through: datetime, now: datetime) -> QuerySet[Tournament]:
     """The test sets that can take a submission now, and whose deadline is no later than `through`."""
     return Tournament.objects.filter(

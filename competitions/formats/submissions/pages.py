@@ -10,6 +10,7 @@ from scoring.mechanism import Mechanism
 
 from ..pages import PUBLISH, RESOLVE, WAIT, WRITE, Pages, Tab, ToDo
 from . import data_files
+from .deadline import why_not_extended
 from .rescoring import last_rescored
 from .settings import OWN_DEFAULTS
 from .solutions import has_solution, row_counts, solution_of
@@ -24,6 +25,7 @@ class SubmissionsPages(Pages):
 
     entering_tab = Tab("Submit", "submit")
     console_tab = Tab("Test set", "solution")
+    more_console_tabs = (Tab("Deadline", "deadline"),)
 
     def shows_entering_tab(self, access: Access) -> bool:
         return access.is_member
@@ -39,6 +41,15 @@ class SubmissionsPages(Pages):
         if not self.tournament.is_past_deadline:
             text = "Entrants are submitting"
             return [ToDo("wait", WAIT, text, "See who has submitted", self.address("roster"))]
+        return self._opening_steps() + self._publishing_steps(solution, publish)
+
+    def _opening_steps(self) -> list[ToDo]:
+        if why_not_extended(self.tournament):
+            return []
+        text = "Open the private board, or extend the deadline"
+        return [ToDo("open", RESOLVE, text, "Choose which", self.address("deadline"))]
+
+    def _publishing_steps(self, solution: str, publish: str) -> list[ToDo]:
         rows = row_counts(solution_of(self.tournament))
         if not rows["blank"]:
             text = "Every target is in. Publish the winners"

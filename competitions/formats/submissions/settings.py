@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from typing import Any
 
-from competitions.core.errors import Conflict, Invalid
-from competitions.models import TestSet, Tournament
+from competitions.core.errors import Invalid
+from competitions.models import TestSet, Tournament, User
 from competitions.tournaments.amendments import apply_changes, check_fields
 from competitions.tournaments.closes import require_future
 from scoring.learners import LEARNERS
 
+from .deadline import extend_deadline
 from .solutions import check_scorable, has_solution, solution_of
 
 SCORING_RULES = frozenset({"metric", "finals", "secret_targets", "targets_in_rounds"})
@@ -40,12 +41,10 @@ def check_settings(tournament: Tournament) -> None:
         raise Invalid("bad_option", message, item="learner")
 
 
-def follow_settings(tournament: Tournament, before: Tournament, changed: Collection[str]) -> None:
+def follow_settings(tournament: Tournament, before: Tournament, changed: Collection[str], host: User) -> None:
     if ("options" in changed or "mechanism" in changed) and has_solution(tournament):
         check_scorable(tournament, solution_of(tournament).scored.shape)
     if "closes_at" in changed:
-        if before.is_past_deadline:
-            raise Conflict(
-                "closed", "A test set's deadline cannot move once it has passed.", item="closes_at"
-            )
+        if before.closes_at and before.is_past_deadline:
+            extend_deadline(tournament, before.closes_at, host=host)
         require_future(tournament.closes_at)

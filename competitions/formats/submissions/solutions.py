@@ -7,6 +7,7 @@ from functools import lru_cache
 from uuid import UUID
 
 import numpy as np
+from django.utils import timezone
 
 from competitions.core import limits
 from competitions.core.costly_work import COMPUTING
@@ -166,7 +167,9 @@ def save_change(tournament: Tournament, change: SolutionChange, *, host: User) -
             targets=new.scored.target_array.astype(INTEGERS).tobytes(),
             cells=new.scored.cells,
         )
-        tournament.test_set.save(update_fields=["solution"])
+        tournament.test_set.started_at = tournament.test_set.started_at or timezone.now()
+        tournament.test_set.targets_filled_in |= bool(counts["filled_in"])
+        tournament.test_set.save(update_fields=["solution", "started_at", "targets_filled_in"])
         require_capacity(tournament)
         entry.details = row_counts(new) | {name: count for name, count in counts.items() if count}
         if corrected := counts["public_corrected"]:

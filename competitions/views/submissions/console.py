@@ -157,7 +157,7 @@ def _effects(change: SolutionChange, access: Access) -> list[str]:
         "public_corrected": "This corrects {}. Every submission is scored again, and entrants are told. "
         + finals,
         "private_corrected": "This corrects {}.",
-        "filled_in": "This fills in {}.",
+        "filled_in": "This fills in {}. The deadline can then never be extended.",
         "withdrawn": "This erases {}, which the file marks as Ignored. To keep one, mark it as Private.",
     }
     effects = [

@@ -1,5 +1,6 @@
 """A small test set: ids 1 and 2 are public, 3 and 4 private, and 5 is ignored."""
 
+from competitions.formats.submissions.deadline import open_private_board
 from competitions.formats.submissions.finals import finals_of
 from competitions.formats.submissions.solutions import put_solution
 from competitions.formats.submissions.submissions import submit
@@ -48,8 +49,16 @@ def final_of(entrant):
     return next(iter(finals_of(entrant)), None)
 
 
-def pass_deadline(tournament, set_clock):
+def open_board(tournament):
+    open_private_board(tournament, host=host_of(tournament))
+    work()
+    tournament.refresh_from_db()
+
+
+def pass_deadline(tournament, set_clock, opening=True):
     set_clock(tournament.closes_at)
     sweep()
+    if opening:
+        open_board(tournament)
     work()
     tournament.refresh_from_db()
