@@ -29,16 +29,20 @@ def csv_download(name: str, header: Sequence[str], rows: Iterable[Sequence[Any]]
 def public_csv_download(
     name: str, header: Sequence[str], rows: Iterable[Sequence[Any]], count: int
 ) -> StreamingHttpResponse:
-    """A CSV download that anyone can ask for.
+    return public_download(name, _pieces(header, rows), count)
+
+
+def public_download(name: str, pieces: Iterator[bytes], count: int) -> StreamingHttpResponse:
+    """A CSV of `count` rows that anyone can ask for.
 
     A long one is first written to a temporary file, so that a slow reader does not hold the gate for costly
     work.
     """
     if count <= LINES_A_PIECE:
-        return csv_download(name, header, rows)
+        return StreamingHttpResponse(pieces, content_type=CSV, headers=attachment(name))
     with COMPUTING.admit():
         file = TemporaryFile()  # noqa: SIM115 (the response closes it)
-        file.writelines(_pieces(header, rows))
+        file.writelines(pieces)
     file.seek(0)
     return FileResponse(file, content_type=CSV, as_attachment=True, filename=name)
 

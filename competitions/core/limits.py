@@ -3,6 +3,7 @@
 MEGABYTE = 2**20
 
 UPLOAD_BYTES = 10 * MEGABYTE  # a file sent to the site
+TEST_SET_FILE_BYTES = 256 * MEGABYTE  # a solution, or a submission to the largest one
 IMPORT_BYTES = 1024 * MEGABYTE  # a file read by a command
 UNPACKED_WORKBOOK_BYTES = 200 * MEGABYTE
 WORKBOOK_CELLS = 10_000_000  # counting the empty ones between those in use
@@ -20,7 +21,7 @@ QUESTIONS = 5_000  # in one tournament
 ENTRANTS = 500_000  # in one tournament
 OPTIONS = 50  # in one question
 BATCH = QUESTIONS  # forecasts in one request
-SOLUTION_ROWS = 200_000  # in a test set
+SOLUTION_ROWS = 1_000_000  # in a test set
 DATA_FILES = 20  # in one tournament
 SEARCHED_BYTES = 100 * MEGABYTE  # a data file once unpacked, since it is searched for private targets
 SEARCHED_DEPTH = 5  # archives inside each other

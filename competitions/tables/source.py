@@ -69,11 +69,12 @@ def most_bytes(source: Readable) -> int:
     return limits.UPLOAD_BYTES if isinstance(source, Source) else limits.IMPORT_BYTES
 
 
-def load(source: Readable) -> Unpacked:
+def load(source: Readable, most: int = 0) -> Unpacked:
+    """`most` raises the limit on its size once it is unpacked."""
     if isinstance(source, Unpacked):
         return source
     name = name_of(source)
-    return Unpacked(name, unpacked(read_bytes(source), most_bytes(source), Report(name)))
+    return Unpacked(name, unpacked(read_bytes(source), max(most, most_bytes(source)), Report(name)))
 
 
 def read_bytes(source: Readable) -> bytes:

@@ -24,18 +24,22 @@ KEPT_FOR = timedelta(days=1)
 REMEMBERED_SECONDS = 600
 
 
-def read_uploaded(file: UploadedFile) -> Source:
-    if (file.size or 0) > limits.UPLOAD_BYTES:
-        raise Invalid(
-            "too_large", f"A file can be at most {limits.UPLOAD_BYTES // limits.MEGABYTE} MB.", item="file"
-        )
+def read_uploaded(file: UploadedFile, most: int = limits.UPLOAD_BYTES) -> Source:
+    if (file.size or 0) > most:
+        raise Invalid("too_large", f"A file can be at most {most // limits.MEGABYTE} MB.", item="file")
     return Source(file.name or "file", file.read())
 
 
 @transaction.atomic
-def keep_upload(tournament: Tournament | None, user: User, purpose: str, file: UploadedFile) -> Upload:
+def keep_upload(
+    tournament: Tournament | None,
+    user: User,
+    purpose: str,
+    file: UploadedFile,
+    most: int = limits.UPLOAD_BYTES,
+) -> Upload:
     """Keep a file for its preview. It replaces the user's last one, so nobody can fill the database."""
-    source = read_uploaded(file)
+    source = read_uploaded(file, most)
     owner = {"tournament": tournament, "user": user, "purpose": purpose}
     Upload.objects.filter(**owner).delete()
     return Upload.objects.create(**owner, name=source.name, data=source.data)

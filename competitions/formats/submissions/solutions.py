@@ -23,16 +23,17 @@ from competitions.tournaments.settings import require_supported_kinds
 from scoring import registry
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue
+from scoring.metrics import BRIER
 
 from ..capacity import require_capacity
 from .deadline import note_deadline
+from .files.sizes import full_bytes
 from .files.solution import PRIVATE, PUBLIC, USAGE_NAMES, SolutionFile, read_solution, solution_file
 from .rescoring import public_losses, rescore
 from .secrecy import require_no_targets
 from .solution_changes import SolutionChange, merged
 
 EXAMPLES = 3
-NUMBER_BYTES = len(",0.123456")
 
 
 @lru_cache(maxsize=4)
@@ -94,12 +95,13 @@ def as_refusal() -> Iterator[None]:
         raise Invalid("bad_file", f"{faults[0].message}{more} Nothing was saved.", faults=faults) from None
 
 
-def stated_shape(options: str, lower: str, upper: str) -> Shape | None:
+def stated_shape(options: str, lower: str, upper: str, metric: str = BRIER) -> Shape | None:
     """The shape that a host typed, if any: classes, separated by | or line breaks, or a range."""
     classes = [each.strip() for each in re.split(r"[|\n]", options)] if options else []
     try:
         shape = read_shape(options=classes, lower=lower, upper=upper)
-        check_shape(shape)
+        if metric == BRIER:  # `read_solution` checks what the others take
+            check_shape(shape)
     except BadValue as error:
         raise Invalid("bad_shape", str(error), item="options" if options else "lower") from None
     return shape if options or lower or upper else None
@@ -185,9 +187,8 @@ def _state(tournament: Tournament) -> tuple[UUID | None, bool, list[int]]:
 
 
 def _whole(file: SolutionFile) -> SolutionFile:
-    numbers = len(file.ids) * (file.scored.shape.width * NUMBER_BYTES + 2)
-    if len("".join(file.ids).encode()) + numbers > limits.UPLOAD_BYTES:
-        megabytes = limits.UPLOAD_BYTES // limits.MEGABYTE
+    if full_bytes(file) > limits.TEST_SET_FILE_BYTES:
+        megabytes = limits.TEST_SET_FILE_BYTES // limits.MEGABYTE
         message = f"A submission would be over {megabytes} MB. Use fewer rows or classes, or shorter ids."
         raise Invalid("too_large", message, item="file")
     return file

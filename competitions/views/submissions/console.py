@@ -8,6 +8,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ...core.errors import Invalid
+from ...core.limits import TEST_SET_FILE_BYTES
 from ...formats.submissions import data_files
 from ...formats.submissions.checklist import SolutionChecklist
 from ...formats.submissions.files.solution import USAGE_NAMES, read_solution
@@ -54,10 +55,11 @@ def solution(request: HttpRequest, access: Access) -> HttpResponse:
         with file_faults_into(form):
             given = form.cleaned_data
             if locked:
-                upload = keep_upload(tournament, request.user, CHANGING, given["file"])
+                upload = keep_upload(tournament, request.user, CHANGING, given["file"], TEST_SET_FILE_BYTES)
                 return redirect(f"{request.path}?upload={upload.pk}")
             shape = stated_shape(given["classes"], given["lower"], given["upper"])
-            change = plan_upload(tournament, read_uploaded(given["file"]), shape, form.options())
+            source = read_uploaded(given["file"], TEST_SET_FILE_BYTES)
+            change = plan_upload(tournament, source, shape, form.options())
             save_change(tournament, change, host=request.user)
             messages.success(request, "The solution is saved. Check below how it was read.")
             _warn_of_unread(request, change.unread)

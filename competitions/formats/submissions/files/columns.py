@@ -1,6 +1,7 @@
 """Which column is which, in a solution and in a submission."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,9 +12,11 @@ from competitions.core import limits
 from competitions.tables.columns import ROW_NUMBERS, column_name
 from competitions.tables.problems import Unclear, listed, quoted
 from competitions.tables.table import Table
-from competitions.tables.texts import Codes, Texts, differing, has_value, matching
+from competitions.tables.texts import Codes, Mask, Texts, among, has_value, matching
 from scoring.kinds import Shape
 from scoring.kinds.text import YES_WORDS, folded
+from scoring.metric import Metric
+from scoring.metrics import BRIER
 
 NAMES_AN_ID = re.compile(r"(?i:(^|[\W_])id)$|[a-z](Id|ID)$")
 PREDICTION_WORDS = {
@@ -28,8 +31,8 @@ BLANK, NOT_ONE_HOT = -1, -2
 @dataclass(frozen=True)
 class SolutionColumns:
     id: int
-    usage: int
-    targets: list[int]  # several are one for each class
+    targets: list[int]
+    are_classes: bool = False  # whether they are one for each class, and not each a target of its own
 
 
 def solution_lacks(row: list[str]) -> list[str]:
@@ -37,35 +40,50 @@ def solution_lacks(row: list[str]) -> list[str]:
 
 
 def solution_columns(
-    table: Table, shape: Shape | None, stated: dict[str, str], earlier: Sequence[str]
+    table: Table,
+    metric: Metric,
+    shape: Shape | None,
+    stated: dict[str, str],
+    earlier: Sequence[str],
+    told: Mask,
 ) -> SolutionColumns:
-    """Find a solution's id, usage and target columns.
+    """Find a solution's id and target columns.
 
     `stated` has the host's headings for `id` and `target`, and `earlier` has those of the stored solution.
+    Only the rows that entrants may be `told` of show whether several columns are classes.
     """
-    usage_at = table.find("usage") or 0
+    usage_at, several = table.find("usage"), metric.name != BRIER
     free = [at for at in range(len(table.written)) if at != usage_at]
-    told = {name: _stated_column(table, free, heading) for name, heading in stated.items()}
-    if len(set(told.values())) < len(told):
+    ids = [_stated_column(table, free, stated["id"])] if "id" in stated else []
+    targets = _stated_targets(table, free, stated["target"], several) if "target" in stated else []
+    if set(ids) & set(targets):
         raise table.report.fatal(table.line, Unclear("One column cannot be both id and target.", "columns"))
-    free = [at for at in free if at not in told.values()]
-    id_at = told["id"] if "id" in told else _id_column(table, free, earlier[:1])
-    if "target" in told:
-        return SolutionColumns(id_at, usage_at, [told["target"]])
+    if not (free := [at for at in free if at not in ids + targets]) and not ids:
+        raise table.report.fatal(table.line, Unclear("No column is left for the ids.", "columns"))
+    id_at = ids[0] if ids else _id_column(table, free, earlier[:1])
+    if targets:
+        return SolutionColumns(id_at, targets)
     others = [at for at in free if at != id_at]
     others = _named(table, others) or others
-    for headings in shape.options if shape else (), earlier[1:]:
-        if known := _one_for_each(table, others, headings):
-            return SolutionColumns(id_at, usage_at, known)
-    if len(others) > 1:
-        scored = differing(pc.utf8_lower(table.column(usage_at)), "ignored")
-        unfit = scored & (hot_places([table.column(at) for at in others]) == NOT_ONE_HOT)
-        odd = table.lines[unfit.argmax()] if unfit.any() else None
-        if odd or shape:
-            cause = f"Say which column is the target: {listed([table.written[at] for at in others], 50)}."
-            hint = f" If they are classes, each row needs one 1 and otherwise 0, which line {odd} lacks."
-            raise table.report.fatal(table.line, Unclear(cause + hint * bool(odd), "columns"))
-    return SolutionColumns(id_at, usage_at, others)
+    if known := _one_for_each(table, others, shape.options if shape else ()):
+        return SolutionColumns(id_at, known, are_classes=True)
+    if known := _one_for_each(table, others, earlier[1:]):
+        return SolutionColumns(id_at, known, are_classes=bool(known[1:]) and not several)
+    if not others:
+        raise table.report.fatal(table.line, Unclear("No column is left for the targets.", "columns"))
+    if len(others) == 1:
+        return SolutionColumns(id_at, others)
+    hot = hot_places([table.column(at) for at in others]) if "choice" in metric.kinds else None
+    if several and not earlier:
+        are_classes = hot is not None and (hot[told] != NOT_ONE_HOT).all() and (hot[told] != BLANK).any()
+        return SolutionColumns(id_at, others, bool(are_classes) and not shape)
+    unfit = ~among(pc.utf8_lower(table.column(usage_at)), ["ignored"]) & (hot == NOT_ONE_HOT)
+    odd = table.lines[unfit.argmax()] if unfit.any() else None
+    if odd or shape:
+        cause = f"Say which column is the target: {listed([table.written[at] for at in others], 50)}."
+        hint = f" If they are classes, each row needs one 1 and otherwise 0, which line {odd} lacks."
+        raise table.report.fatal(table.line, Unclear(cause + hint * bool(odd), "columns"))
+    return SolutionColumns(id_at, others, are_classes=True)
 
 
 def hot_places(columns: Sequence[Texts]) -> Codes:
@@ -77,25 +95,31 @@ def hot_places(columns: Sequence[Texts]) -> Codes:
 
 
 def could_head_a_submission(row: list[str], headings: Sequence[str], shape: Shape) -> bool:
-    present, classes = set(map(folded, row)), set(map(folded, shape.options))
+    present = set(map(folded, row))
     return len(row) > 1 and bool(
         present & {"id", folded(headings[0])}
-        or (len(row) > 2 and classes and classes <= present)
+        or any(
+            1 < len(each) < len(row) and present >= set(map(folded, each))
+            for each in (shape.options, headings[1:])
+        )
         or folded(row[0]) in ROW_NUMBERS
         or any(names_a_target(each, headings) for each in row)
     )
 
 
-def submission_columns(table: Table, headings: Sequence[str], shape: Shape) -> tuple[int, list[int]]:
-    """The indexes of the id column and of the prediction columns.
+def submission_columns(
+    table: Table, headings: Sequence[str], sample: Sequence[str], shape: Shape, *, several: bool
+) -> tuple[int, list[int]]:
+    """The indexes of the id column and of the prediction columns, given the solution's and sample's headings.
 
-    Any column of numbers could be scored, so its heading must say that it holds predictions.
+    Any column of numbers could be scored, so its heading must say that it holds predictions. A solution with
+    `several` targets needs each of their headings.
     """
-    wanted = listed([headings[0], *(shape.options or headings[1:])], limits.OPTIONS + 1)
+    wanted, classes = listed(sample, limits.OPTIONS + 1), headings[1:] if several else shape.options
     named = _named(table, range(len(table.written)))
     ids = _headed(table, named, headings[0]) or _headed(table, named, "id")
     ids = ids or [
-        at for at in named[:1] if len(named) > 1 and _may_hold_ids(table.written[at], headings, shape)
+        at for at in named[:1] if len(named) > 1 and _may_hold_ids(table.written[at], headings, classes)
     ]
     if len(ids) != 1:
         cause = (
@@ -104,16 +128,17 @@ def submission_columns(table: Table, headings: Sequence[str], shape: Shape) -> t
         )
         raise table.report.fatal(table.line, cause)
     others = [at for at in named if at != ids[0]]
-    if classes := _one_for_each(table, others, shape.options):
-        return ids[0], classes
+    if each := _one_for_each(table, others, classes):
+        return ids[0], each
     chosen = (len(headings) == 2 and _headed(table, others, headings[1])) or others
-    if len(chosen) != 1:
+    if len(chosen) != 1 or several:
         raise table.report.fatal(table.line, f"It is not clear which columns to read. Name them {wanted}.")
     heading = folded(table.written[chosen[0]])
-    if shape.has_options:
-        fits = shape.width == 2 and heading in map(folded, shape.options) and heading != "0"
+    if len(sample) > 2:
+        fits = len(classes) == 2 and heading in map(folded, classes) and heading != "0"
     else:  # pandas heads an unnamed column 0
-        fits = heading == "0" or (heading in YES_WORDS and not shape.has_range)
+        words = map(folded, classes) if classes else YES_WORDS
+        fits = heading == "0" or (shape.kind == "binary" and heading in words)
     if not (fits or names_a_target(table.written[chosen[0]], headings)):
         cause = f"{quoted(table.written[chosen[0]])} may not be your predictions. Name the columns {wanted}."
         raise table.report.fatal(table.line, cause)
@@ -125,6 +150,12 @@ def names_a_target(heading: str, headings: Sequence[str]) -> bool:
     name, target = column_name(heading), column_name(headings[1]) if len(headings) == 2 else ""
     rest = f"_{name}_".replace(f"_{target}_", "_")
     return bool(name.strip("_.")) and PREDICTION_WORDS.issuperset(re.findall(r"[^_.]+", rest))
+
+
+def _stated_targets(table: Table, ats: Sequence[int], stated: str, several: bool) -> list[int]:
+    """Several headings are separated by |."""
+    headings = stated.split("|") if several and not _headed(table, ats, stated) else [stated]
+    return list(dict.fromkeys(_stated_column(table, ats, heading.strip()) for heading in headings))
 
 
 def _stated_column(table: Table, ats: Sequence[int], heading: str) -> int:
@@ -149,8 +180,8 @@ def _id_column(table: Table, ats: list[int], earlier: Sequence[str]) -> int:
     return (called_id or not_numbering or varied or ats)[0]
 
 
-def _may_hold_ids(heading: str, headings: Sequence[str], shape: Shape) -> bool:
-    others = ("index", "x", *map(folded, shape.options))  # the first two are row numbers that were read back
+def _may_hold_ids(heading: str, headings: Sequence[str], classes: Sequence[str]) -> bool:
+    others = ("index", "x", *map(folded, classes))  # the first two are row numbers that were read back
     return folded(heading) not in others and not names_a_target(heading, headings)
 
 
@@ -163,5 +194,12 @@ def _headed(table: Table, ats: Sequence[int], heading: str) -> list[int]:
 
 
 def _one_for_each(table: Table, ats: Sequence[int], headings: Sequence[str]) -> list[int]:
-    found = [_headed(table, ats, heading) for heading in headings]
-    return [each[0] for each in found] if all(len(each) == 1 for each in found) else []
+    """The column with each of these headings, or none. Case counts only where it has to."""
+    for key in folded, str:
+        columns = defaultdict(list)
+        for at in ats:
+            columns[key(table.written[at].removeprefix("ï»¿"))].append(at)
+        found = [columns[key(heading)] for heading in headings]
+        if all(len(each) == 1 for each in found) and len({each[0] for each in found}) == len(found):
+            return [each[0] for each in found]
+    return []

@@ -12,9 +12,22 @@ import pyarrow.compute as pc
 
 from competitions.tables.problems import MOST_PROBLEMS, quoted
 from competitions.tables.table import Table
-from competitions.tables.texts import Codes, Mask, Places, Texts, as_numpy, first_places, matching, texts_of
+from competitions.tables.texts import (
+    SAMPLE,
+    Codes,
+    Mask,
+    Places,
+    Texts,
+    as_numpy,
+    factorized,
+    first_places,
+    matching,
+    one_by_one,
+    texts_of,
+)
 
 NUMBER = re.compile(r"[-+]?\d+(\.\d*)?([eE][-+]?\d{1,3})?", re.ASCII)
+SHORT_NUMBER = r"[-+]?(?:\d{1,15}(?:\.0*)?|\d(?:\.\d{1,14}0*)?[eE][-+]?\d\d?)"  # no two have the same float
 
 
 class Ids:
@@ -28,11 +41,14 @@ class Ids:
 
     def find_all(self, texts: Texts) -> Codes:
         """Each text's index among the names, or −1. Once too many are unknown to go on, more may be −1."""
-        if texts.equals(self._texts):
+        if texts.equals(self.texts):
             return np.arange(len(texts), dtype=np.int32)
-        places, unknown = np.array(pc.index_in(texts, value_set=self._texts).fill_null(-1)), 0
-        others = np.flatnonzero(places < 0)
-        for row, text in zip(others.data, texts.take(others).to_pylist(), strict=True):
+        places, unknown = _places_in(texts, self.texts), 0
+        if not (others := np.flatnonzero(places < 0)).size:
+            return places
+        places[others], doubtful = self._find_by_float(texts.take(others))
+        others = others[doubtful]
+        for row, text in zip(others.data, one_by_one(texts.take(others)), strict=True):
             if (place := self._find_number(text)) is not None:
                 places[row] = place
             elif (unknown := unknown + 1) == MOST_PROBLEMS:
@@ -47,9 +63,27 @@ class Ids:
     def _find_number(self, text: str) -> int | None:
         return self._by_value.get(Decimal(text)) if NUMBER.fullmatch(text) else None
 
+    def _find_by_float(self, texts: Texts) -> tuple[Codes, Mask]:
+        """Each text's place or −1, and which ones floats cannot settle."""
+        values, settled = self._floats
+        places = _places_in(_as_floats(texts), values)
+        sure = settled[places] & matching(texts, SHORT_NUMBER)
+        return np.where(sure, places, -1), (places >= 0) & ~sure
+
     @cached_property
-    def _texts(self) -> Texts:
+    def texts(self) -> Texts:
         return texts_of(self._names)
+
+    @cached_property
+    def text_bytes(self) -> int:
+        return pc.sum(pc.binary_length(self.texts)).as_py()
+
+    @cached_property
+    def _floats(self) -> tuple[pa.Array, Mask]:
+        """The names as floats, and which of those stand for one name, exactly."""
+        values = _as_floats(self.texts)
+        codes = factorized(values.fill_null(np.nan))[0]
+        return values, (np.bincount(codes) == 1)[codes] & matching(self.texts, SHORT_NUMBER)
 
     @cached_property
     def _places(self) -> dict[str, int]:
@@ -62,18 +96,37 @@ class Ids:
         return {value: place for value, place in values if uses[value] == 1}
 
 
+def _places_in(values: pa.Array, known: pa.Array) -> Codes:
+    return np.array(pc.index_in(values, value_set=known, skip_nulls=True).fill_null(-1))
+
+
+def _as_floats(texts: Texts) -> pa.Array:
+    """Null for a text that is not a number. Adding 0 turns −0 into 0."""
+    return pc.add(pc.if_else(matching(texts, NUMBER.pattern), texts, None).cast(pa.float64()), 0.0)
+
+
 def natural_order(ids: Texts) -> Places:
     """The order in which row_9 comes before row_10."""
-    if matching(ids, r"\d{1,18}").all():
-        keys = pa.table({"value": ids.cast(pa.int64()), "text": ids})
-        return as_numpy(pc.sort_indices(keys, [("value", "ascending"), ("text", "ascending")]))
-    names = ids.to_pylist()
+    values = ids.cast(pa.int64()) if matching(ids, r"\d{1,18}").all() else _natural_keys(ids)
+    keys = pa.table({"value": values, "text": ids})
+    return as_numpy(pc.sort_indices(keys, [("value", "ascending"), ("text", "ascending")]))
 
-    def key(place: int) -> tuple[list[int | str], str]:
-        parts = re.split(r"([0-9]+)", names[place])
-        return [int(part) if at % 2 else part for at, part in enumerate(parts)], names[place]
 
-    return np.array(sorted(range(len(names)), key=key))
+def _natural_keys(ids: Texts) -> pa.ChunkedArray:
+    return pa.chunked_array(_keys_of(ids[top : top + SAMPLE]) for top in range(0, len(ids), SAMPLE))
+
+
+def _keys_of(ids: Texts) -> pa.Array:
+    """Each id's bytes, with a NUL and its length before each number, so that they sort as is wanted."""
+    bare = pc.replace_substring_regex(ids, r"(^|\D)0+(\d)", r"\1\2")
+    bare = pc.binary_join_element_wise(bare, "\0", "")  # or a number could run on into the next id's
+    offsets = np.frombuffer(bare.buffers()[1], np.int32, len(bare) + 1)
+    data = np.frombuffer(bare.buffers()[2], np.uint8, offsets[-1])
+    edges = np.flatnonzero(np.diff((data >= ord("0")) & (data <= ord("9")), prepend=False))
+    starts, sizes = edges[::2], edges[1::2] - edges[::2]
+    data = np.insert(data, starts.repeat(2), np.column_stack([0 * sizes, sizes]).ravel())
+    offsets = (offsets + 2 * starts.searchsorted(offsets)).astype(np.int32)
+    return pa.Array.from_buffers(pa.binary(), len(ids), [None, pa.py_buffer(offsets), pa.py_buffer(data)])
 
 
 def refuse_repeats(table: Table, ids: Texts, codes: Codes, heading: str, *, among: Mask) -> Mask:

@@ -1,76 +1,104 @@
 """The host's solution to a test set."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import repeat
+from functools import cached_property, partial
+from itertools import compress, repeat
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from competitions.core import limits
-from competitions.core.options_and_ranges import check_shape
 from competitions.tables.header import read_table
 from competitions.tables.number_columns import Quantities
 from competitions.tables.numerals import read_probability
-from competitions.tables.problems import quoted
-from competitions.tables.source import DEFAULTS, Readable, ReadOptions
+from competitions.tables.problems import Unclear, quoted
+from competitions.tables.source import DEFAULTS, Readable, ReadOptions, load
 from competitions.tables.table import Table
 from competitions.tables.texts import (
     NO_VALUE,
-    Codes,
     Mask,
+    Places,
     Texts,
     as_numpy,
     factorized,
     lengths,
+    one_by_one,
     read_distinct,
     texts_of,
 )
-from scoring.grid import MISSED, SCALE
-from scoring.kinds import Binary, Choice, Shape
+from scoring import metrics
+from scoring.errors import Invalid
+from scoring.grid import MISSED, Floats
+from scoring.kinds import KINDS, Binary, Shape
 from scoring.kinds.bulk import shares_of_range
-from scoring.kinds.text import NO_WORDS, YES_WORDS, BadValue
+from scoring.kinds.text import BadValue
+from scoring.limits import CLASSES
+from scoring.metric import Metric
+from scoring.metric_solution import AnySolution, MetricSolution
+from scoring.metrics import BRIER
 from scoring.sheet import to_units
 from scoring.solution import ScoredSolution
 
 from .columns import BLANK, NOT_ONE_HOT, hot_places, solution_columns, solution_lacks
 from .ids import Ids, natural_order, refuse_repeats
+from .kinds import fitted_shape, how_to_state, suggested_shape, taken_as_classes
+from .values import Refuse, Values
 
 USAGES = PUBLIC, PRIVATE, IGNORED = 0, 1, 2
 USAGE_NAMES = "Public", "Private", "Ignored"
 USAGE_WORDS = dict(zip(map(str.casefold, USAGE_NAMES), USAGES, strict=True))
 TOO_MANY = f"A test set has at most {limits.SOLUTION_ROWS:,} rows."
-STATE_IT = "Give the classes, or the lower and upper bounds of the numbers."
 
 
 @dataclass(frozen=True, eq=False)
 class SolutionFile:
-    headings: Sequence[str]  # of the id, and of the target or else of each class
+    headings: Sequence[str]  # of the id, and of each target or else of each class
     ids: Sequence[str]  # of every row, sorted
     usage: NDArray[np.uint8]
-    scored: ScoredSolution
+    scored: AnySolution
 
     @cached_property
     def places(self) -> Ids:
         return Ids(self.ids)
 
     @cached_property
-    def targets(self) -> NDArray[np.int32]:
-        """Every row's target. One that is blank or ignored has MISSED."""
-        targets = np.full(len(self.ids), MISSED, np.int32)
-        targets[self.usage != IGNORED] = self.scored.target_array
+    def shape(self) -> Shape:
+        """Its kind of target, as `read_solution` and `solution_file` take it."""
+        scored = self.scored
+        return scored.shape if isinstance(scored, ScoredSolution) else KINDS[scored.kind](scored.options)
+
+    @property
+    def has_several_targets(self) -> bool:
+        return isinstance(self.scored, MetricSolution) and self.scored.columns > 1
+
+    @property
+    def sample_headings(self) -> list[str]:
+        if self.shape.has_options and self.scored.metric.gives == "chances":
+            return [self.headings[0], *self.shape.options]
+        is_one_hot = len(self.headings) > 2 and not self.has_several_targets
+        return [self.headings[0], "target"] if is_one_hot else list(self.headings)
+
+    @cached_property
+    def targets(self) -> NDArray[Any]:
+        """Every row's. One that is blank or ignored is MISSED, or under another metric a row of NaN."""
+        scored = self.scored
+        given, blank = (
+            (scored.target_array, MISSED) if isinstance(scored, ScoredSolution) else (scored.targets, np.nan)
+        )
+        targets = np.full((len(self.ids), *given.shape[1:]), blank, given.dtype)
+        targets[self.usage != IGNORED] = given
         return targets
 
     def target_text(self, place: int) -> str:
-        shape, target = self.scored.shape, int(self.targets[place])
-        if target == MISSED:
+        if self.usage[place] == IGNORED:
             return ""
-        if shape.has_range:
-            return shape.forecast_text([target])
-        return shape.options[target] if shape.has_options else str(target // SCALE)
+        text = self.scored.target_text(int(np.count_nonzero(self.usage[:place] != IGNORED)))
+        is_yes_or_no = self.shape == Binary()
+        return text.replace("Yes", "1").replace("No", "0") if is_yes_or_no else text
 
 
 def solution_file(
@@ -78,63 +106,104 @@ def solution_file(
     ids: Sequence[str],
     usage: NDArray[np.uint8],
     shape: Shape,
-    targets: Sequence[int],
+    targets: ArrayLike,
+    metric: str = BRIER,
 ) -> SolutionFile:
-    """Build a solution from its parts. `targets` covers only the rows that are not ignored."""
-    kept = np.flatnonzero(usage != IGNORED)
-    scored = ScoredSolution(
-        kind=shape.kind,  # type: ignore[arg-type]
-        options=shape.options,
-        lower=shape.lower,
-        upper=shape.upper,
-        ids=tuple(ids[place] for place in kept.tolist()),
-        private=tuple((usage[kept] == PRIVATE).tolist()),
-        targets=tuple(targets),
-    )
-    return SolutionFile(headings, ids, usage, scored)
+    """Build a solution from its parts. `targets` covers only the rows that are not ignored, row after row."""
+    kept = usage != IGNORED
+    shared: dict[str, Any] = {
+        "kind": shape.kind,
+        "options": shape.options,
+        "ids": tuple(ids if kept.all() else compress(ids, kept.tolist())),
+        "private": tuple((usage[kept] == PRIVATE).tolist()),
+    }
+    if metric == BRIER:
+        units = tuple(np.ravel(targets).tolist())
+        return SolutionFile(
+            headings,
+            ids,
+            usage,
+            ScoredSolution(lower=shape.lower, upper=shape.upper, targets=units, **shared),
+        )
+    columns = np.asarray(targets, np.float64).reshape(max(len(shared["ids"]), 1), -1)
+    return SolutionFile(headings, ids, usage, MetricSolution(metric_name=metric, targets=columns, **shared))
 
 
 def read_solution(
-    source: Readable, shape: Shape | None = None, options: ReadOptions = DEFAULTS, earlier: Sequence[str] = ()
+    source: Readable,
+    shape: Shape | None = None,
+    options: ReadOptions = DEFAULTS,
+    earlier: Sequence[str] = (),
+    metric: str = BRIER,
+    yes: str = "",
+    *,
+    offline: bool = False,
 ) -> SolutionFile:
     """Read a solution. With no `shape`, only the public targets suggest one, because entrants are told it.
 
     `earlier` has the headings of a solution that this file amends. A public target can then be blank too.
+    `yes` names one of two classes. `offline`, nobody is told anything: every target suggests the shape, and
+    rows with no usage are all private.
     """
-    table = read_table(source, solution_lacks, options)
-    table.limit_rows(limits.SOLUTION_ROWS, TOO_MANY)
-    columns = solution_columns(table, shape, dict(options.columns), earlier)
-    headings = [table.written[columns.id] or "id", *(table.written[at] or "target" for at in columns.targets)]
-    ids, texts = table.column(columns.id), table.column(columns.targets[0])
-    usage = _usages(table, columns.usage, _sound_ids(table, ids, headings[0]))
-    scored = usage < IGNORED
-    if columns.targets[1:]:
-        hot = hot_places([table.column(at) for at in columns.targets])
-        cause = "A row needs 1 under its class, and 0 under each of the others."
-        table.refuse(np.flatnonzero(scored & (hot == NOT_ONE_HOT)), "", repeat(cause))
-        texts = texts_of(["", *headings[1:]]).take((hot - BLANK).clip(0))
-    table.report.raise_problems()
-    if not earlier and not ((usage == PUBLIC).any() and (usage == PRIVATE).any()):
-        raise table.report.fatal(None, "A solution needs at least one Public row and one Private row.")
-    hint = "" if shape else f" The kind of target was taken from the public rows. {STATE_IT}"
-    if shape is None and len(columns.targets) > 1:
-        shape = _classes(table, headings[1:], "The columns")
-    shape = shape or _suggested_shape(
-        table, set(pc.unique(texts.filter(usage == PUBLIC)).to_pylist()) - NO_VALUE
+    rule = metrics.get(metric)
+    lacks = (
+        (lambda row: [] if sum(map(bool, row)) > 1 else ["an id and a target"]) if offline else solution_lacks
     )
-    rows, targets = np.flatnonzero(scored), np.full(len(table), MISSED, np.int32)
+    table = read_table(load(source, limits.TEST_SET_FILE_BYTES), lacks, options)
+    table.limit_rows(limits.SOLUTION_ROWS, TOO_MANY)
+    usage = _usages(table)
+    scored = usage < IGNORED
+    told = scored if offline else usage == PUBLIC
+    columns = solution_columns(table, rule, shape, dict(options.columns), earlier, told)
+    headings = [table.written[columns.id] or "id", *(table.written[at] or "target" for at in columns.targets)]
+    ids, texts = table.column(columns.id), [table.column(at) for at in columns.targets]
+    _refuse_unsound_rows(table, ids, headings[0], usage)
+    if columns.are_classes:
+        texts = [_class_names(table, texts, headings[1:], scored)]
+    table.report.raise_problems()
+    if not scored.any() or not (earlier or offline or (usage == PRIVATE).any()):
+        raise table.report.fatal(None, "A solution needs at least one Private row.")
+    hint = f" The kind of target was taken from the public rows. {how_to_state(rule)}"
+    hint *= not (shape or offline or rule.gives == "numbers")
+    try:
+        if shape:
+            shape = fitted_shape(rule, shape, yes)
+        elif columns.are_classes:
+            shape = taken_as_classes(rule, headings[1:], "The columns", yes)
+        else:
+            seen = {text for each in texts for text in _distinct(each.filter(told), rule)} - NO_VALUE
+            shape = suggested_shape(rule, seen, "The targets" if offline else "The public targets", yes)
+    except (BadValue, Unclear) as error:
+        raise table.report.fatal(None, error if isinstance(error, Unclear) else str(error)) from None
 
-    def refuse(place: int, error: ValueError) -> None:
-        row = rows[place]
-        table.report.add(int(table.lines[row]), headings[1], f"{error}{hint * int(usage[row] == PRIVATE)}")
+    def refuse(heading: str, row: int, error: ValueError) -> None:
+        cause = f"{error}{hint}" if hint and usage[row] == PRIVATE else error
+        table.report.add(int(table.lines[row]), heading, cause)
 
-    targets[rows] = _targets(table, shape, texts.take(rows), table.lines[rows], options, refuse)
-    blank = (targets == MISSED) & (usage == PUBLIC) & (not earlier)
-    table.refuse(np.flatnonzero(blank), headings[1], repeat("A public row needs its target."))
+    rows = np.flatnonzero(scored)
+    read = _on_the_grid if metric == BRIER else _as_floats
+    targets = np.column_stack(
+        [
+            read(table, rows, rule, shape, each, options, partial(refuse, heading))
+            for heading, each in zip(headings[1:], texts, strict=False)
+        ]
+    )
+    blank = targets == MISSED if metric == BRIER else np.isnan(targets)
+    needed = (usage[rows] == PUBLIC) & (not earlier)
+    for heading, lacking in zip(headings[1:], blank.T, strict=False):
+        table.refuse(rows[lacking & needed], heading, repeat("A public row needs its target."))
+    partly = blank.any(1) & ~blank.all(1) & ~needed
+    table.refuse(rows[partly], "", repeat("A row needs all of its targets, or none."))
     table.report.raise_problems()
     order = natural_order(ids)
-    in_order = targets[order][scored[order]].tolist()
-    return solution_file(headings, ids.take(order).to_pylist(), usage[order], shape, in_order)
+    in_order = targets[(scored.cumsum() - 1)[order[scored[order]]]]
+    file = solution_file(headings, as_numpy(ids.take(order)).tolist(), usage[order], shape, in_order, metric)
+    if isinstance(file.scored, MetricSolution) and not earlier:
+        try:
+            file.scored.check()
+        except Invalid as error:
+            raise table.report.fatal(None, str(error)) from None
+    return file
 
 
 def label_target(text: str, shape: Shape) -> int:
@@ -143,34 +212,63 @@ def label_target(text: str, shape: Shape) -> int:
     return shape.option_index(label) if shape.has_options else shape.outcome_units(label)[0]
 
 
-def _sound_ids(table: Table, ids: Texts, heading: str) -> Mask:
+def _usages(table: Table) -> NDArray[np.uint8]:
+    """A row with no known usage has a number past the usages."""
+    if (at := table.find("usage")) is None:
+        return np.full(len(table), PRIVATE, np.uint8)
+    codes, distinct = factorized(table.pieces(at))
+    found = pc.index_in(pc.utf8_lower(distinct), value_set=texts_of(USAGE_WORDS)).fill_null(len(USAGES))
+    return as_numpy(found).astype(np.uint8)[codes]
+
+
+def _refuse_unsound_rows(table: Table, ids: Texts, heading: str, usage: NDArray[np.uint8]) -> None:
     sizes = lengths(ids)
     unfit = (sizes == 0) | (sizes > limits.KEY_LENGTH)
     table.refuse(np.flatnonzero(unfit), heading, repeat(f"An id has 1 to {limits.KEY_LENGTH} characters."))
-    return ~(unfit | refuse_repeats(table, ids, factorized(ids)[0], heading, among=~unfit))
+    unfit |= refuse_repeats(table, ids, factorized(ids)[0], heading, among=~unfit)
+    if (wrong := np.flatnonzero(~unfit & (usage == len(USAGES)))).size:
+        texts = one_by_one(table.column(table.find("usage")).take(wrong))
+        table.refuse(wrong, "Usage", (f"{quoted(text)} is not Public, Private or Ignored." for text in texts))
 
 
-def _usages(table: Table, at: int, among: Mask) -> NDArray[np.uint8]:
-    """A row that is not `among` those to check, or is refused, has a number past the usages."""
-    texts = table.column(at)
-    found = pc.index_in(pc.utf8_lower(texts), value_set=texts_of(USAGE_WORDS)).fill_null(len(USAGES))
-    wrong = np.flatnonzero(among & (as_numpy(found) == len(USAGES)))
-    causes = (f"{quoted(texts[row].as_py())} is not Public, Private or Ignored." for row in wrong)
-    table.refuse(wrong, "Usage", causes)
-    return np.where(among, as_numpy(found), len(USAGES)).astype(np.uint8)
+def _class_names(table: Table, columns: list[Texts], names: Sequence[str], scored: Mask) -> Texts:
+    """Each row's class, from a column for each."""
+    hot = hot_places(columns)
+    cause = "A row needs 1 under its class, and 0 under each of the others."
+    table.refuse(np.flatnonzero(scored & (hot == NOT_ONE_HOT)), "", repeat(cause))
+    return texts_of(["", *names]).take((hot - BLANK).clip(0))
 
 
-def _targets(
+def _distinct(texts: Texts, metric: Metric) -> list[str]:
+    """Enough of them to tell the kind of target."""
+    return [] if metric.gives == "numbers" else pc.unique(texts)[: 3 * CLASSES].to_pylist()
+
+
+def _as_floats(
     table: Table,
+    rows: Places,
+    metric: Metric,
     shape: Shape,
     texts: Texts,
-    lines: Codes,
     options: ReadOptions,
-    refuse: Callable[[int, ValueError], None],
+    refuse: Refuse,
+) -> Floats:
+    values = Values(table, rows, metric, shape, blanks=True)
+    return values.numbers(texts, refuse, options.decimal) if shape.has_range else values.labels(texts, refuse)
+
+
+def _on_the_grid(
+    table: Table,
+    rows: Places,
+    metric: Metric,
+    shape: Shape,
+    texts: Texts,
+    options: ReadOptions,
+    refuse: Refuse,
 ) -> NDArray[np.int32]:
     """One that is refused gets 0."""
-    codes, distinct = factorized(texts)
-    quantities = Quantities(distinct, codes, lines, table, options.decimal)
+    codes, distinct = factorized(texts.take(rows))
+    quantities = Quantities(distinct, codes, table.lines[rows], table, options.decimal)
     units = np.full(len(distinct), MISSED, np.int32)
     if shape.has_range:
         units = to_units(shares_of_range(quantities.floats(), float(shape.lower), float(shape.upper))[None])[
@@ -187,33 +285,14 @@ def _targets(
             return int(shape.forecast_units([quantities.read(text, shape)])[0])
         return label_target(text, shape)
 
-    return np.array(
-        [each or 0 for each in read_distinct(read, range(len(distinct)), codes, refuse)], np.int32
-    )[codes]
+    found = read_distinct(read, range(len(distinct)), codes, lambda at, error: refuse(int(rows[at]), error))
+    return np.array([each or 0 for each in found], np.int32)[codes]
 
 
 def _number(text: str) -> float | None:
     with suppress(BadValue):
         return float(read_probability(text)[0])
     return None
-
-
-def _suggested_shape(table: Table, texts: set[str]) -> Shape:
-    numbers = set(map(_number, texts)) - {None}
-    if all(text.casefold() in YES_WORDS | NO_WORDS for text in texts) or (numbers and numbers <= {0, 1}):
-        return Binary()  # and any stray word is refused with its line
-    if numbers:
-        raise table.report.fatal(None, f"The targets are not all 0 or 1. {STATE_IT}")
-    return _classes(table, sorted(texts), "The public targets")
-
-
-def _classes(table: Table, names: Sequence[str], origin: str) -> Shape:
-    shape = Choice(tuple(names))
-    try:
-        check_shape(shape)
-    except BadValue as error:
-        raise table.report.fatal(None, f"{origin} were taken as classes. {error}") from None
-    return shape
 
 
 def read_label(text: str, shape: Shape) -> str:

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from competitions.core import limits
+from competitions.formats.submissions.files.sample import sample_submission
 from competitions.formats.submissions.files.solution import read_solution
-from competitions.formats.submissions.files.submission import read_submission, sample_submission
+from competitions.formats.submissions.files.submission import read_submission
 from competitions.tables.problems import FileError
 from competitions.tables.source import ReadOptions
-from competitions.tables.writing import write_csv
 from scoring.kinds import Choice, Numeric
 from tests.competitions.formats.submissions.worlds import SOLUTION, source
 
@@ -136,5 +136,5 @@ def test_the_quick_reading_agrees_with_the_careful_one():
 
 @pytest.mark.parametrize("solved", [(), (PETS,), (HOUSES, PRICES), (SOLUTION.replace("\n1,", "\n=1+1,"),)])
 def test_the_sample_is_accepted_as_the_neutral_forecast(solved):
-    sample = "".join(write_csv(*sample_submission(solution(*solved))))
+    sample = b"".join(sample_submission(solution(*solved))).decode()
     assert set(cells(sample, *solved)) == {500_000} and "\n=" not in sample

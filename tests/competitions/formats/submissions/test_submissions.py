@@ -205,7 +205,7 @@ def test_limits_bite_as_things_are_added(monkeypatch):
     for grow in (lambda: make_entrant(cup), lambda: set_solution(cup, SOLUTION + "6,1,Private")):
         with refused("full"):
             grow()
-    monkeypatch.setattr(limits, "UPLOAD_BYTES", 59)
+    monkeypatch.setattr(limits, "TEST_SET_FILE_BYTES", 134)
     with refused("too_large"):
         set_solution(cup)
 
