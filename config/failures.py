@@ -11,14 +11,20 @@ from django.views import defaults
 
 from competitions.core import limits
 
+from .large_bodies import large_route
 from .proxy import Handler
 
 REFUSALS = {
     413: (
         "too_large",
         "That is too large",
-        f"Nothing was saved. A file can be at most {limits.UPLOAD_BYTES // limits.MEGABYTE} MB, "
+        "Nothing was saved. A file can be at most {megabytes} MB, "
         f"and a form or a JSON body {limits.REQUEST_BYTES // limits.MEGABYTE} MB.",
+    ),
+    429: (
+        "busy",
+        "Too many large files at once",
+        "Nothing was saved. Wait for your other uploads to finish, and send this one again.",
     ),
     503: (
         "unavailable",
@@ -27,6 +33,10 @@ REFUSALS = {
         "Forecasts that were shown as saved are safe.",
     ),
 }
+FOR_MEMBERS = (
+    " A test set may take a larger submission or solution, but only from its entrants and hosts."
+    " Check that you are signed in, or that your token is right."
+)
 
 
 def refuse_unread_bodies(get_response: Handler) -> Handler:
@@ -47,7 +57,11 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def _refusal(request: HttpRequest, status: int) -> HttpResponse:
     code, title, message = REFUSALS[status]
-    headers = {"Retry-After": "5"} if status == 503 else {}
+    headers = {} if status == 413 else {"Retry-After": "5"}
+    if status == 413:
+        most = request.META["brierpatch.most_file_bytes"]
+        message = message.format(megabytes=most // limits.MEGABYTE)
+        message += FOR_MEMBERS * (most == limits.UPLOAD_BYTES and bool(large_route(request.path_info)))
     if request.path.startswith(reverse("competitions:api_root")):
         return JsonResponse({"code": code, "message": message, "faults": []}, status=status, headers=headers)
     page = render_to_string("refusal.html", {"title": title, "message": message})

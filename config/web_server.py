@@ -1,14 +1,16 @@
 """Waitress buffers requests and responses, so a slow client holds no thread or database connection."""
 
 import logging
+import math
 import re
 import sys
 import threading
 import time
 from bisect import insort
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from copy import copy
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
@@ -19,7 +21,7 @@ from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.server import BaseWSGIServer
 from waitress.task import ErrorTask, ThreadedTaskDispatcher, WSGITask
-from waitress.utilities import Error
+from waitress.utilities import Error, RequestEntityTooLarge
 
 from competitions.core import limits
 
@@ -33,9 +35,12 @@ SUBMISSION_THREADS = 2  # one reads a file while the other stores one; each keep
 USUAL_SWITCH_SECONDS, QUICK_SWITCH_SECONDS = sys.getswitchinterval(), 0.0005
 SUBMISSION_PATH = re.compile(r"/(?:t|tournaments)/([^/]+)/(?:submit|submissions)/\Z")
 BYTES_A_SECOND = 2 * 1024  # in a reserve, a request lets smaller ones pass for a second for each of these
+LARGE_AT_ONCE = 4  # bodies beyond the usual limit that one process holds for one account
 
 # Given a tournament's slug and a Unix time of arrival, and entered for as long as that submission is here.
 WhileWaiting = Callable[[str, float], AbstractContextManager[object]]
+# Given a request's path and headers: the largest file that it may hold, and who sends it.
+Allowance = Callable[[str, Mapping[str, str]], tuple[int, int | None]]
 
 logger = logging.getLogger(__name__)
 
@@ -44,20 +49,47 @@ class NoRoom(Error):
     code, reason = 503, "Service Unavailable"
 
 
+class TooMany(Error):
+    code, reason = 429, "Too Many Requests"
+
+
 class TimedRequest(HTTPRequestParser):
+    is_held = False  # its body may be large, and is not read until the site has said how large it may be
+    owed_continue = False
+    sender: int | None = None  # the account that was allowed a large body
+
+    def parse_header(self, header_plus: bytes) -> None:
+        super().parse_header(header_plus)
+        if self.command in ("POST", "PUT") and (
+            self.chunked or self.content_length >= self.adj.max_request_body_size
+        ):
+            self.is_held, self.owed_continue, self.expect_continue = True, self.expect_continue, False
+            self.adj: Any = copy(self.adj)
+            self.adj.max_request_body_size = math.inf
+
+    def release(self, most_file_bytes: int, error: Error | None) -> None:
+        """Let the body be read up to that limit, or end the request with an error."""
+        self.is_held, self.expect_continue = False, self.owed_continue
+        self.adj.max_request_body_size = most = most_file_bytes + limits.REQUEST_BYTES
+        self.error = error or (RequestEntityTooLarge("") if self.content_length >= most else None)
+        self._drop_if_refused()
+
     def received(self, data: bytes) -> int:
         self.arrived_at = time.time()  # on the I/O thread, and last of all for the request's last byte
         try:
             return super().received(data)
         except OSError as error:  # a large body is buffered on disk
-            self.error, self.completed = NoRoom(str(error)), True
+            self.error = NoRoom(str(error))
             return len(data)
         finally:
-            if self.error:
-                self.expect_continue = False
-                with suppress(OSError):
-                    self.close()
-                self.body_rcv = None
+            self._drop_if_refused()
+
+    def _drop_if_refused(self) -> None:
+        if self.error:
+            self.completed, self.expect_continue = True, False
+            with suppress(OSError):
+                self.close()
+            self.body_rcv = None
 
 
 class Task(WSGITask):
@@ -66,6 +98,9 @@ class Task(WSGITask):
         environ["brierpatch.arrived_at"] = self.request.arrived_at  # no header can have this key
         if self.request.error:
             environ |= {"brierpatch.unread": self.request.error.code, "CONTENT_LENGTH": "0"}
+            environ["brierpatch.most_file_bytes"] = (
+                self.request.adj.max_request_body_size - limits.REQUEST_BYTES
+            )
             self.set_close_on_finish()
         return environ
 
@@ -79,7 +114,28 @@ class Channel(HTTPChannel):
     @staticmethod
     def error_task_class(channel: "Channel", request: TimedRequest) -> Task | ErrorTask:
         """The site says in its own words why a body was not read: see failures.py."""
-        return (Task if request.error.code in (413, NoRoom.code) else ErrorTask)(channel, request)
+        return (Task if request.error.code in (413, 429, 503) else ErrorTask)(channel, request)
+
+    def readable(self) -> bool:
+        return super().readable() and not (self.request and self.request.is_held)
+
+    def received(self, data: bytes) -> bool:
+        taken = super().received(data)
+        if self.request and self.request.is_held:
+            self.server.doorkeeper.consider(self)
+        return taken
+
+    def resume(self, most_file_bytes: int, error: Error | None) -> None:
+        """Go on with the request that was held, as `received` would have."""
+        with self.requests_lock:
+            self.request.release(most_file_bytes, error)
+            if self.request.completed:
+                self.requests.append(self.request)
+                self.request = None
+                if len(self.requests) == 1:
+                    self.server.add_task(self)
+            elif self.request.expect_continue and not self.requests:
+                self.send_continue()
 
     def service(self) -> None:
         waiting, self.waiting = self.waiting, None  # first, because its end can queue the next request
@@ -104,6 +160,35 @@ class Channel(HTTPChannel):
             and not self.owes_an_answer()
             and time.time() - self.last_activity > IDLE_SECONDS
         )
+
+
+class Doorkeeper:
+    """Asks the site about each large body before it is stored, so that a stranger's never is."""
+
+    def __init__(self, allowance: Allowance) -> None:
+        self.allowance, self.asker = allowance, ThreadPoolExecutor(1)  # never the I/O thread
+
+    def consider(self, channel: Channel) -> None:
+        self.asker.submit(self._ask, channel)
+
+    def _ask(self, channel: Channel) -> None:
+        try:
+            answer = partial(
+                self._admit, channel, *self.allowance(channel.request.path, channel.request.headers)
+            )
+        except Exception as error:
+            logger.exception("The sender of a large body could not be looked up")
+            answer = partial(channel.resume, limits.UPLOAD_BYTES, NoRoom(str(error)))
+        channel.server.trigger.pull_trigger(lambda: channel.connected and answer())
+
+    @staticmethod
+    def _admit(channel: Channel, most_file_bytes: int, sender: int | None) -> None:
+        here = 0
+        if most_file_bytes > limits.UPLOAD_BYTES:
+            channel.request.sender = sender
+            for other in list(channel.server.active_channels.values()):
+                here += sum(each.sender == sender for each in (other.request, *other.requests) if each)
+        channel.resume(most_file_bytes, TooMany("") if here > LARGE_AT_ONCE else None)
 
 
 class Reserve(ThreadedTaskDispatcher):
@@ -158,6 +243,12 @@ def _noted_as_waiting(slug: str, arrived_at: float) -> AbstractContextManager[No
     return holding_back_the_seal(slug, datetime.fromtimestamp(arrived_at, UTC))
 
 
+def _allowance(path: str, headers: Mapping[str, str]) -> tuple[int, int | None]:
+    from .large_bodies import allowance_for  # likewise
+
+    return allowance_for(path, headers)
+
+
 def create_server(
     application: Any,
     channels: dict[int, Any],
@@ -178,9 +269,10 @@ def create_server(
     )
     for_forecasts, for_submissions = Reserve(), SubmissionQueue(while_waiting)
     for_forecasts.set_thread_count(FORECAST_THREADS)
+    doorkeeper = Doorkeeper(_allowance)
     for listener in channels.values():
         if isinstance(listener, BaseWSGIServer):
-            listener.channel_class = Channel
+            listener.channel_class, listener.doorkeeper = Channel, doorkeeper
             listener.add_task = partial(_dispatch, for_forecasts, for_submissions, listener.task_dispatcher)
     return server
 
