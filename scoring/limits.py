@@ -2,7 +2,7 @@
 
 MEGABYTE = 2**20
 
-VERSION_BYTES = 1024 * MEGABYTE  # one version's files, packed
+VERSION_BYTES = 1280 * MEGABYTE  # one version's files, packed
 BUNDLE_BYTES = 2 * VERSION_BYTES  # a lottery's correction carries the version that was drawn
 JSON_BYTES = 320 * MEGABYTE  # a manifest or a receipt, unpacked: room for the longest texts that a site takes
 JSON_VALUES = 3_000_000  # parsed, a value costs up to a hundred times its text
@@ -12,10 +12,13 @@ ENTRANTS = 500_000
 QUESTIONS = 5_000
 OPTIONS = 50
 PRIZES = 10_000
-ROWS = 1_000_000  # of a sheet: one for each option or mark, at each checkpoint
-CELLS = 250_000_000  # entrants × rows: 1 GB in memory
+ROWS = 1_000_000  # of a solution; or of a sheet: one for each option or mark, at each checkpoint
+CELLS = 250_000_000  # entrants × rows, which is 1 GB in memory; in a test set, finals × their cells
 NUMBER = 2**31 - 1  # an entrant's or a question's
 
 CLASSES = 10_000  # or grades, where entrants name one
 CHANCE_CLASSES = 1_000  # where entrants give a chance for each, under any metric but brier
 FINALS = 5  # an entrant's
+SUBMISSION_CELLS = (
+    10_000_000  # up to ROWS rows, times the target columns, or the classes if each has a chance
+)

@@ -37,6 +37,20 @@ class MetricSolution(BaseSolution):
 
     dtype = np.dtype("<f8")
 
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, MetricSolution)
+            and self._layout == other._layout
+            and np.array_equal(self.targets, other.targets, equal_nan=True)
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._layout)
+
+    @property
+    def _layout(self) -> tuple[object, ...]:
+        return self.metric_name, self.kind, self.options, self.ids, self.private
+
     @property
     def metric(self) -> Metric:
         return metrics.get(self.metric_name)
@@ -90,7 +104,6 @@ class MetricSolution(BaseSolution):
         return mean.clip(max=1e300)  # so that they can be added up
 
     def possible(self, submission: Cells) -> NDArray[np.bool_]:
-        """Whether each row holds predictions that the metric takes."""
         given, gives = submission.reshape(-1, self.width), self.metric.gives
         if gives in ("labels", "grades"):
             return self._are_places(given).all(1)

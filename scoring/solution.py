@@ -47,6 +47,10 @@ class BaseSolution(ABC):
         """An int64 that is lower for a better score. It is never MISSED, and is 0 if there are no rows."""
 
     @abstractmethod
+    def possible(self, submission: Cells) -> NDArray[np.bool_]:
+        """Whether each row holds predictions that the metric takes."""
+
+    @abstractmethod
     def row_losses(self, submission: Cells, scope: str) -> Floats | None:
         """What each of the scope's rows cost, from 0. None if the metric is not made up of such costs."""
 
@@ -80,6 +84,13 @@ class BaseSolution(ABC):
 
     def score(self, submission: Cells, scope: str) -> float:
         return self.score_of(self.loss_key(submission, scope))
+
+    def total(self, submission: Cells, scope: str) -> int:
+        """What ranks a final, lowest first, and stands on a bundle's board."""
+        return self.loss_key(submission, scope)
+
+    def score_of_totals(self, totals: NDArray[np.int64], scope: str) -> Floats:
+        return self.score_of(totals)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,13 +135,21 @@ class ScoredSolution(BaseSolution):
 
     def losses(self, submission: NDArray[np.int32], scope: str) -> NDArray[np.int64]:
         """Of each row, under the standard rule."""
-        given = submission.reshape(-1, self.shape.width)[self.rows[scope]]
+        given = submission.reshape(-1, self.width).take(self.rows[scope], axis=0)
         return self.shape.losses((given - self.outcomes(scope)).astype(np.int64)[:, :, None])[:, 0]
 
     def loss_key(self, submission: Cells, scope: str) -> int:
         """The mean, in whole loss units."""
-        losses = self.losses(submission, scope)
-        return int(losses.sum()) // max(len(losses), 1)
+        return self.total(submission, scope) // max(len(self.rows[scope]), 1)
+
+    def total(self, submission: Cells, scope: str) -> int:
+        return int(self.losses(submission, scope).sum())
+
+    def score_of_totals(self, totals: NDArray[np.int64], scope: str) -> Floats:
+        return totals / float(max(len(self.rows[scope]), 1) * LOSS_SCALE)
+
+    def possible(self, submission: Cells) -> NDArray[np.bool_]:
+        return self.shape.possible(submission.reshape(-1, self.width).T)
 
     def row_losses(self, submission: Cells, scope: str) -> Floats:
         return self.losses(submission, scope) / LOSS_SCALE

@@ -2,6 +2,7 @@
 
 from .. import limits
 from ..errors import Invalid
+from ..finals import Finals
 from ..subjects.questions import Question
 from .beacon import QUICKNET, Beacon, Chain, NamedSource
 from .bundles import Bundle, Superseded, publish
@@ -18,6 +19,7 @@ __all__ = [
     "Bundle",
     "Chain",
     "Exclusion",
+    "Finals",
     "Forecast",
     "Inputs",
     "Invalid",

@@ -1,9 +1,9 @@
-"""A zip of one JSON manifest and tables of integers, read without trusting any size that it claims."""
+"""A zip of one JSON manifest and tables of numbers, read without trusting any size that it claims."""
 
 import io
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
@@ -15,25 +15,26 @@ from ..as_json import parse_json, to_json
 from ..errors import Invalid, require
 
 MANIFEST = "manifest.json"
-FORMAT = 4
-FORMATS = (1, 2, 3, 4)  # each is read for ever
+FORMAT = 5
+FORMATS = (1, 2, 3, 4, 5)  # each is read for ever
 CHUNK_CELLS = 250_000
 CELL_BYTES = 21  # an int64, its sign and a comma
 MOST_MEMBERS = 100
+DIRECTORY_BYTES = 2**17
 
 Table = tuple[Sequence[str], Sequence[NDArray]]  # the header, and blocks of (columns, lines)
 
 
 def write(
+    file: IO[bytes],
     manifest: dict[str, Any],
     tables: dict[str, Table],
     texts: dict[str, Iterable[str]],
+    uncompressed: Mapping[str, Iterable[bytes]],
     format: int = FORMAT,
-    zips: Mapping[str, bytes] = {},
-) -> bytes:
+) -> None:
     """Members carry no date, so that the same contents give the same file."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         with archive.open(MANIFEST, "w") as member:
             member.write(to_json({"format": format, **manifest}, indent=1))
         for name, (header, blocks) in tables.items():
@@ -44,8 +45,14 @@ def write(
         for name, lines in texts.items():
             with archive.open(name, "w", force_zip64=True) as member:
                 member.writelines(f"{line}\n".encode() for line in lines)
-        for name, data in zips.items():
-            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_STORED)
+        for name, pieces in uncompressed.items():
+            with archive.open(zipfile.ZipInfo(name), "w", force_zip64=True) as member:
+                member.writelines(pieces)
+
+
+def as_bytes(write: Callable[[IO[bytes]], None]) -> bytes:
+    buffer = io.BytesIO()
+    write(buffer)
     return buffer.getvalue()
 
 
@@ -59,17 +66,30 @@ def _as_csv(block: NDArray) -> bytes:
     return (line * len(block)) % tuple(block.ravel().tolist())
 
 
+class _Guarded:
+    """Opening a zip builds an object for every entry in its directory, so a long one must not be read."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file, self.is_opening = file, True
+
+    def read(self, size: int = -1) -> bytes:
+        require(size <= DIRECTORY_BYTES or not self.is_opening, "The bundle holds too many files.")
+        return self.file.read(size)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.file, name)
+
+
 class Reader:
     def __init__(self, data: bytes | IO[bytes]) -> None:
-        """A file is for an archive that is trusted. Only the parts asked for are read."""
-        if isinstance(data, bytes):
-            require(len(data) <= limits.BUNDLE_BYTES, "The bundle is too large.")
-            # Opening a zip builds an object for every entry in its directory.
-            require(data.count(b"PK\x01\x02") <= MOST_MEMBERS, "The bundle holds too many files.")
-            data = io.BytesIO(data)
+        """Only the parts asked for are read."""
+        file = _Guarded(io.BytesIO(data) if isinstance(data, bytes) else data)
+        require(file.seek(0, io.SEEK_END) <= limits.BUNDLE_BYTES, "The bundle is too large.")
         with _as_invalid():
-            self.zip = zipfile.ZipFile(data)
+            self.zip = zipfile.ZipFile(file)
+        file.is_opening = False
         names = self.zip.namelist()
+        require(len(names) <= MOST_MEMBERS, "The bundle holds too many files.")
         require(len(set(names)) == len(names), "The bundle holds two files of the same name.")
 
     def allow_only(self, *tables: str) -> None:
@@ -109,6 +129,31 @@ class Reader:
                 require(number <= most and len(line) < longest, f"{name} is too large.")
                 yield line.decode("ascii").rstrip("\r\n")
 
+    @contextmanager
+    def text(self, name: str) -> Iterator[IO[str]]:
+        with self._open(name, limits.TEXT_BYTES) as member:
+            yield io.TextIOWrapper(member, "utf-8", newline="")
+
+    def pieces(self, name: str, count: int, size: int) -> Callable[[int], bytes]:
+        """For a file of so many pieces of one size, the function that reads one. In order is quickest."""
+        entry = self._entry(name, count * size)
+        require(entry.file_size == count * size, f"{name} is too short.")
+        member: IO[bytes] | None = None
+
+        def read(place: int) -> bytes:
+            nonlocal member
+            with _as_invalid():
+                if member is None or member.tell() > place * size:
+                    member = self.zip.open(entry)
+                    member.seek(place * size)  # Python 3.12 can seek wrongly once another member was read
+                while member.tell() < place * size and member.read(size):
+                    pass
+                piece = member.read(size)
+            require(len(piece) == size, f"{name} is too short.")
+            return piece
+
+        return read
+
     def line(self, name: str, first: int) -> list[int] | None:
         """The line that starts with this number, for a table that is trusted. No other is parsed."""
         start = b"%d," % first
@@ -118,6 +163,10 @@ class Reader:
 
     @contextmanager
     def _open(self, name: str, most_bytes: int) -> Iterator[IO[bytes]]:
+        with _as_invalid(), self.zip.open(self._entry(name, most_bytes)) as member:
+            yield io.BufferedReader(member)  # type: ignore[type-var]
+
+    def _entry(self, name: str, most_bytes: int) -> zipfile.ZipInfo:
         require(name in self.zip.namelist(), f"The bundle has no {name}.")
         entry = self.zip.getinfo(name)
         # zipfile stops at the size claimed, but only for these methods does it unpack a little at a time.
@@ -126,8 +175,7 @@ class Reader:
             f"{name} is not compressed with deflate.",
         )
         require(entry.file_size <= most_bytes, f"{name} is too large.")
-        with _as_invalid(), self.zip.open(entry) as member:
-            yield io.BufferedReader(member)  # type: ignore[type-var]
+        return entry
 
 
 def _from_csv(text: list[bytes], width: int, dtype: type, name: str, first_line: int) -> NDArray:
@@ -152,5 +200,5 @@ def _as_invalid() -> Iterator[None]:
         yield
     except Invalid:
         raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError):
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, OverflowError, RuntimeError, ValueError):
         raise Invalid("The bundle is not a readable zip file.") from None

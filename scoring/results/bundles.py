@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,6 +91,9 @@ class Bundle:
             self.format > 2 or terms.subject.fits_early_bundles,
             f"Format {self.format} has no checkpoints, distributions, units or test sets.",
         )
+        require(
+            self.format > 4 or not self.seal.inputs.finals, f"Format {self.format} has no file of finals."
+        )
 
     @property
     def drawing_version(self) -> int:
@@ -116,16 +120,22 @@ class Bundle:
         )
 
     def to_bytes(self) -> bytes:
+        return archive.as_bytes(self.write)
+
+    def write(self, file: IO[bytes]) -> None:
         lacking = NOT_IN_FORMAT_1 if self.format == 1 else {}
         publication = {name: value for name, value in plain(self.publication).items() if name not in lacking}
         manifest = {"publication": publication, "seal": self.seal.record()}
         tables = {**self.seal.tables(), TABLE: (BOARD, [self.board])}
-        zips = {DRAWN: self.drawn.to_bytes()} if self.drawn else {}
-        return archive.write(manifest, tables, self.seal.texts(), self.format, zips)
+        uncompressed = self.seal.uncompressed() | ({DRAWN: [self.drawn.to_bytes()]} if self.drawn else {})
+        archive.write(file, manifest, tables, self.seal.texts(), uncompressed, self.format)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Bundle":
-        """The bundle as the file claims it. Only `verify` says whether that is true."""
+    def from_bytes(cls, data: bytes | IO[bytes]) -> "Bundle":
+        """The bundle as the file claims it. Only `verify` says whether that is true.
+
+        A file must stay open while the bundle is used, because finals are read as they are needed.
+        """
         return cls._read(archive.Reader(data))
 
     @classmethod
@@ -142,7 +152,7 @@ class Bundle:
         require(not (is_carried and publication.drawn_from), f"{DRAWN} is not a version that drew an order.")
         carries = bool(_carried_version(publication, manifest["format"]))
         sealed = read_seal(reader, manifest.get("seal"), publication.engine)
-        reader.allow_only(seals.TABLE, TABLE, *sealed.texts(), *[DRAWN] * carries)
+        reader.allow_only(seals.TABLE, TABLE, *sealed.texts(), *sealed.uncompressed(), *[DRAWN] * carries)
         board = reader.table(TABLE, BOARD, len(sealed.checks), np.int64)
         drawn = cls._read(reader.inner_zip(DRAWN), is_carried=True) if carries else None
         return cls(sealed, publication, board, manifest["format"], drawn)

@@ -23,6 +23,10 @@ def require_same_rules(before: Seal, after: Seal) -> None:
         "A correction cannot change the mechanism, its options or the questions' scope.",
     )
     require(
+        (terms.metric, terms.rules.finals) == (before.inputs.terms.metric, first.finals),
+        "A correction cannot change the metric, or how many finals an entrant may have.",
+    )
+    require(
         (terms.rules.prizes, terms.rules.currency) == (first.prizes, first.currency),
         "A correction cannot change the prizes.",
     )

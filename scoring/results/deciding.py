@@ -60,8 +60,8 @@ def decide(
     """
     terms, options = inputs.terms, checked_options(inputs.terms)
     require(bool(terms.rules.source) == bool(randomness), "A lottery, and only a lottery, takes randomness.")
-    sheet, count = replace(inputs.sheet(), counts_idle=counts_idle), max(PODIUM, len(terms.rules.prizes))
-    scores = _score(sheet, terms.rules.mechanism, options)
+    sheet, scores = _score(inputs, options, counts_idle)
+    count = max(PODIUM, len(terms.rules.prizes))
     board, mechanism = _board(inputs, scores), scores.mechanism if scores else terms.rules.mechanism
     ineligible = terms.ineligible if ineligible is None else ineligible
     passed = ineligible & set(board[0, board[1] > 0].tolist())
@@ -69,7 +69,7 @@ def decide(
     points: tuple[Point, ...] = ()
     if kept:
         drawn, points = kept.drawn, kept.points
-    elif randomness and scores and scores.ranks.any() and scoring.registry.get(mechanism).lottery:
+    elif randomness and sheet and scores and scores.ranks.any() and scoring.registry.get(mechanism).lottery:
         found = _draw(inputs, sheet, scores, options, randomness, count + len(passed) + RESERVES)
         drawn, points = tuple(found.order), tuple(Point(*point) for point in found.points.items())
     places = share_prizes(_places(drawn, board, ineligible, count), terms.rules.prizes)
@@ -79,12 +79,18 @@ def decide(
 
 def score_inputs(inputs: Inputs) -> NDArray[np.int64]:
     """The board of a `Decision`, which needs no randomness."""
-    options = checked_options(inputs.terms)
-    return _board(inputs, _score(inputs.sheet(), inputs.terms.rules.mechanism, options))
+    return _board(inputs, _score(inputs, checked_options(inputs.terms))[1])
 
 
-def _score(sheet: Sheet, mechanism: str, options: dict[str, Any]) -> Scores | None:
-    return None if (sheet.forecasts == MISSED).all() else score_or_stand_in(sheet, mechanism, options)
+def _score(
+    inputs: Inputs, options: dict[str, Any], counts_idle: bool = False
+) -> tuple[Sheet | None, Scores | None]:
+    """Standard scores finals one at a time, with no sheet."""
+    mechanism = inputs.terms.rules.mechanism
+    if inputs.finals and mechanism == "standard":
+        return None, inputs.terms.rank_finals(inputs.finals, inputs.entrants).scores
+    sheet = replace(inputs.sheet(), counts_idle=counts_idle)
+    return sheet, None if (sheet.forecasts == MISSED).all() else score_or_stand_in(sheet, mechanism, options)
 
 
 def _board(inputs: Inputs, scores: Scores | None) -> NDArray[np.int64]:

@@ -7,7 +7,8 @@ from hashlib import sha256
 import numpy as np
 from numpy.typing import NDArray
 
-from ..subjects.base import netstrings
+from ..solution import Cells
+from ..subjects.base import big_endian, netstrings
 from .beacon import Beacon, Source
 from .inputs import Inputs, Terms
 
@@ -23,9 +24,9 @@ def digest_whole(parts: Mapping[str, str], salt: bytes) -> str:
     return sha256(salt + netstrings("brierpatch seal 1") + pairs).hexdigest()
 
 
-def submission_digest(cells: NDArray[np.int32] | None) -> str | None:
+def submission_digest(cells: Cells | None) -> str | None:
     """What a receipt holds in place of a final submission."""
-    return None if cells is None else sha256(cells.astype(">i4").tobytes()).hexdigest()
+    return None if cells is None else sha256(big_endian(cells)).hexdigest()
 
 
 def line_checks(inputs: Inputs, salt: bytes) -> NDArray[np.int32]:
@@ -53,6 +54,8 @@ def _terms(terms: Terms) -> Iterator[tuple[str, bytes]]:
     yield "mechanism", netstrings(rules.mechanism)
     for name, value in rules.options.items():
         yield f"option {name}", netstrings(json.dumps(value))
+    if rules.finals > 1:
+        yield "finals allowed", netstrings(rules.finals)
     yield "scope", netstrings(rules.scope)
     yield "prizes", netstrings(rules.currency, *rules.prizes)
     yield "source of randomness", _source(rules.source)

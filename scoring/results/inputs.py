@@ -10,13 +10,14 @@ from typing import Literal, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import limits
+from .. import limits, metrics
 from ..as_json import optional
 from ..errors import require
+from ..finals import Finals, RankedFinals
 from ..grid import Kept
+from ..metric_solution import AnySolution
 from ..options import MOST_CHECKPOINTS
 from ..sheet import Sheet
-from ..solution import ScoredSolution
 from ..subjects.base import ForecastTable, Subject
 from ..subjects.questions import Question, QuestionsSubject
 from ..subjects.solution import SolutionSubject
@@ -37,10 +38,12 @@ class Rules:
     prizes: tuple[int, ...] = ()  # cents, first place first
     currency: str = ""
     source: Beacon | NamedSource | None = None  # for lotteries only
+    finals: int = optional(1)  # the most that an entrant of a test set may have
 
     def __post_init__(self) -> None:
         require(len(self.prizes) <= limits.PRIZES, f"There can be at most {limits.PRIZES:,} prizes.")
         require(all(0 <= cents < 2**53 for cents in self.prizes), "A prize is negative or too large.")
+        require(1 <= self.finals <= limits.FINALS, f"An entrant may have 1 to {limits.FINALS} finals.")
         require(
             type(self.checkpoints) is int and 1 <= self.checkpoints <= MOST_CHECKPOINTS,
             f"There must be 1 to {MOST_CHECKPOINTS} checkpoints.",
@@ -62,7 +65,7 @@ class Terms:
     exclusions: tuple[Exclusion, ...] = ()
     barred: tuple[int, ...] = ()  # bots that may not win
     passed_over: tuple[int, ...] = ()  # disqualified since a lottery was drawn: their places pass down
-    solution: ScoredSolution | None = optional(None)  # a test set has this in place of questions
+    solution: AnySolution | None = optional(None)  # a test set has this in place of questions
 
     def __post_init__(self) -> None:
         require(
@@ -86,6 +89,10 @@ class Terms:
         return QuestionsSubject(
             self.questions, self.rules.checkpoints, self.rules.scope, excluded, self.barred
         )
+
+    @property
+    def metric(self) -> str:
+        return self.solution.metric.name if self.solution else metrics.BRIER
 
     def moments(self, question: Question) -> list[datetime]:
         return self._questions.moments(question)
@@ -125,24 +132,43 @@ class Terms:
     def sheet_of_finals(self, finals: NDArray[np.int32], entrants: NDArray[np.int64]) -> Sheet:
         return cast(SolutionSubject, self.subject).sheet_from(finals, entrants)
 
+    def sheet_of_best(self, finals: Finals, entrants: NDArray[np.int64]) -> Sheet:
+        return cast(SolutionSubject, self.subject).sheet_of_best(finals, entrants)
+
+    def rank_finals(self, finals: Finals, entrants: NDArray[np.int64]) -> RankedFinals:
+        """A test set's deciding board under Standard."""
+        return cast(SolutionSubject, self.subject).rank(finals, entrants)
+
 
 @dataclass(frozen=True, eq=False)
 class Inputs:
     terms: Terms
-    entrants: NDArray[np.int64]  # these three are as in a `ForecastTable`
+    entrants: NDArray[np.int64]  # these four are as in a `ForecastTable`
     forecasts: NDArray[np.int32]
     points: dict[int, dict[int, str]] = field(default_factory=dict)
+    finals: Finals | None = None
+
+    @classmethod
+    def of_finals(cls, terms: Terms, entrants: NDArray[np.int64], finals: Finals) -> "Inputs":
+        """A test set's inputs. The finals are not copied, here or by `seal`."""
+        keys = {each: tuple(finals.keys[each]) for each in entrants.tolist() if each in finals.keys}
+        counts = np.array([[len(keys.get(each, ())) for each in entrants.tolist()]], np.int32)
+        return cls(terms, entrants, counts, finals=Finals(keys, finals.read))
 
     def __post_init__(self) -> None:
         require(
             (self.entrants.dtype, self.forecasts.dtype) == (np.int64, np.int32)
-            and self.forecasts.shape == (self.terms.rows, len(self.entrants)),
+            and self.forecasts.shape == (1 if self.finals else self.terms.rows, len(self.entrants)),
             "Give int64 entrants, and int32 forecasts: a row a question or option, a column an entrant.",
         )
         require(
             self.terms.rows or self.terms.questions, f"There must be 1 to {limits.QUESTIONS:,} questions."
         )
-        require_size(self.terms, len(self.entrants))
+        if self.finals:
+            require_room_for_finals(self.terms, self.forecasts[0])
+        else:
+            require(self.terms.rules.finals == 1, "A table of forecasts has no room for several finals.")
+            require_size(self.terms, len(self.entrants))
         require_numbers(self.entrants.tolist(), "entrants")
         self.terms.subject.check(self.table)
         with_points = {question.number for question in self.terms.questions if question.shape.has_points}
@@ -150,7 +176,7 @@ class Inputs:
 
     @property
     def table(self) -> ForecastTable:
-        return ForecastTable(self.entrants, self.forecasts, self.points)
+        return ForecastTable(self.entrants, self.forecasts, self.points, self.finals)
 
     def sheet(self) -> Sheet:
         return self.terms.subject.sheet(self.table)
@@ -172,6 +198,23 @@ def require_size(terms: Terms, entrants: int) -> None:
     require(
         0 <= entrants <= limits.ENTRANTS and entrants * rows <= limits.CELLS and rows <= limits.ROWS,
         f"A result holds at most {limits.ENTRANTS:,} entrants and {limits.CELLS:,} numbers in its forecasts.",
+    )
+
+
+def require_room_for_finals(terms: Terms, counts: NDArray[np.int32]) -> None:
+    """`counts` has how many finals each entrant has."""
+    require(terms.solution, "Only a test set has finals.")
+    require(
+        counts.max(initial=0) <= terms.rules.finals,
+        f"An entrant has more finals than the {terms.rules.finals} that the rules allow.",
+    )
+    require(
+        terms.solution and len(terms.solution.ids) <= limits.ROWS and terms.rows <= limits.SUBMISSION_CELLS,
+        f"A submission has at most {limits.ROWS:,} rows and {limits.SUBMISSION_CELLS:,} numbers.",
+    )
+    require(
+        len(counts) <= limits.ENTRANTS and int(counts.sum()) * terms.rows <= limits.CELLS,
+        f"A result holds at most {limits.ENTRANTS:,} entrants and {limits.CELLS:,} numbers in its finals.",
     )
 
 

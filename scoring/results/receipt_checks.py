@@ -5,7 +5,6 @@ from datetime import datetime
 
 from ..errors import Invalid, require
 from .bundles import Bundle
-from .digest import submission_digest
 from .receipts import Receipt
 
 NEWER = "the newer receipt, which is beside the bundle on the result's page"
@@ -68,10 +67,12 @@ def _check_forecasts(bundle: Bundle, receipt: Receipt, receipts_own: Bundle | No
     if _left_out(bundle, receipt.entrant):
         return
     inputs, cutoffs, version = bundle.seal.inputs, _cutoffs(bundle), bundle.publication.version
-    final = inputs.terms.subject.final_of(inputs.table, receipt.entrant)
+    finals = inputs.terms.subject.finals_of(inputs.table, receipt.entrant)
     require(
-        submission_digest(final) == receipt.submission,
-        f"Entrant {receipt.entrant}'s final submission is not the one on the receipt.",
+        receipt.with_finals(finals) == receipt,
+        f"Entrant {receipt.entrant}'s finals are not those on the receipt."
+        if receipt.other_finals or len(finals) > 1
+        else f"Entrant {receipt.entrant}'s final submission is not the one on the receipt.",
     )
     expected, sealed = receipt.expected(inputs.terms), inputs.standing_of(receipt.entrant)
     for number in sorted(expected | sealed):

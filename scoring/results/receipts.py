@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
 
 from ..as_json import load, optional, parse_json, to_json
 from ..cutoffs import NEVER, counts, standing_at
 from ..grid import Kept
+from ..solution import Cells
 from .beacon import Beacon, NamedSource
+from .digest import submission_digest
 from .inputs import Terms
 
 
@@ -30,6 +32,12 @@ class Receipt:
     standing: tuple[Forecast, ...]  # on public questions; under checkpoints, several a question
     private: tuple[Forecast, ...]  # every forecast on private questions, oldest first
     submission: str | None = optional(None)  # in a test set, the digest of their final one
+    other_finals: tuple[str, ...] = optional(())  # the digests of the rest, if they have several
+
+    def with_finals(self, finals: Iterable[Cells]) -> "Receipt":
+        """The receipt of an entrant who has these finals, in any order."""
+        digests = sorted(str(submission_digest(cells)) for cells in finals)
+        return replace(self, submission=digests[0] if digests else None, other_finals=tuple(digests[1:]))
 
     def expected(self, terms: Terms) -> dict[int, list[Kept | None]]:
         """What a bundle with these terms must hold for this entrant, as `Inputs.standing_of` gives it."""

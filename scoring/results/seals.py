@@ -12,18 +12,20 @@ from numpy.typing import NDArray
 
 import scoring
 
-from .. import limits, registry
-from ..as_json import load, parse_json, to_json
+from .. import limits, metrics, registry
+from ..as_json import load, optional, parse_json, to_json
 from ..errors import BadOption, Invalid, require
 from ..options import CHECKPOINTS, MIN_COVERAGE, MISSED_RULE
 from ..subjects.questions import FORECASTS
-from . import archive
+from . import archive, finals_files
 from .digest import digest_parts, digest_whole, line_checks
+from .finals_files import SolutionRecord
 from .inputs import Inputs, Terms, require_size
 from .receipts import PublicQuestion, PublicSeal
 
 SALT_BYTES = 32
 TABLE = "forecasts.csv"
+FINALS_HEADER = ("entrant", "finals", "check")
 POINTS = "points.csv"
 POINTS_HEADER = "question,number,points"
 POINTS_LINE_BYTES = 32_768
@@ -38,6 +40,7 @@ class SealFile:
     terms: Terms
     entrants: int  # lines in the tables
     parts: dict[str, str]
+    solution: SolutionRecord | None = optional(None)  # from format 5, in place of that in the terms
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,13 +86,16 @@ class Seal:
         return f"Changed since sealing: the {name}."
 
     def record(self) -> SealFile:
-        return SealFile(self.digest, self.salt.hex(), self.inputs.terms, len(self.checks), self.parts)
+        terms, solution = _as_recorded(self.inputs)
+        return SealFile(self.digest, self.salt.hex(), terms, len(self.checks), self.parts, solution)
 
     def tables(self) -> dict[str, archive.Table]:
         blocks: list[NDArray[Any]] = [self.inputs.entrants[None], self.inputs.forecasts, self.checks[None]]
-        return {TABLE: (_header(self.inputs.terms), blocks)}
+        return {TABLE: (FINALS_HEADER if self.inputs.finals else _header(self.inputs.terms), blocks)}
 
     def texts(self) -> dict[str, Iterable[str]]:
+        if self.inputs.finals and (solution := self.inputs.terms.solution):
+            return {finals_files.SOLUTION: finals_files.solution_lines(solution)}
         lines = (
             f"{question},{number},{packed}"
             for question, points in self.inputs.points.items()
@@ -97,11 +103,23 @@ class Seal:
         )
         return {POINTS: chain([POINTS_HEADER], lines)} if _has_points(self.inputs.terms) else {}
 
+    def uncompressed(self) -> dict[str, Iterable[bytes]]:
+        """Compressing floats would save little, and take longer than all the rest."""
+        inputs, solution = self.inputs, self.inputs.terms.solution
+        if not (inputs.finals and solution):
+            return {}
+        return {finals_files.FINALS: finals_files.packed_finals(solution, inputs.finals, inputs.entrants)}
+
+    def write(self, file: IO[bytes]) -> None:
+        manifest = {"seal": self.record(), "engine": self.engine}
+        archive.write(file, manifest, self.tables(), self.texts(), self.uncompressed())
+
     def to_bytes(self) -> bytes:
-        return archive.write({"seal": self.record(), "engine": self.engine}, self.tables(), self.texts())
+        return archive.as_bytes(self.write)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Seal":
+    def from_bytes(cls, data: bytes | IO[bytes]) -> "Seal":
+        """A file must stay open while the seal is used, because finals are read as they are needed."""
         reader = archive.Reader(data)
         manifest = reader.manifest()
         sealed = read_seal(reader, manifest.get("seal"), manifest.get("engine", 1))
@@ -120,12 +138,21 @@ def seal(inputs: Inputs, salt: bytes, *, first: bool = True) -> Seal:
     # Written out in full, options mean the same whatever a later release has as defaults.
     rules = replace(inputs.terms.rules, options=checked_options(inputs.terms))
     # Read back, terms that a bundle could not carry are refused now and not after the draw.
-    terms = load(
-        Terms, parse_json(to_json(replace(inputs.terms, rules=rules), indent=1), "The seal"), "terms"
+    terms, solution = _as_recorded(inputs)
+    record = SealFile("", "", replace(terms, rules=rules), 0, {}, solution)
+    terms = load(SealFile, parse_json(to_json(record, indent=1), "The seal"), "seal").terms
+    terms = replace(terms, solution=terms.solution or inputs.terms.solution)
+    frozen = Inputs(
+        terms, inputs.entrants.copy(), inputs.forecasts.copy(), deepcopy(inputs.points), inputs.finals
     )
-    frozen = Inputs(terms, inputs.entrants.copy(), inputs.forecasts.copy(), deepcopy(inputs.points))
     parts = digest_parts(frozen, salt)
     return Seal(frozen, salt, digest_whole(parts, salt), parts, line_checks(frozen, salt), scoring.VERSION)
+
+
+def _as_recorded(inputs: Inputs) -> tuple[Terms, SolutionRecord | None]:
+    if inputs.finals and inputs.terms.solution:
+        return replace(inputs.terms, solution=None), finals_files.record_of(inputs.terms.solution)
+    return inputs.terms, None
 
 
 def require_nobody_passed_over(first: Terms) -> None:
@@ -143,6 +170,10 @@ def checked_options(terms: Terms) -> dict[str, Any]:
     require(
         mechanism.can_be_official, f"{mechanism.title} is only for comparison, and cannot decide a result."
     )
+    require(
+        mechanism.name == "standard" or (terms.metric, rules.finals) == (metrics.BRIER, 1),
+        f"{mechanism.title} needs the metric brier, and one final an entrant.",
+    )
     lottery = mechanism.lottery
     require(not lottery or rules.source, "A lottery needs a source of randomness.")
     require(lottery or not rules.source, "Only a lottery takes a source of randomness.")
@@ -158,24 +189,53 @@ def read_seal(reader: archive.Reader, raw: object, engine: int) -> Seal:
         len(record.salt) == 2 * SALT_BYTES and not record.salt.strip("0123456789abcdef"),
         f"The salt is not {2 * SALT_BYTES} hex digits.",
     )
-    require_size(record.terms, record.entrants)
-    table = reader.table(TABLE, _header(record.terms), record.entrants, np.int32)
-    inputs = _inputs(reader, record.terms, table, record.entrants)
+    if record.solution:
+        inputs, table = _read_finals(reader, record)
+    else:
+        require_size(record.terms, record.entrants)
+        table = reader.table(TABLE, _header(record.terms), record.entrants, np.int32)
+        inputs = _inputs(reader, record.terms, table, record.entrants)
     return Seal(inputs, bytes.fromhex(record.salt), record.digest, record.parts, table[-1], engine)
 
 
 def read_terms(file: bytes | IO[bytes]) -> Terms:
     """The terms of a trusted seal or bundle, without the cost of reading its forecasts."""
-    return load(Terms, archive.Reader(file).manifest()["seal"]["terms"], "terms")
+    reader = archive.Reader(file)
+    return _terms(reader, _trusted_record(reader))
 
 
 def read_entrant(file: bytes | IO[bytes], entrant: int) -> Inputs:
     """One entrant's inputs from a trusted seal or bundle, without the cost of reading everyone's."""
-    terms = read_terms(file)
     reader = archive.Reader(file)
-    line = reader.line(TABLE, entrant)
+    record = _trusted_record(reader)
+    if record.solution:
+        inputs = _read_finals(reader, record)[0]
+        assert inputs.finals
+        return Inputs.of_finals(inputs.terms, inputs.entrants[inputs.entrants == entrant], inputs.finals)
+    terms, line = record.terms, reader.line(TABLE, entrant)
     table = np.array([line] if line else [], np.int32).reshape(-1, terms.rows + 2).T
     return _inputs(reader, terms, table, limits.ENTRANTS, only=set(line or ()))
+
+
+def _trusted_record(reader: archive.Reader) -> SealFile:
+    """Without its parts, which are many."""
+    return load(SealFile, reader.manifest()["seal"] | {"parts": {}}, "seal")
+
+
+def _terms(reader: archive.Reader, record: SealFile) -> Terms:
+    if not record.solution:
+        return record.terms
+    require(not record.terms.solution, "The manifest has two solutions.")
+    return replace(record.terms, solution=finals_files.read_solution(reader, record.solution))
+
+
+def _read_finals(reader: archive.Reader, record: SealFile) -> tuple[Inputs, NDArray[np.int32]]:
+    require(0 <= record.entrants <= limits.ENTRANTS, f"A result holds at most {limits.ENTRANTS:,} entrants.")
+    terms, table = _terms(reader, record), reader.table(TABLE, FINALS_HEADER, record.entrants, np.int32)
+    assert terms.solution
+    entrants = table[0].astype(np.int64)
+    finals = finals_files.read_finals(reader, terms.solution, entrants, table[1])
+    return Inputs(terms, entrants, table[1:2], finals=finals), table
 
 
 def _has_points(terms: Terms) -> bool:

@@ -7,10 +7,12 @@ from itertools import pairwise, zip_longest
 import numpy as np
 
 from ..errors import Invalid, require, some
+from ..metrics import BRIER
 from .beacon import QUICKNET, Beacon
 from .bundles import Bundle, randomness_of, require_continuity
 from .corrections import changes
 from .deciding import BOARD, Result
+from .digest import digest_parts
 from .engines import engine
 from .prizes import Place
 from .receipt_checks import check_receipt
@@ -66,7 +68,8 @@ def _same(one: Bundle, other: Bundle) -> bool:
     """In what they hold, since two zips of the same files can differ."""
 
     def records(bundle: Bundle) -> tuple[object, ...]:
-        return bundle.format, bundle.publication, bundle.seal.record(), bundle.seal.inputs.points
+        held = digest_parts(bundle.seal.inputs, b"")
+        return bundle.format, bundle.publication, bundle.seal.record(), bundle.seal.inputs.points, held
 
     def tables(bundle: Bundle) -> tuple[np.ndarray, ...]:
         return bundle.board, bundle.seal.inputs.entrants, bundle.seal.inputs.forecasts, bundle.seal.checks
@@ -172,7 +175,8 @@ def _check_result(bundle: Bundle, given: dict[int, Bundle]) -> Iterator[str]:
     if result.mechanism != inputs.terms.rules.mechanism:
         yield f"{inputs.terms.rules.mechanism} cannot score these inputs, so the standard rule decided."
     _check_board(bundle.board, decision.board)
-    yield f"The board matches, recomputed under {result.mechanism}."
+    by_metric = f", by the metric {inputs.terms.metric}" * (inputs.terms.metric != BRIER)
+    yield f"The board matches, recomputed under {result.mechanism}{by_metric}."
     _check_draw(claimed, result)
     if publication.drawn_from:
         yield f"The order is the one drawn for version {publication.drawn_from}."

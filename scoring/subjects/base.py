@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 from .. import limits
 from ..errors import require
+from ..finals import Finals
 from ..grid import Kept
 from ..kinds import Shape
 from ..sheet import Sheet
+from ..solution import Cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class ForecastTable:
     forecasts: NDArray[np.int32]  # (rows, entrants), laid out as in a `Sheet`
     # But a distribution has one row a checkpoint, of numbers into its question's packed points here.
     points: dict[int, dict[int, str]]
+    finals: Finals | None = None  # a test set's. The one row of `forecasts` then counts each entrant's.
 
     def column(self, entrant: int) -> int | None:
         found = int(np.searchsorted(self.entrants, min(max(entrant, 0), limits.NUMBER)))
@@ -79,9 +82,9 @@ class Subject(ABC):
         """An entrant's standing forecast at each moment, for each question that they answered."""
         return {}
 
-    def final_of(self, table: ForecastTable, entrant: int) -> NDArray[np.int32] | None:
-        """An entrant's final submission, if they made one."""
-        return None
+    def finals_of(self, table: ForecastTable, entrant: int) -> list[Cells]:
+        """An entrant's final submissions."""
+        return []
 
     @abstractmethod
     def receipt_finding(self, table: ForecastTable, entrant: int) -> str:
@@ -102,6 +105,11 @@ def check_shape(shape: Shape, name: str) -> None:
         shape.lower < shape.upper if shape.has_range else (shape.lower, shape.upper) == (0, 1),
         f"The range of {name} does not suit its kind.",
     )
+
+
+def big_endian(cells: Cells) -> bytes:
+    """Four bytes for each whole number, or eight for each float."""
+    return cells.astype(">f8" if cells.dtype.kind == "f" else ">i4").tobytes()
 
 
 def netstrings(*values: str | int) -> bytes:

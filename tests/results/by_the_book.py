@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import struct
 import zipfile
 from fractions import Fraction
 from hashlib import sha256
@@ -78,6 +79,32 @@ def fields(*values):
     return b"".join(f"{len(str(value).encode())}:{value},".encode() for value in values)
 
 
+def finals_parts(archive, s, lines):
+    _, *rows = csv.reader(io.StringIO(archive.read("solution.csv").decode(), newline=""))
+    targets = [cell for row in rows for cell in row[2:]]
+    parts = {
+        "ids of the rows": fields(*(row[0] for row in rows)),
+        "usage of the rows": bytes(row[1] == "Private" for row in rows),
+    }
+    if s["metric"] == "brier":
+        parts["kind of target"] = fields(s["kind"], s.get("lower", 0), s.get("upper", 1), *s["options"])
+        parts["targets"] = b"".join(be(int(cell or -1)) for cell in targets)
+    else:
+        parts["metric"] = fields(s["metric"])
+        parts["kind of target"] = fields(s["kind"], s["columns"], *s["options"])
+        blank = bytes.fromhex("7ff8000000000000")
+        parts["targets"] = b"".join(struct.pack(">d", float(cell)) if cell else blank for cell in targets)
+    stored, hashed = {"brier": "ii", "accuracy": "Hd", "f1": "Hd", "kappa": "Hd"}.get(s["metric"], "dd")
+    by_class = s["kind"] == "choice" and s["metric"] in ("brier", "log_loss")
+    cells = s["rows"] * (len(s["options"]) if by_class else s["columns"])
+    finals = archive.open("finals.bin")
+    for line in lines:
+        if count := cells * int(line["finals"]):
+            numbers = struct.unpack(f"<{count}{stored}", finals.read(count * struct.calcsize(stored)))
+            parts[f"submission of entrant {line['entrant']}"] = struct.pack(f">{count}{hashed}", *numbers)
+    return parts
+
+
 def digest(bundle):
     archive = zipfile.ZipFile(io.BytesIO(bundle))
     seal = json.loads(archive.read("manifest.json"))["seal"]
@@ -99,6 +126,10 @@ def digest(bundle):
         **{f"exclusion of entrant {x['entrant']}": fields(x["category"]) for x in terms["exclusions"]},
         **{f"passing over of entrant {entrant}": b"" for entrant in terms["passed_over"]},
     }
+    if "finals" in rules:
+        parts["finals allowed"] = fields(rules["finals"])
+    if "solution" in seal:
+        parts |= finals_parts(archive, seal["solution"], lines)
     if s := terms.get("solution"):
         parts["kind of target"] = fields(s["kind"], s["lower"], s["upper"], *s["options"])
         parts["ids of the rows"], parts["usage of the rows"] = fields(*s["ids"]), bytes(s["private"])

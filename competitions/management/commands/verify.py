@@ -1,7 +1,8 @@
 from argparse import ArgumentParser
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from django.core.management.base import BaseCommand, CommandError
 
@@ -30,11 +31,15 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        with ExitStack() as files:  # a test set's finals are read from its bundle one at a time
+            self._verify(files, options)
+
+    def _verify(self, files: ExitStack, options: dict[str, Any]) -> None:
         try:
-            bundle = Bundle.from_bytes(_read(options["bundle"], limits.BUNDLE_BYTES))
+            bundle = Bundle.from_bytes(_open(files, options["bundle"], limits.BUNDLE_BYTES))
             path = options["receipt"]
-            receipt = Receipt.from_bytes(_read(path, limits.JSON_BYTES)) if path else None
-            earlier = [_earlier_bundle(path) for path in options["earlier"]]
+            receipt = Receipt.from_bytes(_open(files, path, limits.JSON_BYTES).read()) if path else None
+            earlier = [_earlier_bundle(files, path) for path in options["earlier"]]
             verdict = verify(bundle, receipt, earlier=earlier, beacon_key=options["beacon_key"])
         except Invalid as error:
             raise CommandError(f"Not verified. {error}") from None
@@ -58,7 +63,7 @@ class Command(BaseCommand):
         self.stdout.write(line.encode(encoding, "backslashreplace").decode(encoding))
 
 
-def _read(path: Path, most_bytes: int) -> bytes:
+def _open(files: ExitStack, path: Path, most_bytes: int) -> IO[bytes]:
     try:
         if not path.is_file():
             raise CommandError(
@@ -66,14 +71,14 @@ def _read(path: Path, most_bytes: int) -> bytes:
             )
         if path.stat().st_size > most_bytes:
             raise CommandError(f"{path} is too large: the limit is {most_bytes // limits.MEGABYTE:,} MB.")
-        return path.read_bytes()
+        return files.enter_context(path.open("rb"))
     except OSError as error:
         raise CommandError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _earlier_bundle(path: Path) -> Bundle:
+def _earlier_bundle(files: ExitStack, path: Path) -> Bundle:
     try:
-        return Bundle.from_bytes(_read(path, limits.BUNDLE_BYTES))
+        return Bundle.from_bytes(_open(files, path, limits.BUNDLE_BYTES))
     except Invalid as error:
         raise Invalid(f"In {path}: {error}") from None
 

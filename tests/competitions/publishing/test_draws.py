@@ -223,7 +223,7 @@ def test_seals_that_the_first_release_numbered_before_the_round_are_published_as
 ):
     tournament, questions, entrants = ended(mechanism="elf")
     with monkeypatch.context() as first_release:
-        first_release.setattr(archive.write, "__defaults__", (1, {}))
+        first_release.setattr(archive.write, "__defaults__", (1,))
         first_release.setattr(Seal, "draw_is_open", lambda *_: False)  # each seal was a version
         first = seal(tournament)
         reopen(tournament)
@@ -234,7 +234,7 @@ def test_seals_that_the_first_release_numbered_before_the_round_are_published_as
     annul_question(questions[1], host=host_of(tournament), reason="Unclear")
     publish(tournament)
     bundles = [bundle_of(result) for result in tournament.results.reverse()]
-    assert [(each.format, each.drawing_version) for each in bundles] == [(1, 1), (1, 2), (4, 2)]
+    assert [(each.format, each.drawing_version) for each in bundles] == [(1, 1), (1, 2), (5, 2)]
     assert bundles[2].result == bundles[1].result
     assert run_the_printed_command(client_for(entrants[0].user), tmp_path).endswith("\nVerified.\n")
 
