@@ -82,7 +82,10 @@ class Endpoint(APIView):
 
 
 class FileEndpoint(Endpoint):
-    """For operations that take a file: as the body, or as the field `file` of a multipart form."""
+    """For operations that take a file: as the body, or as the field `file` of a multipart form.
+
+    That form's other fields count as the query's.
+    """
 
     parser_classes = (MultiPartParser, WholeBody)
     most_bytes = limits.UPLOAD_BYTES + limits.MEGABYTE
@@ -118,7 +121,9 @@ def operation(
                 raise Forbidden("bot_token", "A bot's token cannot do that. Use one of your account's own.")
             # Validating keeps nothing on a serializer, so one instance serves every request.
             if query is not None:
-                given = {key: value for key, value in request.query_params.items() if value}
+                beside_the_file = request.data.items() if takes_file else ()
+                pairs = (*beside_the_file, *request.query_params.items())
+                given = {key: value for key, value in pairs if value}
                 arguments["query"] = query.run_validation(given)
             if body is not None:
                 arguments["body"] = body.run_validation(request.data if request.data is not None else [])

@@ -55,6 +55,7 @@ class LoadedBoard:
     revision: int
     previous_id: UUID | None
     created_at: datetime
+    solution_id: UUID | None  # of a test set, on a board of finals
     question_count: int  # or a test set's rows
     has_sheet: bool  # so it can be analysed
     of_best_scores: bool  # each score is the best of its entrant's several tries
@@ -90,6 +91,7 @@ def load_board(board_id: UUID) -> LoadedBoard:
         revision=board.revision,
         previous_id=board.previous_id,
         created_at=board.created_at,
+        solution_id=board.solution_id,
         question_count=format.board_size(board),
         has_sheet=format.has_sheet(board),
         of_best_scores=format.is_of_best_scores(board),

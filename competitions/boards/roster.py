@@ -9,7 +9,7 @@ from ..formats.base import format_of
 from ..models import Entrant, Scope
 from ..people.access import EXCLUDED_STATUSES, Access
 from ..people.entrants import contact_of
-from .reading import LoadedRanking, current_board, newer_board_coming
+from .reading import LoadedBoard, LoadedRanking, current_board, newer_board_coming
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,14 @@ def _places(access: Access) -> Callable[[int], int | None]:
     return ranking.rank_of if ranking else lambda _: None
 
 
-def _deciding_ranking(access: Access) -> LoadedRanking | None:
+def deciding_board(access: Access) -> LoadedBoard | None:
+    """The private board, unless a change has outdated it."""
     tournament, board = access.tournament, current_board(access, Scope.PRIVATE)
     if board is None or (newer_board_coming(tournament, Scope.PRIVATE, board) and not tournament.sealed_at):
         return None
-    return None if places_pending(access) else board.rankings[board.shown_mechanism(tournament.mechanism)]
+    return None if places_pending(access) else board
+
+
+def _deciding_ranking(access: Access) -> LoadedRanking | None:
+    board = deciding_board(access)
+    return board.rankings[board.shown_mechanism(access.tournament.mechanism)] if board else None

@@ -81,6 +81,7 @@ ROWS = 16  # enough for the review to tell a copy from chance
 LONG_SOLUTION = SOLUTION + "".join(f"{row},{row % 2},Private\n" for row in range(6, ROWS + 2))
 SAVED_AT_ONCE = {
     "submit": predictions(*[1] * ROWS),
+    "baselines": predictions(*[1] * ROWS),
     "solution": LONG_SOLUTION,
     "add_data_file": "x,y",
     "import": "name,Rain?\nAda,0.5",

@@ -229,6 +229,7 @@ def test_nothing_before_publication_depends_on_a_private_target_or_a_rivals_fina
             seen = [look(world, format=TEST_SET)]
             close_test_set(world)
             set_solution(test_set, after_deadline)
+            send(test_set.entrants.get(number=1), 0.2, 0.2, 0.2, 0.9)  # a late one
             seen += [look(world, format=TEST_SET, only=["api_leaderboard", "leaderboard", "tournament"])]
             seen += [look(world, publishing.seal(test_set).digest, format=TEST_SET)]
             hosts = world.client("host").get("/api/v1/tournaments/set/leaderboard/?board=private").json()

@@ -16,6 +16,7 @@ from ...core.errors import Invalid
 from ...formats.submissions import data_files, submissions
 from ...formats.submissions.files.solution import SolutionFile
 from ...formats.submissions.finals import finals_of
+from ...formats.submissions.late import scores_for_entrant
 from ...formats.submissions.solutions import (
     example_rows,
     plan_upload,
@@ -38,6 +39,10 @@ UNREAD = "Data that the site cannot read, and so could not search for private ta
 class Reading(serializers.Serializer):
     decimal = Choice(CHOICES["decimal"], required=False, help_text="The mark in 1,250, if that is unclear.")
     encoding = Text(50, required=False, help_text="Of a file that is not Unicode.")
+
+
+class SubmissionQuery(Reading):
+    description = Text(limits.DESCRIPTION_LENGTH, required=False, help_text="For your team and the hosts.")
 
 
 class SolutionQuery(Reading):
@@ -86,6 +91,12 @@ class SubmissionSerializer(serializers.Serializer):
     )
     made_at = Moment()
     file_name = serializers.CharField()
+    description = serializers.CharField()
+    late = serializers.BooleanField(help_text="It came after the deadline, and is on no board.")
+    private_score = serializers.FloatField(
+        allow_null=True,
+        help_text="Of a late one, once the result is published, unless the targets are secret.",
+    )
     final = serializers.BooleanField(help_text="The private board will score it.")
     chosen = serializers.BooleanField(help_text="It is final by your choice, and not by its score.")
 
@@ -124,7 +135,7 @@ class SolutionUpload(FileEndpoint):
         can change, and a blank changes nothing. Correcting a public one scores every submission again.
         """
         shape = stated_shape(*(query.get(name, "") for name in ("options", "lower", "upper")))
-        change = plan_upload(access.tournament, source, shape, _options(query))
+        change = plan_upload(access.tournament, source, shape, read_options(query))
         with transaction.atomic():
             save_change(access.tournament, change, host=request.user)
             if query.get("preview"):
@@ -139,13 +150,13 @@ class Submissions(FileEndpoint):
     def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
         """Your own or your team's, newest first."""
         tournament, entrant = access.tournament, cast(Entrant, access.entrant)
-        listed = paged(request, submissions.own_submissions(entrant), lambda page: _shown(entrant, page))
+        listed = paged(request, submissions.own_submissions(entrant), lambda page: _shown(access, page))
         return listed | {"left_today": submissions.submissions_left(tournament, entrant, timezone.now())}
 
     @operation(
         "submit",
         Who.ENTRANT,
-        query=Reading(),
+        query=SubmissionQuery(),
         takes_file=True,
         returns=SubmissionSerializer,
         status=201,
@@ -158,13 +169,14 @@ class Submissions(FileEndpoint):
             access.tournament,
             entrant,
             source,
-            options=_options(query),
+            options=read_options(query),
+            description=query.get("description", ""),
             by=request.user,
             arrived_at=arrival_of(request),
             idempotency_key=idempotency_key(request),
         )
         return Response(
-            _shown(entrant, [submission])[0], 201, headers={REPLAYED_HEADER: "true"} if replayed else {}
+            _shown(access, [submission])[0], 201, headers={REPLAYED_HEADER: "true"} if replayed else {}
         )
 
 
@@ -178,7 +190,7 @@ class Final(Endpoint):
         chosen = submissions.choose_final(
             access.tournament, entrant, number, by=request.user, arrived_at=arrival_of(request)
         )
-        return _shown(entrant, [chosen])[0]
+        return _shown(access, [chosen])[0]
 
     @operation("unchoose_final", Who.ENTRANT, returns=SubmissionSerializer)
     def delete(self, request: Request, access: Access, number: int) -> Any:
@@ -187,7 +199,7 @@ class Final(Endpoint):
         unchosen = submissions.unchoose_final(
             access.tournament, entrant, number, by=request.user, arrived_at=arrival_of(request)
         )
-        return _shown(entrant, [unchosen])[0]
+        return _shown(access, [unchosen])[0]
 
 
 class Files(FileEndpoint):
@@ -227,7 +239,7 @@ class Sample(Endpoint):
         return data_files.sample_download(access)
 
 
-def _options(query: dict[str, Any]) -> ReadOptions:
+def read_options(query: dict[str, Any]) -> ReadOptions:
     try:
         encoding = encoding_name(query["encoding"]) if "encoding" in query else None
     except ValueError as error:
@@ -242,13 +254,14 @@ def _described(solution: SolutionFile) -> dict[str, Any]:
     return vars(solution.scored) | row_counts(solution) | columns | {"examples": examples}
 
 
-def _shown(entrant: Entrant, listed: Any) -> list[Any]:
-    finals = finals_of(entrant)
+def _shown(access: Access, listed: Any) -> list[Any]:
+    finals, private = finals_of(cast(Entrant, access.entrant)), scores_for_entrant(access, listed)
     chosen = [each for each in finals if each.chosen_at]
     return [
         SubmissionSerializer(
             vars(each)
             | {"public_score": each.public_score, "final": each in finals, "chosen": each in chosen}
+            | {"private_score": private.get(each.pk)}
         ).data
         for each in listed
     ]

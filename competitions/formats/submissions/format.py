@@ -11,19 +11,23 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from competitions.boards.explanations import Explanation
+from competitions.boards.listing import ScoredBaseline
 from competitions.boards.reading import LoadedBoard
 from competitions.boards.scored import Scored
 from competitions.models import Board, Entrant, Run, Scope, Submission, TestSet, Tournament, User
+from competitions.people.access import Access
 from scoring.results import PublicSeal, Receipt, Terms
 from scoring.results import limits as bundle_limits
 from scoring.results.digest import submission_digest
 from scoring.sheet import Sheet
 
-from ..base import Format, Points, Progress
+from ..base import Format, GradeColumns, Points, Progress
 from . import boards, rules, settings
+from .baselines import baselines_on
 from .checklist import SolutionChecklist
 from .deadline import awaits_opening, note_deadline, open_private_board
 from .finals import finals_of, gather_finals
+from .grades import grade_columns
 from .pages import SubmissionsPages
 from .scores import cells_of
 from .solutions import load_solution, solution_of
@@ -63,7 +67,7 @@ class SubmissionsFormat(Format):
         return rules.rule_lines(self.tournament)
 
     def copy_contents(self, old: Tournament, *, as_drafts: bool) -> int:
-        """A copy starts with no solution and no data files."""
+        """A copy starts with no solution, data files or baselines."""
         return 0
 
     @classmethod
@@ -88,7 +92,7 @@ class SubmissionsFormat(Format):
         return self.tournament.test_set.secret_targets
 
     def work(self) -> QuerySet[Submission]:
-        return Submission.objects.filter(entrant__tournament=self.tournament)
+        return Submission.with_late.filter(entrant__tournament=self.tournament)
 
     def work_counts(self, entrants: Sequence[Entrant]) -> tuple[dict[int, int], int]:
         made = Submission.objects.filter(entrant__in=entrants).values_list("entrant")
@@ -140,9 +144,15 @@ class SubmissionsFormat(Format):
     def tries_behind(self, board: LoadedBoard, numbers: list[int]) -> dict[int, tuple[int, datetime]]:
         if not board.of_best_scores:
             return {}
-        listed = self.tournament.entrants.filter(number__in=numbers).values_list("number")
-        tries = listed.annotate(Count("submissions"), Max("submissions__made_at"))
+        made = Submission.objects.filter(entrant__tournament=self.tournament, entrant__number__in=numbers)
+        tries = made.values_list("entrant__number").annotate(Count("pk"), Max("made_at"))
         return {number: (count, last) for number, count, last in tries}
+
+    def baselines(self, board: LoadedBoard) -> list[ScoredBaseline]:
+        return baselines_on(self.tournament, board)
+
+    def grade_columns(self, access: Access) -> GradeColumns:
+        return grade_columns(access)
 
     def break_down(self, explained: Explanation, entrant: Entrant, terms: Terms) -> Explanation:
         if not terms.solution:

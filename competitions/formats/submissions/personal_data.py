@@ -7,7 +7,7 @@ from competitions.models import Entrant, Rescore, Submission
 
 
 class OwnSubmissions(PersonalData):
-    """Erasure takes the files' names. The predictions and their scores stay."""
+    """Erasure takes the files' names and the descriptions. The predictions and their scores stay."""
 
     models = (Submission, Rescore)
 
@@ -17,6 +17,8 @@ class OwnSubmissions(PersonalData):
                 {
                     "number": each.number,
                     "file": each.file_name,
+                    "description": each.description,
+                    "late": each.late,
                     "made_at": each.made_at.isoformat(),
                     "public_score": each.public_score,
                 }
@@ -25,4 +27,4 @@ class OwnSubmissions(PersonalData):
         }
 
     def erase_entry(self, entrant: Entrant) -> None:
-        entrant.submissions.update(file_name="")
+        entrant.submissions.update(file_name="", description="")

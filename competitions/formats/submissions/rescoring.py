@@ -62,4 +62,4 @@ def _corrections(tournament: Tournament) -> QuerySet[Amendment]:
 
 
 def _submissions(tournament: Tournament) -> QuerySet[Submission]:
-    return Submission.objects.filter(entrant__tournament=tournament)
+    return Submission.with_late.filter(entrant__tournament=tournament)

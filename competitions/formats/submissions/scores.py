@@ -6,8 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 
 from scoring import metrics
+from scoring.grid import LOSS_SCALE
 from scoring.metric import Metric
-from scoring.solution import BaseSolution, Cells
+from scoring.solution import BaseSolution, Cells, ScoredSolution
 
 USUAL_DIGITS = 6
 LARGEST_IN_FULL = 1e15
@@ -19,8 +20,18 @@ def cells_of(data: bytes | memoryview, solution: BaseSolution) -> Cells:
 
 
 def stored_score(data: bytes | memoryview, solution: BaseSolution, scope: str) -> float | None:
-    """The score of stored predictions in natural units, or None if no row of that scope has a target."""
-    return solution.score(cells_of(data, solution), scope) if len(solution.rows[scope]) else None
+    """The score of stored predictions in natural units, or None if no row of that scope has a target.
+
+    It has the very bits that they would have on that scope's standard board, so that a tie is seen as one.
+    """
+    cells, rows = cells_of(data, solution), len(solution.rows[scope])
+    if not rows:
+        return None
+    if scope == "public":
+        return float(solution.metric.public_score(solution.public_loss(cells)))
+    if isinstance(solution, ScoredSolution):  # whose loss key is a mean that was rounded down
+        return float(solution.losses(cells, scope).sum()) / float(rows * LOSS_SCALE)
+    return solution.score(cells, scope)
 
 
 def score_texts(metric: Metric, scores: Iterable[float]) -> dict[float, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from competitions.core.errors import Invalid
+from competitions.core.errors import Conflict, Invalid
 from competitions.models import TestSet, Tournament, User
 from competitions.tournaments.amendments import apply_changes, check_fields
 from competitions.tournaments.closes import require_future
@@ -22,6 +22,9 @@ OWN_DEFAULTS = {
 def save_own_settings(tournament: Tournament, values: dict[str, Any]) -> dict[str, list[Any]]:
     test_set = getattr(tournament, "test_set", None) or TestSet(tournament=tournament)
     changes = apply_changes(test_set, {name: values[name] for name in OWN_DEFAULTS if name in values})
+    if "metric" in changes and tournament.baselines.exists():
+        message = "The baselines were read under the present metric. Delete them before you change it."
+        raise Conflict("has_baselines", message, item="metric")
     check_fields(test_set)
     if test_set.finals > 1 and tournament.mechanism != "standard":
         raise Invalid("bad_option", "Any mechanism but Standard allows one final.", item="finals")

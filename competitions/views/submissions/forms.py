@@ -47,6 +47,18 @@ class SubmissionForm(FileForm):
         )
 
 
+class DescribedSubmissionForm(SubmissionForm):
+    description = forms.CharField(
+        required=False,
+        max_length=limits.DESCRIPTION_LENGTH,
+        help_text="Optional: what you tried. Only your team and the hosts see it.",
+    )
+
+
+class BaselineForm(SubmissionForm):
+    name = forms.CharField(max_length=limits.NAME_LENGTH, help_text="As the boards will show it.")
+
+
 class SolutionForm(ColumnsForm, SubmissionForm):
     classes = TextBox(
         rows=3,

@@ -16,6 +16,7 @@ from ...core.arrival import arrival_of
 from ...core.errors import Refusal
 from ...formats.submissions import data_files, submissions
 from ...formats.submissions.finals import finals_of
+from ...formats.submissions.late import scores_for_entrant
 from ...formats.submissions.pages import data_facts
 from ...formats.submissions.scores import score_text, score_texts
 from ...models import Entrant, Submission, Tournament
@@ -23,7 +24,7 @@ from ...people.access import Access
 from ...tournaments.uploads import read_uploaded
 from ..guards import entrant_page, posted, refusals_as_messages, refusals_into, tournament_page
 from ..responses import paged, show
-from .forms import SubmissionForm
+from .forms import DescribedSubmissionForm
 
 FAULTS_SHOWN = 10
 
@@ -44,26 +45,39 @@ def file_faults_into(form: BaseForm) -> Iterator[None]:
 @entrant_page
 def submit(request: HttpRequest, access: Access) -> HttpResponse:
     tournament, entrant = access.tournament, cast(Entrant, access.entrant)
-    form = SubmissionForm(posted(request), request.FILES or None)
+    form = DescribedSubmissionForm(posted(request), request.FILES or None)
     if form.is_valid():
         with file_faults_into(form):
             source, options = read_uploaded(form.cleaned_data["file"]), form.options()
             made, _ = submissions.submit(
-                tournament, entrant, source, options=options, by=request.user, arrived_at=arrival_of(request)
+                tournament,
+                entrant,
+                source,
+                options=options,
+                description=form.cleaned_data["description"],
+                by=request.user,
+                arrived_at=arrival_of(request),
             )
             messages.success(request, _receipt_text(tournament, made))
+            if made.late:
+                messages.warning(request, "It arrived after the deadline, so it is on no board.", "late")
             return redirect(request.path)
     page, finals = paged(request, submissions.own_submissions(entrant)), finals_of(entrant)
     scores = {score for each in page for score in (each.public_score, each.first_public_score)}
-    texts = score_texts(tournament.test_set.ranked_by, scores - {None})
+    private = scores_for_entrant(access, list(page))
+    texts = score_texts(tournament.test_set.ranked_by, {*scores, *private.values()} - {None})
     return show(
         request,
         access,
         "submissions/submit",
         form=form,
         page=page,
-        listed=[(each, texts.get(each.public_score), texts.get(each.first_public_score)) for each in page],
+        listed=[
+            (each, *map(texts.get, (each.public_score, each.first_public_score, private.get(each.pk))))
+            for each in page
+        ],
         finals=finals,
+        any_in_time=submissions.own_submissions(entrant).filter(late=False).exists(),
         chosen=[each for each in finals if each.chosen_at],
         left=submissions.submissions_left(tournament, entrant, timezone.now()),
         **data_facts(access),

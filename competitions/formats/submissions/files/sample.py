@@ -17,23 +17,21 @@ PIECE_CELLS = 10 * SAMPLE
 
 def sample_submission(solution: SolutionFile) -> Iterator[bytes]:
     """Its CSV, in pieces."""
-    yield next(write_csv(map(_as_written, solution.sample_headings), [])).encode()
-    ending, ids = _line(["id", *_neutral(solution)]).removeprefix("id"), solution.places.texts
+    yield next(write_csv(map(as_written, solution.sample_headings), [])).encode()
+    ending, ids = _line(["id", *neutral_row(solution)]).removeprefix("id"), solution.places.texts
     step = PIECE_CELLS // solution.scored.width + 1
     for piece in (ids[top : top + step] for top in range(0, len(ids), step)):
-        cells = rewritten(
-            piece, ~matching(piece, NEEDS_NO_CARE), lambda name: _line([_as_written(name)])[:-2]
-        )
+        cells = rewritten(piece, ~matching(piece, NEEDS_NO_CARE), lambda name: _line([as_written(name)])[:-2])
         yield (ending.join(cells.to_numpy(zero_copy_only=False)) + ending).encode()
 
 
-def _neutral(solution: SolutionFile) -> list[object]:
+def neutral_row(solution: SolutionFile) -> list[object]:
     scored = solution.scored
     if isinstance(scored, ScoredSolution):
         return [*scored.shape.numbers(scored.shape.neutral(scored.width)[:, 0].tolist())]
     cell: object = max(0, scored.metric.least)
     if scored.metric.gives in ("labels", "grades"):
-        cell = _as_written(scored.options[0]) if scored.options else 0
+        cell = as_written(scored.options[0]) if scored.options else 0
     elif scored.classes:
         cell = float(f"{1 / scored.classes:.6g}")
     return [cell] * scored.width
@@ -43,7 +41,7 @@ def _line(cells: list[object]) -> str:
     return [*write_csv([], [cells])][1]
 
 
-def _as_written(text: str) -> object:
+def as_written(text: str) -> object:
     """An id, heading or class as a cell.
 
     A negative number goes as a number: as text it would get the apostrophe that guards against formulas, and

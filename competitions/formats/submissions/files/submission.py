@@ -38,7 +38,7 @@ from scoring.solution import Cells, ScoredSolution
 from .classes import as_number
 from .columns import could_head_a_submission, submission_columns
 from .ids import refuse_repeats
-from .sample import _as_written, _neutral
+from .sample import as_written, neutral_row
 from .sizes import submission_bytes
 from .solution import IGNORED, SolutionFile, read_label
 from .values import Values
@@ -223,6 +223,6 @@ def _read_row(texts: list[str], shape: Shape, quantities: Quantities) -> Sequenc
 
 def sample_submission(solution: SolutionFile) -> tuple[list[str], list[list[object]]]:
     """Until data_files.py takes the pieces of sample.py."""
-    neutral = _neutral(solution)
-    header: list = list(map(_as_written, solution.sample_headings))
-    return header, [[_as_written(name), *neutral] for name in solution.ids]
+    neutral = neutral_row(solution)
+    header: list = list(map(as_written, solution.sample_headings))
+    return header, [[as_written(name), *neutral] for name in solution.ids]

@@ -1,12 +1,15 @@
 """A small test set: ids 1 and 2 are public, 3 and 4 private, and 5 is ignored."""
 
+import csv
+
+from competitions.formats.submissions.baselines import add_baseline
 from competitions.formats.submissions.deadline import open_private_board
 from competitions.formats.submissions.finals import finals_of
 from competitions.formats.submissions.solutions import put_solution
 from competitions.formats.submissions.submissions import submit
 from competitions.jobs.worker import sweep
 from competitions.tables.source import ReadOptions, Source
-from tests.factories import host_of, in_days, make_tournament, work
+from tests.factories import body_of, host_of, in_days, make_tournament, work
 
 API = "/api/v1/tournaments/cup/"
 SOLUTION = "id,won,Usage\n1,1,Public\n2,0,Public\n3,1,Private\n4,0,Private\n5,-1,Ignored\n"
@@ -29,19 +32,28 @@ def make_test_set(slug="cup", solution=SOLUTION, shape=None, **settings):
     return tournament
 
 
-def predictions(*numbers):
-    return "id,won\n" + "".join(f"{row},{number}\n" for row, number in enumerate([*numbers, 0.5], 1))
+def predictions(*numbers, ignored=0.5):
+    return "id,won\n" + "".join(f"{row},{number}\n" for row, number in enumerate([*numbers, ignored], 1))
 
 
-def send(entrant, *numbers, **options):
+def send(entrant, *numbers, ignored=0.5, **options):
     return submit(
         entrant.tournament,
         entrant,
-        source(predictions(*numbers)),
+        source(predictions(*numbers, ignored=ignored)),
         by=entrant.user,
         options=ReadOptions(),
         **options,
     )[0]
+
+
+def add_bar(tournament, name, *numbers, ignored=0.5):
+    file = source(predictions(*numbers, ignored=ignored))
+    return add_baseline(tournament, name, file, host=host_of(tournament), options=ReadOptions())
+
+
+def csv_rows(response):
+    return list(csv.DictReader(body_of(response).lstrip("\ufeff").splitlines()))
 
 
 def final_of(entrant):
