@@ -91,16 +91,16 @@ def read_from_arguments(
                 progress=progress,
             )
     except FileError as error:
-        hints = [f"To say which, add {WAYS_TO_SAY[name]}." for name in sorted(error.needs)]
-        raise CommandError(
-            "\n".join(
-                [f"{error.at_least.capitalize()}{counted(error.total, 'problem')}:", str(error), *hints]
-            )
-        ) from None
+        raise CommandError(refusal_text(error, {})) from None
     for note in files.notes:
         hint = f" To say which, add {WAYS_TO_SAY[note.need]}." if isinstance(note, Note) and note.need else ""
         stderr.write(f"{note}{hint}\n")
     return files
+
+
+def refusal_text(error: FileError, other_ways: dict[str, str]) -> str:
+    hints = [f"To say which, add {(WAYS_TO_SAY | other_ways)[name]}." for name in sorted(error.needs)]
+    return "\n".join([f"{error.at_least.capitalize()}{counted(error.total, 'problem')}:", str(error), *hints])
 
 
 def add_scoring_arguments(parser: ArgumentParser) -> None:

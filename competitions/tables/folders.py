@@ -6,14 +6,16 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from competitions.core import limits
 
 from .packed import BOUNDED_METHODS, DAMAGE, DAMAGED, OTHER_WORKBOOKS, XLSX_MEMBER, ZIP_MARK, unpacked
 from .problems import Report
-from .source import Readable, Source, Unpacked, most_bytes, name_of, read_bytes
+from .source import Readable, Source, Unpacked, load, most_bytes, name_of, read_bytes
 
 # The last few cannot be read. They are refused, since leaving them out would drop someone.
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".gz", ".zip", ".xls", ".ods", ".numbers", ".parquet", ".json")
@@ -29,20 +31,48 @@ class Folder:
     left_out: list[str]  # files that are not tables
 
 
+class Listed(NamedTuple):
+    owner: str  # empty for a file that is not a table
+    path: str
+    read: Callable[[], Unpacked]
+
+
 def open_folder(source: Readable) -> Folder | Readable:
     """The tables in a folder, or in a zip of several files. Anything else is given back."""
-    report, most = Report(name_of(source)), most_bytes(source)
+    report = Report(name_of(source))
+    members = _members(source, report)
+    return source if members is None else _folder(members, report, most_bytes(source))
+
+
+def list_folder(source: Readable) -> list[Listed]:
+    """The same files, unread, for a caller that holds one at a time. Anything else is a folder of one."""
+    report = Report(name_of(source))
+    if (members := _members(source, report)) is None:
+        return [Listed(stem(report.file), report.file, partial(load, source))]
+
+    def table(path: PurePosixPath, size: int, read: Callable[[], bytes]) -> Unpacked:
+        own, most = Report(f"{report.file.rstrip('/')}/{path}"), most_bytes(source)
+        if size > most:
+            raise own.fatal(None, f"This file is larger than the limit of {most // limits.MEGABYTE:,} MB.")
+        return Unpacked(own.file, unpacked(read(), most, own))
+
+    paths = [path for path, _, _ in members if path.suffix.lower() in SUFFIXES]
+    owners = dict(zip(paths, _owners(paths), strict=True))
+    return [Listed(owners.get(each[0], ""), str(each[0]), partial(table, *each)) for each in members]
+
+
+def _members(source: Readable, report: Report) -> list[Member] | None:
     if not isinstance(source, Source) and Path(source).is_dir():
-        return _folder(list(_on_disk(Path(source))), report, most)
+        return list(_on_disk(Path(source)))
     if not isinstance(source, Source) and not (Path(source).is_file() and zipfile.is_zipfile(source)):
-        return source
+        return None
     data = read_bytes(source)
     with suppress(*DAMAGE):  # which is refused when it is read as a table
         if data.startswith(ZIP_MARK) and len(members := list(_in_zip(data, report))) > 1:
             if isinstance(source, Source) and len(members) > limits.ZIPPED_FILES:
                 raise report.fatal(None, f"A zip can hold at most {limits.ZIPPED_FILES:,} files.")
-            return _folder(members, report, most)
-    return source
+            return members
+    return None
 
 
 def _on_disk(folder: Path) -> Iterator[Member]:

@@ -5,30 +5,45 @@ import json
 import os
 import sys
 from argparse import ArgumentParser
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 from django.core.management import BaseCommand, CommandError
 from rich.cells import cell_len
 
 import scoring
+from competitions.formats.submissions.scores import score_texts
 from competitions.management import reading
+from competitions.management.metric_scoring import STATED, Submissions, add_metric_arguments
 from competitions.management.misses import missed_rule_notes
 from competitions.management.reporting import plain_errors
 from competitions.tables.problems import counted, printable
 from competitions.tables.writing import BYTE_ORDER_MARK, write_csv
-from scoring import registry
+from scoring import metrics, registry
 from scoring.grid import MISSED
 from scoring.mechanism import Mechanism
 from scoring.scores import Entry
 from scoring.sheet import Sheet
+from scoring.solution import ScoredSolution
 
 ROWS_ON_A_TERMINAL = 50  # More would scroll the winner out of sight.
 GPU_CELLS = 50_000_000  # A smaller sheet is scored on the CPU before CUDA would have started.
 
 
+class Look(NamedTuple):
+    """How a table is headed, and how it shows a score."""
+
+    title: str
+    scored: str
+    higher_wins: bool
+    label: str
+    text_of: Callable[[float], str]
+
+
 class Command(BaseCommand):
-    help = "Ranks the entrants in a file of forecasts. It needs no database and saves nothing."
+    help = "Ranks forecasts, or submissions to a test set. It needs no database and saves nothing."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -36,19 +51,52 @@ class Command(BaseCommand):
         parser.add_argument(
             "--mechanism",
             choices=list(registry.mechanisms()),
-            default=registry.RECOMMENDED,
-            help="(default: %(default)s)",
+            help=f"(default: {registry.RECOMMENDED}, or standard with --metric)",
         )
         reading.add_scoring_arguments(parser)
         parser.add_argument(
-            "--only", choices=("public", "private"), help="Score just these questions (default: all)."
+            "--only", choices=("public", "private"), help="Score just these questions or rows (default: all)."
         )
         parser.add_argument("--device", default="auto", help="auto, cpu, cuda or cuda:N (default: auto).")
         parser.add_argument("--format", choices=("table", "csv", "json"), default="table")
+        add_metric_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.stderr.style_func = None  # Notes are not errors, so they are not red.
-        mechanism, given = registry.get(options["mechanism"]), reading.scoring_options(options)
+        if options["metric"]:
+            self._score_submissions(options)
+        elif stated := [name for name in STATED if options[name]]:
+            raise CommandError(f"--{stated[0]} is for a test set, and needs --metric.")
+        else:
+            self._score_forecasts(options)
+
+    def _score_submissions(self, options: dict[str, Any]) -> None:
+        metric, given = metrics.get(options["metric"]), reading.scoring_options(options)
+        mechanism = registry.get(options["mechanism"] or "standard")
+        if mechanism.name != "standard" and metric.name != metrics.BRIER:
+            raise CommandError(f"{mechanism.title} can use only --metric brier.")
+        files = Submissions(options, self.stderr)
+        scored, about = files.solution.scored, {"mechanism": mechanism.name, "metric": metric.name}
+        if isinstance(scored, ScoredSolution) and mechanism.name != "standard":
+            places = scored.cells_of(files.scope)
+            names, cells = zip(*((name, each[places]) for name, each in files), strict=True)
+            sheet = scored.sheet(files.scope, np.column_stack(cells), np.zeros(len(names), bool))
+            entries = replace(_score(sheet, mechanism, options["device"], given), entrants=names).entries()
+            look = _look_of(mechanism, counted(files.rows, "row"))
+        else:
+            for name in given:
+                self.stderr.write(f"{reading.flag(name)} has no effect on {metric.name}.")
+            entries = files.ranked()
+            texts = score_texts(metric, [each.score for each in entries if each.score is not None])
+            look = Look(
+                metric.title, counted(files.rows, "row"), metric.higher_wins, "Score", texts.__getitem__
+            )
+        self._print(entries, options["format"], look, about)
+        files.raise_refusals()
+
+    def _score_forecasts(self, options: dict[str, Any]) -> None:
+        mechanism = registry.get(options["mechanism"] or registry.RECOMMENDED)
+        given = reading.scoring_options(options)
         files = reading.read_from_arguments(options, self.stderr)
         private = options["only"] == "private" if options["only"] else None
         with plain_errors():
@@ -64,23 +112,31 @@ class Command(BaseCommand):
         unresolved = sum(spec.outcome is None and private in (None, spec.private) for spec in files.questions)
         for note in _notes(scores, given, unresolved) + missed_rule_notes(sheet, scores, files.labels, given):
             self.stderr.write(note)
-        _prepare_standard_output(options["format"])
+        look = _look_of(mechanism, counted(len(sheet.questions), "question"))
+        self._print(entries, options["format"], look, {"mechanism": mechanism.name})
+
+    def _print(self, entries: list[Entry], output_format: str, look: Look, about: dict[str, str]) -> None:
+        _prepare_standard_output(output_format)
         try:
-            if options["format"] == "table":
-                self._print_table(entries, mechanism, len(sheet.questions))
+            if output_format == "table":
+                self._print_table(entries, look)
             else:
-                self.stdout.write(_csv(entries) if options["format"] == "csv" else _json(entries, mechanism))
+                self.stdout.write(_csv(entries) if output_format == "csv" else _json(entries, about))
             self.stdout.flush()
         except BrokenPipeError:  # as after `| head`; Python would complain again as it exits
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
-    def _print_table(self, entries: list[Entry], mechanism: Mechanism, questions: int) -> None:
+    def _print_table(self, entries: list[Entry], look: Look) -> None:
         shown = entries[:ROWS_ON_A_TERMINAL] if self.stdout.isatty() else entries
-        self.stdout.write(_table(shown, mechanism, questions))
+        self.stdout.write(_table(shown, look))
         if len(shown) < len(entries):
             self.stderr.write(
                 f"These are the first {len(shown)} of {len(entries):,}. --format csv lists all."
             )
+
+
+def _look_of(mechanism: Mechanism, scored: str) -> Look:
+    return Look(mechanism.title, scored, mechanism.higher_wins, mechanism.score_label, mechanism.format_score)
 
 
 def _score(sheet: Sheet, mechanism: Mechanism, device: str, options: dict[str, Any]) -> scoring.Scores:
@@ -127,9 +183,9 @@ def _prepare_standard_output(output_format: str) -> None:
             sys.stdout.reconfigure(errors="backslashreplace")
 
 
-def _json(entries: list[Entry], mechanism: Mechanism) -> str:
+def _json(entries: list[Entry], about: dict[str, str]) -> str:
     rows = [entry._asdict() for entry in entries]
-    return json.dumps({"mechanism": mechanism.name, "entries": rows}, allow_nan=False)
+    return json.dumps({**about, "entries": rows}, allow_nan=False)
 
 
 def _csv(entries: list[Entry]) -> str:
@@ -137,13 +193,13 @@ def _csv(entries: list[Entry]) -> str:
     return "".join(write_csv(Entry._fields, entries)).removeprefix(BYTE_ORDER_MARK)
 
 
-def _table(entries: list[Entry], mechanism: Mechanism, questions: int) -> str:
+def _table(entries: list[Entry], look: Look) -> str:
     """Laid out here, since rich takes a second for every few thousand rows."""
-    rows = [("Rank", "Forecaster", mechanism.score_label, "Answered")] + [
+    rows = [("Rank", "Forecaster", look.label, "Answered")] + [
         (
             str(rank or "guest"),
             printable(label),
-            "" if score is None else mechanism.format_score(score),
+            "" if score is None else look.text_of(score),
             str(count),
         )
         for label, rank, score, count in entries
@@ -153,6 +209,6 @@ def _table(entries: list[Entry], mechanism: Mechanism, questions: int) -> str:
         f"{rank:>{ranks}}   {name}{' ' * (names - cell_len(name))}   {score:>{scores}}   {count:>{counts}}"
         for rank, name, score, count in rows
     )
-    better = "higher" if mechanism.higher_wins else "lower"
-    title = f"{mechanism.title}, {counted(questions, 'question')}: {better} is better"
+    better = "higher" if look.higher_wins else "lower"
+    title = f"{look.title}, {look.scored}: {better} is better"
     return "\n".join([title, "", header, "─" * len(header), *lines])
