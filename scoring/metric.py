@@ -14,6 +14,7 @@ from .grid import Floats
 
 TargetKind = Literal["binary", "choice", "numeric"]
 Gives = Literal["chances", "scores", "labels", "grades", "numbers"]
+Means = Callable[[Floats], Floats]  # from a value for each row to their mean in each resample of the rows
 
 KINDS_OF_TARGET: dict[Gives, tuple[TargetKind, ...]] = {
     "chances": ("binary", "choice"),  # of Yes, or one for each class
@@ -49,6 +50,17 @@ class Metric:
     needs_yes: bool = False  # whether the score depends on which of two classes is Yes
     needs_both_classes: bool = False  # among the public rows, and among the private
     row_losses: Callable[[Targets, Floats], Floats] | None = None  # from 0, to explain a score row by row
+    # The score in each resample. Without it, rank intervals call `score` on each, which is far slower.
+    resampled: Callable[[Targets, Floats, Means], Floats] | None = None
+
+    def score_or_nan(self, targets: Targets, predictions: Floats) -> float | Fraction:
+        """One entrant's wild numbers must not keep a result from being published."""
+        try:
+            with np.errstate(all="ignore"):
+                score = self.score(targets, predictions)
+        except ArithmeticError:
+            return math.nan
+        return score if abs(score) <= sys.float_info.max else math.nan
 
     @property
     def kinds(self) -> tuple[TargetKind, ...]:

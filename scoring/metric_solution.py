@@ -1,7 +1,6 @@
 """A test set's solution under any metric but `brier`. Targets and predictions are float64."""
 
 import math
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -90,8 +89,8 @@ class MetricSolution(BaseSolution):
     def loss_key(self, submission: Cells, scope: str) -> int:
         if not len(self.rows[scope]):
             return 0
-        scores = [self.metric.score(*column) for column in self.columns_of(submission, scope)]
-        if not all(abs(score) <= sys.float_info.max for score in scores):
+        scores = [self.metric.score_or_nan(*column) for column in self.columns_of(submission, scope)]
+        if any(map(math.isnan, scores)):
             return self.metric.key_of(math.nan)
         exact = (score if isinstance(score, Fraction) else Fraction(float(score)) for score in scores)
         return self.metric.key_of(float(sum(exact) / len(scores)))

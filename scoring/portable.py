@@ -37,14 +37,14 @@ def log1p(values: Floats) -> Floats:
     return log(sums) + (values - (sums - 1)) / sums  # with what the sum rounded away
 
 
-def mean(values: Floats) -> Fraction:
+def mean(values: Floats) -> Fraction | float:
     """The same in any order of the values, so that equal mistakes on different rows tie exactly.
 
     They are cut into two slices, of so few bits that adding one up does not round at all.
     """
     bits = 52 - max(len(values), 2).bit_length()
-    parts = _slices(values, bits, axis=0, count=2)
-    return sum(Fraction(part.sum()) for part in parts) / Fraction(len(values))
+    high, low = (float(part.sum()) for part in _slices(values, bits, axis=0, count=2))
+    return (Fraction(high) + Fraction(low)) / len(values) if math.isfinite(high + low) else math.nan
 
 
 def differences(left: Floats, right: Floats) -> tuple[Floats, float]:

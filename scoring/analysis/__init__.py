@@ -2,6 +2,8 @@
 
 from ..mechanism import Odds
 from .chances import odds
+from .finals_resampling import bootstrap_finals
+from .finals_review import compare_finals
 from .resampling import Uncertainty, bootstrap
 from .review import Comparison, Group, compare_entrants, lookalikes
 
@@ -11,7 +13,9 @@ __all__ = [
     "Odds",
     "Uncertainty",
     "bootstrap",
+    "bootstrap_finals",
     "compare_entrants",
+    "compare_finals",
     "lookalikes",
     "odds",
 ]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 import scoring
 
+from .. import limits
 from ..engine import LossBlocks, with_losses
 from ..grid import Floats
 from ..scores import rank_lowest_first
@@ -19,6 +20,7 @@ MOST_RESAMPLES = 1_000
 FEWEST_RESAMPLES = 200
 RANKS_KEPT = 20_000_000  # resamples × entrants or questions, which sets the count between those two
 BATCH_CELLS = 2**23  # losses in one matrix product
+LOTS = 1_000  # a test set of more rows is dealt into so many lots, which are drawn in place of rows
 CLEAR_LEAD = 0.95  # a 90% interval leaves out 5% at each end
 FEWEST_QUESTIONS = 5
 
@@ -47,11 +49,21 @@ def bootstrap(
     ranks, usual, questions = scores.ranks, None, len(sheet.questions)
     field = np.flatnonzero(ranks)
     resamples = int(np.clip(RANKS_KEPT // max(len(field), questions, 1), FEWEST_RESAMPLES, MOST_RESAMPLES))
-    best, worst, leads = np.zeros(len(ranks), np.int32), np.zeros(len(ranks), np.int32), np.zeros(len(ranks))
+    totals = np.empty((resamples, 0))
     if field.size:
         add_up = partial(_totals, counted=sheet.live() > 0, field=field, resamples=resamples, seed=seed)
         totals, usual = with_losses(sheet, mechanism, add_up, device, options)
         usual *= scores.scores[field].mean() / (usual.mean() or 1)  # in any units, a score is their mean
+    return uncertainty_of(totals, ranks, sheet.informative() < FEWEST_QUESTIONS, usual)
+
+
+def uncertainty_of(
+    totals: Floats, ranks: NDArray[np.int32], provisional: bool, usual: Floats | None = None
+) -> Uncertainty:
+    """`totals` are the losses of the ranked, as (resamples, entrants). They are overwritten."""
+    field, resamples = np.flatnonzero(ranks), len(totals)
+    best, worst, leads = np.zeros(len(ranks), np.int32), np.zeros(len(ranks), np.int32), np.zeros(len(ranks))
+    if field.size:
         for row in totals:
             row[:] = rank_lowest_first(row)
             first = field[row == 1]
@@ -60,8 +72,17 @@ def bootstrap(
         tail = resamples // 20
         best[field], worst[field], leads = totals[tail], totals[-1 - tail], leads / resamples
     too_close = bool(field.size and leads[ranks == 1].max() < CLEAR_LEAD)
-    provisional = sheet.informative() < FEWEST_QUESTIONS
     return Uncertainty(best, worst, leads, resamples, too_close, provisional, usual)
+
+
+def draw_lots(rows: int, resamples: int, rng: np.random.Generator) -> tuple[NDArray[np.intp], Floats]:
+    """Each row's lot, and how often each lot is drawn, as (resamples, lots).
+
+    Rows are dealt at random, so a total over drawn lots varies as one over drawn rows does.
+    """
+    lots = min(rows, LOTS)
+    counts = rng.multinomial(lots, np.full(lots, 1 / lots), resamples)
+    return rng.permutation(rows) % lots, counts.astype(np.float64)
 
 
 def _totals(
@@ -74,6 +95,8 @@ def _totals(
     """The field's total losses as (resamples, entrants), and their sum on each question."""
     import torch
 
+    if len(counted) > limits.QUESTIONS:  # the rows of a test set
+        return _totals_by_lot(blocks(), len(counted), field, resamples, seed)
     drawn, counts = int(counted.sum()), np.zeros((resamples, len(counted)), np.int64)
     counts[:, counted] = np.random.default_rng(seed).multinomial(drawn, np.full(drawn, 1 / drawn), resamples)
     totals, sums = np.zeros((resamples, len(field))), np.zeros(len(counted))
@@ -82,6 +105,19 @@ def _totals(
         # Whole numbers under 2⁵³ add exactly, so ties stay ties. NumPy cannot add a product in place.
         torch.from_numpy(totals).addmm_(torch.from_numpy(counts[:, asked]).double(), torch.from_numpy(losses))
     return totals, sums
+
+
+def _totals_by_lot(
+    blocks: LossBlocks, rows: int, field: NDArray[np.intp], resamples: int, seed: int
+) -> tuple[Floats, Floats]:
+    import torch
+
+    lots, counts = draw_lots(rows, resamples, np.random.default_rng(seed))
+    by_lot, sums = np.zeros((counts.shape[1], len(field))), np.zeros(rows)
+    for asked, losses in _batches(blocks, field):
+        sums[asked] = losses.sum(1)
+        torch.from_numpy(by_lot).index_add_(0, torch.from_numpy(lots[asked]), torch.from_numpy(losses))
+    return (torch.from_numpy(counts) @ torch.from_numpy(by_lot)).numpy(), sums
 
 
 def _batches(blocks: LossBlocks, field: NDArray[np.intp]) -> Iterator[tuple[list[int], Floats]]:

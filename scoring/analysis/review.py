@@ -26,7 +26,7 @@ SLACK = 1e-6  # mean loss that float32 may be out by
 class Group:
     """Each member is linked to another by at least `shared` answers, at most `distance` apart."""
 
-    members: tuple[int, ...]  # columns of the sheet, rising
+    members: tuple[int, ...]  # columns of the sheet, or their owners, rising
     shared: int
     distance: float  # root mean square: 0.02 is two points of probability
     usual: float  # how far an entrant of this field usually is from the nearest other
@@ -44,21 +44,23 @@ def lookalikes(sheet: Sheet) -> list[Group]:
     return compare_entrants(sheet).groups
 
 
-def compare_entrants(sheet: Sheet) -> Comparison:
+def compare_entrants(sheet: Sheet, owners: Columns | None = None) -> Comparison:
+    """Where an entrant may have several columns, `owners` has each column's entrant."""
     if not sheet.questions:
         return Comparison([], MIN_SHARED, 0)
     sheet = sheet.averaged()  # or copies could pass by parting at the last moment
     likeness, rng = Likeness(sheet), np.random.default_rng(0)
     answers = likeness.answers
+    owners = np.arange(len(answers)) if owners is None else owners
     entrants = np.flatnonzero(answers)
     enough = _fewest_shared(sheet, entrants)
     columns, groups = np.flatnonzero(answers >= enough), []
     if len(columns) > 1:
         # In a long tournament a small overlap is the easy questions, on which everyone says the same.
         enough = int(np.clip(np.median(answers[columns]) // 2, enough, AMPLE_SHARED))
-        groups = _groups(likeness, columns, enough, rng)
-    own_views = answers - likeness.neutral_answers
-    return Comparison(groups, enough, int((own_views[entrants] < enough).sum()) if len(entrants) > 1 else 0)
+        groups = _groups(likeness, columns, owners, enough, rng)
+    judged = owners[answers - likeness.neutral_answers >= enough]
+    return Comparison(groups, enough, len(np.setdiff1d(owners[entrants], judged)) if len(entrants) > 1 else 0)
 
 
 def _fewest_shared(sheet: Sheet, entrants: Columns) -> int:
@@ -81,26 +83,31 @@ def _fewest_shared(sheet: Sheet, entrants: Columns) -> int:
     return next((s for s in range(half, MIN_SHARED) if pairs * match**s <= CHANCE_COPIES), MIN_SHARED)
 
 
-def _groups(likeness: Likeness, columns: Columns, enough: int, rng: np.random.Generator) -> list[Group]:
-    usual = _usual_distance(likeness, columns, enough, rng)
+def _groups(
+    likeness: Likeness, columns: Columns, owners: Columns, enough: int, rng: np.random.Generator
+) -> list[Group]:
+    usual = _usual_distance(likeness, columns, owners, enough, rng)
     limits = usual * _ratios(likeness.questions, len(columns))
     links = _Links()
-    for one, other in _close_pairs(likeness, columns, enough, limits, rng):
-        if links.root(one) != links.root(other):
+    for one, other in _close_pairs(likeness, columns, owners, enough, limits, rng):
+        owner, other_owner = owners[[one, other]].tolist()
+        if links.root(owner) != links.root(other_owner):
             distance, shared = likeness.exactly(one, other)
             if distance <= limits[shared]:
-                links.join(one, other, shared, distance)
+                links.join(owner, other_owner, shared, distance)
     return sorted(links.groups(usual), key=lambda group: (group.distance, group.members))
 
 
-def _usual_distance(likeness: Likeness, columns: Columns, enough: int, rng: np.random.Generator) -> float:
+def _usual_distance(
+    likeness: Likeness, columns: Columns, owners: Columns, enough: int, rng: np.random.Generator
+) -> float:
     """The median distance to the nearest entrant with enough shared answers."""
     probes = rng.permutation(columns)[:PROBES]
     squares = np.empty((len(probes), len(columns)), np.float32)
     for start in range(0, len(columns), BLOCK):
         part = columns[start : start + BLOCK]
         losses, shared = likeness.between(probes, part)
-        comparable = (shared >= enough) & (probes[:, None] != part)
+        comparable = (shared >= enough) & (owners[probes, None] != owners[part])
         squares[:, start : start + BLOCK] = np.where(comparable, abs(losses) / shared.clip(1), np.inf)
     known = squares[np.isfinite(squares)]
     if not known.size:
@@ -123,14 +130,19 @@ def _ratios(questions: int, entrants: int) -> NDArray[np.float64]:
 
 
 def _close_pairs(
-    likeness: Likeness, columns: Columns, enough: int, limits: NDArray[np.float64], rng: np.random.Generator
+    likeness: Likeness,
+    columns: Columns,
+    owners: Columns,
+    enough: int,
+    limits: NDArray[np.float64],
+    rng: np.random.Generator,
 ) -> Iterator[tuple[int, int]]:
     """One partner a block for each entrant who has any: a thousand copies need not be a million pairs."""
     most_loss = ((limits**2 + SLACK) * np.arange(len(limits))).astype(np.float32)
     most_loss[:enough] = -np.inf
     for left, right in likeness.blocks(columns, rng):
         losses, shared = likeness.between(left, right)
-        close = (losses <= most_loss.take(shared)) & (left[:, None] != right)
+        close = (losses <= most_loss.take(shared)) & (owners[left, None] != owners[right])
         for ours, theirs, pairs in (left, right, close), (right, left, close.T):
             found = pairs.any(1)
             yield from zip(ours[found].tolist(), theirs[pairs[found].argmax(1)].tolist(), strict=True)

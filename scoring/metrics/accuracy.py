@@ -25,4 +25,5 @@ METRIC = Metric(
     formula="The share of the rows whose class is right.",
     score=score,
     row_losses=row_losses,
+    resampled=lambda targets, predictions, means: 1 - means(row_losses(targets, predictions)),
 )

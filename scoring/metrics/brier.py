@@ -49,4 +49,5 @@ METRIC = OnTheGrid(
     "For numbers, an error is a share of the range.",
     score=lambda targets, predictions: portable.mean(row_losses(targets, predictions)),
     row_losses=row_losses,
+    resampled=lambda targets, predictions, means: means(row_losses(targets, predictions)),
 )

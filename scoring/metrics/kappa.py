@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 
 from ..grid import Floats
-from ..metric import Metric, Targets
+from ..metric import Means, Metric, Targets
 
 
 def score(targets: Targets, predictions: Floats) -> Fraction:
@@ -14,6 +14,12 @@ def score(targets: Targets, predictions: Floats) -> Fraction:
     observed = squares - 2 * rows * int(truth @ given)
     shuffled = squares - 2 * int(truth.sum()) * int(given.sum())
     return 1 - Fraction(observed, shuffled) if shuffled else Fraction(0)
+
+
+def resampled(targets: Targets, predictions: Floats, means: Means) -> Floats:
+    truth = targets.values
+    shuffled = means(truth**2 + predictions**2) - 2 * means(truth) * means(predictions)
+    return np.where(shuffled > 0, 1 - means((truth - predictions) ** 2) / shuffled, 0)
 
 
 METRIC = Metric(
@@ -27,4 +33,5 @@ METRIC = Metric(
     "grades occur. If every grade and target is the same, the score is 0.",
     score=score,
     row_losses=lambda targets, predictions: (predictions - targets.values) ** 2,
+    resampled=resampled,
 )

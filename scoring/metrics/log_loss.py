@@ -30,4 +30,5 @@ METRIC = Metric(
     score=lambda targets, predictions: portable.mean(row_losses(targets, predictions)),
     needs_yes=True,
     row_losses=row_losses,
+    resampled=lambda targets, predictions, means: means(row_losses(targets, predictions)),
 )

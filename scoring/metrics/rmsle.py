@@ -26,4 +26,5 @@ METRIC = Metric(
     score=lambda targets, predictions: math.sqrt(portable.mean(row_losses(targets, predictions))),
     least=0,
     row_losses=row_losses,
+    resampled=lambda targets, predictions, means: np.sqrt(means(row_losses(targets, predictions))),
 )

@@ -108,8 +108,8 @@ def check_shape(shape: Shape, name: str) -> None:
 
 
 def big_endian(cells: Cells) -> bytes:
-    """Four bytes for each whole number, or eight for each float."""
-    return cells.astype(">f8" if cells.dtype.kind == "f" else ">i4").tobytes()
+    """Four bytes for each whole number, or eight for each float. −0 counts as 0, as a packed label does."""
+    return ((cells + 0.0).astype(">f8") if cells.dtype.kind == "f" else cells.astype(">i4")).tobytes()
 
 
 def netstrings(*values: str | int) -> bytes:

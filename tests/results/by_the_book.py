@@ -93,7 +93,7 @@ def finals_parts(archive, s, lines):
         parts["metric"] = fields(s["metric"])
         parts["kind of target"] = fields(s["kind"], s["columns"], *s["options"])
         blank = bytes.fromhex("7ff8000000000000")
-        parts["targets"] = b"".join(struct.pack(">d", float(cell)) if cell else blank for cell in targets)
+        parts["targets"] = b"".join(struct.pack(">d", float(cell) + 0) if cell else blank for cell in targets)
     stored, hashed = {"brier": "ii", "accuracy": "Hd", "f1": "Hd", "kappa": "Hd"}.get(s["metric"], "dd")
     by_class = s["kind"] == "choice" and s["metric"] in ("brier", "log_loss")
     cells = s["rows"] * (len(s["options"]) if by_class else s["columns"])
@@ -101,6 +101,7 @@ def finals_parts(archive, s, lines):
     for line in lines:
         if count := cells * int(line["finals"]):
             numbers = struct.unpack(f"<{count}{stored}", finals.read(count * struct.calcsize(stored)))
+            numbers = [number + 0 for number in numbers]  # no negative zero
             parts[f"submission of entrant {line['entrant']}"] = struct.pack(f">{count}{hashed}", *numbers)
     return parts
 

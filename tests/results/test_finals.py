@@ -90,10 +90,12 @@ def test_the_best_final_counts_and_the_bundle_verifies(metric, kind):
 
 
 @pytest.mark.parametrize(("metric", "kind"), [("mae", "numeric"), ("f1", "choice"), ("brier", "binary")])
-def test_awkward_ids_and_blank_targets_come_back_as_they_were(metric, kind):
+def test_awkward_ids_blank_targets_and_negative_zeros_come_back_as_they_were(metric, kind):
     ids = ('a,"b"', "two\nlines", "return\r", " spaced ", "nul\0", "Écru ", "007")
-    solution = replace(solution_of(metric, kind, [0, 1, np.nan, 1, 0, np.nan, 1]), ids=ids)
-    data = bundled(Inputs.of_finals(terms_of(solution), ENTRANTS, Finals({1: [np.zeros(7, solution.dtype)]})))
+    solution = replace(solution_of(metric, kind, [-0.0, 1, np.nan, 1, 0, np.nan, 1]), ids=ids)
+    data = bundled(
+        Inputs.of_finals(terms_of(solution), ENTRANTS, Finals({1: [-np.zeros(7, solution.dtype)]}))
+    )
     assert read_terms(data).solution == solution and mismatch(data) is None
     assert by_the_book.digest(data) == Bundle.from_bytes(data).seal.digest
 
