@@ -13,6 +13,7 @@ x-site: &site
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   env_file: .env
+  volumes: ["files:/var/lib/brierpatch"]  # data files, which every service must see
   environment: &environment
     SITE_URL: ${SITE_URL:?Set SITE_URL in .env}
     SECRET_KEY: ${SECRET_KEY:?Set SECRET_KEY in .env}
@@ -106,3 +107,4 @@ services:
 
 volumes:
   database:
+  files:

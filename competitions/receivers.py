@@ -1,9 +1,12 @@
 from typing import Any
 
 from django.conf import settings
-from django.db.models.signals import post_save, pre_delete, pre_save
+from django.db import transaction
+from django.db.models.signals import post_delete, post_save, pre_delete, pre_save
 from django.dispatch import receiver
 
+from .formats.submissions.data_pieces import discard_unwanted_pieces
+from .models import DataFile
 from .people.access import is_administrator
 from .people.entrants import bar_former_administrator, withdraw_administrator
 from .people.own_data import erase_traces
@@ -36,3 +39,9 @@ def bar_demoted_administrator(sender: Any, instance: Any, raw: bool, update_fiel
 @receiver(pre_delete, sender=settings.AUTH_USER_MODEL)
 def anonymise_deleted_user(instance: Any, **_: Any) -> None:
     erase_traces(instance)
+
+
+@receiver(post_delete, sender=DataFile)
+def free_stored_bytes(**_: Any) -> None:
+    # A signal, since a tournament's deletion gets here by a cascade. If this fails, a chore does it.
+    transaction.on_commit(discard_unwanted_pieces, robust=True)

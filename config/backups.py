@@ -1,7 +1,8 @@
-"""Copies of a SQLite site. A backup is a folder with the database and the secret key."""
+"""Copies of a SQLite site. A backup is a folder with the database, the secret key and the data files."""
 
 import shutil
 import sqlite3
+import tarfile
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -13,6 +14,9 @@ from django.core.management import CommandError
 from django.db import DatabaseError, connection
 from django.utils import timezone
 
+from competitions.core.errors import Refusal
+
+from .data_backups import LISTING, PIECES, TAR_FILE, restore_data_files, save_data_files
 from .settings.environment import HOME, KEY_FILE, SQLITE_FILE
 
 
@@ -26,8 +30,8 @@ def has_site() -> bool:
     return database_file().exists() and bool(connection.introspection.table_names())
 
 
-def save_backup(folder: Path) -> None:
-    """The folder appears only once it is whole."""
+def save_backup(folder: Path, *, with_data_files: bool = True) -> list[str]:
+    """The folder appears only once it is whole. Returns any warnings."""
     if folder.exists():
         raise CommandError(f"No backup was made, because {folder} exists. Name a new folder.")
     try:
@@ -35,9 +39,11 @@ def save_backup(folder: Path) -> None:
         with _unfinished(folder.parent) as draft, connection.cursor() as cursor:
             cursor.execute("VACUUM INTO %s", [str(draft / SQLITE_FILE)])
             (draft / KEY_FILE).write_text(str(settings.SECRET_KEY))
+            warnings = _save_data_files(draft) if with_data_files else []
             draft.rename(folder)
-    except (OSError, DatabaseError) as error:
+    except (OSError, DatabaseError, Refusal) as error:
         raise CommandError(f"No backup was made in {folder}: {error}") from None
+    return warnings
 
 
 def restore_backup(folder: Path) -> Path | None:
@@ -47,7 +53,10 @@ def restore_backup(folder: Path) -> Path | None:
         try:
             key = (folder / KEY_FILE).read_text()
             _copy_checked(folder / SQLITE_FILE, draft / SQLITE_FILE)
-        except (OSError, sqlite3.Error) as error:
+            if (folder / TAR_FILE).exists():
+                with (folder / TAR_FILE).open("rb") as tar:
+                    restore_data_files(tar)
+        except (OSError, sqlite3.Error, tarfile.TarError, Refusal) as error:
             raise CommandError(f"Nothing was restored from {folder}: {error}") from None
         replaced = _set_aside(database)
         (HOME / KEY_FILE).touch(mode=0o600)
@@ -64,6 +73,13 @@ def lock_home(*, shared: bool = False) -> Iterator[None]:
                 f"Brierpatch is already running on {HOME}. Stop it first, or set another BRIERPATCH_HOME."
             )
         yield
+
+
+def _save_data_files(draft: Path) -> list[str]:
+    """Those that the copy of the database names, since the site may have moved on."""
+    with closing(sqlite3.connect(draft / SQLITE_FILE)) as copy, (draft / TAR_FILE).open("wb") as tar:
+        has_any = copy.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [PIECES]).fetchone()
+        return save_data_files(copy.execute(LISTING).fetchall() if has_any else [], tar)
 
 
 def _copy_checked(source: Path, target: Path) -> None:

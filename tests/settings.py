@@ -1,4 +1,6 @@
+import atexit
 import os
+import shutil
 import tempfile
 from pathlib import Path
 
@@ -10,6 +12,8 @@ PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 CELERY_BROKER_URL = "memory://localhost/"
 BRIERPATCH = BRIERPATCH | {"BEACON_URL": "", "SEND_MAIL": False, "SITE_URL": ""}
 BRIERPATCH |= {"VERIFIED_USERS": {"emailaddress__verified": True}, "WEBHOOK_NETWORKS": []}
+BRIERPATCH |= {"DATA_STORAGE": Path(tempfile.gettempdir()) / f"brierpatch-test-files-{os.getpid()}"}
+atexit.register(shutil.rmtree, BRIERPATCH["DATA_STORAGE"], ignore_errors=True)
 WHITENOISE_AUTOREFRESH = True  # otherwise each test client lists every static file
 
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):

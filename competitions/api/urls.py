@@ -22,7 +22,7 @@ from . import (
 )
 from .questions import crowd, experiments, exports, forecasts, questions, resolutions
 from .questions.results import SealedForecasts
-from .submissions import deadline, test_sets
+from .submissions import data_files, deadline, test_sets
 
 T = "tournaments/<slug:slug>/"
 Q = f"{T}questions/<int:number>/"
@@ -59,8 +59,10 @@ ROUTES: list[tuple[Any, ...]] = [
     (f"{T}forecasts/", forecasts.Forecasts, "forecasts", QUESTIONS),
     (f"{T}forecasts/batch/", forecasts.ForecastBatch, "forecast_batch", QUESTIONS),
     (f"{T}solution/", test_sets.SolutionUpload, "solution", TEST_SET),
-    (f"{T}files/", test_sets.Files, "files", TEST_SET),
-    (f"{T}files/<int:file_id>/", test_sets.OneFile, "file", TEST_SET),
+    (f"{T}files/", data_files.Files, "files", TEST_SET),
+    (f"{T}files/<int:file_id>/", data_files.OneFile, "file", TEST_SET),
+    (f"{T}uploads/", data_files.Uploads, "uploads", TEST_SET),
+    (f"{T}uploads/<int:file_id>/", data_files.OneUpload, "upload", TEST_SET),
     (f"{T}sample-submission.csv", test_sets.Sample, "sample_submission", TEST_SET),
     (f"{T}submissions/", test_sets.Submissions, "submissions", TEST_SET),
     (f"{T}submissions/<int:number>/final/", test_sets.Final, "final", TEST_SET),

@@ -1,3 +1,3 @@
 """System checks. Each names what a project lacks or has misspelt, and gives the fix as its hint."""
 
-from . import options, pages, workers  # noqa: F401
+from . import data_files, options, pages, workers  # noqa: F401

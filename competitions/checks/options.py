@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from difflib import get_close_matches
 from ipaddress import ip_network
+from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -67,6 +68,14 @@ RULES: dict[str, Rule] = {
     ),
     "WEBHOOK_NETWORKS": (_lists_networks, 'a list of networks, such as ["10.1.0.0/16"]'),
     "DELETE_ACCOUNTS": (_may_delete_accounts, "False, or True if is_superuser and is_active are fields"),
+    "DATA_STORAGE": (
+        lambda value: (
+            _matching(r"(s3://[^/\s]+.*)?")(value)
+            or (isinstance(value, str | Path) and Path(value).is_absolute())
+        ),
+        'the whole path of a private folder, or a place such as "s3://bucket/prefix"',
+    ),
+    "DATA_FILE_MEGABYTES": (lambda value: type(value) is int and value > 0, "a whole number above 0"),
     "SCORING_QUEUE": QUEUE,
     "BACKGROUND_QUEUE": QUEUE,
     "LEASE_SECONDS": SECONDS,

@@ -14,6 +14,8 @@ DEFAULTS: dict[str, Any] = {
     "VERIFIED_USERS": None,  # lookups that match users who have proved their address; None: nobody has
     "WEBHOOK_NETWORKS": [],  # private ones that webhooks may reach, such as "10.1.0.0/16"
     "DELETE_ACCOUNTS": False,  # whether deleting one's data also deletes the user
+    "DATA_STORAGE": "",  # a private folder, or s3://bucket/prefix; "" is brierpatch-data/ in the project
+    "DATA_FILE_MEGABYTES": 10_240,
     "SCORING_QUEUE": None,  # None is the Celery app's default queue
     "BACKGROUND_QUEUE": None,
     "LEASE_SECONDS": 60,  # how long a silent worker keeps a run

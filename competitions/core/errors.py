@@ -61,6 +61,22 @@ class Unconfirmed(Conflict):
     """The action is allowed but may be a slip, so it needs confirming. Each fault says what would happen."""
 
 
+class Unavailable(Refusal):
+    """Something that the site relies on has failed."""
+
+    status = 503
+
+
+class NoRoom(Unavailable):
+    status = 507
+
+    def __init__(self) -> None:
+        super().__init__(
+            "no_room",
+            "The site's disk has no room for that. Nothing that it had is lost. Tell whoever runs the site.",
+        )
+
+
 class Busy(Refusal):
     """Others are using this costly part of the site. The same request will work in a moment."""
 

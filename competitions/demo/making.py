@@ -14,7 +14,7 @@ from scoring.kinds.text import unpack
 
 from ..formats.questions.imports import import_tournament
 from ..formats.questions.live_crowd import OWNERS
-from ..formats.submissions.data_files import add_file
+from ..formats.submissions.data_uploads import add_file
 from ..formats.submissions.files.submission import read_submission
 from ..formats.submissions.solutions import put_solution
 from ..jobs.runs import finishing, postpone, queue_run, queue_scoring

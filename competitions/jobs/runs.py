@@ -136,11 +136,11 @@ def cancel(run: Run) -> bool:
 
 
 def waiting_behind_experiments() -> QuerySet[Run]:
-    """The runs that are due, in the queue that experiments use."""
+    """The runs that are due, in the queue that experiments use, except those that are themselves long."""
     waiting = Run.objects.filter(state=Run.State.PENDING, not_before__lte=timezone.now()).order_by("id")
     if setting("SCORING_QUEUE") != setting("BACKGROUND_QUEUE"):
         waiting = waiting.exclude(kind=Run.Kind.SCORING)
-    return waiting.exclude(kind=Run.Kind.EXPERIMENT)
+    return waiting.exclude(kind__in=[Run.Kind.EXPERIMENT, Run.Kind.DATA_FILE])
 
 
 def release_abandoned_runs(*, at_once: bool = False) -> None:

@@ -3,6 +3,7 @@
 from .analyses import Analysis
 from .baselines import Baseline
 from .boards import Board, Ranking, Scope
+from .data_files import DataFile, DataPiece
 from .forecasts import (
     Comment,
     CrowdPoint,
@@ -21,7 +22,7 @@ from .results import Archive, ArchivePiece, Correction, Randomness, Result, Seal
 from .reviews import KeptGroup, Review
 from .runs import Run
 from .sent_forms import SentForm
-from .test_sets import DataFile, Rescore, Solution, Submission, TestSet, WaitingSubmission
+from .test_sets import Rescore, Solution, Submission, TestSet, WaitingSubmission
 from .tokens import ApiToken
 from .tournaments import Logo, Tournament
 from .webhooks import Webhook, WebhookMessage
@@ -41,6 +42,7 @@ __all__ = [
     "Correction",
     "CrowdPoint",
     "DataFile",
+    "DataPiece",
     "Entrant",
     "Forecast",
     "FormerEntrant",

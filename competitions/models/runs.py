@@ -21,6 +21,7 @@ class Run(models.Model):
         DEMO = "demo"
         IMPORT = "import"
         WEBHOOK = "webhook"
+        DATA_FILE = "data_file"  # joining its pieces, and searching it for private targets
 
     class State(models.TextChoices):
         PENDING = "pending"

@@ -3,7 +3,6 @@ import uuid
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Coalesce
-from django.utils import timezone
 
 from scoring import metrics
 from scoring.metric import Metric
@@ -133,19 +132,3 @@ class WaitingSubmission(models.Model):
 
     def __str__(self) -> str:
         return f"Submission waiting since {self.arrived_at}"
-
-
-class DataFile(models.Model):
-    """A file that hosts give entrants to download."""
-
-    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="data_files", db_index=False)
-    name = models.CharField(max_length=limits.KEY_LENGTH)
-    size = models.PositiveIntegerField()
-    added_at = models.DateTimeField(default=timezone.now)
-    data = models.BinaryField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(name="data_file_name", fields=["tournament", "name"])]
-
-    def __str__(self) -> str:
-        return self.name

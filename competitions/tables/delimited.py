@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -34,17 +34,9 @@ class Delimited:
     guessed: bool  # whether its encoding is a guess, which can make two names look like one
 
     def rows(self) -> Rows:
-        """One row at a time, going on past any that does not split. It suits a search, as for the header."""
-        lines = io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8", newline="")
-        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
-        while True:
-            line = reader.line_num + 1
-            try:
-                yield line, next(reader)
-            except csv.Error:
-                yield line, UNSPLIT
-            except StopIteration:
-                return
+        return split_rows(
+            io.TextIOWrapper(io.BytesIO(self.data), encoding="utf-8", newline=""), self.delimiter
+        )
 
     def blocks(self, line: int, report: Report) -> Iterator[tuple[Block, float]]:
         """The rows from that line on, with the share of the text that has been read after each block."""
@@ -86,6 +78,19 @@ class Delimited:
             lines[1:] = as_numpy(pc.count_substring(cells, "\n")).cumsum()[lasts[:-1]]
         cells = tidied(cells, guessed=self.guessed, apostrophes=b"'" in text)
         return Block.of_cells(cells, np.diff(lasts, prepend=-1), line + lines), line + count
+
+
+def split_rows(lines: Iterable[str], delimiter: str) -> Rows:
+    """One row at a time, going on past any that does not split. It suits a search, as for the header."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    while True:
+        line = reader.line_num + 1
+        try:
+            yield line, next(reader)
+        except csv.Error:
+            yield line, UNSPLIT
+        except StopIteration:
+            return
 
 
 def _cells(text: bytes, delimiter: str) -> Texts:

@@ -1,9 +1,11 @@
 """The tables in a JSON or JSON Lines file, in the layouts that programs export."""
 
+import io
 import json
+import re
 from collections.abc import Callable, Iterator
 from itertools import chain, count, islice
-from typing import Any
+from typing import IO, Any
 
 from competitions.core import limits
 
@@ -16,21 +18,62 @@ CELL_BYTES = 2
 TABLE_BYTES = 1_000
 WRAPS = 100  # a list or object with more members than this is only a table, and holds no others
 
-_parse = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False).decode
+HELD_BYTES = 100 * limits.MEGABYTE  # the most that is parsed whole, counting each value as above
+RECORD_CHARACTERS = 4 * limits.MEGABYTE  # the longest record of a larger file
+FIRST_RECORDS = 100  # which give its headings
+BETWEEN = re.compile(r"[\s,\]]*")
+
+_decoder = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 
 
-def json_tables(data: bytes, spend: Spend) -> Iterator[Rows]:
-    """The rows of each table that the JSON could hold.
+def json_tables(file: IO[bytes], spend: Spend) -> Iterator[Rows]:
+    """The rows of each table that the JSON could hold. A large file must be a list, or a record a line.
 
     Raises `ValueError` or `RecursionError` on bad JSON.
     """
-    spend(VALUE_BYTES * sum(map(data.count, (b",", b"[", b"{"))))
-    text = data.decode("utf-8-sig", "replace")
+    stream = io.TextIOWrapper(file, "utf-8-sig", "replace")
+    parts, held = [], 0
+    while held <= HELD_BYTES and (part := stream.read(RECORD_CHARACTERS)):
+        values = VALUE_BYTES * sum(map(part.count, ",[{"))
+        spend(values)
+        parts.append(part)
+        held += len(part) + values
+    if held > HELD_BYTES:
+        rest = iter(lambda: stream.read(RECORD_CHARACTERS), "")
+        return iter([enumerate(_streamed_rows(_records(chain(parts, rest))), 1)])
+    text = "".join(parts)
     try:
-        whole = _parse(text)
+        whole = _decoder.decode(text)
     except ValueError:
-        whole = [_parse(line) for line in text.split("\n") if line.strip()]
+        whole = [_decoder.decode(line) for line in text.split("\n") if line.strip()]
     return _tables(whole, spend)
+
+
+def _records(parts: Iterator[str]) -> Iterator[Any]:
+    """The members of one long list, or the values of JSON Lines."""
+    text, at = next(parts).lstrip(), 0
+    if text.startswith("[") and not re.match(r".*\]\s*\n\s*\[", text):
+        at = 1
+    while True:
+        if len(text) - at < RECORD_CHARACTERS and (part := next(parts, "")):
+            text, at = text[at:] + part, 0
+        at = BETWEEN.match(text, at).end()  # type: ignore[union-attr]
+        if at < len(text):
+            record, at = _decoder.raw_decode(text, at)
+            yield record
+        elif not (text := next(parts, "")):
+            return
+        else:
+            at = 0
+
+
+def _streamed_rows(records: Iterator[Any]) -> Iterator[list[str]]:
+    rows = (_members(each) if isinstance(each, dict | list) else {0: each} for each in records)
+    first = list(islice(rows, FIRST_RECORDS))
+    headings = list(islice(dict.fromkeys(chain.from_iterable(first)), limits.COLUMNS))
+    yield list(map(_text, headings))
+    for row in chain(first, rows):
+        yield [_text(row.get(each)) for each in headings]
 
 
 def _tables(value: Any, spend: Spend) -> Iterator[Rows]:

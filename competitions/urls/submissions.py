@@ -4,13 +4,13 @@ from django.urls import include, path
 
 from ..formats.routes import only_under
 from ..models import Tournament
-from ..views.submissions import console, deadline, submitting
+from ..views.submissions import console, data_files, deadline, submitting
 
 pages = [
     path("submit/", submitting.submit, name="submit"),
     path("submit/<int:number>/final/", submitting.choose_final, name="choose_final"),
     path("submit/<int:number>/final/undo/", submitting.unchoose_final, name="unchoose_final"),
-    path("data/<int:file_id>/", submitting.data_file, name="data_file"),
+    path("data/<int:file_id>/", data_files.download, name="data_file"),
     path("data/sample_submission.csv", submitting.sample, name="sample_submission"),
 ]
 
@@ -18,8 +18,8 @@ hosting = [
     path("deadline/", deadline.deadline, name="deadline"),
     path("deadline/open/", deadline.open_board, name="open_private_board"),
     path("test-set/", console.solution, name="solution"),
-    path("test-set/files/", console.add_file, name="add_data_file"),
-    path("test-set/files/<int:file_id>/delete/", console.delete_file, name="delete_data_file"),
+    path("test-set/files/", data_files.add, name="add_data_file"),
+    path("test-set/files/<int:file_id>/delete/", data_files.delete, name="delete_data_file"),
 ]
 
 TEST_SET = only_under(Tournament.Format.TEST_SET)

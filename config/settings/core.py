@@ -79,6 +79,8 @@ BRIERPATCH = {
     "VERIFIED_USERS": {"emailaddress__verified": True} if EMAIL_URL or OPENID_PROVIDERS else None,
     "WEBHOOK_NETWORKS": [each.strip() for each in env.list("BRIERPATCH_WEBHOOK_NETWORKS", default=[])],
     "DELETE_ACCOUNTS": True,
+    "DATA_STORAGE": env.str("BRIERPATCH_DATA_STORAGE", "") or str(HOME / "data-files"),
+    "DATA_FILE_MEGABYTES": env.int("BRIERPATCH_DATA_FILE_MEGABYTES", 10_240),
     "SCORING_QUEUE": "scoring",
     "BACKGROUND_QUEUE": "background",
     "LEASE_SECONDS": env.float("BRIERPATCH_LEASE_SECONDS", 60),

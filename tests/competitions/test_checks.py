@@ -15,6 +15,7 @@ from django.db import connection, connections
 from django.test import override_settings
 
 from competitions.checks import options, pages, workers
+from competitions.core import storage
 from competitions.core.conf import DEFAULTS
 from scoring import registry
 from tests.system.site import ROOT
@@ -53,6 +54,15 @@ def test_the_standalone_site_and_the_defaults_pass(settings):
     assert found() == {}
     del settings.BRIERPATCH
     assert found() == {}
+
+
+def test_data_files_are_never_kept_where_a_web_server_looks(settings, tmp_path):
+    settings.BRIERPATCH, settings.BASE_DIR, settings.MEDIA_ROOT = {}, tmp_path, tmp_path / "media"
+    assert found() == {} and storage.folder() == tmp_path / "brierpatch-data"
+    settings.BRIERPATCH = {"DATA_STORAGE": tmp_path / "media" / "data"}
+    assert "anyone" in only("E031")
+    settings.BRIERPATCH = {"DATA_STORAGE": "data"}
+    assert "whole path" in only("E003")
 
 
 def test_every_key_has_a_rule_and_is_in_the_manual():
@@ -228,9 +238,12 @@ def test_the_manual_lists_the_checks_that_a_broken_project_fails(
         return [{"BACKEND": settings.TEMPLATES[0]["BACKEND"], "OPTIONS": {"loaders": loaders}}]
 
     failed = set()
+    monkeypatch.setitem(sys.modules, "storages", None)  # as if it were not installed
     for faults in [
         {"BRIERPATCH": [], "BRIERPATCH_DEVICE": "cpu", "USE_TZ": False, "DATA_UPLOAD_MAX_MEMORY_SIZE": 1},
         {"BRIERPATCH": {"SITENAME": "", "DEVICE": "", "SEND_MAIL": True}},
+        {"BRIERPATCH": {"DATA_STORAGE": "/srv/media/data"}, "MEDIA_ROOT": "/srv/media"},
+        {"BRIERPATCH": {"DATA_STORAGE": "s3://bucket"}},
         {"ROOT_URLCONF": AdminAlone, "LOGIN_URL": "admin:login"},
         {"ROOT_URLCONF": __name__, "MIDDLEWARE": [], "TEMPLATES": []},
         {"INSTALLED_APPS": [each for each in [*settings.INSTALLED_APPS, "league"] if each != "django_htmx"]},

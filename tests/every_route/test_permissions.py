@@ -81,7 +81,8 @@ RULES = {
     **rule("data_file sample_submission api_sample_submission", ACCOUNTS - {"observer"}),  # its entry is open
     **rule("api_files api_file", ACCOUNTS - {"observer"}, HOSTS),
     **rule("solution api_solution", HOSTS, HOSTS),
-    **rule("add_data_file delete_data_file", None, HOSTS),
+    **rule("add_data_file delete_data_file api_uploads", None, HOSTS),
+    **rule("api_upload", HOSTS, HOSTS),
     **rule("deadline api_private_board", HOSTS, HOSTS),
     **rule("open_private_board", None, HOSTS),
     # Hosting it

@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from competitions.formats.questions.writing import update_question
-from competitions.formats.submissions.data_files import add_file
+from competitions.formats.submissions.data_uploads import add_file
 from competitions.people.invitations import create_invitation
 from competitions.people.tokens import create_token
 from competitions.tables.source import Source

@@ -13,7 +13,7 @@ from django.db import transaction
 
 from competitions.api.metaculus.ids import public_id
 from competitions.formats.questions.clarifications import clarify_question
-from competitions.formats.submissions.data_files import add_file
+from competitions.formats.submissions.data_uploads import add_file
 from competitions.formats.submissions.submissions import submit
 from competitions.models import Entrant, Run, Tournament
 from competitions.notifications.webhooks.hooks import add_webhook

@@ -68,3 +68,21 @@ def test_a_damaged_backup_replaces_nothing(site, tmp_path, size):
     with pytest.raises(subprocess.CalledProcessError) as refused:
         site.follow("Restore SQLite")
     assert "Nothing was restored" in refused.value.stderr and site.number() == 0
+
+
+def test_data_files_come_back_with_the_database_or_nothing_does(site, tmp_path):
+    stored = site.home / "data-files" / ("a" * 32)
+    stored.parent.mkdir()
+    stored.write_text("x,y" * 1000)
+    site.sql("CREATE TABLE competitions_datafile AS SELECT 1 AS id, 'train.csv' AS name")
+    site.sql(f"CREATE TABLE competitions_datapiece AS SELECT '{stored.name}' AS key, 1 AS file_id")
+    site.follow("Back up SQLite")
+    stored.unlink()
+    site.follow("Restore SQLite")
+    assert stored.read_text() == "x,y" * 1000
+    site.sql("UPDATE django_migrations SET name = 1")
+    tar = tmp_path / "brierpatch-backups/latest/data-files.tar"
+    tar.write_bytes(tar.read_bytes()[:1000])
+    with pytest.raises(subprocess.CalledProcessError):
+        site.follow("Restore SQLite")
+    assert site.number() == 1 and stored.read_text() == "x,y" * 1000

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -14,9 +15,12 @@ from tests.servers import program
 
 RELEASES = Path(__file__).parent / "releases"
 EXPECTED = "expected.json"
+DATA_FILES = "data-files"
 
 
 def save(folder, home, postgresql_url):
+    shutil.rmtree(folder / DATA_FILES, ignore_errors=True)
+    shutil.copytree(home / DATA_FILES, folder / DATA_FILES)
     with closing(sqlite3.connect(home / SQLITE_FILE)) as database:
         _write(folder / "sqlite.sql.gz", "\n".join(database.iterdump()))
     command = [program("pg_dump"), "--inserts", "--no-owner", "--no-privileges", postgresql_url]
@@ -28,6 +32,8 @@ def save(folder, home, postgresql_url):
 
 
 def load(folder, home, postgresql_url):
+    if (folder / DATA_FILES).exists():
+        shutil.copytree(folder / DATA_FILES, home / DATA_FILES)
     if postgresql_url:
         with psycopg.connect(postgresql_url) as database:
             database.execute(_read(folder / "postgresql.sql.gz"))

@@ -86,6 +86,19 @@ def test_set():
     return found | {"own": [[each[name] for name in ("number", "public_score", "final")] for each in own]}
 
 
+def data_files():
+    """By name, as an entrant downloads them."""
+    if not (teammate := Teammate.objects.first()):
+        return {}
+    api = "/api/v1/tournaments/set/files/"
+    listed = fetch(api, teammate.user).json()["results"]
+    return {each["name"]: fetch(f"{api}{each['id']}/", teammate.user).getvalue().decode() for each in listed}
+
+
+def print_data_files():
+    print(json.dumps(data_files()))
+
+
 def bots_and_sharing():
     comments = Comment.objects.values_list("entrant__bot__name", "entrant__spare_of", "text")
     return {
@@ -122,7 +135,9 @@ def print_after_upgrade():
         fetch(f"/t/cup/{page}")
     found = published() | {"review": Checklist(Tournament.objects.get(slug="cup")).review_state}
     unchangeable = [_refuses(Forecast, packed="0"), _refuses(Result, reason="Rewritten.")]
-    print(json.dumps(found | {"unchangeable": unchangeable, **_corrected_again()}))
+    print(
+        json.dumps(found | {"unchangeable": unchangeable, "data files": data_files(), **_corrected_again()})
+    )
 
 
 def _refuses(model, **changes):

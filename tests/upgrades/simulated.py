@@ -13,7 +13,7 @@ from competitions.formats.questions.clarifications import clarify_question
 from competitions.formats.questions.forecasts.comments import add_comment
 from competitions.formats.questions.live_crowd import queue_due_crowds
 from competitions.formats.questions.resolutions import annul_question
-from competitions.formats.submissions.data_files import add_file
+from competitions.formats.submissions.data_uploads import add_file
 from competitions.formats.submissions.submissions import choose_final
 from competitions.models import Webhook
 from competitions.notifications.webhooks.hooks import add_webhook

@@ -1,5 +1,6 @@
 """An upgrade that is killed between a migration and its record."""
 
+import json
 import signal
 import sqlite3
 from contextlib import closing
@@ -10,6 +11,7 @@ from tests.servers import wait_for
 from tests.system.conftest import database, site  # noqa: F401
 
 from . import dumps
+from .make_fixture import call
 
 # Runs a command, and pauses where it is about to record a migration that makes tables and their indexes.
 PAUSING = """
@@ -18,7 +20,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from config.cli import main
 
 def record_applied(self, app, name, record=MigrationRecorder.record_applied):
-    if name == "0011_test_sets_and_teams":
+    if name.endswith(("0011_test_sets_and_teams", "data_files_in_storage")):
         print("paused", flush=True)
         time.sleep(600)
     record(self, app, name)
@@ -65,3 +67,17 @@ def test_a_site_that_an_earlier_release_left_so_starts_again(old_site):
     kill_while_migrating(old_site, "django-migrate")
     assert "Recording competitions.0011" in old_site.serve().log.read_text()
     assert old_site.api("tournaments/")["results"]
+
+
+def test_data_files_survive_a_move_that_fails_or_is_killed(site):  # noqa: F811
+    dumps.load(dumps.RELEASES / "0.5.0", site.home, site.environment.get("DATABASE_URL"))
+    folder = site.home / dumps.DATA_FILES
+    folder.write_text("in the way")
+    assert "still in the database" in site.manage("migrate", check=False).stderr
+    folder.unlink()
+    kill_while_migrating(site, "migrate")
+    [left] = folder.iterdir()
+    left.write_text("x")  # as if the power had failed
+    site.manage("migrate")
+    assert json.loads(call(site, "reading", "print_data_files")) == {"file.csv": "x,won"}
+    assert list(folder.iterdir()) == [left]

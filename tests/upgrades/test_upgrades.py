@@ -28,6 +28,7 @@ def test_a_releases_database_keeps_its_boards_and_results(release, site):  # noq
     for part in "test set", "bots and sharing":
         assert found[part] == expected.get(part, {})
     assert [result["verified"] for result in found["results"].values()] == [True, True]
+    assert found["data files"] == ({"file.csv": "x,won"} if expected.get("test set") else {})
     assert found["unchangeable"] == [True, True]
     assert found["review"] == ("stale" if release.name == "0.1.0" else "current")
     for name, board in expected["boards"].items():  # a later release may have more mechanisms

@@ -1,6 +1,5 @@
 """A test set: its solution, its data files, and submissions."""
 
-from dataclasses import replace
 from typing import Any, cast
 
 from django.db import transaction
@@ -30,10 +29,9 @@ from ...people.access import Access
 from ...tables.source import CHOICES, ReadOptions, Source, encoding_name
 from ..base import Endpoint, FileEndpoint, Who, operation
 from ..fields import Choice, Moment, Text
-from ..paging import Paged, PageSerializer, each, page_of, paged
+from ..paging import Paged, PageSerializer, paged
 from ..questions.forecasts import IDEMPOTENCY, REPLAYED_HEADER, idempotency_key
-
-UNREAD = "Data that the site cannot read, and so could not search for private targets."
+from .data_files import UNREAD
 
 
 class Reading(serializers.Serializer):
@@ -106,21 +104,6 @@ class SubmissionsSerializer(PageSerializer):
     results = SubmissionSerializer(many=True)
 
 
-class FileName(serializers.Serializer):
-    name = Text(limits.KEY_LENGTH, required=False, help_text="For a file that is sent as the body.")
-
-
-class DataFileSerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    name = serializers.CharField()
-    size = serializers.IntegerField(help_text="Bytes.")
-    added_at = Moment()
-
-
-class AddedFileSerializer(DataFileSerializer):
-    unread = serializers.ListField(child=serializers.CharField(), help_text=UNREAD)
-
-
 class SolutionUpload(FileEndpoint):
     @operation("read_solution", Who.HOST, returns=SolutionSerializer)
     def get(self, request: Request, access: Access) -> Any:
@@ -141,7 +124,7 @@ class SolutionUpload(FileEndpoint):
             if query.get("preview"):
                 transaction.set_rollback(True)
         return SolutionChangeSerializer(
-            _described(change.new) | change.counts | {"unread": change.unread}
+            _described(change.new) | change.counts | {"unread": change.searched.unread}
         ).data
 
 
@@ -200,36 +183,6 @@ class Final(Endpoint):
             access.tournament, entrant, number, by=request.user, arrived_at=arrival_of(request)
         )
         return _shown(access, [unchosen])[0]
-
-
-class Files(FileEndpoint):
-    @operation("list_files", Who.ACCOUNT, bots=True, query=Paged(), returns=page_of(DataFileSerializer))
-    def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
-        """For those who can enter."""
-        return paged(request, data_files.data_files(access), each(DataFileSerializer))
-
-    @operation(
-        "add_file", Who.HOST, query=FileName(), takes_file=True, returns=AddedFileSerializer, status=201
-    )
-    def post(self, request: Request, access: Access, query: dict[str, Any], source: Source) -> Any:
-        """It replaces any of the same name. One that holds private targets is refused."""
-        if "name" not in query and not request.content_type.startswith("multipart/"):
-            raise Invalid("required", "Give the file a name, as in ?name=train.csv.", item="name")
-        named = replace(source, name=query.get("name", source.name))
-        added, unread = data_files.add_file(access.tournament, named, host=request.user)
-        return AddedFileSerializer(vars(added) | {"unread": unread}).data
-
-
-class OneFile(Endpoint):
-    @operation("download_file", Who.ACCOUNT, bots=True, returns={(200, "application/octet-stream"): bytes})
-    def get(self, request: Request, access: Access, file_id: int) -> HttpResponseBase:
-        """For those who can enter."""
-        return data_files.file_download(access, file_id)
-
-    @operation("delete_file", Who.HOST, status=204)
-    def delete(self, request: Request, access: Access, file_id: int) -> None:
-        """Whoever has downloaded it still has it."""
-        data_files.delete_file(access.tournament, file_id, host=request.user)
 
 
 class Sample(Endpoint):

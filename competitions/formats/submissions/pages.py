@@ -74,10 +74,12 @@ def data_facts(access: Access) -> dict[str, Any]:
     """The context for `parts/data.html`."""
     solution = solution_of(access.tournament) if has_solution(access.tournament) else None
     allowed = data_files.may_download(access)
+    files = list(data_files.data_files(access)) if allowed else []
     return {
         "row_count": len(solution.ids) if solution else 0,
         "shape": solution.scored.shape if solution else None,
         "rescored_at": last_rescored(access.tournament),
         "may_download": allowed,
-        "files": list(data_files.data_files(access)) if allowed else [],
+        "files": files,
+        "files_are_changing": any(each.state == each.State.CHECKING for each in files),
     }

@@ -1,13 +1,24 @@
-from competitions.core.features import register_actions, register_personal_data
+from competitions.core.features import (
+    register_actions,
+    register_chores,
+    register_personal_data,
+    register_work,
+)
+from competitions.jobs.worker import do_waiting_work
+from competitions.models import Run
 from competitions.notifications.mail.notices import register_notices
 
 from . import format  # noqa: F401 (defining the class registers it)
+from .data_checks import check_data_file
+from .data_pieces import discard_unwanted_pieces
+from .data_uploads import discard_abandoned_uploads
 from .notices import DeadlineExtended, DeadlineNear, ScoredAgain
 from .personal_data import OwnSubmissions
 
 register_actions(
     {
         "add data file": "Added a data file",
+        "begin data upload": "Began to upload a data file",
         "correct public targets": "Corrected public targets, and scored every submission again",
         "delete data file": "Deleted a data file",
         "extend deadline": "Extended a deadline that had passed",
@@ -17,3 +28,5 @@ register_actions(
 )
 register_personal_data(OwnSubmissions())
 register_notices(DeadlineExtended(), DeadlineNear(), ScoredAgain())
+register_work({Run.Kind.DATA_FILE: lambda run: check_data_file(run, make_way=do_waiting_work)})
+register_chores([discard_abandoned_uploads, discard_unwanted_pieces])

@@ -12,6 +12,7 @@ from competitions.tables.problems import listed
 from scoring.grid import MISSED
 
 from .files.solution import IGNORED, PRIVATE, PUBLIC, SolutionFile
+from .secrecy import Searched
 
 LOCKED = "The ids, usages and kind of target are locked, so a new file can change only targets."
 
@@ -22,8 +23,8 @@ class SolutionChange:
 
     new: SolutionFile
     old: SolutionFile | None  # if it is locked
-    rests_on: tuple[UUID | None, bool, list[int]]
-    unread: list[str]  # parts of data files that could not be searched
+    rests_on: tuple[UUID | None, bool]
+    searched: Searched
     losses: dict[int, int] = field(default_factory=dict)
 
     @property

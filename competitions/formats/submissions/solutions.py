@@ -30,7 +30,7 @@ from .deadline import note_deadline
 from .files.sizes import full_bytes
 from .files.solution import PRIVATE, PUBLIC, USAGE_NAMES, SolutionFile, read_solution, solution_file
 from .rescoring import public_losses, rescore
-from .secrecy import require_no_targets
+from .secrecy import check_other_files, search_small_files
 from .solution_changes import SolutionChange, merged
 
 EXAMPLES = 3
@@ -140,11 +140,7 @@ def plan_change(tournament: Tournament, file: SolutionFile, options: ReadOptions
     old = solution_of(tournament) if rests_on[1] else None
     new = merged(tournament, old, file, "target" in dict(options.columns)) if old else _whole(file)
     check_scorable(tournament, new.scored.shape)
-    unread: list[str] = []
-    for stored in tournament.data_files.order_by("name").iterator(1):
-        way_out = "Delete that data file, and then upload the solution."
-        unread += require_no_targets(tournament, Source(stored.name, bytes(stored.data)), new, way_out)
-    change = SolutionChange(new, old, rests_on, unread)
+    change = SolutionChange(new, old, rests_on, search_small_files(tournament, new))
     if change.counts["public_corrected"]:
         with COMPUTING.admit(insisting=True):
             change.losses.update(public_losses(tournament, new.scored))
@@ -173,6 +169,7 @@ def save_change(tournament: Tournament, change: SolutionChange, *, host: User) -
         tournament.test_set.targets_filled_in |= bool(counts["filled_in"])
         tournament.test_set.save(update_fields=["solution", "started_at", "targets_filled_in"])
         require_capacity(tournament)
+        check_other_files(tournament, change.searched)
         entry.details = row_counts(new) | {name: count for name, count in counts.items() if count}
         if corrected := counts["public_corrected"]:
             entry.action = "correct public targets"
@@ -181,9 +178,8 @@ def save_change(tournament: Tournament, change: SolutionChange, *, host: User) -
             queue_scoring(tournament, public=bool(corrected))
 
 
-def _state(tournament: Tournament) -> tuple[UUID | None, bool, list[int]]:
-    files = tournament.data_files.order_by("pk").values_list("pk", flat=True)
-    return tournament.test_set.solution_id, is_locked(tournament), list(files)
+def _state(tournament: Tournament) -> tuple[UUID | None, bool]:
+    return tournament.test_set.solution_id, is_locked(tournament)
 
 
 def _whole(file: SolutionFile) -> SolutionFile:

@@ -5,11 +5,9 @@ from copy import copy
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods
 
-from ...core.errors import Invalid
 from ...core.limits import TEST_SET_FILE_BYTES
-from ...formats.submissions import data_files
 from ...formats.submissions.checklist import SolutionChecklist
 from ...formats.submissions.files.solution import USAGE_NAMES, read_solution
 from ...formats.submissions.pages import data_facts
@@ -30,9 +28,10 @@ from ...tables.problems import counted, listed
 from ...tables.source import ReadOptions
 from ...tournaments.uploads import keep_upload, read_uploaded
 from ..console.steps import steps_context
-from ..guards import host_page, posted, refusals_as_messages
+from ..guards import host_page, posted
 from ..previews import ROWS_A_PAGE, Parse, Preview, upload_in_steps
 from ..responses import show
+from .data_files import warn_of_unread
 from .forms import DataFileForm, SolutionForm, SolutionReadingForm
 from .submitting import file_faults_into
 
@@ -62,7 +61,7 @@ def solution(request: HttpRequest, access: Access) -> HttpResponse:
             change = plan_upload(tournament, source, shape, form.options())
             save_change(tournament, change, host=request.user)
             messages.success(request, "The solution is saved. Check below how it was read.")
-            _warn_of_unread(request, change.unread)
+            warn_of_unread(request, change.searched.unread)
             return redirect(request.path)
         tournament.refresh_from_db()
     stored = solution_of(tournament) if tournament.test_set.solution_id else None
@@ -79,36 +78,6 @@ def solution(request: HttpRequest, access: Access) -> HttpResponse:
         **steps_context(access),
         **data_facts(access),
     )
-
-
-@require_POST
-@host_page
-def add_file(request: HttpRequest, access: Access) -> HttpResponse:
-    form = DataFileForm(request.POST, request.FILES)
-    with refusals_as_messages(request):
-        if not form.is_valid():
-            raise Invalid("bad_file", str(form.errors["file"][0]))
-        added, unread = data_files.add_file(
-            access.tournament, read_uploaded(form.cleaned_data["file"]), host=request.user
-        )
-        when = "now" if access.tournament.test_set.solution_id else "once you have uploaded the solution"
-        messages.success(request, f"Entrants can download “{added.name}” {when}.")
-        _warn_of_unread(request, unread)
-    return redirect("competitions:solution", access.tournament.slug)
-
-
-@require_POST
-@host_page
-def delete_file(request: HttpRequest, access: Access, file_id: int) -> HttpResponse:
-    with refusals_as_messages(request):
-        data_files.delete_file(access.tournament, file_id, host=request.user)
-        messages.success(request, "The file is deleted.")
-    return redirect("competitions:solution", access.tournament.slug)
-
-
-def _warn_of_unread(request: HttpRequest, names: list[str]) -> None:
-    if names:
-        messages.warning(request, unread_warning(names), "unread")
 
 
 def _change_targets(request: HttpRequest, access: Access) -> HttpResponse:
@@ -173,4 +142,4 @@ def _effects(change: SolutionChange, access: Access) -> list[str]:
         effects.append(f"That leaves {counted(blank, 'private target')} blank.")
     if change.places.size > ROWS_A_PAGE:
         effects.append(f"Only the first {ROWS_A_PAGE} changes are listed.")
-    return effects + [unread_warning(change.unread)] * bool(change.unread)
+    return effects + [unread_warning(change.searched.unread)] * bool(change.searched.unread)

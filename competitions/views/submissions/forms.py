@@ -3,8 +3,10 @@
 from typing import Any
 
 from django import forms
+from django.template.defaultfilters import filesizeformat
 
 from ...core import limits
+from ...core.conf import setting
 from ...tables.source import ReadOptions
 from ..forms.fields import NumberField, TextBox
 from ..forms.uploads import FileForm, ReadingForm
@@ -73,9 +75,10 @@ class SolutionForm(ColumnsForm, SubmissionForm):
 
 
 class DataFileForm(forms.Form):
-    file = forms.FileField(
-        label="Data file",
-        max_length=limits.KEY_LENGTH,
-        help_text=f"Any kind, up to {limits.UPLOAD_BYTES // limits.MEGABYTE} MB. "
-        "Link to larger data in the description.",
-    )
+    piece_bytes = limits.PIECE_BYTES
+    file = forms.FileField(label="Data file", max_length=limits.KEY_LENGTH)
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        most = filesizeformat(setting("DATA_FILE_MEGABYTES") * limits.MEGABYTE)
+        self.fields["file"].help_text = f"Any kind, up to {most}. Pack a folder into a zip."

@@ -112,12 +112,6 @@ def unchoose_final(request: HttpRequest, access: Access, number: int) -> HttpRes
 
 @require_safe
 @tournament_page
-def data_file(request: HttpRequest, access: Access, file_id: int) -> HttpResponseBase:
-    return data_files.file_download(access, file_id)
-
-
-@require_safe
-@tournament_page
 def sample(request: HttpRequest, access: Access) -> HttpResponseBase:
     return data_files.sample_download(access)
 

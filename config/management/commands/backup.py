@@ -16,5 +16,6 @@ class Command(BaseCommand):
     def handle(self, *, folder: Path, **options: Any) -> None:
         if not has_site():
             raise CommandError(f"There is no site in {database_file()}. Check BRIERPATCH_HOME.")
-        save_backup(folder)
-        self.stdout.write(f"Saved the database and the secret key in {folder}")
+        for warning in save_backup(folder):
+            self.stderr.write(warning)
+        self.stdout.write(f"Saved the database, the secret key and the data files in {folder}")

@@ -80,7 +80,7 @@ def _back_up_before_upgrade() -> Path | None:
         return None
     folder = HOME / "before-upgrade"
     shutil.rmtree(folder, ignore_errors=True)  # an upgrade is all or nothing, so the database is whole
-    save_backup(folder)
+    save_backup(folder, with_data_files=False)  # an upgrade changes none that is stored
     return folder
 
 

@@ -27,6 +27,9 @@ def check_it_carries_on(game, before, browser):
 
 def test_a_backup_restores_on_another_machine_and_again_over_the_running_site(stack, game, tmp_path):
     before, browser = records(game), sign_in(stack, game.host)
+    test_set = {"slug": "data", "title": "Data", "format": "test_set", "closes_at": "2199-01-01T00:00:00Z"}
+    stack.api("tournaments/", test_set, token=game.host.token)
+    added = stack.api("tournaments/data/files/?name=a.json", [1, 2], token=game.host.token)
     stack.follow(*documented("Back up PostgreSQL"))
 
     # The volume of a new machine is made with the restored password.
@@ -36,6 +39,7 @@ def test_a_backup_restores_on_another_machine_and_again_over_the_running_site(st
         backups.rename(tmp_path / backups.name)
         game.site.follow(*documented("Restore PostgreSQL"))
         assert records(game) == before
+        assert game.site.api(f"tournaments/data/files/{added['id']}/", token=game.host.token) == [1, 2]
         game.site.api(f"tournaments/{game.slug}/", {"title": "Since"}, token=game.host.token, method="PATCH")
         game.site.follow(*documented("Restore PostgreSQL"))
         assert game.site.query("SELECT id FROM competitions_tournament WHERE title = 'Since'") == []

@@ -9,14 +9,28 @@ import random
 import tarfile
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from openpyxl import Workbook
 
 from competitions.core import limits
-from tests.factories import client_for, host_of, in_days, make_entrant, make_tournament, make_user, picture
-from tests.pages import notices, text_of
+from competitions.formats.submissions.files.leaks import leak_in
+from competitions.formats.submissions.files.solution import read_solution
+from competitions.tables.archives import Unpacker
+from competitions.tables.source import ReadOptions, Source
+from tests.factories import (
+    client_for,
+    host_of,
+    in_days,
+    make_entrant,
+    make_tournament,
+    make_user,
+    picture,
+    work,
+)
+from tests.pages import text_of
 from tests.publishing import publish
 
 from .worlds import API, CSV, SOLUTION, make_test_set, pass_deadline, send
@@ -152,7 +166,7 @@ def test_a_file_waits_for_the_solution_and_is_searched_when_that_arrives():
     assert refusal["code"] == "is_a_solution" and "test.csv" in refusal["message"]
     path = f"{API}files/{add(cup, HONEST['no targets'], 'test.csv')['id']}/"
     assert host.put(API + "solution/", ANSWERS, **CSV).status_code == 200
-    assert stranger.get(path).content == HONEST["no targets"]
+    assert stranger.get(path).getvalue() == HONEST["no targets"]
 
 
 def test_files_are_searched_again_when_targets_change_but_not_after_the_result(set_clock):
@@ -169,7 +183,7 @@ def test_files_are_searched_again_when_targets_change_but_not_after_the_result(s
     assert "id" in add(cup, SOLUTION)
 
 
-def test_what_cannot_be_read_is_named_and_what_is_too_large_is_refused(monkeypatch):
+def test_what_cannot_be_read_is_named_and_what_is_too_large_is_refused(monkeypatch, settings):
     cup = make_test_set()
     mixed = zipped(
         {"a.parquet": b"PAR1\0\0PAR1", "b.json": "[1", "c.gz": gzip.compress(LABELLED)[:40], "d.csv": "x"}
@@ -182,8 +196,50 @@ def test_what_cannot_be_read_is_named_and_what_is_too_large_is_refused(monkeypat
     deep = b"x"
     for _ in range(limits.SEARCHED_DEPTH + 1):
         deep = gzip.compress(deep)
-    assert add(cup, deep)["code"] == "too_large"
-    monkeypatch.setattr(limits, "SEARCHED_BYTES", 5000)
-    assert add(cup, pd.DataFrame({"x": [0] * 5000}).to_parquet())["code"] == "too_large"
-    large = SimpleUploadedFile("large.zip", zipped({"a.csv": "0" * 3000, "b.csv": "0" * 3000}))
-    assert "too large" in notices(client.post(path, {"file": large}, follow=True), "alert")
+    settings.BRIERPATCH = settings.BRIERPATCH | {"DATA_FILE_MEGABYTES": 1}
+    monkeypatch.setattr(limits, "SEARCHED_AT_ONCE_BYTES", 5000)
+    monkeypatch.setattr(limits, "SEARCHED_FILES", 10)
+    megabytes = "0" * limits.MEGABYTE * 3
+    large = pd.DataFrame({"x": [0] * 2_000_000}).to_parquet(), zipped({"a": megabytes, "b": megabytes})
+    for data in deep, *large, zipped(dict.fromkeys("abcdefghijk", "")):
+        file = cup.data_files.get(pk=add(cup, data, "large")["id"])
+        work()
+        file.refresh_from_db()
+        assert file.state == "refused" and "too large" in file.problem
+
+
+def leak_under(metric, solution, data, **options):
+    solution = read_solution(Source("solution.csv", solution.encode()), metric=metric, **options)
+    return leak_in(Unpacker(10**8, 1).tables("data", io.BytesIO(data.encode())), solution)
+
+
+PRICES = {n: DICE.lognormvariate(12, 0.5) for n in WON}
+LABELS = {n: DICE.randrange(60) if n > 60 else n - 1 for n in WON}
+
+
+@pytest.mark.parametrize(
+    ("metric", "target", "written", "options"),
+    [
+        *((each, WON.get, lambda n: bool(WON[n]), {}) for each in ("auc", "log_loss", "accuracy", "f1")),
+        ("auc", lambda n: "BM"[WON[n]], WON.get, {"yes": "M"}),
+        ("accuracy", lambda n: f"c{LABELS[n] % 20}", lambda n: f"C{LABELS[n] % 20}", {}),
+        ("rmse", PRICES.get, PRICES.get, {}),
+        ("mae", PRICES.get, lambda n: round(PRICES[n]), {}),
+        ("rmsle", PRICES.get, lambda n: float(np.float32(PRICES[n])), {}),
+        ("kappa", lambda n: LABELS[n] % 5, lambda n: LABELS[n] % 5 + 0.0, {}),
+    ],
+)
+def test_targets_are_found_under_each_metric_and_shuffled_ones_are_not(metric, target, written, options):
+    solution = table("id,y,Usage", lambda n: f"{n},{target(n)},{'Private' if n in PRIVATE else 'Public'}")
+    for shift in 0, 1:
+        data = table("id,x,z", lambda n, shift=shift: f"{n},{n % 3},{written((n - 1 + shift) % 120 + 1)}")
+        assert bool(leak_under(metric, solution.decode(), data.decode(), **options)) == (not shift)
+
+
+def test_one_of_several_targets_is_a_leak_and_a_good_predictor_is_not():
+    usage = {n: "Private" if n in PRIVATE else "Public" for n in WON}
+    solution = table("id,a,b,Usage", lambda n: f"{n},{LABELS[n]},{PRICES[n]},{usage[n]}").decode()
+    columns = {"options": ReadOptions(columns=(("target", "a|b"),))}
+    for factor, found in (1, True), (1.01, False):
+        data = table("id,guess", lambda n, factor=factor: f"{n},{PRICES[n] * factor:.0f}").decode()
+        assert bool(leak_under("rmse", solution, data, **columns)) == found

@@ -246,7 +246,7 @@ def test_data_files_are_downloads_for_those_who_may_enter(entry, outsider, monke
         statuses = [client_for(user).get(path).status_code for user in (ada.user, gone.user, make_user())]
         assert statuses == [200, 403, outsider] and client_for().get(path).status_code in (401, 403)
     file = client_for(ada.user).get(f"/t/cup/data/{added['id']}/")
-    assert (file.content, file["Content-Type"]) == (b"<script>new</script>", "application/octet-stream")
+    assert (file.getvalue(), file["Content-Type"]) == (b"<script>new</script>", "application/octet-stream")
     assert file["Content-Disposition"].startswith("attachment")
 
 
