@@ -22,7 +22,7 @@ from . import (
 )
 from .questions import crowd, experiments, exports, forecasts, questions, resolutions
 from .questions.results import SealedForecasts
-from .submissions import data_files, deadline, test_sets
+from .submissions import baselines, data_files, deadline, log, test_sets
 
 T = "tournaments/<slug:slug>/"
 Q = f"{T}questions/<int:number>/"
@@ -67,6 +67,11 @@ ROUTES: list[tuple[Any, ...]] = [
     (f"{T}submissions/", test_sets.Submissions, "submissions", TEST_SET),
     (f"{T}submissions/<int:number>/final/", test_sets.Final, "final", TEST_SET),
     (f"{T}private-board/", deadline.PrivateBoard, "private_board", TEST_SET),
+    (f"{T}baselines/", baselines.Baselines, "baselines", TEST_SET),
+    (f"{T}baselines/<int:baseline_id>/", baselines.OneBaseline, "baseline", TEST_SET),
+    (f"{T}submission-log/", log.SubmissionLog, "submission_log", TEST_SET),
+    (f"{T}submission-log/<int:entrant>/<int:number>.csv", log.SubmissionFile, "submission_file", TEST_SET),
+    (f"{T}export/submissions.csv", log.LogExport, "export_submissions", TEST_SET),
     (f"{T}team/", teams.Team, "team"),
     (f"{T}team/link/", teams.TeamLink, "team_link"),
     (f"{T}team/join/", teams.TeamJoining, "join_team"),
@@ -95,6 +100,7 @@ ROUTES: list[tuple[Any, ...]] = [
     (f"{T}audit-log/", logs.AuditLog, "audit_log"),
     (f"{T}export/questions.csv", exports.QuestionsExport, "export_questions", QUESTIONS),
     (f"{T}export/forecasts.csv", exports.ForecastsExport, "export_forecasts", QUESTIONS),
+    (f"{T}export/gradebook.csv", roster.Gradebook, "export_gradebook"),
     (f"{T}review/", reviews.Review, "review"),
     (f"{T}review/groups/", reviews.Groups, "groups"),
     (f"{T}review/groups/<slug:key>/decision/", reviews.GroupDecision, "group_decision"),

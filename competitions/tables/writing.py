@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
@@ -78,6 +79,8 @@ def _cell(value: object) -> str:
             return neutralise(value)
         case float() if 1e-4 <= abs(value) < 1e16:  # which Python writes with no exponent
             return str(value).removesuffix(".0")
+        case float() if 0 < abs(value) < 1e-20 or 1e20 < abs(value) < math.inf:  # too long to read in full
+            return str(value)
         case None:
             return ""
         case bool():

@@ -4,7 +4,7 @@ from django.urls import include, path
 
 from ..formats.routes import only_under
 from ..models import Tournament
-from ..views.submissions import console, data_files, deadline, submitting
+from ..views.submissions import baselines, console, data_files, deadline, log, submitting
 
 pages = [
     path("submit/", submitting.submit, name="submit"),
@@ -20,6 +20,12 @@ hosting = [
     path("test-set/", console.solution, name="solution"),
     path("test-set/files/", data_files.add, name="add_data_file"),
     path("test-set/files/<int:file_id>/delete/", data_files.delete, name="delete_data_file"),
+    path("baselines/", baselines.baselines, name="baselines"),
+    path("baselines/<int:baseline_id>.csv", baselines.download, name="baseline_file"),
+    path("baselines/<int:baseline_id>/delete/", baselines.delete, name="delete_baseline"),
+    path("submissions/", log.submission_log, name="submission_log"),
+    path("submissions/log.csv", log.log_csv, name="submission_log_csv"),
+    path("submissions/<int:entrant>/<int:number>.csv", log.download, name="submission_file"),
 ]
 
 TEST_SET = only_under(Tournament.Format.TEST_SET)

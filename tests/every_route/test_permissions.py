@@ -85,6 +85,10 @@ RULES = {
     **rule("api_upload", HOSTS, HOSTS),
     **rule("deadline api_private_board", HOSTS, HOSTS),
     **rule("open_private_board", None, HOSTS),
+    **rule("baselines api_baselines api_baseline", HOSTS, HOSTS),
+    **rule("delete_baseline", None, HOSTS),
+    **rule("baseline_file submission_log submission_log_csv submission_file", HOSTS),
+    **rule("api_submission_log api_submission_file api_export_submissions api_export_gradebook", HOSTS),
     # Hosting it
     **rule("console roster roster_csv runs audit_log export publish", HOSTS),
     **rule("new_question edit_question add_from_file resolve_from_file resolve manage_entrant", HOSTS, HOSTS),

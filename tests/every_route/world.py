@@ -13,6 +13,7 @@ from django.db import transaction
 
 from competitions.api.metaculus.ids import public_id
 from competitions.formats.questions.clarifications import clarify_question
+from competitions.formats.submissions.baselines import add_baseline
 from competitions.formats.submissions.data_uploads import add_file
 from competitions.formats.submissions.submissions import submit
 from competitions.models import Entrant, Run, Tournament
@@ -177,6 +178,7 @@ def build_world(text="{}", solution=SOLUTION, **settings):
         ("delete_bot", "pk"): [bot.pk],
         ("import_progress", "pk"): [importing.pk],
         "file_id": [test_set.data_files.get().pk],
+        "baseline_id": [test_set.baselines.get().pk],
         "post": [public_id("question", question.pk) for question in questions.values()],
         "colour": ["ffcc00"],
         "provider_id": ["none"],
@@ -257,6 +259,7 @@ def _test_set(text, solution, host, entrants, settings):
         description=text.format("About"),
         visibility=settings.get("visibility", "listed"),
         team_size=3,
+        late_submissions=True,
         mechanism=settings.get("mechanism", "blend"),
         randomness_source=settings.get("randomness_source", ""),
     )
@@ -268,7 +271,10 @@ def _test_set(text, solution, host, entrants, settings):
         more = varied(index, len(solution.splitlines()) - len(SOLUTION.splitlines()))
         rows = predictions(index / 4, 0.5, 0.9 / index, index / 5, *more).replace("won", "pred")
         file = Source(text.format("mine"), rows.encode())
-        submit(test_set, entrant, file, by=entrant.user, options=ReadOptions())
+        submit(
+            test_set, entrant, file, by=entrant.user, options=ReadOptions(), description=text.format("Tried")
+        )
+    add_baseline(test_set, text.format("Bar"), file, host=host, options=ReadOptions())
     return test_set, team
 
 

@@ -21,7 +21,7 @@ def grade_columns(access: Access) -> GradeColumns:
     tournament, board = access.tournament, deciding_board(access)
     metric, late = tournament.test_set.ranked_by, _graded_late(tournament)
     scored = Submission.objects.filter(entrant__tournament=tournament).exclude(public_loss=None)
-    best = scored.values_list(OWNER).annotate(Min(Submission.LOSS))
+    best = scored.values_list(OWNER).annotate(best=Min(Submission.LOSS))
     public = {owner: metric.public_score(loss) for owner, loss in best}
     standard = board.rankings["standard"] if board else None
     private = dict(zip(standard.order.tolist(), standard.scores.tolist(), strict=True)) if standard else {}

@@ -25,7 +25,11 @@ class SubmissionsPages(Pages):
 
     entering_tab = Tab("Submit", "submit")
     console_tab = Tab("Test set", "solution")
-    more_console_tabs = (Tab("Deadline", "deadline"),)
+    more_console_tabs = (
+        Tab("Baselines", "baselines"),
+        Tab("Submissions", "submission_log"),
+        Tab("Deadline", "deadline"),
+    )
 
     def shows_entering_tab(self, access: Access) -> bool:
         return access.is_member

@@ -21,10 +21,19 @@ register_actions(
         "begin data upload": "Began to upload a data file",
         "correct public targets": "Corrected public targets, and scored every submission again",
         "delete data file": "Deleted a data file",
+        "download submission": "Downloaded a submission",
         "extend deadline": "Extended a deadline that had passed",
         "open private board": "Opened the private board",
         "set solution": "Uploaded a solution",
     }
+)
+register_actions(
+    {
+        "add baseline": "Added a baseline",
+        "delete baseline": "Deleted a baseline",
+        "download baseline": "Downloaded a baseline",
+    },
+    subject="text",
 )
 register_personal_data(OwnSubmissions())
 register_notices(DeadlineExtended(), DeadlineNear(), ScoredAgain())

@@ -29,6 +29,7 @@ from ..capacity import require_capacity
 from .deadline import note_deadline
 from .files.sizes import full_bytes
 from .files.solution import PRIVATE, PUBLIC, USAGE_NAMES, SolutionFile, read_solution, solution_file
+from .layout import same_layout
 from .rescoring import public_losses, rescore
 from .secrecy import check_other_files, search_small_files
 from .solution_changes import SolutionChange, merged
@@ -54,7 +55,7 @@ def has_solution(tournament: Tournament) -> bool:
 
 
 def has_submissions(tournament: Tournament) -> bool:
-    return Submission.objects.filter(entrant__tournament=tournament).exists()
+    return Submission.with_late.filter(entrant__tournament=tournament).exists()
 
 
 def is_locked(tournament: Tournament) -> bool:
@@ -156,6 +157,9 @@ def save_change(tournament: Tournament, change: SolutionChange, *, host: User) -
         if change.old and not change.places.size:
             entry.action = ""
             return
+        if tournament.baselines.exists() and not same_layout(solution_of(tournament), new):
+            message = "The baselines do not fit this solution. Delete them, and then upload it again."
+            raise Conflict("has_baselines", message)
         tournament.test_set.solution = Solution.objects.create(
             tournament=tournament,
             shape=shape_columns(new.scored.shape),
