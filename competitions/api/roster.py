@@ -23,9 +23,10 @@ from ..people.entrants import (
     roster,
 )
 from ..people.host_actions import log_export
+from ..people.teams import members_for_hosts, remove_member
 from .base import Endpoint, Who, operation
 from .fields import Body, Choice, Flag, Text
-from .paging import Paged, page_of, paged
+from .paging import Paged, each, page_of, paged
 from .tournaments import EntrantSerializer
 
 DECISIONS: dict[str, Callable[..., None]] = {
@@ -56,6 +57,17 @@ class DecisionSerializer(Body):
 
 class LabelSerializer(Body):
     is_bot = Flag()
+    reason = Text(limits.NOTE_LENGTH)
+
+
+class MemberSerializer(serializers.Serializer):
+    id = serializers.CharField()
+    name = serializers.CharField()
+    contact = serializers.CharField()
+
+
+class MemberRemovalSerializer(Body):
+    member = Text(limits.KEY_LENGTH, help_text="The `id` of one of the entry's members.")
     reason = Text(limits.NOTE_LENGTH)
 
 
@@ -107,6 +119,22 @@ class BotLabel(Endpoint):
         entrant = entrant_numbered(access.tournament, number)
         label_bot(entrant, body["is_bot"], host=request.user, reason=body["reason"])
         return _shown(access, [entrant])[0]
+
+
+class Members(Endpoint):
+    @operation("list_members", Who.HOST, query=Paged(), returns=page_of(MemberSerializer))
+    def get(self, request: Request, access: Access, number: int, query: dict[str, Any]) -> Any:
+        """The people in an entry."""
+        members = members_for_hosts(entrant_numbered(access.tournament, number))
+        return paged(request, members, each(MemberSerializer))
+
+
+class MemberRemoval(Endpoint):
+    @operation("remove_member", Who.HOST, body=MemberRemovalSerializer(), status=204)
+    def post(self, request: Request, access: Access, number: int, body: dict[str, Any]) -> None:
+        """The team keeps its work. If it has any, the member can never enter again."""
+        entrant = entrant_numbered(access.tournament, number)
+        remove_member(entrant, body["member"], host=request.user, reason=body["reason"])
 
 
 class ClaimLink(Endpoint):

@@ -42,14 +42,16 @@ class Team(Endpoint):
 class TeamLink(Endpoint):
     @operation("make_team_link", Who.ENTRANT, bots=False, returns=TeamSerializer)
     def post(self, request: Request, access: Access) -> Any:
-        """It ends any earlier one."""
+        """It ends any earlier one. In a test set, it agrees to a merge with whoever uses it."""
         return _team(request, teams.renew_team_link(access.tournament, request.user))
 
 
 class TeamJoining(Endpoint):
     @operation("join_team", Who.ACCOUNT, body=TeamTokenSerializer(), returns=TeamSerializer)
     def post(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
-        """Before you forecast or submit. Unless entry is open, join the tournament first."""
+        """Before you forecast. In a test set, until its original deadline, your whole entry merges into the
+        team, which chooses finals again. Unless entry is open, join the tournament first.
+        """
         return _team(request, teams.join_team(access.tournament, request.user, body["token"]))
 
 

@@ -88,6 +88,8 @@ ROUTES: list[tuple[Any, ...]] = [
     (E, roster.OneEntrant, "entrant"),
     (f"{E}status/", roster.Decision, "entrant_status"),
     (f"{E}bot/", roster.BotLabel, "bot_label"),
+    (f"{E}members/", roster.Members, "members"),
+    (f"{E}members/removal/", roster.MemberRemoval, "member_removal"),
     (f"{E}claim-link/", roster.ClaimLink, "claim_link"),
     (f"{T}invitations/", invitations.Invitations, "invitations"),
     (f"{T}invitations/<int:invitation_id>/", invitations.OneInvitation, "invitation"),

@@ -121,6 +121,20 @@ class Format(ABC):
         """Whether the outcomes stay with the hosts even after publication."""
         return False
 
+    # Teams
+
+    def takes_merges(self) -> bool:
+        """Whether an entry can bring its work, or its teammates, into a team."""
+        return False
+
+    def check_merge(self, team: Entrant, other: Entrant) -> None:
+        """Refuse a merge that would be unfair to other entrants."""
+        raise NotImplementedError
+
+    def merge_work(self, team: Entrant, other: Entrant) -> None:
+        """Give the team the other entry's work."""
+        raise NotImplementedError
+
     # Size
 
     @abstractmethod

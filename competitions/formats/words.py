@@ -14,6 +14,7 @@ class Words:
     steps: tuple[str, str, str, str, str]  # the names of a host's steps
 
     made_public: str  # "By joining you accept these rules, and that …"
+    joining_a_team: str  # in the rules: when one can
     after_deadline: str  # follows the deadline's time in the rules
     public_board_starts: str  # "This board starts …"
     private_board_starts: str

@@ -59,7 +59,11 @@ def roster(tournament: Tournament, search: str = "") -> QuerySet[Entrant]:
 
     Only for hosts: it searches addresses.
     """
-    entrants = tournament.entrants.select_related("user").prefetch_related("teammates__user")
+    entrants = (
+        tournament.entrants.filter(merged_into=None)
+        .select_related("user")
+        .prefetch_related("teammates__user")
+    )
     if search:
         model = get_user_model()
         field = model.get_email_field_name()
@@ -168,6 +172,8 @@ def _set_status(entrant: Entrant, status: str, host: User | None, action: str, r
         tournament, by=host, action=action, subject=_subject(entrant), reason=reason, stages=UNSEALED
     ) as entry:
         entrant.refresh_from_db()
+        if entrant.merged_into:
+            raise Conflict("merged", f"This entry has merged into {entrant.merged_into.name}.")
         if status == Status.ACTIVE and entrant.status in EXCLUDED_STATUSES:
             entry.action = "reinstate entrant"
         if entrant.status == status:

@@ -89,6 +89,8 @@ def erase_traces(user: User) -> None:
             _erase_from_team(entrant, user, known_as)
         else:
             _anonymise(entrant, known_as)
+    for former in FormerEntrant.objects.filter(user=user):
+        _erase_from_reasons(former.tournament, known_as, "a former member")
     Host.objects.filter(user=user).update(active=False, observes=False)  # the rows stay, to bar entry
     for model in (ApiToken, Profile):
         model.objects.filter(user=user).delete()
@@ -98,7 +100,8 @@ def erase_traces(user: User) -> None:
 def _anonymise(entrant: Entrant, known_as: list[str]) -> None:
     known_as = [*known_as, entrant.name, entrant.email]
     for part in PERSONAL_DATA:
-        part.erase_entry(entrant)
+        for each in entrant, *entrant.absorbed.all():
+            part.erase_entry(each)
     IdempotencyKey.objects.filter(entrant=entrant).delete()
     entrant.user, entrant.email, entrant.reason, entrant.team_token = None, "", "", ""
     entrant.bot, entrant.claimable = None, False

@@ -19,6 +19,7 @@ register_actions(
         "reinstate entrant": "Reinstated an entrant",
         "remove entrant": "Removed an entrant",
         "remove host": "Removed a host",
+        "remove member": "Removed a member from a team",
         "remove observer": "Removed an observer",
         "revoke": "Revoked an invitation link",
     }

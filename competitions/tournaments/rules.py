@@ -5,7 +5,7 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 from scoring import registry
 
 from ..core.wording import money_texts
-from ..formats.base import format_of
+from ..formats.base import format_of, pages_of
 from ..models import Tournament
 
 EXPLAINED_APART = {"missed", "min_coverage"}
@@ -39,9 +39,10 @@ def prizes_rule(tournament: Tournament) -> str:
 
 
 def _teams(tournament: Tournament) -> str:
+    words = pages_of(tournament).words
     return (
         f"Up to {tournament.team_size} people can be one entrant, with one name and one prize, and any of "
-        "them can act for it. Join a team before you forecast or submit. If you leave one that has, you "
+        f"them can act for it. {words.joining_a_team} If you leave one that has {words.took_part}, you "
         "cannot enter again. Teams are fixed at the deadline."
     )
 

@@ -10,6 +10,7 @@ console = [
     path("entrants/roster.csv", roster.roster_csv, name="roster_csv"),
     path("entrants/claim-links.csv", roster.claim_links_csv, name="claim_links"),
     path("entrants/<int:number>/", roster.manage_entrant, name="manage_entrant"),
+    path("entrants/<int:entrant>/remove-member/", roster.remove_member, name="remove_member"),
     path("invitations/", invitations.invitations, name="invitations"),
     path("invitations/<int:pk>/revoke/", invitations.revoke, name="revoke_invitation"),
     path("invitations/hosts/<int:pk>/remove/", invitations.dismiss_host, name="remove_host"),

@@ -18,6 +18,10 @@ from .guards import entrant_page, posted, refusals_as_messages, refusals_into, t
 from .responses import show
 
 
+class MergeForm(forms.Form):
+    merge = forms.BooleanField(label="Merge our entry into this team, for good")
+
+
 @require_http_methods(["GET", "HEAD", "POST"])
 @entrant_page
 def team(request: HttpRequest, access: Access) -> HttpResponse:
@@ -28,7 +32,8 @@ def team(request: HttpRequest, access: Access) -> HttpResponse:
     entrant = cast(Entrant, access.entrant)
     path, members = teams.team_path(entrant), [profile_of(user) for user in teams.members_of(entrant)]
     link, is_open = path and full_url(request, path), is_open_to_all(access.tournament)
-    return show(request, access, "team", members=members, link=link, is_open=is_open)
+    merges = teams.takes_merges(access.tournament)
+    return show(request, access, "team", members=members, link=link, is_open=is_open, takes_merges=merges)
 
 
 @require_POST
@@ -46,7 +51,9 @@ def leave(request: HttpRequest, access: Access) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @tournament_page
 def join(request: HttpRequest, access: Access, team_token: str) -> HttpResponse:
-    tournament, form = access.tournament, forms.Form(posted(request))
+    tournament = access.tournament
+    merging = teams.takes_merges(tournament) and teams.needs_merge(access.entrant)
+    form = (MergeForm if merging else forms.Form)(posted(request))
     joined = teams.team_for(tournament, team_token)
     if access.entrant == joined:
         return redirect("competitions:team", tournament.slug)
@@ -62,4 +69,9 @@ def join(request: HttpRequest, access: Access, team_token: str) -> HttpResponse:
         f"You are invited to the team “{joined.name}”. By joining you accept these rules. You will share its "
         f"{work}s and any prize, and have no entry of your own."
     )
-    return offer(request, tournament, form, lead=lead, action="Join the team")
+    if merging:
+        lead = (
+            f"You are invited to merge with the team “{joined.name}”. Your entry's members and {work}s "
+            "become that team's, under its name, and you share any prize. You will then choose finals again."
+        )
+    return offer(request, tournament, form, lead=lead, action="Merge" if merging else "Join the team")

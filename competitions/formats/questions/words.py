@@ -9,6 +9,7 @@ WORDS = Words(
     content="questions",
     steps=("Write", "Invite", "Forecast", "Resolve", "Publish"),
     made_public="your forecasts become public once their outcomes do",
+    joining_a_team="Join a team before you forecast.",
     after_deadline=", unless a question names its own",
     public_board_starts="when its first question resolves",
     private_board_starts="when its first question resolves",

@@ -25,7 +25,8 @@ def finals_of(entrant: Entrant) -> list[Submission]:
 
 def final_ids(tournament: Tournament) -> dict[int, list[int]]:
     """The ids of the finals, oldest first, by their entrant's number."""
-    return _final_ids(tournament, Submission.objects.filter(entrant__tournament=tournament))
+    made = Submission.objects.filter(entrant__tournament=tournament, entrant__merged_into=None)
+    return _final_ids(tournament, made)
 
 
 def owners_submissions(entrant: Entrant) -> QuerySet[Submission]:

@@ -28,6 +28,7 @@ from .checklist import SolutionChecklist
 from .deadline import awaits_opening, note_deadline, open_private_board
 from .finals import finals_of, gather_finals
 from .grades import grade_columns
+from .merges import merge_submissions, require_within_quota
 from .pages import SubmissionsPages
 from .scores import cells_of
 from .solutions import load_solution, solution_of
@@ -91,8 +92,17 @@ class SubmissionsFormat(Format):
     def keeps_targets_secret(self) -> bool:
         return self.tournament.test_set.secret_targets
 
+    def takes_merges(self) -> bool:
+        return self.tournament.test_set.original_deadline is None
+
+    def check_merge(self, team: Entrant, other: Entrant) -> None:
+        require_within_quota(self.tournament, team, other)
+
+    def merge_work(self, team: Entrant, other: Entrant) -> None:
+        merge_submissions(self.tournament, team, other)
+
     def work(self) -> QuerySet[Submission]:
-        return Submission.with_late.filter(entrant__tournament=self.tournament)
+        return Submission.with_late.filter(entrant__tournament=self.tournament, entrant__merged_into=None)
 
     def work_counts(self, entrants: Sequence[Entrant]) -> tuple[dict[int, int], int]:
         made = Submission.objects.filter(entrant__in=entrants).values_list("entrant")

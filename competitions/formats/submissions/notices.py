@@ -56,6 +56,18 @@ class DeadlineExtended(NoticeKind):
         return (letter_to(notice, entrant) for entrant in readers)
 
 
+class EntriesMerged(NoticeKind):
+    """For the members of one team, whose number is the notice's `last`."""
+
+    name = "merged"
+
+    def readers(self, notice: Notice, count: int) -> list[Entrant]:
+        return [each for each in super().readers(notice, 1) if each.number == notice.last]
+
+    def letters(self, notice: Notice, readers: Sequence[Entrant]) -> Iterator[Letter]:
+        return (letter_to(notice, entrant) for entrant in readers)
+
+
 def _closing_test_sets(through: datetime, now: datetime) -> QuerySet[Tournament]:
     """The test sets that can take a submission now, and whose deadline is no later than `through`."""
     return Tournament.objects.filter(

@@ -12,7 +12,7 @@ from . import format  # noqa: F401 (defining the class registers it)
 from .data_checks import check_data_file
 from .data_pieces import discard_unwanted_pieces
 from .data_uploads import discard_abandoned_uploads
-from .notices import DeadlineExtended, DeadlineNear, ScoredAgain
+from .notices import DeadlineExtended, DeadlineNear, EntriesMerged, ScoredAgain
 from .personal_data import OwnSubmissions
 
 register_actions(
@@ -36,6 +36,6 @@ register_actions(
     subject="text",
 )
 register_personal_data(OwnSubmissions())
-register_notices(DeadlineExtended(), DeadlineNear(), ScoredAgain())
+register_notices(DeadlineExtended(), DeadlineNear(), EntriesMerged(), ScoredAgain())
 register_work({Run.Kind.DATA_FILE: lambda run: check_data_file(run, make_way=do_waiting_work)})
 register_chores([discard_abandoned_uploads, discard_unwanted_pieces])

@@ -35,7 +35,7 @@ COLUMNS = (
 
 def logged_submissions(tournament: Tournament, search: str = "") -> QuerySet[Submission]:
     """Newest first, without their predictions. A search is of the entrants' names."""
-    entrants = tournament.entrants.filter(folded_name__contains=searchable(search))
+    entrants = tournament.entrants.filter(folded_name__contains=searchable(search), merged_into=None)
     made = Submission.with_late.filter(entrant__in=entrants).select_related("entrant")
     return made.defer("data").order_by("-made_at", "-id")
 

@@ -125,6 +125,8 @@ def submissions_left(tournament: Tournament, entrant: Entrant, moment: datetime)
     """How many more submissions the entrant's owner can make on that day, in the tournament's zone."""
     with timezone.override(ZoneInfo(tournament.timezone)):
         owned = Submission.with_late.filter(entrant__in=entries_beside(entrant))
+        if not tournament.is_past_deadline:  # late ones must not keep anyone from using an extension
+            owned = owned.filter(late=False)
         made = owned.filter(made_at__date=timezone.localdate(moment)).count()
     return max(tournament.test_set.daily_submissions - made, 0)
 

@@ -9,6 +9,8 @@ WORDS = Words(
     content="solution",
     steps=("Upload", "Invite", "Submit", "Score", "Publish"),
     made_public="your final is published with the result",
+    joining_a_team="Until the original deadline, two entries can merge if their submissions together are "
+    "within the daily limit times the days so far.",
     after_deadline=". Hosts can extend it even after it has passed, until they look at the private board",
     public_board_starts="with the first submission",
     private_board_starts="after the deadline, once a host has opened it and there are private targets",

@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.db.models import Max
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from ...boards.gradebook import gradebook
 from ...boards.roster import places_pending, roster_rows
@@ -14,6 +14,7 @@ from ...core.http import csv_download, full_url
 from ...formats.questions.status import Status, seen_questions
 from ...models import Entrant, Tournament
 from ...people import entrants as decisions
+from ...people import teams
 from ...people.access import Access
 from ...people.claims import claim_expiry, claim_path, issue_claim_link, issue_claim_links
 from ...people.entrants import entrant_numbered
@@ -108,8 +109,19 @@ def manage_entrant(request: HttpRequest, access: Access, number: int) -> HttpRes
         places_pending=places_pending(access),
         link=full_url(request, claim_path(entrant)) if expiry else None,
         expiry=expiry,
+        members=teams.members_for_hosts(entrant),
         was=_entrant_fingerprint(entrant),
     )
+
+
+@require_POST
+@host_page
+def remove_member(request: HttpRequest, access: Access, entrant: int) -> HttpResponse:
+    team = entrant_numbered(access.tournament, entrant)
+    with refusals_as_messages(request):
+        teams.remove_member(team, typed(request, "member"), host=request.user, reason=typed(request, "why"))
+        messages.success(request, "That member is no longer in the team.")
+    return redirect("competitions:manage_entrant", access.tournament.slug, entrant)
 
 
 def _entrant_fingerprint(entrant: Entrant) -> str:

@@ -63,16 +63,17 @@ def test_a_team_is_one_entrant_with_one_quota_and_any_member_acts_for_it():
 
 
 @pytest.mark.parametrize("format", ["questions", "test_set"])
-def test_nobody_brings_work_into_a_team_or_enters_again_after_seeing_its_work(format):
+def test_only_a_merge_brings_work_into_a_team_and_nobody_enters_again_after_seeing_its_work(format):
     cup = (make_tournament if format == "questions" else make_test_set)(team_size=3)
     question = make_question(cup) if format == "questions" else None
     (team, ben), rival = team_of_two(cup), make_entrant(cup)
     for entrant in team, rival:
         forecast(entrant, question, 0.5) if question else send(entrant, 1, 0, 1, 0)
-    with refused("has_forecasts"):
-        join_team(cup, rival.user, token_of(team))
-    with refused("in_a_team"):
-        join_team(cup, ben, token_of(rival))
+    if question:
+        with refused("has_forecasts"):
+            join_team(cup, rival.user, token_of(team))
+        with refused("in_a_team"):
+            join_team(cup, ben, token_of(rival))
     with refused("not_in_a_team"):
         leave_team(cup, rival.user)
     ada = team.user
@@ -182,9 +183,38 @@ def test_an_entrant_is_warned_before_their_first_answer_and_is_then_not_offered_
     join_team(cup, ada.user, token_of(ben))  # the way out that it names
 
 
-def test_the_warning_comes_before_a_first_submission_too():
-    ada = make_entrant(make_test_set(team_size=2), "Ada")
-    assert "team-first" in says(client_for(ada.user).get("/t/cup/submit/"))
+def test_a_host_removes_a_member_even_after_the_deadline_and_the_team_keeps_its_work(set_clock):
+    cup = make_test_set(team_size=2)
+    (team, ben), host = team_of_two(cup), client_for(host_of(cup))
+    send(team, 1, 0, 1, 0)
+    set_clock(cup.closes_at)
+    ada, mate = host.get(API + "entrants/1/members/").json()["results"]
+    assert (ada["name"], mate["contact"]) == ("Ada", ben.email)
+    answers = [
+        host.post(API + "entrants/1/members/removal/", {"member": each["id"], "reason": "Ada left"}, **JSON)
+        for each in (ada, ada, mate)
+    ]
+    assert [each.content and each.json()["code"] for each in answers] == [
+        b"",
+        "not_a_member",
+        "not_in_a_team",
+    ]
+    removed = team.user
+    team.refresh_from_db()
+    assert (members_of(team), team.submissions.count(), Access(cup, removed).entrant) == ([ben], 1, None)
+    delete_own_data(removed)
+    assert cup.audit_log.get(action="remove member").reason == "a former member left"
+
+
+def test_a_member_who_is_removed_from_a_team_with_no_work_enters_alone_unless_it_was_disqualified():
+    for slug in "active", "disqualified":
+        cup = make_tournament(slug, team_size=2)
+        team, ben = team_of_two(cup)
+        if slug == "disqualified":
+            disqualify_entrant(team, host=host_of(cup), reason="Cheated")
+        typed = {"member": ben.pk, "why": "The wrong team"}
+        client_for(host_of(cup)).post(f"/t/{slug}/host/entrants/1/remove-member/", typed)
+        assert (members_of(team), Access(cup, ben).can_forecast) == ([team.user], slug == "active")
 
 
 def test_nobody_is_asked_to_make_an_account_for_a_full_team():

@@ -94,6 +94,16 @@ def test_an_extension_is_logged_and_announced_and_takes_submissions_again(smtp, 
     assert cup.test_set.original_deadline == first
 
 
+def test_a_late_submission_stays_late_after_an_extension_and_leaves_room_for_one_in_time(set_clock):
+    ada = make_entrant(cup := make_test_set(late_submissions=True, daily_submissions=1), "Ada")
+    pass_deadline(cup, set_clock, opening=False)
+    late = send(ada, 1, 0, 1, 0)
+    extend(cup)
+    cup.refresh_from_db()
+    assert late.late and finals_of(ada) == []
+    assert [send(ada, 0.5, 0.5, 0.5, 0.5)] == finals_of(ada)
+
+
 def test_a_target_that_was_filled_in_fixes_the_deadline(ada):
     set_solution(ada.tournament, SOLUTION)
     assert extend(ada.tournament).json()["code"] == "closed"
