@@ -5,9 +5,10 @@ MEGABYTE = 2**20
 VERSION_BYTES = 1280 * MEGABYTE  # one version's files, packed
 BUNDLE_BYTES = 2 * VERSION_BYTES  # a lottery's correction carries the version that was drawn
 JSON_BYTES = 320 * MEGABYTE  # a manifest or a receipt, unpacked: room for the longest texts that a site takes
-JSON_VALUES = 3_000_000  # parsed, a value costs up to a hundred times its text
+# Parsed, a value costs up to a hundred times its text. ELF lists three for each of a million rows.
+JSON_VALUES = 4_000_000
 
-TEXT_BYTES = 2048 * MEGABYTE  # the points of distributions, unpacked
+TEXT_BYTES = 2048 * MEGABYTE  # the points of distributions, or a solution, unpacked
 ENTRANTS = 500_000
 QUESTIONS = 5_000
 OPTIONS = 50
@@ -18,6 +19,7 @@ NUMBER = 2**31 - 1  # an entrant's or a question's
 
 CLASSES = 10_000  # or grades, where entrants name one
 CHANCE_CLASSES = 1_000  # where entrants give a chance for each, under any metric but brier
+TARGET_COLUMNS = 10_000
 FINALS = 5  # an entrant's
 SUBMISSION_CELLS = (
     10_000_000  # up to ROWS rows, times the target columns, or the classes if each has a chance

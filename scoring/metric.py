@@ -58,9 +58,9 @@ class Metric:
         try:
             with np.errstate(all="ignore"):
                 score = self.score(targets, predictions)
+            return score if math.isfinite(score) else math.nan
         except ArithmeticError:
             return math.nan
-        return score if abs(score) <= sys.float_info.max else math.nan
 
     @property
     def kinds(self) -> tuple[TargetKind, ...]:

@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from . import metrics, portable
+from . import limits, metrics, portable
 from .errors import require
 from .grid import Floats
 from .kinds.choice import ROUNDING
@@ -72,7 +72,7 @@ class MetricSolution(BaseSolution):
 
     @cached_property
     def known(self) -> NDArray[np.bool_]:
-        return ~np.isnan(self.targets).any(1)
+        return ~np.any(np.isnan(self.targets), axis=1)
 
     def columns_of(self, submission: Cells, scope: str) -> Iterator[tuple[Targets, Floats]]:
         """Each target column on the scope's rows, with its predictions."""
@@ -105,10 +105,10 @@ class MetricSolution(BaseSolution):
     def possible(self, submission: Cells) -> NDArray[np.bool_]:
         given, gives = submission.reshape(-1, self.width), self.metric.gives
         if gives in ("labels", "grades"):
-            return self._are_places(given).all(1)
+            return np.all(self._are_places(given), axis=1)
         if gives != "chances":
-            return (np.isfinite(given) & (given >= self.metric.least)).all(1)
-        fit = ((given >= 0) & (given <= 1)).all(1)
+            return np.all(np.isfinite(given) & (given >= self.metric.least), axis=1)
+        fit = np.all((given >= 0) & (given <= 1), axis=1)
         return fit & adds_up(given.clip(0, 1)) if self.has_chances_of_classes else fit
 
     def _are_places(self, values: Floats) -> NDArray[np.bool_]:
@@ -144,6 +144,10 @@ class MetricSolution(BaseSolution):
         require(
             len(set(self.ids)) == len(self.ids) == len(self.private) == len(self.targets) and self.columns,
             "The solution needs a different id, a usage and a target for each row.",
+        )
+        require(
+            self.columns <= limits.TARGET_COLUMNS,
+            f"There can be at most {limits.TARGET_COLUMNS:,} target columns.",
         )
         require(
             self.columns == 1 or not self.has_chances_of_classes,

@@ -76,7 +76,9 @@ def solution_lines(solution: AnySolution) -> Iterator[str]:
 
 def read_solution(reader: archive.Reader, record: SolutionRecord) -> AnySolution:
     require(
-        0 < record.rows <= limits.ROWS and 0 < record.rows * record.columns <= limits.SUBMISSION_CELLS,
+        0 < record.rows <= limits.ROWS
+        and 0 < record.columns <= limits.TARGET_COLUMNS
+        and record.rows * record.columns <= limits.SUBMISSION_CELLS,
         "The solution has no targets, or too many.",
     )
     ids, private, targets = _read_rows(reader, record)

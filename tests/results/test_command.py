@@ -10,6 +10,7 @@ from django.core.management import CommandError, call_command
 
 from scoring.results import Beacon, limits, publish, seal
 
+from . import test_finals
 from .examples import SALT, example, with_cell
 from .test_chain import TEST_CHAIN, sign
 
@@ -36,6 +37,15 @@ def test_bundles_of_the_first_release_still_verify(name):
     assert "standing forecasts match the receipt" in output
     assert ("drand quicknet for round 1000" in output) == (name != "womac")
     assert output.endswith("Verified.\n")
+
+
+def test_an_entrants_finals_are_listed_with_their_scores(tmp_path):
+    inputs = test_finals.example("kappa", "choice")
+    output = run(saved(tmp_path, test_finals.bundled(inputs)), "--entrant", 2)
+    final = inputs.finals.keys[2][1]
+    score = inputs.terms.solution.score(final, "private")
+    assert f"  Final 2, which scores {score}:\n  'row 0': {final[0]:.0f}\n" in output
+    assert "recomputed under standard, by the metric kappa." in output and output.endswith("Verified.\n")
 
 
 def test_a_correction_is_plainly_verified_only_with_the_earlier_bundle():

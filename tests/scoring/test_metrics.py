@@ -187,6 +187,7 @@ def test_what_a_metric_takes(metric, kind, fit, unfit):
         ("accuracy", "choice", [0, 1], 10_001, "2 to 10,000 classes"),
         ("log_loss", "choice", [[0, 1]], 3, "must each be yes or no"),
         ("rmse", "numeric", [[0, np.nan]], 0, "all of its targets, or none"),
+        ("rmse", "numeric", [[0] * 10_001], 0, "at most 10,000 target columns"),
         ("rmsle", "numeric", [-1], 0, "impossible target"),
         ("kappa", "choice", [3], 3, "impossible target"),
     ],
