@@ -23,6 +23,7 @@ PARTS = {
     "experiments": "Experiments",
     "files": "Reading files",
     "uploads": "Submissions and previews",
+    "million_rows": "A test set of a million rows",
     "boards": "Imports and boards",
     "seasons": "Checkpoints and distributions",
     "test_sets": "Test sets",

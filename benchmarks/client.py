@@ -55,8 +55,8 @@ class Client:
     def call(self, method: str, path: str, body: Any = None) -> Reply:
         return self._send(method, path, self.as_program, "" if body is None else json.dumps(body))
 
-    def send_csv(self, path: str, text: str) -> Reply:
-        return self._send("POST", path, self.as_program.replace("application/json", "text/csv"), text)
+    def send_csv(self, path: str, text: str, method: str = "POST") -> Reply:
+        return self._send(method, path, self.as_program.replace("application/json", "text/csv"), text)
 
     def read(self, path: str) -> Any:
         return self.call("GET", path).expect(200).json()

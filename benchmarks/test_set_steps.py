@@ -59,16 +59,24 @@ def seed_open(slug: str, rows: int, width: int) -> None:
     print(json.dumps(credentials(user)))
 
 
-def _create(slug: str, host: User) -> Tournament:
+def seed_empty(slug: str, metric: str) -> None:
+    """With no solution yet. Prints the credentials of its host and of its one entrant."""
+    host, user = account(f"{slug}-host", True), account(f"{slug}-entrant")
+    enter(_create(slug, host, metric=metric, mechanism="standard"), 1, [user])
+    print(json.dumps([credentials(host), credentials(user)]))
+
+
+def _create(slug: str, host: User, mechanism: str = "blend", **settings: str) -> Tournament:
     return create_tournament(
         host=host,
         slug=slug,
         simulated=True,
         format="test_set",
         title="Simulated",
-        mechanism="blend",
+        mechanism=mechanism,
         daily_submissions=100,
         closes_at=timezone.now() + timedelta(days=1),
+        **settings,
     )
 
 

@@ -10,7 +10,7 @@ from timeit import repeat
 import numpy as np
 import pandas as pd
 
-from competitions.core.limits import ENTRANTS, UPLOAD_BYTES
+from competitions.core.limits import ENTRANTS
 
 from .client import Client, Reply
 from .kernels import NO_PROC
@@ -33,8 +33,7 @@ def submissions(rows: int, width: int) -> Iterator[tuple[str, str, int]]:
     for digits in 2, 4, 7:
         if width == 1 or digits > 2:  # ten shares of two decimals need not add up
             yield f"{digits} decimals", frame.round(digits).to_csv(), 201
-    if len(text := frame.to_csv()) < UPLOAD_BYTES:
-        yield "full precision", text, 201
+    yield "full precision", frame.to_csv(), 201
     odd = frame.round(4).astype(object)
     for what, cell, status in ("a percentage", f"{frame.iat[-9, 0]:.2%}", 201), ("a blank", "", 400):
         odd.iat[-9, 0] = cell

@@ -20,6 +20,7 @@ from rest_framework.views import APIView
 from ..core import limits
 from ..core.errors import Forbidden, Invalid
 from ..formats.routes import require_format
+from ..formats.submissions.upload_sizes import LARGE_ROUTES, most_file_bytes
 from ..people.access import Access, access_to, bot_of
 from ..tables.source import Source
 from ..tournaments.uploads import read_uploaded
@@ -56,15 +57,18 @@ class Endpoint(APIView):
     versioning_class = None
     http_method_names = ["get", "head", "post", "put", "patch", "delete"]
     schema = OperationSchema()
-    most_bytes = limits.REQUEST_BYTES
 
     @classmethod
     def as_view(cls, **options: Any) -> Any:
         return transaction.non_atomic_requests(super().as_view(**options))  # as for pages
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        check_length(request, self.most_bytes)
+        check_length(request, self.most_bytes())
         super().initial(request, *args, **kwargs)
+
+    def most_bytes(self) -> int:
+        """Of a body, whoever sends it."""
+        return limits.REQUEST_BYTES
 
     def perform_authentication(self, request: Request) -> None:
         if request.successful_authenticator is None:
@@ -88,7 +92,10 @@ class FileEndpoint(Endpoint):
     """
 
     parser_classes = (MultiPartParser, WholeBody)
-    most_bytes = limits.UPLOAD_BYTES + limits.MEGABYTE
+
+    def most_bytes(self) -> int:
+        is_large = _route_of(self.request) in LARGE_ROUTES
+        return (limits.TEST_SET_FILE_BYTES if is_large else limits.UPLOAD_BYTES) + limits.MEGABYTE
 
 
 def operation(
@@ -128,7 +135,7 @@ def operation(
             if body is not None:
                 arguments["body"] = body.run_validation(request.data if request.data is not None else [])
             if takes_file:
-                arguments["source"] = _file_of(request)
+                arguments["source"] = _file_of(request, arguments.get("access"))
             result = method(self, request, **arguments)
             return result if isinstance(result, HttpResponseBase) else Response(result, status)
 
@@ -148,11 +155,17 @@ def operation(
     return decorate
 
 
-def _file_of(request: Request) -> Source:
+def _route_of(request: Request) -> str:
+    return request.resolver_match.url_name
+
+
+def _file_of(request: Request, access: Access | None) -> Source:
+    most = most_file_bytes(_route_of(request), access) if access else limits.UPLOAD_BYTES
+    check_length(request, most + limits.MEGABYTE)
     files = request.FILES.getlist("file")
     if len(files) != 1:
         raise Invalid("required", "Send one file: as the body, or as the form field “file”.", item="file")
-    return read_uploaded(files[0])
+    return read_uploaded(files[0], most)
 
 
 def _admit(request: Request, access: Access | None, who: Who) -> None:

@@ -28,6 +28,7 @@ from competitions.tables.texts import (
 
 NUMBER = re.compile(r"[-+]?\d+(\.\d*)?([eE][-+]?\d{1,3})?", re.ASCII)
 SHORT_NUMBER = r"[-+]?(?:\d{1,15}(?:\.0*)?|\d(?:\.\d{1,14}0*)?[eE][-+]?\d\d?)"  # no two have the same float
+SPREAD = 10  # numbers for each id, up to which an array of them all finds ids sooner than a hash table
 
 
 class Ids:
@@ -43,6 +44,9 @@ class Ids:
         """Each text's index among the names, or −1. Once too many are unknown to go on, more may be −1."""
         if texts.equals(self.texts):
             return np.arange(len(texts), dtype=np.int32)
+        if self._by_row_number is not None and (integers := _as_integers(texts)) is not None:
+            first, places = self._by_row_number
+            return places.take(integers - first + 1, mode="clip")
         places, unknown = _places_in(texts, self.texts), 0
         if not (others := np.flatnonzero(places < 0)).size:
             return places
@@ -79,6 +83,16 @@ class Ids:
         return pc.sum(pc.binary_length(self.texts)).as_py()
 
     @cached_property
+    def _by_row_number(self) -> tuple[int, Codes] | None:
+        """For names that rise as row numbers do: the first, and each number's place from the one before it."""
+        values = _as_integers(self.texts)
+        if values is None or (np.diff(values) <= 0).any() or values[-1] - values[0] > SPREAD * len(values):
+            return None
+        places = np.full(values[-1] - values[0] + 3, -1, np.int32)
+        places[values - values[0] + 1] = np.arange(len(values))
+        return values[0], places
+
+    @cached_property
     def _floats(self) -> tuple[pa.Array, Mask]:
         """The names as floats, and which of those stand for one name, exactly."""
         values = _as_floats(self.texts)
@@ -100,6 +114,12 @@ def _places_in(values: pa.Array, known: pa.Array) -> Codes:
     return np.array(pc.index_in(values, value_set=known, skip_nulls=True).fill_null(-1))
 
 
+def _as_integers(texts: Texts) -> Places | None:
+    """None unless each is a few digits."""
+    are_short = pc.all(pc.ascii_is_decimal(texts)).as_py() and pc.max(pc.binary_length(texts)).as_py() <= 18
+    return as_numpy(texts.cast(pa.int64())) if are_short else None
+
+
 def _as_floats(texts: Texts) -> pa.Array:
     """Null for a text that is not a number. Adding 0 turns −0 into 0."""
     return pc.add(pc.if_else(matching(texts, NUMBER.pattern), texts, None).cast(pa.float64()), 0.0)
@@ -107,13 +127,18 @@ def _as_floats(texts: Texts) -> pa.Array:
 
 def natural_order(ids: Texts) -> Places:
     """The order in which row_9 comes before row_10."""
-    values = ids.cast(pa.int64()) if matching(ids, r"\d{1,18}").all() else _natural_keys(ids)
-    keys = pa.table({"value": values, "text": ids})
+    if (integers := _as_integers(ids)) is not None:
+        order = integers.argsort()
+        if np.diff(integers[order]).all():  # no ties, such as 7 and 007
+            return order
+    keys = pa.table({"value": _natural_keys(ids), "text": ids})
     return as_numpy(pc.sort_indices(keys, [("value", "ascending"), ("text", "ascending")]))
 
 
 def _natural_keys(ids: Texts) -> pa.ChunkedArray:
-    return pa.chunked_array(_keys_of(ids[top : top + SAMPLE]) for top in range(0, len(ids), SAMPLE))
+    return pa.chunked_array(
+        [_keys_of(ids[top : top + SAMPLE]) for top in range(0, len(ids), SAMPLE)], pa.binary()
+    )
 
 
 def _keys_of(ids: Texts) -> pa.Array:

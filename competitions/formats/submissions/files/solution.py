@@ -24,6 +24,7 @@ from competitions.tables.texts import (
     Places,
     Texts,
     as_numpy,
+    differing,
     factorized,
     lengths,
     one_by_one,
@@ -157,7 +158,8 @@ def read_solution(
     columns = solution_columns(table, rule, shape, dict(options.columns), earlier, told)
     headings = [table.written[columns.id] or "id", *(table.written[at] or "target" for at in columns.targets)]
     ids, texts = table.column(columns.id), [table.column(at) for at in columns.targets]
-    _refuse_unsound_rows(table, ids, headings[0], usage)
+    sorted_ids = ids.take(order := natural_order(ids))
+    _refuse_unsound_rows(table, ids, sorted_ids, headings[0], usage)
     if columns.are_classes:
         texts = [_class_names(table, texts, headings[1:], scored)]
     table.report.raise_problems()
@@ -195,10 +197,10 @@ def read_solution(
     partly = blank.any(1) & ~blank.all(1) & ~needed
     table.refuse(rows[partly], "", repeat("A row needs all of its targets, or none."))
     table.report.raise_problems()
-    order = natural_order(ids)
     in_order = targets[(scored.cumsum() - 1)[order[scored[order]]]]
-    file = solution_file(headings, as_numpy(ids.take(order)).tolist(), usage[order], shape, in_order, metric)
-    if isinstance(file.scored, MetricSolution) and not earlier:
+    file = solution_file(headings, as_numpy(sorted_ids).tolist(), usage[order], shape, in_order, metric)
+    # With one target column, all else that it checks is known by now, and checking is slow.
+    if isinstance(file.scored, MetricSolution) and not earlier and (rule.needs_both_classes or texts[1:]):
         try:
             file.scored.check()
         except Invalid as error:
@@ -221,11 +223,14 @@ def _usages(table: Table) -> NDArray[np.uint8]:
     return as_numpy(found).astype(np.uint8)[codes]
 
 
-def _refuse_unsound_rows(table: Table, ids: Texts, heading: str, usage: NDArray[np.uint8]) -> None:
+def _refuse_unsound_rows(
+    table: Table, ids: Texts, sorted_ids: Texts, heading: str, usage: NDArray[np.uint8]
+) -> None:
     sizes = lengths(ids)
     unfit = (sizes == 0) | (sizes > limits.KEY_LENGTH)
     table.refuse(np.flatnonzero(unfit), heading, repeat(f"An id has 1 to {limits.KEY_LENGTH} characters."))
-    unfit |= refuse_repeats(table, ids, factorized(ids)[0], heading, among=~unfit)
+    if not differing(sorted_ids[1:], sorted_ids[:-1]).all():
+        unfit |= refuse_repeats(table, ids, factorized(ids)[0], heading, among=~unfit)
     if (wrong := np.flatnonzero(~unfit & (usage == len(USAGES)))).size:
         texts = one_by_one(table.column(table.find("usage")).take(wrong))
         table.refuse(wrong, "Usage", (f"{quoted(text)} is not Public, Private or Ignored." for text in texts))

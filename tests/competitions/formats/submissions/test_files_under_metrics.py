@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from competitions.formats.submissions.files.ids import Ids, natural_order
@@ -98,6 +98,10 @@ def test_the_kind_of_target_is_stated_or_comes_from_the_public_rows(metric, targ
 def test_a_solution_that_does_not_suit_its_metric_is_refused(metric, targets, stated, line, cause):
     found_line, found = refusal(solved, metric, targets, **stated)
     assert found_line == line and cause in found
+
+
+def test_a_solution_with_no_rows_is_refused():
+    assert "one Private row" in refusal(read_solution, source("id,y,Usage\n"), metric="rmse")[1]
 
 
 def test_offline_every_row_shows_the_classes():
@@ -210,6 +214,7 @@ NUMBERS = st.sampled_from([*SEVENS, *HUGE, "0", "-0", "1e-999", "x", "1e+05", "1
 
 
 @given(st.lists(NUMBERS, min_size=1, max_size=5, unique=True), st.lists(NUMBERS, min_size=1, max_size=5))
+@example(["3", "04", "6"], ["6", "4", "5", "2", "7", "0", "99", "03"])
 def test_ids_are_found_in_bulk_as_they_are_one_by_one(names, texts):
     alone = map(Ids(names).find, texts)
     assert Ids(names).find_all(texts_of(texts)).tolist() == [-1 if each is None else each for each in alone]
