@@ -111,7 +111,7 @@ class Report:
         if self.total >= MOST_PROBLEMS:
             self.raise_problems()
 
-    def fatal(self, line: int | None, cause: str | Unclear) -> FileError:
+    def fatal(self, line: int | None, cause: str | ValueError) -> FileError:
         """The error to raise when reading cannot go on. It lists this cause whatever came before."""
         if isinstance(cause, Unclear):
             self._needs.add(cause.need)

@@ -24,6 +24,7 @@ PREDICTION_WORDS = {
     *("p", "prob", "probs", "proba", "probability", "probabilities", "chance", "score"),
     *("y", "hat", "yhat", "target", "label", "class", "outcome", "value"),
 }
+TARGET_WORDS = {"target", "label", "class", "outcome", "expected"}
 ZERO, ONE = r"(?i)0([.,]0*)?(e\+0+)?|false", r"(?i)1([.,]0*)?(e\+0+)?|true"
 BLANK, NOT_ONE_HOT = -1, -2
 
@@ -37,6 +38,12 @@ class SolutionColumns:
 
 def solution_lacks(row: list[str]) -> list[str]:
     return [] if len(row) > 2 and "usage" in map(folded, row) else ["an id, a target and a “Usage” column"]
+
+
+def offline_solution_lacks(row: list[str]) -> list[str]:
+    """It needs no usages, if its headings show that they are headings."""
+    is_header = any(NAMES_AN_ID.search(each) or folded(each) in TARGET_WORDS for each in row)
+    return [] if len(row) > 1 and is_header else solution_lacks(row)
 
 
 def solution_columns(
@@ -73,14 +80,19 @@ def solution_columns(
         raise table.report.fatal(table.line, Unclear("No column is left for the targets.", "columns"))
     if len(others) == 1:
         return SolutionColumns(id_at, others)
+    choices = listed([table.written[at] for at in others], 50)
     hot = hot_places([table.column(at) for at in others]) if "choice" in metric.kinds else None
     if several and not earlier:
         are_classes = hot is not None and (hot[told] != NOT_ONE_HOT).all() and (hot[told] != BLANK).any()
-        return SolutionColumns(id_at, others, bool(are_classes) and not shape)
+        # Beside one column that is headed as the target, the others are more likely to be features.
+        if are_classes or sum(folded(table.written[at]) in TARGET_WORDS for at in others) != 1:
+            return SolutionColumns(id_at, others, bool(are_classes) and not shape)
+        cause = f"Say which column is the target, or which are: {choices}."
+        raise table.report.fatal(table.line, Unclear(cause, "columns"))
     unfit = ~among(pc.utf8_lower(table.column(usage_at)), ["ignored"]) & (hot == NOT_ONE_HOT)
     odd = table.lines[unfit.argmax()] if unfit.any() else None
     if odd or shape:
-        cause = f"Say which column is the target: {listed([table.written[at] for at in others], 50)}."
+        cause = f"Say which column is the target: {choices}."
         hint = f" If they are classes, each row needs one 1 and otherwise 0, which line {odd} lacks."
         raise table.report.fatal(table.line, Unclear(cause + hint * bool(odd), "columns"))
     return SolutionColumns(id_at, others, are_classes=True)

@@ -84,7 +84,7 @@ class Ids:
 
     @cached_property
     def _by_row_number(self) -> tuple[int, Codes] | None:
-        """For names that rise as row numbers do: the first, and each number's place from the one before it."""
+        """For names that rise as row numbers do: the first, and the place of each number around them."""
         values = _as_integers(self.texts)
         if values is None or (np.diff(values) <= 0).any() or values[-1] - values[0] > SPREAD * len(values):
             return None

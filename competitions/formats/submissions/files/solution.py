@@ -15,7 +15,7 @@ from competitions.core import limits
 from competitions.tables.header import read_table
 from competitions.tables.number_columns import Quantities
 from competitions.tables.numerals import read_probability
-from competitions.tables.problems import Unclear, quoted
+from competitions.tables.problems import Unclear, listed, quoted
 from competitions.tables.source import DEFAULTS, Readable, ReadOptions, load
 from competitions.tables.table import Table
 from competitions.tables.texts import (
@@ -44,7 +44,7 @@ from scoring.metrics import BRIER
 from scoring.sheet import to_units
 from scoring.solution import ScoredSolution
 
-from .columns import BLANK, NOT_ONE_HOT, hot_places, solution_columns, solution_lacks
+from .columns import BLANK, NOT_ONE_HOT, hot_places, offline_solution_lacks, solution_columns, solution_lacks
 from .ids import Ids, natural_order, refuse_repeats
 from .kinds import fitted_shape, how_to_state, suggested_shape, taken_as_classes
 from .values import Refuse, Values
@@ -147,9 +147,7 @@ def read_solution(
     rows with no usage are all private.
     """
     rule = metrics.get(metric)
-    lacks = (
-        (lambda row: [] if sum(map(bool, row)) > 1 else ["an id and a target"]) if offline else solution_lacks
-    )
+    lacks = offline_solution_lacks if offline else solution_lacks
     table = read_table(load(source, limits.TEST_SET_FILE_BYTES), lacks, options)
     table.limit_rows(limits.SOLUTION_ROWS, TOO_MANY)
     usage = _usages(table)
@@ -167,6 +165,9 @@ def read_solution(
         raise table.report.fatal(None, "A solution needs at least one Private row.")
     hint = f" The kind of target was taken from the public rows. {how_to_state(rule)}"
     hint *= not (shape or offline or rule.gives == "numbers")
+    doubt = ""
+    if texts[1:] and not earlier and "target" not in dict(options.columns):
+        doubt = f" Each of {listed(headings[1:])} was taken as a target. If that is wrong, say which are."
     try:
         if shape:
             shape = fitted_shape(rule, shape, yes)
@@ -176,11 +177,11 @@ def read_solution(
             seen = {text for each in texts for text in _distinct(each.filter(told), rule)} - NO_VALUE
             shape = suggested_shape(rule, seen, "The targets" if offline else "The public targets", yes)
     except (BadValue, Unclear) as error:
-        raise table.report.fatal(None, error if isinstance(error, Unclear) else str(error)) from None
+        raise table.report.fatal(None, Unclear(f"{error}{doubt}", "columns") if doubt else error) from None
 
     def refuse(heading: str, row: int, error: ValueError) -> None:
-        cause = f"{error}{hint}" if hint and usage[row] == PRIVATE else error
-        table.report.add(int(table.lines[row]), heading, cause)
+        more = hint * int(usage[row] == PRIVATE) + doubt
+        table.report.add(int(table.lines[row]), heading, f"{error}{more}" if more else error)
 
     rows = np.flatnonzero(scored)
     read = _on_the_grid if metric == BRIER else _as_floats

@@ -92,6 +92,8 @@ def test_the_kind_of_target_is_stated_or_comes_from_the_public_rows(metric, targ
         ("rmse", "1  3 4", {}, 3, "needs its target"),
         ("rmse", PRICES, {"shape": Choice(("a", "b"))}, None, "no classes"),
         ("rmse", "1,2 3,", {"heading": "a,b"}, 3, "all of its targets"),
+        ("rmse", "1,2 3,4", {"heading": "rooms,target"}, 1, "Say which column"),
+        ("rmse", "1,2 x,4", {"heading": "street,price"}, 3, "“street”, “price” was taken as a target"),
         ("f1", "1,0,0 1,1,0", {"heading": "a,b,c"}, 3, "0 under each of the others"),
     ],
 )
@@ -102,6 +104,11 @@ def test_a_solution_that_does_not_suit_its_metric_is_refused(metric, targets, st
 
 def test_a_solution_with_no_rows_is_refused():
     assert "one Private row" in refusal(read_solution, source("id,y,Usage\n"), metric="rmse")[1]
+
+
+def test_offline_a_row_with_a_decimal_comma_is_not_the_header():
+    solution = read_solution(source("id;y\na;1,5\nb;2,25\n"), metric="mae", offline=True)
+    assert solution.scored.targets.tolist() == [[1.5], [2.25]]
 
 
 def test_offline_every_row_shows_the_classes():
