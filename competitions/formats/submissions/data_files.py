@@ -5,13 +5,13 @@ from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseRedi
 
 from competitions.core import storage
 from competitions.core.errors import Conflict, Forbidden
-from competitions.core.http import attachment, public_csv_download
+from competitions.core.http import attachment, public_download
 from competitions.core.ranges import ranged_download
 from competitions.models import DataFile
 from competitions.people.access import Access, is_open_to_all
 
 from .data_pieces import keys_of
-from .files.submission import sample_submission
+from .files.sample import sample_submission
 from .solutions import has_solution, solution_of
 
 
@@ -56,7 +56,7 @@ def file_download(request: HttpRequest, access: Access, pk: int) -> HttpResponse
 def sample_download(access: Access) -> StreamingHttpResponse:
     _require_downloader(access)
     solution = solution_of(access.tournament)
-    return public_csv_download("sample_submission.csv", *sample_submission(solution), len(solution.ids))
+    return public_download("sample_submission.csv", sample_submission(solution), len(solution.ids))
 
 
 def _require_downloader(access: Access) -> None:

@@ -19,6 +19,7 @@ from ...formats.submissions.finals import finals_of
 from ...formats.submissions.late import scores_for_entrant
 from ...formats.submissions.pages import data_facts
 from ...formats.submissions.scores import score_text, score_texts
+from ...formats.submissions.upload_sizes import most_submission_bytes
 from ...models import Entrant, Submission, Tournament
 from ...people.access import Access
 from ...tournaments.uploads import read_uploaded
@@ -48,12 +49,12 @@ def submit(request: HttpRequest, access: Access) -> HttpResponse:
     form = DescribedSubmissionForm(posted(request), request.FILES or None)
     if form.is_valid():
         with file_faults_into(form):
-            source, options = read_uploaded(form.cleaned_data["file"]), form.options()
+            source = read_uploaded(form.cleaned_data["file"], most_submission_bytes(tournament))
             made, _ = submissions.submit(
                 tournament,
                 entrant,
                 source,
-                options=options,
+                options=form.options(),
                 description=form.cleaned_data["description"],
                 by=request.user,
                 arrived_at=arrival_of(request),

@@ -26,7 +26,8 @@ from scoring.solution import ScoredSolution
 
 from .classes import Classes
 from .columns import hot_places, names_a_target, solution_lacks
-from .solution import PRIVATE, USAGE_WORDS, SolutionFile, label_target
+from .on_the_grid import label_target
+from .solution import PRIVATE, USAGE_WORDS, SolutionFile
 
 Cells = list[tuple[int, str]]  # of one column, each with its id's place in the solution
 Spans = list[tuple[float, float]]  # the least and the greatest stored target that a text could stand for

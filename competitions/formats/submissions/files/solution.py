@@ -1,7 +1,6 @@
 """The host's solution to a test set."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import compress, repeat
@@ -13,41 +12,36 @@ from numpy.typing import ArrayLike, NDArray
 
 from competitions.core import limits
 from competitions.tables.header import read_table
-from competitions.tables.number_columns import Quantities
-from competitions.tables.numerals import read_probability
 from competitions.tables.problems import Unclear, listed, quoted
 from competitions.tables.source import DEFAULTS, Readable, ReadOptions, load
 from competitions.tables.table import Table
 from competitions.tables.texts import (
     NO_VALUE,
     Mask,
-    Places,
     Texts,
     as_numpy,
     differing,
     factorized,
     lengths,
     one_by_one,
-    read_distinct,
     texts_of,
 )
 from scoring import metrics
 from scoring.errors import Invalid
-from scoring.grid import MISSED, Floats
+from scoring.grid import MISSED
 from scoring.kinds import KINDS, Binary, Shape
-from scoring.kinds.bulk import shares_of_range
 from scoring.kinds.text import BadValue
 from scoring.limits import CLASSES
 from scoring.metric import Metric
 from scoring.metric_solution import AnySolution, MetricSolution
 from scoring.metrics import BRIER
-from scoring.sheet import to_units
 from scoring.solution import ScoredSolution
 
 from .columns import BLANK, NOT_ONE_HOT, hot_places, offline_solution_lacks, solution_columns, solution_lacks
 from .ids import Ids, natural_order, refuse_repeats
 from .kinds import fitted_shape, how_to_state, suggested_shape, taken_as_classes
-from .values import Refuse, Values
+from .on_the_grid import grid_targets
+from .values import float_targets
 
 USAGES = PUBLIC, PRIVATE, IGNORED = 0, 1, 2
 USAGE_NAMES = "Public", "Private", "Ignored"
@@ -184,10 +178,10 @@ def read_solution(
         table.report.add(int(table.lines[row]), heading, f"{error}{more}" if more else error)
 
     rows = np.flatnonzero(scored)
-    read = _on_the_grid if metric == BRIER else _as_floats
+    read = grid_targets if metric == BRIER else partial(float_targets, rule)
     targets = np.column_stack(
         [
-            read(table, rows, rule, shape, each, options, partial(refuse, heading))
+            read(table, rows, shape, each, options, partial(refuse, heading))
             for heading, each in zip(headings[1:], texts, strict=False)
         ]
     )
@@ -207,12 +201,6 @@ def read_solution(
         except Invalid as error:
             raise table.report.fatal(None, str(error)) from None
     return file
-
-
-def label_target(text: str, shape: Shape) -> int:
-    """The stored target for a class's name, or for yes or no."""
-    label = read_label(text, shape)
-    return shape.option_index(label) if shape.has_options else shape.outcome_units(label)[0]
 
 
 def _usages(table: Table) -> NDArray[np.uint8]:
@@ -248,60 +236,3 @@ def _class_names(table: Table, columns: list[Texts], names: Sequence[str], score
 def _distinct(texts: Texts, metric: Metric) -> list[str]:
     """Enough of them to tell the kind of target."""
     return [] if metric.gives == "numbers" else pc.unique(texts)[: 3 * CLASSES].to_pylist()
-
-
-def _as_floats(
-    table: Table,
-    rows: Places,
-    metric: Metric,
-    shape: Shape,
-    texts: Texts,
-    options: ReadOptions,
-    refuse: Refuse,
-) -> Floats:
-    values = Values(table, rows, metric, shape, blanks=True)
-    return values.numbers(texts, refuse, options.decimal) if shape.has_range else values.labels(texts, refuse)
-
-
-def _on_the_grid(
-    table: Table,
-    rows: Places,
-    metric: Metric,
-    shape: Shape,
-    texts: Texts,
-    options: ReadOptions,
-    refuse: Refuse,
-) -> NDArray[np.int32]:
-    """One that is refused gets 0."""
-    codes, distinct = factorized(texts.take(rows))
-    quantities = Quantities(distinct, codes, table.lines[rows], table, options.decimal)
-    units = np.full(len(distinct), MISSED, np.int32)
-    if shape.has_range:
-        units = to_units(shares_of_range(quantities.floats(), float(shape.lower), float(shape.upper))[None])[
-            0
-        ]
-    in_bulk = units.tolist()
-
-    def read(code: int) -> int:
-        if in_bulk[code] != MISSED:
-            return in_bulk[code]
-        if (text := distinct[code].as_py()) in NO_VALUE and text not in shape.options:
-            return MISSED
-        if shape.has_range:
-            return int(shape.forecast_units([quantities.read(text, shape)])[0])
-        return label_target(text, shape)
-
-    found = read_distinct(read, range(len(distinct)), codes, lambda at, error: refuse(int(rows[at]), error))
-    return np.array([each or 0 for each in found], np.int32)[codes]
-
-
-def _number(text: str) -> float | None:
-    with suppress(BadValue):
-        return float(read_probability(text)[0])
-    return None
-
-
-def read_label(text: str, shape: Shape) -> str:
-    """Read a class's name, or yes or no, allowing for programs that write 1 as 1.0 or 1e+00."""
-    number = None if text in shape.options or text.endswith("%") else _number(text)
-    return shape.read_outcome(f"{number:.0f}" if number is not None and number.is_integer() else text)

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from competitions.tables.number_columns import Quantities, as_chances, probabilities
 from competitions.tables.numerals import read_probability
 from competitions.tables.problems import quoted
+from competitions.tables.source import ReadOptions
 from competitions.tables.table import Table
 from competitions.tables.texts import (
     NO_VALUE,
@@ -18,6 +19,7 @@ from competitions.tables.texts import (
     Texts,
     as_numpy,
     compacted,
+    containing,
     factorized,
     one_by_one,
     read_distinct,
@@ -112,6 +114,26 @@ class Values:
         return found
 
 
+def float_targets(
+    metric: Metric,
+    table: Table,
+    rows: Places,
+    shape: Shape,
+    texts: Texts,
+    options: ReadOptions,
+    refuse: Refuse,
+) -> Floats:
+    values = Values(table, rows, metric, shape, blanks=True)
+    return values.numbers(texts, refuse, options.decimal) if shape.has_range else values.labels(texts, refuse)
+
+
 def _fraction(text: str) -> Decimal:
     number, is_percent = read_probability(text)
     return number.scaleb(-2) if is_percent else number
+
+
+def decimal_mark(table: Table, texts: Texts, options: ReadOptions) -> str | None:
+    """A program wrote this file, so between commas a point is its decimal mark."""
+    return options.decimal or (
+        "point" if table.delimiter == "," and not containing(texts, ",").any() else None
+    )

@@ -180,6 +180,7 @@ def test_a_column_that_is_headed_by_a_class_is_for_that_class():
     assert read(chances, "0.75 0 0 1", "cat") == [0.25, 1, 1, 0]
     assert read(chances, "0.25,0.75 1,0 0.995,0 0,1", "dog,cat") == [0.25, 1, 1, 0]
     assert read(scores, "3 -2 1 4", "cat") == [-3, 2, -1, -4]
+    assert read(solved("auc", TWO_PETS, heading="cat", yes="dog"), "3 -2 1 4", "cat") == [3, -2, 1, 4]
 
 
 def test_several_targets_are_found_by_their_headings():
