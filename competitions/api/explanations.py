@@ -71,12 +71,21 @@ class CostlyRowSerializer(serializers.Serializer):
     loss = serializers.FloatField()
 
 
+class FinalSerializer(serializers.Serializer):
+    submission = serializers.IntegerField(help_text="Its number.")
+    public_score = serializers.FloatField(allow_null=True)
+    score = serializers.FloatField(help_text="On this board's rows.")
+
+
 class SummarySerializer(serializers.Serializer):
-    submission = serializers.IntegerField(help_text="The final's number.")
-    public_score = serializers.FloatField()
-    loss = serializers.FloatField(help_text="The mean on this board's rows, against the targets.")
+    submission = serializers.IntegerField(help_text="The number of the final that counts.")
+    public_score = serializers.FloatField(allow_null=True)
+    finals = FinalSerializer(many=True)
+    loss = serializers.FloatField(
+        allow_null=True, help_text="The mean on this board's rows. Null if a row has none, as under AUC."
+    )
     typical_error = serializers.FloatField(
-        allow_null=True, help_text="Root mean square, for numeric targets."
+        allow_null=True, help_text="Root mean square, for numbers under `brier`."
     )
     groups = TargetGroupSerializer(many=True)
     costliest = CostlyRowSerializer(many=True)

@@ -38,6 +38,7 @@ class BoardSerializer(serializers.Serializer):
     question_count = serializers.IntegerField(help_text="Or a test set's rows.")
     mechanism = serializers.CharField(help_text="The one shown: standard, if yours cannot score this board.")
     refusal = serializers.CharField(allow_null=True, help_text="Why yours cannot.")
+    higher_wins = serializers.BooleanField(help_text="Whether a higher score is better.")
     lottery = serializers.BooleanField(help_text="Its ranks are odds: the winner is drawn by lot.")
     passed_over = serializers.ListField(
         child=serializers.IntegerField(),
@@ -133,6 +134,7 @@ def _chosen(access: Access, query: dict[str, Any]) -> tuple[LoadedBoard | None, 
         "question_count": board.question_count if board else 0,
         "mechanism": shown,
         "refusal": board.refusals.get(wanted) if board and scored else None,
+        "higher_wins": pages_of(tournament).mechanism(shown).higher_wins,
         "lottery": registry.get(shown).lottery,
         "passed_over": board.passed_over if board else (),
         "provisional": uncertainty.provisional,

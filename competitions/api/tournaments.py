@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from scoring import registry
+from scoring import metrics, registry
 
 from ..core import limits
 from ..core.search import matches
@@ -52,7 +52,12 @@ class SettingsSerializer(Body):
         required=False,
         help_text="In a test set. 5, by default.",
     )
-    metric = Choice(["brier"], required=False, help_text="What ranks a test set. `brier`, by default.")
+    metric = Choice(
+        list(metrics.all_metrics()),
+        required=False,
+        help_text="What scores a test set: `brier` by default, and any other needs the mechanism `standard`. "
+        "After a change, upload the solution again.",
+    )
     finals = Whole(
         min_value=1,
         max_value=limits.FINALS,

@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 
 from scoring import registry
-from scoring.analysis import bootstrap, odds
+from scoring.analysis import Uncertainty, bootstrap, odds
+from scoring.results import Terms
 
 from ..formats.base import format_of
 from ..jobs.runs import finishing, keep_lease, queue_run
 from ..models import Analysis, Board, Run, Scope, Seal, Tournament
-from .reading import revision_of
+from .reading import load_board, revision_of
 from .sheets import stored_sheet
 from .terms import stored_terms
 from .uncertainty import ODDS_FIGURES, figures_for
 
 SEED = 0  # the same for every board, so that an analysis depends on its board's inputs alone
-INPUTS = ("questions", "options", "excluded", "barred", "answered")
+INPUTS = ("questions", "solution_id", "options", "excluded", "barred", "answered")
 
 logger = logging.getLogger(__name__)
 
@@ -72,13 +73,16 @@ def _analyse(board: Board, run: Run) -> Analysis | None:
     if _superseded(board):
         return None
     crowd, sheet, results = format_of(board.tournament).crowd_of(board), None, {}
-    rankings = board.rankings.order_by("id").values_list("mechanism", "options")
+    terms, rankings = stored_terms(board), board.rankings.order_by("id").values_list("mechanism", "options")
     for done, (mechanism, used) in enumerate(rankings, 1):
         if mechanism not in registry.mechanisms() or not (figures := figures_for(mechanism)):
             continue
         if _superseded(board):
             return None
-        sheet = sheet or stored_sheet(board, stored_terms(board))
+        if mechanism == "standard" and (intervals := _standard_intervals(board, terms, run)):
+            results[mechanism] = vars(intervals)
+            continue
+        sheet = sheet or stored_sheet(board, terms)
         # `used` has the k that auto chose. The GPU is left to scoring.
         options = registry.installed_options(board.options) | used | {"seed": SEED, "device": "cpu"}
         analyse = odds if figures == ODDS_FIGURES else bootstrap
@@ -90,6 +94,11 @@ def _analyse(board: Board, run: Run) -> Analysis | None:
             logger.exception("The analysis of the %s mechanism failed", mechanism)
         keep_lease(run, done / len(rankings))
     return _packed(board, results, crowd)
+
+
+def _standard_intervals(board: Board, terms: Terms, run: Run) -> Uncertainty | None:
+    ranks = load_board(board.pk).rankings["standard"].ranks
+    return format_of(board.tournament).standard_intervals(terms, ranks, lambda: keep_lease(run))
 
 
 def _packed(board: Board, results: dict[str, dict[str, Any]], crowd: list[dict[str, Any]]) -> Analysis:

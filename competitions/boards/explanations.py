@@ -8,13 +8,12 @@ from uuid import UUID
 
 from django.http import Http404
 
-from scoring import registry
 from scoring.mechanism import Mechanism
 from scoring.options import answers_needed
 from scoring.results import Terms
 from scoring.workings import Workings
 
-from ..formats.base import format_of
+from ..formats.base import format_of, pages_of
 from ..models import Board, Ranking
 from ..people.access import Access
 from .reading import LoadedBoard, current_board, require_opened
@@ -60,7 +59,7 @@ def explain_entry(access: Access, scope: str, wanted: str, number: int) -> Expla
     position, workings = ranking.position_of(number), load_workings(board.id, name)
     explained = Explanation(
         board=board,
-        mechanism=registry.get(name),
+        mechanism=pages_of(tournament).mechanism(name),
         entrant=entrant,
         rank=ranking.rank_of(number),
         score=None if position is None else float(ranking.scores[position]),

@@ -15,7 +15,7 @@ from scoring import registry
 from scoring.mechanism import Mechanism
 
 from ..core.errors import Conflict
-from ..formats.base import format_of
+from ..formats.base import format_of, pages_of
 from ..models import Board, Entrant, Ranking, Scope, Tournament
 from ..models.boards import FLOATS, INTEGERS
 from ..people.access import Access
@@ -160,7 +160,7 @@ def newer_board_coming(tournament: Tournament, scope: str, board: LoadedBoard | 
 
 def official_mechanism(tournament: Tournament, board: LoadedBoard) -> Mechanism:
     """The official mechanism, or the standard rule where that stands in for it on this board."""
-    return registry.get(board.shown_mechanism(tournament.mechanism))
+    return pages_of(tournament).mechanism(board.shown_mechanism(tournament.mechanism))
 
 
 def known_mechanism(tournament: Tournament, name: str) -> str:

@@ -9,9 +9,10 @@ import numpy as np
 from django.db.models import Count
 
 from scoring import registry
+from scoring.mechanism import Mechanism
 
 from ..core.search import searchable
-from ..formats.base import format_of
+from ..formats.base import format_of, pages_of
 from ..models import Tournament
 from .reading import LoadedBoard, LoadedRanking, load_board
 from .uncertainty import uncertainty_of
@@ -77,6 +78,16 @@ def rows_at(
         )
         for at, (number, rank, then) in enumerate(zip(numbers, own, before, strict=True))
     ]
+
+
+def leading_rows(
+    tournament: Tournament, board: LoadedBoard, mechanism: Mechanism, count: int
+) -> list[tuple[Row, str]]:
+    """The first of the ranked rows, each with its score as text."""
+    positions = range(min(count, board.rankings[mechanism.name].ranked))
+    rows = rows_at(tournament, board, mechanism.name, positions)
+    texts = pages_of(tournament).score_texts(mechanism, [row.score for row in rows])
+    return [(row, texts[row.score]) for row in rows]
 
 
 def row_of(tournament: Tournament, board: LoadedBoard, mechanism: str, number: int) -> Row | None:

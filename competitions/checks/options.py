@@ -1,4 +1,4 @@
-"""The BRIERPATCH dictionary, and the mechanisms that other packages add."""
+"""The BRIERPATCH dictionary, and the mechanisms and metrics that other packages add."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -12,7 +12,7 @@ from django.contrib.auth import get_user_model
 from django.core.checks import CheckMessage, Error, Warning, register
 from django.core.exceptions import FieldError, ValidationError
 
-from scoring import registry
+from scoring import metrics, registry
 from scoring.results import Chain
 
 from ..core.conf import DEFAULTS
@@ -133,3 +133,12 @@ def check_mechanisms(**_: Any) -> Iterator[CheckMessage]:
     except Exception as error:  # another package's code can raise anything
         hint = f"Mend or uninstall the package that adds it to the entry points {registry.ENTRY_POINTS}."
         yield Error(f"A mechanism could not be loaded: {error!r}", hint, id="competitions.E004")
+
+
+@register("brierpatch")
+def check_metrics(**_: Any) -> Iterator[CheckMessage]:
+    try:
+        metrics.all_metrics()
+    except Exception as error:
+        hint = f"Mend or uninstall the package that adds it to the entry points {metrics.ENTRY_POINTS}."
+        yield Error(f"A metric could not be loaded: {error!r}", hint, id="competitions.E024")

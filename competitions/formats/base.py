@@ -9,6 +9,10 @@ import numpy as np
 from django.db.models import QuerySet
 from numpy.typing import NDArray
 
+from scoring import limits as bundle_limits
+from scoring.analysis import Comparison, Uncertainty, compare_entrants
+from scoring.finals import Finals
+from scoring.grid import MISSED
 from scoring.results import PublicSeal, Receipt, Terms
 from scoring.sheet import Sheet
 
@@ -49,6 +53,7 @@ class Format(ABC):
     answers_before_joining: ClassVar[bool]  # a visitor may fill in answers, and join by saving them
     keeps_rank_history: ClassVar[bool]  # its old public boards are few enough to keep
     scores_every_entry: ClassVar[bool]  # otherwise a person and their bots have one scored entry in all
+    longest_entry: ClassVar[int] = bundle_limits.ROWS  # the most that `bundle_rows` may be
 
     def __init__(self, tournament: Tournament) -> None:
         self.tournament = tournament
@@ -206,6 +211,12 @@ class Format(ABC):
         """What the gradebook has besides every format's columns."""
         return {}
 
+    def standard_intervals(
+        self, terms: Terms, ranks: NDArray[np.int32], still_working: Callable[[], None]
+    ) -> Uncertainty | None:
+        """The rank intervals of a standard ranking, for a format that finds them with no sheet."""
+        return None
+
     def crowd_of(self, board: Board) -> list[dict[str, Any]]:
         """The crowd's forecasts, as an analysis keeps them, if the format has a crowd."""
         return []
@@ -219,14 +230,18 @@ class Format(ABC):
     @abstractmethod
     def checklist(self) -> OwnChecklist: ...
 
-    def to_compare(self, sheet: Sheet) -> Sheet:
-        """The part of a sheet in which the review looks for look-alike entrants."""
-        return sheet
+    def compare(
+        self, terms: Terms, entrants: NDArray[np.int64], still_working: Callable[[], None]
+    ) -> Comparison:
+        """The review's search for look-alike entrants."""
+        sheet = self.sheet(terms, entrants, lambda done: still_working())
+        sheet.forecasts[:, list(terms.barred)] = MISSED
+        return compare_entrants(sheet)
 
     @abstractmethod
     def sealed_forecasts(
         self, terms: Terms, entrants: NDArray[np.int64], still_working: Callable[[], None]
-    ) -> tuple[NDArray[np.int32], Points]:
+    ) -> tuple[NDArray[np.int32], Points, Finals | None]:
         """All that a seal holds of these entrants' work, as `results.Inputs` takes it."""
 
     @abstractmethod

@@ -16,7 +16,9 @@ def require_capacity(tournament: Tournament) -> None:
     Call it in the transaction that has just made it larger, with its row locked.
     """
     format = format_of(tournament)
-    too_long = format.most_bundle_rows() > bundle_limits.ROWS and format.bundle_rows() > bundle_limits.ROWS
+    too_long = (
+        format.most_bundle_rows() > format.longest_entry and format.bundle_rows() > format.longest_entry
+    )
     if too_long or is_overgrown(tournament):
         raise Conflict("full", format.too_large_message(too_many_rows=too_long))
 

@@ -1,12 +1,14 @@
 """What the pages that every tournament has may ask of its format."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from django.http import HttpRequest
 from django.urls import reverse
 
+from scoring import registry
 from scoring.mechanism import Mechanism
 
 from ..models import Tournament
@@ -78,5 +80,14 @@ class Pages(ABC):
         """Further fields of a board's rows, for the API and the CSV."""
         return ()
 
-    def score_text(self, mechanism: Mechanism, score: float) -> str:
-        return mechanism.format_score(score)
+    def mechanism(self, name: str) -> Mechanism:
+        """A mechanism as this tournament's pages describe it."""
+        return registry.get(name)
+
+    def how_it_works(self, mechanism: str) -> str:
+        """The address of the page that explains a mechanism's scores here."""
+        return reverse("competitions:mechanism", args=[mechanism])
+
+    def score_texts(self, mechanism: Mechanism, scores: Iterable[float]) -> dict[float, str]:
+        """The text of each of the scores that are shown together."""
+        return {score: mechanism.format_score(score) for score in scores}

@@ -1,6 +1,7 @@
 """The words that differ between formats on shared pages. Each comment shows a sentence that uses one."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,3 +29,14 @@ class Words:
     copy_has: str  # "The copy has this tournament's rules, logo and …"
     copy_deadline: str  # the help under a copy's deadline
     after_copying: str  # "… before you invite anyone"
+
+    # Shared text is written for questions. These replace its nouns, and the glossary's meanings by word.
+    nouns: dict[str, str] = field(default_factory=dict)
+    meanings: dict[str, str] = field(default_factory=dict)
+
+    def reword(self, text: str) -> str:
+        """Shared text with this format's nouns. Never give it anything that a user wrote."""
+        for noun, own in self.nouns.items():
+            text = re.sub(rf"\b{noun}(?=s?\b)", own, text)
+            text = re.sub(rf"\b{noun.capitalize()}(?=s?\b)", own.capitalize(), text)
+        return text

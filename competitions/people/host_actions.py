@@ -8,7 +8,7 @@ from django.db import transaction
 from ..core import limits
 from ..core.errors import Conflict, Forbidden, Invalid
 from ..core.locks import take_lock
-from ..formats.base import format_of
+from ..formats.base import format_of, pages_of
 from ..models import AuditEntry, Tournament, User
 from .access import Access, is_host
 
@@ -52,7 +52,7 @@ def host_action(
         if by is not None and tournament.sealed_at and Access(tournament, by).can_forecast:
             raise Forbidden("is_entrant", "You are ranked in this tournament, so another host must do that.")
         if tournament.stage not in stages:
-            raise Conflict("wrong_stage", WRONG_STAGE[tournament.stage])
+            raise Conflict("wrong_stage", pages_of(tournament).words.reword(WRONG_STAGE[tournament.stage]))
         entry = AuditEntry(tournament=tournament, host=by, action=action, subject=subject, reason=reason)
         yield entry
         if entry.action:

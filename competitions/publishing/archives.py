@@ -1,7 +1,9 @@
 """Stored zip files, written and read a piece at a time."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 from ..core.limits import MEGABYTE
@@ -12,10 +14,19 @@ PIECE_BYTES = 4 * MEGABYTE
 CHUNK_BYTES = MEGABYTE
 
 
-def store_archive(tournament: Tournament, data: bytes) -> Archive:
-    archive = Archive.objects.create(tournament=tournament, size=len(data))
-    for start in range(0, len(data), PIECE_BYTES):
-        archive.pieces.create(start=start, data=data[start : start + PIECE_BYTES])
+@contextmanager
+def written(write: Callable[[IO[bytes]], None]) -> Iterator[IO[bytes]]:
+    """A zip file in a temporary file, since it can be too large for memory."""
+    with TemporaryFile() as file:
+        write(file)
+        yield file
+
+
+def store_archive(tournament: Tournament, file: IO[bytes]) -> Archive:
+    archive = Archive.objects.create(tournament=tournament, size=file.seek(0, io.SEEK_END))
+    file.seek(0)
+    for start in range(0, archive.size, PIECE_BYTES):
+        archive.pieces.create(start=start, data=file.read(PIECE_BYTES))
     return archive
 
 

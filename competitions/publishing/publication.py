@@ -1,8 +1,9 @@
 """Publishing: from seals and randomness to results that never change."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+from typing import IO, Any
 
 from django.utils import timezone
 
@@ -14,7 +15,7 @@ from ..core.errors import Conflict
 from ..jobs.runs import finishing, keep_lease, queue_run, unfinished_run
 from ..models import AuditEntry, Result, Run, Seal, Tournament, User
 from ..people.host_actions import ANY_STAGE, Stage, host_action
-from .archives import archived, store_archive
+from .archives import open_archive, store_archive, written
 from .contenders import find_contenders
 from .notices import announce_result
 from .sealed_inputs import board_agrees
@@ -31,7 +32,7 @@ NOT_PUBLISHABLE: dict[str, str] = {
 class Decided:
     seal: Seal
     publication: results.bundles.Publication
-    data: bytes
+    file: IO[bytes]  # the bundle
     contenders: list[dict[str, Any]]
 
 
@@ -50,10 +51,15 @@ def publish_result(run: Run) -> None:
     tournament, number = run.tournament, run.arguments["seal"]
     assert tournament
     _require_publishable(tournament, number)
-    try:
-        decided = _decide(tournament, run, number)
-    except results.Invalid as error:
-        raise Conflict("cannot_publish", str(error)) from None
+    with ExitStack() as files:
+        try:
+            decided = _decide(tournament, run, number, files)
+        except results.Invalid as error:
+            raise Conflict("cannot_publish", str(error)) from None
+        _publish(tournament, run, number, decided)
+
+
+def _publish(tournament: Tournament, run: Run, number: int, decided: list[Decided]) -> None:
     with finishing(run):
         _require_publishable(tournament, number)
         stored = [_store(tournament, each) for each in decided]
@@ -75,7 +81,7 @@ def _require_publishable(tournament: Tournament, number: int) -> None:
         raise Conflict("no_randomness", f"The draw is waiting for {wanted}.")
 
 
-def _decide(tournament: Tournament, run: Run, number: int) -> list[Decided]:
+def _decide(tournament: Tournament, run: Run, number: int, files: ExitStack) -> list[Decided]:
     """Decide each version that is not published yet. Only a lottery can have more than one."""
     published, seals = tournament.results.first(), list(seals_of(tournament).reverse())
     bundle = drawn = _bundle_of(published) if published else None
@@ -87,7 +93,7 @@ def _decide(tournament: Tournament, run: Run, number: int) -> list[Decided]:
     for seal in {seal.version: seal for seal in waiting}.values():
         reasons = [each.reason for each in waiting if each.version == seal.version]
         bundle = results.publish(
-            results.Seal.from_bytes(archived(seal.inputs_id)),
+            results.Seal.from_bytes(open_archive(seal.inputs_id)),
             randomness.value if randomness else None,
             corrects=bundle,
             reason="\n".join(reasons) if bundle else "",
@@ -104,12 +110,13 @@ def _decide(tournament: Tournament, run: Run, number: int) -> list[Decided]:
             message = "The stored board is not what the sealed inputs give. Open a correction and seal again."
             raise Conflict("board_differs", message)
         keep_lease(run)
-        decided.append(Decided(seal, bundle.publication, bundle.to_bytes(), find_contenders(seal, bundle)))
+        file = files.enter_context(written(bundle.write))
+        decided.append(Decided(seal, bundle.publication, file, find_contenders(seal, bundle)))
     return decided
 
 
 def _bundle_of(result: Result) -> results.Bundle:
-    return results.Bundle.from_bytes(archived(result.bundle_id))
+    return results.Bundle.from_bytes(open_archive(result.bundle_id))
 
 
 def _last_redrawn(seals: list[Seal]) -> int:
@@ -128,7 +135,7 @@ def _store(tournament: Tournament, decided: Decided) -> Result:
         tournament=tournament,
         version=publication.version,
         seal=decided.seal,
-        bundle=store_archive(tournament, decided.data),
+        bundle=store_archive(tournament, decided.file),
         published_at=timezone.now(),
         reason=publication.reason,
         mechanism=outcome.mechanism,

@@ -5,10 +5,7 @@ from dataclasses import asdict
 
 from django.utils import timezone
 
-from scoring.analysis import compare_entrants
-from scoring.grid import MISSED
-
-from ..boards.sheets import current_sheet
+from ..boards.sheets import entrant_columns
 from ..boards.terms import current_terms
 from ..core.errors import Conflict, Invalid
 from ..core.locks import one_revision
@@ -66,10 +63,8 @@ def review_tournament(run: Run) -> None:
     with one_revision(tournament):
         terms = current_terms(tournament)  # all questions are evidence, even if not all decide
     run.revision = tournament.revision
-    sheet = current_sheet(tournament, terms, lambda done: keep_lease(run))
-    sheet = format_of(tournament).to_compare(sheet)
-    sheet.forecasts[:, list(terms.barred)] = MISSED
-    comparison = asdict(compare_entrants(sheet))
+    compared = format_of(tournament).compare(terms, entrant_columns(tournament), lambda: keep_lease(run))
+    comparison = asdict(compared)
     with finishing(run):
         if not Review.objects.filter(tournament=tournament, revision__gt=run.revision).exists():
             found = comparison | {"revision": run.revision, "reviewed_at": timezone.now()}

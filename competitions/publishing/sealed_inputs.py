@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef
 from numpy.typing import NDArray
 
 from scoring import results
+from scoring.finals import Finals
 
 from ..boards.reading import load_board
 from ..boards.terms import current_terms
@@ -30,8 +31,8 @@ def terms_to_seal(tournament: Tournament, board: Board) -> results.Terms:
 
 def standing_table(
     tournament: Tournament, terms: results.Terms, still_working: Callable[[], None]
-) -> tuple[NDArray[np.int64], NDArray[np.int32], Points]:
-    """Entrant numbers, their forecasts, and the points of distributions, as `results.Inputs` holds them."""
+) -> tuple[NDArray[np.int64], NDArray[np.int32], Points, Finals | None]:
+    """Entrant numbers, forecasts, the points of distributions and finals, as `results.Inputs` holds them."""
     entrants = sealed_entrants(tournament)
     return entrants, *format_of(tournament).sealed_forecasts(terms, entrants, still_working)
 

@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import replace
 from datetime import timedelta
+from typing import IO
 
 from django.db import transaction
 from django.utils import timezone
@@ -16,7 +17,7 @@ from ..core.locks import one_revision, take_lock
 from ..jobs.runs import finishing, keep_lease, queue_run, queue_scoring, unfinished_run
 from ..models import AuditEntry, Board, Run, Seal, Tournament, User
 from ..people.host_actions import ANY_STAGE, UNSEALED, Stage, host_action
-from .archives import store_archive
+from .archives import store_archive, written
 from .checklist import Checklist
 from .draw import queue_fetch
 from .sealed_inputs import board_agrees, standing_table, terms_to_seal
@@ -47,14 +48,13 @@ def seal_tournament(run: Run) -> None:
         sealed = _seal(tournament, run, board, terms)
     except results.Invalid as error:
         raise Conflict("cannot_seal", str(error)) from None
-    data = sealed.to_bytes()
-    with transaction.atomic():
+    with written(sealed.write) as file, transaction.atomic():
         take_lock(tournament)  # before the row, as every host action does; it also waits for any forecast
         with finishing(run):
             # An entrant may have asked to join meanwhile, which changes nothing that is sealed.
             if replace(_read(tournament, run)[1], exclusions=terms.exclusions) != terms:
                 raise Conflict("changed", CHANGED)
-            _store(tournament, board, sealed, data)
+            _store(tournament, board, sealed, file)
 
 
 def _state(tournament: Tournament) -> dict[str, int]:
@@ -102,10 +102,10 @@ def _source(tournament: Tournament, run: Run) -> Source | None:
     return results.Beacon.after(ready_by, setting("BEACON_CHAIN") or results.QUICKNET)
 
 
-def _store(tournament: Tournament, board: Board, sealed: results.Seal, data: bytes) -> None:
+def _store(tournament: Tournament, board: Board, sealed: results.Seal, file: IO[bytes]) -> None:
     source, last = sealed.inputs.terms.rules.source, tournament.seals.first()
     beacon = source if isinstance(source, results.Beacon) else None
-    archive = store_archive(tournament, data)
+    archive = store_archive(tournament, file)
     now = last.now() if last else timezone.now()
     if last and source:
         # Once its order could be known, a lottery's seal is published whatever follows it.

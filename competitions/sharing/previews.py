@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ..core.conf import setting
 from ..core.wording import moment_text, money_texts
-from ..formats.base import format_of
+from ..formats.base import format_of, pages_of
 from ..models import Tournament
 from ..tables.problems import counted
 from ..tournaments.listing import with_counts
@@ -31,6 +31,7 @@ def preview_lines(tournament: Tournament) -> tuple[str, str]:
     if total := sum(tournament.prizes):
         facts.append(f"{money_texts([total], tournament.currency)[total]} in prizes")
     state = "Forecasting has ended" if tournament.is_past_deadline else "A forecasting tournament"
+    state = pages_of(tournament).words.reword(state)
     if tournament.published_at:
         state = "The result is out"
     elif tournament.closes_at and not tournament.is_past_deadline:

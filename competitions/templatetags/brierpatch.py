@@ -17,6 +17,8 @@ from django.utils.text import Truncator
 from django.utils.timesince import timeuntil
 from markdown_it import MarkdownIt
 
+from scoring.mechanism import Mechanism
+
 from ..core import wording
 from ..core.conf import setting
 from ..core.glossary import words_in
@@ -140,15 +142,30 @@ def word(tournament: Tournament, name: str) -> str:
 
 
 @register.filter
+def reworded(text: str, tournament: Tournament) -> str:
+    """The site's own text, with the nouns of this tournament's format."""
+    return pages_of(tournament).words.reword(text)
+
+
+@register.filter
+def how_it_works(mechanism: Mechanism, tournament: Tournament) -> str:
+    return pages_of(tournament).how_it_works(mechanism.name)
+
+
+@register.filter
 def format_part(tournament: Tournament, name: str) -> list[str]:
     """For `include`: its format's own version of a template, or else the shared one."""
     return pages_of(tournament).templates(name)
 
 
-@register.simple_block_tag
-def explaining(content: str) -> str:
+@register.simple_block_tag(takes_context=True)
+def explaining(context: template.Context, content: str) -> str:
     """The page, and under it the meaning of each of the site's own words that it uses."""
-    return content + render_to_string("competitions/parts/words.html", {"words": words_in(content)})
+    words = words_in(content)
+    if tournament := context.get("tournament"):
+        own = pages_of(tournament).words
+        words = [(word, own.meanings.get(word) or own.reword(text), name) for word, text, name in words]
+    return content + render_to_string("competitions/parts/words.html", {"words": words})
 
 
 @register.filter

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.utils.text import capfirst
 
-from scoring import registry
+from scoring import metrics, registry
 
 from ..core.wording import moment_text, money_texts
 from ..models import Question, Tournament
@@ -17,15 +17,15 @@ LABELS = {
     "bots_can_win": "Bots can be ranked and win",
     "closes_at": "Close",
     "crowd": "Entrants see the crowd",
-    "distance": "Distance between their forecasts",
+    "distance": "Distance between their answers",
     "domains": "Domains of entrants' addresses",
     "entry": "Who can enter",
-    "final_scope": "Deciding questions",
+    "final_scope": "The winner is decided on",
     "has_own_close": "Has its own close",
     "lower": "Lower bound",
     "opens_at": "Opening",
     "randomness_source": "Randomness for a lottery",
-    "shared": "Questions in common",
+    "shared": "Answers in common",
     "timezone": "Time zone",
     "upper": "Upper bound",
     "usual": "Usual distance",
@@ -92,6 +92,8 @@ def value_text(name: str, value: Any) -> str:
             return value.capitalize()
         case str() if name == "mechanism" and value in registry.mechanisms():
             return registry.get(value).title
+        case str() if name == "metric" and value in metrics.all_metrics():
+            return metrics.get(value).title
         case str() if name not in TYPED_FIELDS and MOMENT.fullmatch(value):
             return moment_text(datetime.fromisoformat(value))
     return str(CHOICES.get(name, {}).get(value, value))

@@ -48,14 +48,15 @@ def _teams(tournament: Tournament) -> str:
 
 
 def _winner(tournament: Tournament) -> str:
-    mechanism = registry.get(tournament.mechanism)
+    mechanism = pages_of(tournament).mechanism(tournament.mechanism)
     unusual = [
         f"{option.label}: {_option_text(tournament.options[option.name])}. {option.help}"
         for option in mechanism.options
         if option.name not in EXPLAINED_APART
         and tournament.options.get(option.name, option.default) != option.default
     ]
-    return " ".join([f"{mechanism.title}. {mechanism.summary}", *unusual])
+    reword = pages_of(tournament).words.reword
+    return " ".join([f"{mechanism.title}. {mechanism.summary}", *map(reword, unusual)])
 
 
 def _option_text(value: object) -> str:
@@ -65,4 +66,4 @@ def _option_text(value: object) -> str:
 def _randomness(tournament: Tournament) -> str:
     if tournament.randomness_source:
         return f"It is seeded by: {tournament.randomness_source}. That rests on the host's word."
-    return "It is seeded by the public drand beacon, at a moment that is named when the forecasts are sealed."
+    return "It is seeded by the public drand beacon, at a moment that is named when the tournament is sealed."

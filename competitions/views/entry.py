@@ -77,6 +77,7 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
         lead = "You are invited to observe. You will see the hidden crowd, so you can never enter."
         return offer(request, tournament, form, lead=lead, action="Become an observer")
     lead = "You are invited to co-host. Hosts can read every forecast, so you will never be able to enter."
+    lead = pages_of(tournament).words.reword(lead)
     return offer(request, tournament, form, lead=lead, action="Become a co-host")
 
 

@@ -5,7 +5,6 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from scoring import registry
 from scoring.mechanism import Mechanism
 
 from ..boards.explanations import explain_entry
@@ -38,6 +37,8 @@ def explanation(request: HttpRequest, access: Access, number: int) -> HttpRespon
     checkpoints = explained.options.get("checkpoints", 1)
     size = min(PAGE_SIZE, CHECKPOINTS_A_PAGE // checkpoints)
     ranks = {name: each.rank_of(number) for name, each in board.rankings.items()}
+    pages, board_page = pages_of(access.tournament), (ranking.position_of(number) or 0) // PAGE_SIZE
+    texts = pages.score_texts(mechanism, ranking.scores[board_page * PAGE_SIZE :][:PAGE_SIZE].tolist())
     return show(
         request,
         access,
@@ -46,14 +47,12 @@ def explanation(request: HttpRequest, access: Access, number: int) -> HttpRespon
         scope=scope,
         mechanism=mechanism,
         refusal=board.refusals.get(wanted),
-        placings=[(each, ranks[name]) for name, each in registry.mechanisms().items() if name in ranks],
+        placings=[(pages.mechanism(name), ranks[name]) for name in board.mechanisms],
         ranks=ranks,
         ranked=ranking.ranked,
         blind_chance=blind_chance(ranking.ranked),
-        board_page=(ranking.position_of(number) or 0) // PAGE_SIZE + 1,
-        score=None
-        if explained.score is None
-        else pages_of(access.tournament).score_text(mechanism, explained.score),
+        board_page=board_page + 1,
+        score=None if explained.score is None else texts[explained.score],
         uncertainty=uncertainty,
         figures=figure_texts(uncertainty.of(number, explained.rank)),
         order=order,

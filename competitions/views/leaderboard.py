@@ -58,13 +58,13 @@ def leaderboard(request: HttpRequest, access: Access) -> HttpResponse:
         unopened=unopened,
         state_key=state_key,
         scope=scope,
-        detailed=_wants_detail(request, access),
-        has_detail=not pages.only_mechanism(scope),
+        detailed=_wants_detail(request, access, board),
+        has_detail=_has_detail(access, board),
         # A mechanism that the public board imposes must not follow the reader to the private one.
         private_mechanism=None if pages.only_mechanism(Scope.PUBLIC) else request.GET.get("mechanism"),
         search=searched(request),
-        wanted=registry.get(wanted),
-        mechanisms=registry.mechanisms().values(),
+        wanted=pages.mechanism(wanted),
+        mechanisms=() if pages.only_mechanism(scope) else registry.mechanisms().values(),
         **(_table(request, access, board, wanted, uncertainty) if board and board.question_count else {}),
     )
 
@@ -99,17 +99,23 @@ def chosen_board(request: HttpRequest, access: Access) -> tuple[str, str]:
     return scope, pages_of(access.tournament).only_mechanism(scope) or wanted
 
 
-def _wants_detail(request: HttpRequest, access: Access) -> bool:
+def _has_detail(access: Access, board: LoadedBoard | None) -> bool:
+    """Whether the board has rank intervals or other mechanisms to show."""
+    return board is not None and (
+        board.has_sheet or not pages_of(access.tournament).only_mechanism(board.scope)
+    )
+
+
+def _wants_detail(request: HttpRequest, access: Access, board: LoadedBoard | None) -> bool:
     """Whether to show the board's details. Asking for another mechanism implies them."""
     asked = request.GET.get("mechanism") or access.tournament.mechanism
-    is_only_one = pages_of(access.tournament).only_mechanism(chosen_board(request, access)[0])
-    return not is_only_one and ("detail" in request.GET or asked != access.tournament.mechanism)
+    return _has_detail(access, board) and ("detail" in request.GET or asked != access.tournament.mechanism)
 
 
 def _table(
     request: HttpRequest, access: Access, board: LoadedBoard, wanted: str, uncertainty: BoardUncertainty
 ) -> dict[str, Any]:
-    mechanism = registry.get(board.shown_mechanism(wanted))
+    mechanism = pages_of(access.tournament).mechanism(board.shown_mechanism(wanted))
     ranking = board.rankings[mechanism.name]
     listing = Listing(access.tournament, board, mechanism.name, searched(request))
     page = paged(request, listing)
@@ -142,13 +148,14 @@ def _rows_html(
     pages = pages_of(access.tournament)
     query = urlencode({"board": board.scope, "mechanism": mechanism.name})
     ranked, own = board.rankings[mechanism.name].ranked, access.entrant and access.entrant.number
+    scores = pages.score_texts(mechanism, [row.score for row in rows])
     shown = [
         {
             **vars(row),
             **figure_texts(row.figures),
             "own": row.number == own,
             "link": f"{request.path}{row.number}/?{query}",
-            "score": pages.score_text(mechanism, row.score),
+            "score": scores[row.score],
             "other_ranks": [rank or "–" for rank in row.other_ranks.values()],
             "bar": row.rank and row.figures.get("best_rank") and interval_bar(row.rank, row.figures, ranked),
         }
@@ -156,7 +163,7 @@ def _rows_html(
     ]
     uncertainty = uncertainty_of(board, mechanism.name)
     context: dict[str, Any] = {
-        "detailed": _wants_detail(request, access),
+        "detailed": _wants_detail(request, access, board),
         "intervals": uncertainty.intervals,
         "odds": uncertainty.odds,
         "lottery": mechanism.lottery,

@@ -4,9 +4,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
-from scoring import registry
-
-from ..boards.reading import current_board, rank_history
+from ..boards.reading import current_board, official_mechanism, rank_history
 from ..formats.questions.calls import calibration, calls_of
 from ..formats.questions.status import seen_questions
 from ..models import Entrant, Scope
@@ -47,7 +45,7 @@ def _on_public_board(access: Access, entrant: Entrant) -> dict[str, Any]:
     board, official = current_board(access, Scope.PUBLIC), access.tournament.mechanism
     if board is None or not board.question_count:
         return {}
-    mechanism = registry.get(board.shown_mechanism(official))
+    mechanism = official_mechanism(access.tournament, board)
     ranking, history = board.rankings[mechanism.name], rank_history(entrant, official)
     # One who is disqualified stays on the stored board until it is scored again.
     scored = access.can_forecast and board.rankings["standard"].position_of(entrant.number) is not None

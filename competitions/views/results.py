@@ -10,6 +10,7 @@ from django_htmx.http import HttpResponseClientRefresh
 from scoring import registry
 
 from ..boards.reading import load_board
+from ..formats.base import pages_of
 from ..formats.questions.exports import program
 from ..models import Result
 from ..people.access import Access
@@ -69,11 +70,11 @@ def _of(request: HttpRequest, access: Access, result: Result) -> dict[str, Any]:
     ranking = board.rankings[board.shown_mechanism(result.mechanism)]
     number = access.entrant.number if access.entrant else None
     own_places = [place for place in result.places if place[1] == number]
-    contenders = results.contenders(result)
+    contenders, installed = results.contenders(result), result.mechanism in registry.mechanisms()
     return {
         "result": result,
         "was_drawn": result.seal.is_lottery and result.mechanism == tournament.mechanism,
-        "mechanism": registry.mechanisms().get(result.mechanism),
+        "mechanism": pages_of(tournament).mechanism(result.mechanism) if installed else None,
         "question_count": board.question_count,
         "ranked": ranking.ranked,
         "podium": results.podium(result),

@@ -13,10 +13,9 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
 from ..boards.reading import current_board, default_scope, official_mechanism
-from ..boards.rows import rows_at
+from ..boards.rows import leading_rows
 from ..core.errors import Hidden
 from ..core.http import PAGE_SIZE
-from ..formats.base import pages_of
 from ..people.access import Access, access_to
 from ..sharing.colours import accent_styles
 from ..sharing.logos import logo_of
@@ -44,8 +43,7 @@ def embed(request: HttpRequest, slug: str) -> HttpResponse:
     if board := current_board(access, default_scope(tournament)):
         mechanism = official_mechanism(tournament, board)
         ranked = board.rankings[mechanism.name].ranked
-        rows = rows_at(tournament, board, mechanism.name, range(min(count or EMBEDDED_ROWS, ranked)))
-        scored = [(row, pages_of(tournament).score_text(mechanism, row.score)) for row in rows]
+        scored = leading_rows(tournament, board, mechanism, count or EMBEDDED_ROWS)
         context |= {"board": board, "mechanism": mechanism, "ranked": ranked, "rows": scored}
     with timezone.override(tournament.timezone):
         return HttpResponse(render_to_string("competitions/embed.html", context))

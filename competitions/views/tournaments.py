@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 from scoring.cutoffs import NEVER
 
 from ..boards.reading import current_board, default_scope, official_mechanism
-from ..boards.rows import rows_at
+from ..boards.rows import leading_rows
 from ..demo.making import demo_is_coming
 from ..formats.base import pages_of
 from ..formats.questions.forecasts.unsaved_answers import tournaments_with_unsaved_answers
@@ -66,12 +66,11 @@ def _standings(access: Access) -> dict[str, Any]:
     if mechanism.lottery and tournament.published_at:
         result = results_of(tournament)[0]
         return {"drawn": placings(result, result.places[:LEADERS]), "final": entrant and final_place(entrant)}
-    rows = rows_at(tournament, board, mechanism.name, range(min(LEADERS, ranking.ranked)))
     return {
         "board": board,
         "mechanism": mechanism,
         "ranked": ranking.ranked,
-        "leaders": [(row, pages_of(tournament).score_text(mechanism, row.score)) for row in rows],
+        "leaders": leading_rows(tournament, board, mechanism, LEADERS),
         "own_rank": entrant and ranking.rank_of(entrant.number),
     }
 
@@ -79,4 +78,7 @@ def _standings(access: Access) -> dict[str, Any]:
 @require_safe
 @tournament_page
 def rules(request: HttpRequest, access: Access) -> HttpResponse:
-    return show(request, access, "rules", amendments=access.tournament.amendments.filter(question=None))
+    tournament = access.tournament
+    amendments, mechanism = tournament.amendments.filter(question=None), tournament.mechanism
+    explained_at = pages_of(tournament).how_it_works(mechanism)
+    return show(request, access, "rules", amendments=amendments, explained_at=explained_at)

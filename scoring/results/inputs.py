@@ -129,9 +129,6 @@ class Terms:
     def sheet(self, rows_of: Callable[[Question], NDArray[np.int32]], entrants: NDArray[np.int64]) -> Sheet:
         return self._questions.sheet_from(rows_of, entrants)
 
-    def sheet_of_finals(self, finals: NDArray[np.int32], entrants: NDArray[np.int64]) -> Sheet:
-        return cast(SolutionSubject, self.subject).sheet_from(finals, entrants)
-
     def sheet_of_best(self, finals: Finals, entrants: NDArray[np.int64]) -> Sheet:
         return cast(SolutionSubject, self.subject).sheet_of_best(finals, entrants)
 

@@ -44,11 +44,18 @@ class SubmissionQuery(Reading):
 
 
 class SolutionQuery(Reading):
-    options = Text(limits.TEXT_LENGTH, required=False, help_text="The classes, separated by |.")
-    lower = Text(50, required=False, help_text="With `upper`, the range of numeric targets.")
+    options = Text(
+        limits.TEXT_LENGTH,
+        required=False,
+        help_text="The classes, or named grades from the lowest, separated by |.",
+    )
+    lower = Text(
+        50, required=False, help_text="With `upper`: the range of numbers under `brier`, or of whole grades."
+    )
     upper = Text(50, required=False)
+    yes = Text(limits.OPTION_LENGTH, required=False, help_text="Of two named classes, the one that is Yes.")
     id = Text(limits.TITLE_LENGTH, required=False, help_text="The heading of the ids, if that is unclear.")
-    target = Text(limits.TITLE_LENGTH, required=False, help_text="The heading of the targets, likewise.")
+    target = Text(limits.TITLE_LENGTH, required=False, help_text="That of the targets, or several with |.")
     preview = serializers.BooleanField(required=False, help_text="Say what would change, and save nothing.")
 
 
@@ -60,12 +67,14 @@ class SolutionRowSerializer(serializers.Serializer):
 
 class SolutionSerializer(serializers.Serializer):
     id_column = serializers.CharField()
-    target_columns = serializers.ListField(child=serializers.CharField(), help_text="One, or one a class.")
+    target_columns = serializers.ListField(
+        child=serializers.CharField(), help_text="One a target, or one a class."
+    )
     examples = SolutionRowSerializer(many=True)
     kind = serializers.CharField(help_text="binary, choice or numeric.")
-    options = serializers.ListField(child=serializers.CharField())
-    lower = serializers.FloatField()
-    upper = serializers.FloatField()
+    options = serializers.ListField(child=serializers.CharField(), help_text="If binary, No and then Yes.")
+    lower = serializers.FloatField(allow_null=True, help_text="Null under any metric but `brier`.")
+    upper = serializers.FloatField(allow_null=True)
     public = serializers.IntegerField(help_text="Rows, as are the next three.")
     private = serializers.IntegerField(help_text="Those that have a target.")
     blank = serializers.IntegerField(help_text="Private rows with none.")
@@ -117,8 +126,9 @@ class SolutionUpload(FileEndpoint):
         """An id, a target and `Usage`. Once anyone has submitted, or the deadline has passed, only targets
         can change, and a blank changes nothing. Correcting a public one scores every submission again.
         """
-        shape = stated_shape(*(query.get(name, "") for name in ("options", "lower", "upper")))
-        change = plan_upload(access.tournament, source, shape, read_options(query))
+        typed = (query.get(name, "") for name in ("options", "lower", "upper"))
+        shape = stated_shape(*typed, metric=access.tournament.test_set.metric)
+        change = plan_upload(access.tournament, source, shape, read_options(query), query.get("yes", ""))
         with transaction.atomic():
             save_change(access.tournament, change, host=request.user)
             if query.get("preview"):
@@ -204,7 +214,8 @@ def read_options(query: dict[str, Any]) -> ReadOptions:
 def _described(solution: SolutionFile) -> dict[str, Any]:
     examples = [dict(zip(("id", "target", "usage"), row, strict=True)) for row in example_rows(solution)]
     columns = {"id_column": solution.headings[0], "target_columns": solution.headings[1:]}
-    return vars(solution.scored) | row_counts(solution) | columns | {"examples": examples}
+    unbounded = {"lower": None, "upper": None}
+    return unbounded | vars(solution.scored) | row_counts(solution) | columns | {"examples": examples}
 
 
 def _shown(access: Access, listed: Any) -> list[Any]:

@@ -120,8 +120,8 @@ class QuestionsFormat(Format):
 
     def sealed_forecasts(
         self, terms: Terms, entrants: NDArray[np.int64], still_working: Callable[[], None]
-    ) -> tuple[NDArray[np.int32], Points]:
-        return sealing.sealed_forecasts(self.tournament, terms, entrants, still_working)
+    ) -> tuple[NDArray[np.int32], Points, None]:
+        return *sealing.sealed_forecasts(self.tournament, terms, entrants, still_working), None
 
     def receipt(self, public: PublicSeal, entrant: Entrant) -> Receipt:
         return sealing.receipt(public, entrant)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from competitions.core.errors import Fault
 from competitions.models import Tournament
 
@@ -30,6 +32,18 @@ class SolutionChecklist:
             return [Fault("solution", "submissions_waiting", message)]
         if not self.rows["private"]:
             return [Fault("solution", "no_private_targets", "Every private target is blank. Fill them in.")]
+        if self._has_one_class():
+            title = self.tournament.test_set.ranked_by.title
+            message = f"{title} needs both classes among the deciding rows. Fill in more targets."
+            return [Fault("solution", "one_class", message)]
         if not self.tournament.test_set.opened_at:
             return [Fault("solution", "not_opened", "Open the private board. Starting the review does that.")]
         return []
+
+    def _has_one_class(self) -> bool:
+        """Whether blanks have left too little for the metric, so that everyone would tie."""
+        solution = solution_of(self.tournament).scored
+        if not solution.metric.needs_both_classes:
+            return False
+        targets = np.asarray(solution.targets)[solution.rows[self.tournament.final_scope]]
+        return bool((targets == targets[0]).all(0).any())

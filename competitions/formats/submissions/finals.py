@@ -1,20 +1,22 @@
 """Which submissions are final. A person and their bots have one set of finals, all from one entry."""
 
 from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from time import monotonic
 
-import numpy as np
 from django.db.models import F, Q, QuerySet
-from numpy.typing import NDArray
 
 from competitions.models import Entrant, Submission, Tournament
-from competitions.models.boards import INTEGERS
 from competitions.people.bots import OWNER, barred_entries, entries_beside
-from scoring.grid import MISSED
+from scoring.finals import Finals
+from scoring.solution import BaseSolution, Cells
+
+from .scores import cells_of
 
 # Of equal scores the latest is final: it may differ on the private rows, and is what its owner thinks now.
 # With no public rows, all are equal.
 FINAL_FIRST = (F("chosen_at").desc(nulls_last=True), Submission.DECIDING_LOSS, "-made_at", "-id")
-GATHERED = 64  # entrants whose finals are turned into columns at a time
+TELL_EVERY = 1  # seconds between a run's signs of life, each of which is a write
 
 
 def finals_of(entrant: Entrant) -> list[Submission]:
@@ -34,20 +36,22 @@ def owners_submissions(entrant: Entrant) -> QuerySet[Submission]:
     return Submission.objects.filter(entrant__in=entries_beside(entrant))
 
 
-def gather_finals(
-    tournament: Tournament, entrants: NDArray[np.int64], cells: NDArray[np.intp]
-) -> NDArray[np.int32]:
-    """The finals as an array of shape (cells, entrants), with MISSED for an entrant with no final."""
-    ids = final_ids(tournament)
-    finals = np.empty((len(cells), len(entrants)), np.int32)
-    for start in range(0, len(entrants), GATHERED):
-        numbers = entrants[start : start + GATHERED].tolist()
-        wanted = {ids[number][0]: line for line, number in enumerate(numbers) if number in ids}
-        lines = np.full((len(numbers), len(cells)), MISSED, np.int32)
-        for pk, data in Submission.objects.filter(pk__in=wanted).values_list("pk", "data"):
-            np.frombuffer(data, INTEGERS).take(cells, out=lines[wanted[pk]], mode="clip")
-        finals[:, start : start + GATHERED] = lines.T
-    return finals
+def stored_finals(
+    ids: Mapping[int, Sequence[int]],
+    solution: BaseSolution,
+    still_working: Callable[[], object] = lambda: None,
+) -> Finals:
+    """The finals with these ids. Each is read only when it is needed, as they can be gigabytes in all."""
+    told_at = monotonic()
+
+    def read(pk: int) -> Cells:
+        nonlocal told_at
+        if monotonic() - told_at > TELL_EVERY:
+            still_working()
+            told_at = monotonic()
+        return cells_of(Submission.objects.values_list("data", flat=True).get(pk=pk), solution)
+
+    return Finals(ids, read)
 
 
 def _final_ids(tournament: Tournament, submissions: QuerySet[Submission]) -> dict[int, list[int]]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, cast
 
 import numpy as np
-from django.db.models import Count, Max, QuerySet
+from django.db.models import Count, F, Max, QuerySet
 from django.utils import timezone
 from numpy.typing import NDArray
 
@@ -16,9 +16,10 @@ from competitions.boards.reading import LoadedBoard
 from competitions.boards.scored import Scored
 from competitions.models import Board, Entrant, Run, Scope, Submission, TestSet, Tournament, User
 from competitions.people.access import Access
-from scoring.results import PublicSeal, Receipt, Terms
+from scoring.analysis import Comparison, Uncertainty, bootstrap_finals, compare_finals
+from scoring.finals import Finals
+from scoring.results import Inputs, PublicSeal, Receipt, Terms
 from scoring.results import limits as bundle_limits
-from scoring.results.digest import submission_digest
 from scoring.sheet import Sheet
 
 from ..base import Format, GradeColumns, Points, Progress
@@ -26,15 +27,13 @@ from . import boards, rules, settings
 from .baselines import baselines_on
 from .checklist import SolutionChecklist
 from .deadline import awaits_opening, note_deadline, open_private_board
-from .finals import finals_of, gather_finals
+from .finals import final_ids, finals_of, stored_finals
 from .grades import grade_columns
 from .merges import merge_submissions, require_within_quota
 from .pages import SubmissionsPages
 from .scores import cells_of
 from .solutions import load_solution, solution_of
 from .summaries import summarise
-
-COMPARED_ROWS = 5_000  # evenly spaced
 
 
 class SubmissionsFormat(Format):
@@ -48,6 +47,7 @@ class SubmissionsFormat(Format):
     answers_before_joining = False
     keeps_rank_history = False  # it has a board for each submission
     scores_every_entry = False
+    longest_entry = bundle_limits.CELLS  # a solution is refused for its own size as it is read
 
     def own_settings(self) -> dict[str, Any]:
         return {name: getattr(self.tournament.test_set, name) for name in self.own_defaults}
@@ -110,13 +110,13 @@ class SubmissionsFormat(Format):
 
     def bundle_rows(self) -> int:
         current = TestSet.objects.filter(tournament=self.tournament)
-        return current.values_list("solution__cells", flat=True).first() or 0
+        return current.values_list(F("solution__cells") * F("finals"), flat=True).first() or 0
 
     def too_large_message(self, *, too_many_rows: bool) -> str:
         return (
-            "That would make this test set too large to publish. Its public and private rows times its "
-            f"classes can be at most {bundle_limits.ROWS:,}. Times its entrants, they can be at most "
-            f"{bundle_limits.CELLS:,}."
+            "That would make this test set too large to publish. The numbers in a submission (its public and "
+            "private rows, times its columns of predictions), times the finals for each entrant, times the "
+            f"entrants, can be at most {bundle_limits.CELLS:,}."
         )
 
     def size_text(self, opened_questions: int) -> str:
@@ -126,7 +126,8 @@ class SubmissionsFormat(Format):
         test_set = self.tournament.test_set
         if not (test_set.solution_id and test_set.deadline_passed and test_set.opened_at):
             return terms
-        return replace(terms, solution=load_solution(test_set.solution_id).scored)
+        rules = replace(terms.rules, finals=test_set.finals)
+        return replace(terms, rules=rules, solution=load_solution(test_set.solution_id).scored)
 
     def with_stored_subject(self, terms: Terms, board: Board) -> Terms:
         if not board.solution_id:
@@ -135,7 +136,7 @@ class SubmissionsFormat(Format):
         return replace(terms, rules=rules, solution=load_solution(board.solution_id).scored)
 
     def sheet(self, terms: Terms, entrants: NDArray[np.int64], on_progress: Progress) -> Sheet:
-        return boards.sheet_of_finals(self.tournament, terms, entrants)
+        return boards.sheet_of_finals(self.tournament, terms, entrants, lambda: on_progress(0))
 
     def score_boards(self, by_scope: dict[str, Terms], run: Run) -> dict[str, Scored]:
         return {
@@ -164,6 +165,13 @@ class SubmissionsFormat(Format):
     def grade_columns(self, access: Access) -> GradeColumns:
         return grade_columns(access)
 
+    def standard_intervals(
+        self, terms: Terms, ranks: NDArray[np.int32], still_working: Callable[[], None]
+    ) -> Uncertainty | None:
+        assert terms.solution
+        finals = stored_finals(final_ids(self.tournament), terms.solution, still_working)
+        return bootstrap_finals(terms.solution, terms.rules.scope, finals, np.arange(len(ranks)), ranks)
+
     def break_down(self, explained: Explanation, entrant: Entrant, terms: Terms) -> Explanation:
         if not terms.solution:
             return explained
@@ -172,19 +180,26 @@ class SubmissionsFormat(Format):
     def checklist(self) -> SolutionChecklist:
         return SolutionChecklist(self.tournament)
 
-    def to_compare(self, sheet: Sheet) -> Sheet:
-        rows = len(sheet.questions)
-        return sheet.take(range(0, rows, rows // COMPARED_ROWS + 1)) if rows else sheet
+    def compare(
+        self, terms: Terms, entrants: NDArray[np.int64], still_working: Callable[[], None]
+    ) -> Comparison:
+        if terms.solution is None:
+            return super().compare(terms, entrants, still_working)
+        finals = stored_finals(final_ids(self.tournament), terms.solution, still_working)
+        return compare_finals(terms.solution, finals.without([*terms.excluded, *terms.barred]))
 
     def sealed_forecasts(
         self, terms: Terms, entrants: NDArray[np.int64], still_working: Callable[[], None]
-    ) -> tuple[NDArray[np.int32], Points]:
-        return gather_finals(self.tournament, entrants, np.arange(terms.rows)), {}
+    ) -> tuple[NDArray[np.int32], Points, Finals | None]:
+        assert terms.solution
+        finals = stored_finals(final_ids(self.tournament), terms.solution, still_working)
+        inputs = Inputs.of_finals(terms, entrants, finals)
+        return inputs.forecasts, {}, inputs.finals
 
     def receipt(self, public: PublicSeal, entrant: Entrant) -> Receipt:
-        finals, solution = finals_of(entrant), solution_of(self.tournament).scored
-        digest = submission_digest(cells_of(finals[0].data, solution) if finals else None)
-        return replace(public.receipt(entrant.number, ()), submission=digest)
+        solution = solution_of(self.tournament).scored
+        finals = (cells_of(final.data, solution) for final in finals_of(entrant))
+        return public.receipt(entrant.number, ()).with_finals(finals)
 
     def changes_since(self, sealed: Terms) -> list[str]:
         return [] if sealed.solution == solution_of(self.tournament).scored else ["the solution"]

@@ -1,5 +1,7 @@
 """What a tournament with a test set puts on the shared pages."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest
@@ -7,13 +9,15 @@ from django.http import HttpRequest
 from competitions.models import Scope
 from competitions.people.access import Access
 from scoring.mechanism import Mechanism
+from scoring.metrics import BRIER
 
 from ..pages import PUBLISH, RESOLVE, WAIT, WRITE, Pages, Tab, ToDo
 from . import data_files
 from .deadline import why_not_extended
 from .rescoring import last_rescored
+from .scores import score_texts
 from .settings import OWN_DEFAULTS
-from .solutions import has_solution, row_counts, solution_of
+from .solutions import has_solution, row_counts, solution_of, targets_text
 from .words import WORDS
 
 
@@ -64,14 +68,34 @@ class SubmissionsPages(Pages):
         return [fill_in, leave] if rows["private"] else [fill_in]
 
     def only_mechanism(self, scope: str) -> str | None:
-        return "standard" if scope == Scope.PUBLIC else None
+        return "standard" if scope == Scope.PUBLIC or self.tournament.test_set.metric != BRIER else None
 
     def row_fields(self, scope: str) -> tuple[str, ...]:
         return ("submissions", "last_submitted_at") if scope == Scope.PUBLIC else ()
 
-    def score_text(self, mechanism: Mechanism, score: float) -> str:
-        """A score as text, with more digits than usual, because losses over many rows lie close together."""
-        return mechanism.format_score(score) if mechanism.lottery else f"{score:.6f}"
+    def mechanism(self, name: str) -> Mechanism:
+        """Under any metric but `brier`, the standard rule goes by the metric's name."""
+        usual, metric = super().mechanism(name), self.tournament.test_set.ranked_by
+        if name != "standard" or metric.name == BRIER:
+            return replace(usual, summary=WORDS.reword(usual.summary), meaning=WORDS.reword(usual.meaning))
+        return replace(
+            usual,
+            title=metric.title,
+            summary=f"The {'highest' if metric.higher_wins else 'lowest'} score wins.",
+            meaning=f"The metric is {metric.title}.",
+            score_label=metric.title,
+            higher_wins=metric.higher_wins,
+        )
+
+    def how_it_works(self, mechanism: str) -> str:
+        under_brier = self.tournament.test_set.metric == BRIER
+        return super().how_it_works(mechanism) if under_brier else self.address("rules")
+
+    def score_texts(self, mechanism: Mechanism, scores: Iterable[float]) -> dict[float, str]:
+        """With more digits than usual, because scores over many rows lie close together."""
+        if mechanism.lottery:
+            return super().score_texts(mechanism, scores)
+        return score_texts(self.tournament.test_set.ranked_by, scores)
 
 
 def data_facts(access: Access) -> dict[str, Any]:
@@ -81,7 +105,8 @@ def data_facts(access: Access) -> dict[str, Any]:
     files = list(data_files.data_files(access)) if allowed else []
     return {
         "row_count": len(solution.ids) if solution else 0,
-        "shape": solution.scored.shape if solution else None,
+        "shape": solution.shape if solution else None,
+        "targets": targets_text(solution) if solution else "",
         "rescored_at": last_rescored(access.tournament),
         "may_download": allowed,
         "files": files,

@@ -2,22 +2,26 @@
 
 from competitions.models import Tournament
 from competitions.tournaments.rules import bots_rule, prizes_rule
+from scoring.metrics import BRIER
+
+SEVERAL_TARGETS = "With several target columns, the score is the mean over them. "
 
 
 def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
+    test_set, metric = tournament.test_set, tournament.test_set.ranked_by
     covered = "the private rows" if tournament.final_scope == Tournament.FinalScope.PRIVATE else "all rows"
     return [
         (
-            "Submissions",
-            f"Up to {tournament.test_set.daily_submissions} a day, from midnight, {tournament.timezone} "
-            "time. Each gets its public score at once: its mean squared error on the public rows, with any "
-            "numbers as shares of their range. A file that is refused is not counted.",
+            "Metric",
+            f"{metric.title}. {metric.formula} {SEVERAL_TARGETS * (metric.name != BRIER)}{metric.direction}",
         ),
+        ("What you upload", f"A file with a row for every id. {metric.uploads}"),
         (
-            "Your final",
-            "One submission is your final, and you can choose it until the deadline. Otherwise it is the one "
-            "with your best public score, and the latest of equals.",
+            "Submissions",
+            f"Up to {test_set.daily_submissions} a day, from midnight, {tournament.timezone} time. Each gets "
+            "its score on the public rows at once. A file that is refused is not counted.",
         ),
+        _finals_rule(test_set.finals, covered),
         (
             "Deciding board",
             f"The private board decides. It scores the finals on {covered}, and stays hidden until the "
@@ -25,7 +29,7 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
         ),
         (
             "Privacy",
-            "Your final's predictions become public with the result, as do the targets. Hosts can see your "
+            "Your finals' predictions become public with the result, as do the targets. Hosts can see your "
             "e-mail address.",
         ),
         (
@@ -33,6 +37,22 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
             "One account a person. Hosts are never ranked, and the scoring rules lock at the first "
             "submission.",
         ),
-        ("Bots", f"{bots_rule(tournament)} You and your bots share one daily limit and one final."),
+        (
+            "Bots",
+            f"{bots_rule(tournament)} You and your bots share one daily limit and one set of finals.",
+        ),
         ("Prizes", prizes_rule(tournament)),
     ]
+
+
+def _finals_rule(finals: int, covered: str) -> tuple[str, str]:
+    latest = "The latest of equals goes first, so with no public rows it is your latest."
+    if finals == 1:
+        chosen = "One submission is your final, and you can choose it until the deadline."
+        return "Your final", f"{chosen} Otherwise it is the one with your best public score. {latest}"
+    return (
+        "Your finals",
+        f"Up to {finals} submissions are your finals, and the best of them on {covered} counts. You can "
+        "choose them until the deadline. Each place that you leave goes to your next best public score. "
+        + latest,
+    )

@@ -7,8 +7,10 @@ from competitions.core.errors import Conflict, Invalid
 from competitions.models import TestSet, Tournament, User
 from competitions.tournaments.amendments import apply_changes, check_fields
 from competitions.tournaments.closes import require_future
+from scoring import metrics
 from scoring.learners import LEARNERS
 
+from ..capacity import require_capacity
 from .deadline import extend_deadline
 from .solutions import check_scorable, has_solution, solution_of
 
@@ -26,9 +28,20 @@ def save_own_settings(tournament: Tournament, values: dict[str, Any]) -> dict[st
         message = "The baselines were read under the present metric. Delete them before you change it."
         raise Conflict("has_baselines", message, item="metric")
     check_fields(test_set)
+    if test_set.metric not in (known := metrics.all_metrics()):
+        raise Invalid("bad_option", f"Choose the metric: one of {', '.join(known)}.", item="metric")
+    if test_set.metric != metrics.BRIER and tournament.mechanism != "standard":
+        message = (
+            f"Under {test_set.ranked_by.title} the mechanism is Standard. The others need the Brier score."
+        )
+        raise Invalid("bad_option", message, item="mechanism")
+    if "metric" in changes:
+        test_set.solution = None  # each metric reads a file in its own way
     if test_set.finals > 1 and tournament.mechanism != "standard":
         raise Invalid("bad_option", "Any mechanism but Standard allows one final.", item="finals")
     test_set.save()
+    if "finals" in changes:
+        require_capacity(tournament)
     return changes
 
 
@@ -46,7 +59,7 @@ def check_settings(tournament: Tournament) -> None:
 
 def follow_settings(tournament: Tournament, before: Tournament, changed: Collection[str], host: User) -> None:
     if ("options" in changed or "mechanism" in changed) and has_solution(tournament):
-        check_scorable(tournament, solution_of(tournament).scored.shape)
+        check_scorable(tournament, solution_of(tournament))
     if "closes_at" in changed:
         if before.closes_at and before.is_past_deadline:
             extend_deadline(tournament, before.closes_at, host=host)

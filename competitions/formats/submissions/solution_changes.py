@@ -6,12 +6,13 @@ from uuid import UUID
 import numpy as np
 from numpy.typing import NDArray
 
-from competitions.core.errors import Conflict
+from competitions.core.errors import Conflict, Invalid
 from competitions.models import Tournament
 from competitions.tables.problems import listed
-from scoring.grid import MISSED
+from scoring import errors
+from scoring.metric_solution import MetricSolution
 
-from .files.solution import IGNORED, PRIVATE, PUBLIC, SolutionFile
+from .files.solution import IGNORED, PRIVATE, PUBLIC, SolutionFile, solution_file
 from .secrecy import Searched
 
 LOCKED = "The ids, usages and kind of target are locked, so a new file can change only targets."
@@ -30,44 +31,62 @@ class SolutionChange:
     @property
     def places(self) -> NDArray[np.intp]:
         """The indexes of the targets that change."""
-        return np.flatnonzero(self.new.targets != (self.old or self.new).targets)
+        return np.flatnonzero(_differ(self.old or self.new, self.new))
 
     @property
     def counts(self) -> dict[str, int]:
         places = self.places
-        before, after = (self.old or self.new).targets[places], self.new.targets[places]
+        before, after = _known(self.old or self.new)[places], _known(self.new)[places]
         private = self.new.usage[places] == PRIVATE
         kinds = {
             "public_corrected": ~private,
-            "private_corrected": private & (before != MISSED) & (after != MISSED),
-            "filled_in": before == MISSED,
-            "withdrawn": after == MISSED,
+            "private_corrected": private & before & after,
+            "filled_in": ~before,
+            "withdrawn": ~after,
         }
         return {name: int(rows.sum()) for name, rows in kinds.items()}
 
 
 def merged(tournament: Tournament, old: SolutionFile, file: SolutionFile, target_named: bool) -> SolutionFile:
     """The stored solution, with each target that the file gives."""
-    if file.scored.shape != old.scored.shape:
+    if file.shape != old.shape:
         raise _locked("has other classes or bounds")
-    for fault, ids in ("lacks", set(old.ids) - set(file.ids)), ("adds", set(file.ids) - set(old.ids)):
-        if ids:
-            raise _locked(f"{fault} {listed(sorted(ids), 5)}")
+    if file.targets.shape[1:] != old.targets.shape[1:]:
+        raise _locked("has another number of target columns")
+    if file.ids != old.ids:
+        lacking, added = set(old.ids) - set(file.ids), set(file.ids) - set(old.ids)
+        raise _locked(f"{'lacks' if lacking else 'adds'} {listed(sorted(lacking or added), 5)}")
     # Kaggle's files mark a game that was never played as ignored.
     withdrawn = (old.usage == PRIVATE) & (file.usage == IGNORED)
     if moved := np.flatnonzero((file.usage != old.usage) & ~withdrawn).tolist():
         raise _locked(f"has another usage for {listed([old.ids[place] for place in moved], 5)}")
-    targets = np.where((file.targets != MISSED) | withdrawn, file.targets, old.targets)
-    if not tournament.test_set.deadline_passed and ((old.targets == MISSED) & (targets != MISSED)).any():
+    if not tournament.test_set.deadline_passed and (_known(file) & ~_known(old)).any():
         message = "A blank target can be filled in only after the deadline, since entrants may know it too."
         raise Conflict("deadline_ahead", message, item="file")
+    targets, given = old.targets.copy(), _known(file) | withdrawn
+    targets[given] = file.targets[given]
+    kept = targets[old.usage != IGNORED]
+    new = solution_file(old.headings, old.ids, old.usage, old.shape, kept, old.scored.metric.name)
+    if isinstance(new.scored, MetricSolution):
+        try:
+            new.scored.check()
+        except errors.Invalid as error:
+            raise Invalid("bad_file", f"{error} Nothing was saved.", item="file") from None
     # Entrants' programs use the headings, so those change only if the wrong column was being scored.
-    rename = target_named and (targets != old.targets)[old.usage == PUBLIC].any()
-    return replace(
-        old,
-        headings=[old.headings[0], *(file if rename else old).headings[1:]],
-        scored=replace(old.scored, targets=tuple(targets[old.usage != IGNORED].tolist())),
-    )
+    rename = target_named and _differ(old, new)[old.usage == PUBLIC].any()
+    return replace(new, headings=[old.headings[0], *file.headings[1:]]) if rename else new
+
+
+def _known(file: SolutionFile) -> NDArray[np.bool_]:
+    """Whether each row has its target. An ignored one has none."""
+    known = np.zeros(len(file.ids), bool)
+    known[file.usage != IGNORED] = file.scored.known
+    return known
+
+
+def _differ(old: SolutionFile, new: SolutionFile) -> NDArray[np.bool_]:
+    unequal = (old.targets != new.targets).reshape(len(old.ids), -1).any(1)
+    return unequal & (_known(old) | _known(new))  # a blank may be NaN, which equals nothing
 
 
 def _locked(fault: str) -> Conflict:

@@ -15,11 +15,12 @@ from competitions.core.errors import Conflict, Fault, Invalid
 from competitions.core.options_and_ranges import check_shape, read_shape, shape_columns, shape_of
 from competitions.jobs.runs import queue_scoring
 from competitions.models import Solution, Submission, Tournament, User
-from competitions.models.boards import INTEGERS
+from competitions.models.boards import FLOATS, INTEGERS
 from competitions.people.host_actions import host_action
-from competitions.tables.problems import FileError
+from competitions.tables.problems import FileError, listed
 from competitions.tables.source import ReadOptions, Source
 from competitions.tournaments.settings import require_supported_kinds
+from scoring import limits as bundle_limits
 from scoring import registry
 from scoring.kinds import Shape
 from scoring.kinds.text import BadValue
@@ -28,20 +29,22 @@ from scoring.metrics import BRIER
 from ..capacity import require_capacity
 from .deadline import note_deadline
 from .files.sizes import full_bytes
-from .files.solution import PRIVATE, PUBLIC, USAGE_NAMES, SolutionFile, read_solution, solution_file
+from .files.solution import IGNORED, PRIVATE, PUBLIC, USAGE_NAMES, SolutionFile, read_solution, solution_file
 from .layout import same_layout
 from .rescoring import public_losses, rescore
 from .secrecy import check_other_files, search_small_files
 from .solution_changes import SolutionChange, merged
 
 EXAMPLES = 3
+NAMED_CLASSES = 20
 
 
 @lru_cache(maxsize=4)
 def load_solution(solution_id: UUID) -> SolutionFile:
     stored = Solution.objects.get(pk=solution_id)
-    usage, targets = np.frombuffer(stored.usage, np.uint8), np.frombuffer(stored.targets, INTEGERS).tolist()
-    return solution_file(stored.headings, stored.ids, usage, shape_of(**stored.shape), targets)
+    usage, shape = np.frombuffer(stored.usage, np.uint8), shape_of(**stored.shape)
+    targets = np.frombuffer(stored.targets, INTEGERS if stored.metric == BRIER else FLOATS)
+    return solution_file(stored.headings, stored.ids, usage, shape, targets, stored.metric)
 
 
 def solution_of(tournament: Tournament) -> SolutionFile:
@@ -70,6 +73,25 @@ def example_rows(solution: SolutionFile) -> list[tuple[str, str, str]]:
         for usage in (PUBLIC, PRIVATE)
         for place in np.flatnonzero(solution.usage == usage)[:EXAMPLES].tolist()
     ]
+
+
+def targets_text(solution: SolutionFile) -> str:
+    """The kind of target, as entrants may know it."""
+    shape, metric = solution.shape, solution.scored.metric
+    if metric.name == BRIER:
+        return shape.summary
+    if shape.has_range:
+        kind = "Numbers"
+    elif shape.kind == "binary":
+        no, yes = shape.options or ("0", "1")
+        kind = f"“{yes}” for Yes, and “{no}” for No"
+    elif metric.gives == "grades" and len(shape.options) > NAMED_CLASSES:
+        kind = f"Grades from “{shape.options[0]}” to “{shape.options[-1]}”"
+    else:
+        noun = "grades, lowest first" if metric.gives == "grades" else "classes"
+        kind = f"{len(shape.options):,} {noun}: {listed(shape.options, NAMED_CLASSES)}"
+    columns = f", in each of {listed(solution.headings[1:], NAMED_CLASSES)}"
+    return kind + columns * solution.has_several_targets
 
 
 def row_counts(solution: SolutionFile) -> dict[str, int]:
@@ -108,30 +130,39 @@ def stated_shape(options: str, lower: str, upper: str, metric: str = BRIER) -> S
     return shape if options or lower or upper else None
 
 
-def check_scorable(tournament: Tournament, shape: Shape) -> None:
-    require_supported_kinds(tournament, {shape.kind})
+def check_scorable(tournament: Tournament, solution: SolutionFile) -> None:
+    """Refuse a solution under `brier` that the mechanism cannot score. The other metrics need none."""
+    if solution.scored.metric.name != BRIER:
+        return
+    require_supported_kinds(tournament, {solution.shape.kind})
     mechanism = registry.get(tournament.mechanism)
-    if not (mechanism.rests_on_losses or shape.least_chance):
+    if not (mechanism.rests_on_losses or solution.shape.least_chance):
         message = f"{mechanism.title} cannot score numeric targets. Choose another mechanism in the settings."
         raise Invalid("unsupported_kind", message, item="mechanism")
 
 
 def put_solution(
-    tournament: Tournament, source: Source, *, host: User, shape: Shape | None = None, options: ReadOptions
+    tournament: Tournament,
+    source: Source,
+    *,
+    host: User,
+    shape: Shape | None = None,
+    options: ReadOptions,
+    yes: str = "",
 ) -> SolutionFile:
-    change = plan_upload(tournament, source, shape, options)
+    change = plan_upload(tournament, source, shape, options, yes)
     save_change(tournament, change, host=host)
     return change.new
 
 
 def plan_upload(
-    tournament: Tournament, source: Source, shape: Shape | None, options: ReadOptions
+    tournament: Tournament, source: Source, shape: Shape | None, options: ReadOptions, yes: str = ""
 ) -> SolutionChange:
+    """`shape` and `yes` are what the host stated: the kind of target, and which of two classes is Yes."""
     old = solution_of(tournament) if is_locked(tournament) else None
+    shape, headings = (shape or old.shape, old.headings) if old else (shape, ())
     with as_refusal():
-        file = read_solution(
-            source, shape or (old.scored.shape if old else None), options, old.headings if old else ()
-        )
+        file = read_solution(source, shape, options, headings, tournament.test_set.metric, yes)
     return plan_change(tournament, file, options)
 
 
@@ -140,7 +171,7 @@ def plan_change(tournament: Tournament, file: SolutionFile, options: ReadOptions
     rests_on = _state(tournament)
     old = solution_of(tournament) if rests_on[1] else None
     new = merged(tournament, old, file, "target" in dict(options.columns)) if old else _whole(file)
-    check_scorable(tournament, new.scored.shape)
+    check_scorable(tournament, new)
     change = SolutionChange(new, old, rests_on, search_small_files(tournament, new))
     if change.counts["public_corrected"]:
         with COMPUTING.admit(insisting=True):
@@ -151,9 +182,9 @@ def plan_change(tournament: Tournament, file: SolutionFile, options: ReadOptions
 def save_change(tournament: Tournament, change: SolutionChange, *, host: User) -> None:
     new, counts = change.new, change.counts
     with host_action(tournament, by=host, action="set solution") as entry:
-        if _state(tournament) != change.rests_on:
+        if _state(tournament) != change.rests_on or new.scored.metric.name != tournament.test_set.metric:
             raise Conflict("solution_changed", "The test set has just changed. Send the file again.")
-        check_scorable(tournament, new.scored.shape)
+        check_scorable(tournament, new)
         if change.old and not change.places.size:
             entry.action = ""
             return
@@ -162,11 +193,12 @@ def save_change(tournament: Tournament, change: SolutionChange, *, host: User) -
             raise Conflict("has_baselines", message)
         tournament.test_set.solution = Solution.objects.create(
             tournament=tournament,
-            shape=shape_columns(new.scored.shape),
+            metric=new.scored.metric.name,
+            shape=shape_columns(new.shape),
             headings=new.headings,
             ids=new.ids,
             usage=new.usage.tobytes(),
-            targets=new.scored.target_array.astype(INTEGERS).tobytes(),
+            targets=new.targets[new.usage != IGNORED].astype(new.scored.dtype).tobytes(),
             cells=new.scored.cells,
         )
         tournament.test_set.started_at = tournament.test_set.started_at or timezone.now()
@@ -190,5 +222,13 @@ def _whole(file: SolutionFile) -> SolutionFile:
     if full_bytes(file) > limits.TEST_SET_FILE_BYTES:
         megabytes = limits.TEST_SET_FILE_BYTES // limits.MEGABYTE
         message = f"A submission would be over {megabytes} MB. Use fewer rows or classes, or shorter ids."
+        raise Invalid("too_large", message, item="file")
+    # Under brier, every mechanism scores all of the finals as one sheet.
+    most = bundle_limits.ROWS if file.scored.metric.name == BRIER else bundle_limits.SUBMISSION_CELLS
+    if file.scored.cells > most:
+        message = (
+            f"A submission would have {file.scored.cells:,} numbers in its public and private rows, and can "
+            f"have {most:,} under this metric. Use fewer rows, classes or target columns."
+        )
         raise Invalid("too_large", message, item="file")
     return file

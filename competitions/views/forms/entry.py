@@ -26,7 +26,7 @@ class EntryNameForm(forms.Form):
 
 
 class JoinForm(EntryNameForm):
-    is_bot = forms.BooleanField(label="This entry is a bot: a program makes its forecasts", required=False)
+    is_bot = forms.BooleanField(label="This entry is a bot: a program does its work", required=False)
 
     def __init__(self, data: Any, *, initial: dict[str, str], answered: int) -> None:
         super().__init__(data, initial=initial)

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.utils import timezone
 
-from scoring import registry
+from scoring import metrics, registry
 from scoring.kinds.text import BadValue
 from scoring.options import MOST_CHECKPOINTS, Option
 
@@ -34,11 +34,26 @@ KEPT_IF_EMPTY = ("format", "crowd", "team_size", "daily_submissions", "metric", 
 SETTLED_BY_FILES = (*KEPT_IF_EMPTY, "timezone", "closes_at", "entry", "domains", "timing", "checkpoints")
 LAST, EARLY = "last", "early"
 USUAL_CHECKPOINTS = 20
+UPLOADS = {
+    "chances": "Chances",
+    "scores": "Any numbers that put Yes above No",
+    "labels": "Classes",
+    "grades": "Whole grades",
+    "numbers": "Numbers",
+}
 
 
 def official_mechanisms(first: str = registry.RECOMMENDED) -> list[Any]:
     official = (mechanism for mechanism in registry.mechanisms().values() if mechanism.can_be_official)
     return sorted(official, key=lambda mechanism: mechanism.name != first)
+
+
+def metric_choices() -> list[tuple[str, list[tuple[str, str]]]]:
+    every = metrics.all_metrics().values()
+    return [
+        (label, [(each.name, each.title) for each in every if each.gives == gives])
+        for gives, label in UPLOADS.items()
+    ]
 
 
 class TournamentForm(forms.Form):
@@ -58,7 +73,7 @@ class TournamentForm(forms.Form):
     timezone = forms.ChoiceField(label="Time zone", choices=zone_choices)
     closes_at = MomentField(
         label="Forecasting deadline",
-        help_text="Set it well before the outcomes are known, or it rewards whoever forecasts last.",
+        help_text="Set it well before the outcomes are known, or it rewards whoever answers last.",
     )
     visibility = forms.ChoiceField(
         label="Who can see it", choices=Tournament.Visibility, widget=forms.RadioSelect
@@ -92,13 +107,18 @@ class TournamentForm(forms.Form):
         required=False,
         help_text="After the deadline, files are still scored, but never ranked.",
     )
-    metric = forms.ChoiceField(required=False, choices=[("brier", "Brier")])
+    metric = forms.ChoiceField(
+        required=False,
+        choices=metric_choices,
+        help_text="It scores each submission. The list is grouped by what entrants upload. "
+        "If you change it after uploading the solution, you upload that again.",
+    )
     finals = forms.IntegerField(
         label="Finals for each entrant",
         required=False,
         min_value=1,
         max_value=limits.FINALS,
-        help_text="The best of them on the private rows counts. Any mechanism but Standard allows one.",
+        help_text="The best of them on the private rows counts.",
     )
     secret_targets = forms.BooleanField(
         label="Keep the targets secret",
@@ -189,9 +209,11 @@ class TournamentForm(forms.Form):
         )
         if not (current.domains or can_verify_addresses()):
             del self.fields["domains"]
+        self.planned = tournament or Tournament(format=self._format())
         self.unused = self._unused_fields()
         for name in self.unused & self.fields.keys():
             del self.fields[name]
+        _reword(self, self.planned)
         if tournament:
             remember_what_was_shown(self)
         if locked:
@@ -199,12 +221,13 @@ class TournamentForm(forms.Form):
             for name in rules & self.fields.keys():
                 self.fields[name].disabled = True
 
-    def _unused_fields(self) -> set[str]:
-        if self.tournament:
-            return {"slug", "format"} | _fields_of_other_formats(self.tournament)
+    def _format(self) -> str:
         sent = self.data.get("format")
-        planned = Tournament(format=sent if sent in Tournament.Format.values else self.initial["format"])
-        return _fields_of_other_formats(planned) | set(pages_of(planned).unasked_at_first)
+        return sent if sent in Tournament.Format.values else self.initial["format"]
+
+    def _unused_fields(self) -> set[str]:
+        unasked = ("slug", "format") if self.tournament else pages_of(self.planned).unasked_at_first
+        return _fields_of_other_formats(self.planned) | set(unasked)
 
     @property
     def option_fields(self) -> list[forms.BoundField]:
@@ -245,6 +268,10 @@ class TournamentForm(forms.Form):
     def clean(self) -> None:
         values = self.cleaned_data
         values |= {name: self.initial[name] for name in KEPT_IF_EMPTY if not values.get(name)}
+        if (
+            values["metric"] != metrics.BRIER
+        ):  # the stylesheet then hides the mechanisms, but one is still sent
+            values["mechanism"] = "standard"
 
     def unseen_odds(self) -> BestEntrantsOdds | None:
         """The odds of a newly picked lottery, which a host must see before it is saved.
@@ -274,6 +301,10 @@ class TournamentForm(forms.Form):
         """The settings for `create_tournament` or, for an existing tournament, just those that changed."""
         values = changed(self) if self.tournament else dict(self.cleaned_data)
         values = {name: value for name, value in values.items() if name not in self.unused}
+        if "metric" in values:
+            values["mechanism"] = self.cleaned_data["mechanism"]
+        if values.get("mechanism", "standard") != "standard" and "finals" in self.fields:
+            values["finals"] = 1  # it is hidden, as the other mechanisms allow one
         if not (self.tournament or values["slug"]):
             values["slug"] = free_slug(values["title"])
         deadline = self.initial["closes_at"]
@@ -310,11 +341,20 @@ class CopyForm(forms.Form):
     def __init__(self, data: Any, *, tournament: Tournament) -> None:
         super().__init__(data, initial={"title": tournament.title})
         self.fields["closes_at"].help_text = pages_of(tournament).words.copy_deadline
+        _reword(self, tournament)
         for name in _fields_of_other_formats(tournament) & self.fields.keys():
             self.fields[name].widget = forms.HiddenInput()
 
     def clean_slug(self) -> str:
         return self.cleaned_data["slug"] or free_slug(self.cleaned_data.get("title", ""))
+
+
+def _reword(form: forms.Form, tournament: Tournament) -> None:
+    reword = pages_of(tournament).words.reword
+    for field in form.fields.values():
+        field.label, field.help_text = field.label and reword(str(field.label)), reword(str(field.help_text))
+    if isinstance(scope := form.fields.get("final_scope"), forms.ChoiceField):
+        scope.choices = [(value, reword(str(label))) for value, label in Tournament.FinalScope.choices]
 
 
 def _fields_of_other_formats(tournament: Tournament) -> set[str]:

@@ -21,7 +21,6 @@ from ...formats.submissions.solutions import (
     row_counts,
     save_change,
     solution_of,
-    stated_shape,
 )
 from ...people.access import Access
 from ...tables.problems import counted, listed
@@ -49,16 +48,15 @@ def solution(request: HttpRequest, access: Access) -> HttpResponse:
     locked = is_locked(tournament)
     if locked and "upload" in request.GET:
         return _change_targets(request, access)
-    form = SolutionForm(posted(request), request.FILES or None)
+    form = SolutionForm(posted(request), request.FILES or None, metric=tournament.test_set.ranked_by)
     if form.is_valid():
         with file_faults_into(form):
             given = form.cleaned_data
             if locked:
                 upload = keep_upload(tournament, request.user, CHANGING, given["file"], TEST_SET_FILE_BYTES)
                 return redirect(f"{request.path}?upload={upload.pk}")
-            shape = stated_shape(given["classes"], given["lower"], given["upper"])
             source = read_uploaded(given["file"], TEST_SET_FILE_BYTES)
-            change = plan_upload(tournament, source, shape, form.options())
+            change = plan_upload(tournament, source, form.shape(), form.options(), given.get("yes", ""))
             save_change(tournament, change, host=request.user)
             messages.success(request, "The solution is saved. Check below how it was read.")
             warn_of_unread(request, change.searched.unread)
@@ -85,7 +83,7 @@ def _change_targets(request: HttpRequest, access: Access) -> HttpResponse:
 
     def read(parse: Parse, options: ReadOptions) -> Preview:
         old = solution_of(tournament)
-        file = parse(read_solution, old.scored.shape, options, old.headings)
+        file = parse(read_solution, old.shape, options, old.headings, old.scored.metric.name)
         change = plan_change(tournament, file, options)
         new, places = change.new, change.places[:ROWS_A_PAGE].tolist()
         rows = [

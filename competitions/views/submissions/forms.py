@@ -5,8 +5,13 @@ from typing import Any
 from django import forms
 from django.template.defaultfilters import filesizeformat
 
+from scoring.kinds import Shape
+from scoring.metric import Metric
+from scoring.metrics import BRIER
+
 from ...core import limits
 from ...core.conf import setting
+from ...formats.submissions.solutions import stated_shape
 from ...tables.source import ReadOptions
 from ..forms.fields import NumberField, TextBox
 from ..forms.uploads import FileForm, ReadingForm
@@ -71,7 +76,38 @@ class SolutionForm(ColumnsForm, SubmissionForm):
     lower = NumberField(label="Lowest possible number", required=False, max_length=50)
     upper = NumberField(label="Highest possible number", required=False, max_length=50)
 
+    yes = forms.CharField(
+        label="The class that is Yes",
+        required=False,
+        max_length=limits.OPTION_LENGTH,
+        help_text="Needed if the targets are two named classes, such as spam and ham.",
+    )
+
     field_order = ["file", "target", "id", "classes", "lower", "upper"]
+
+    def __init__(self, *arguments: Any, metric: Metric) -> None:
+        """It asks only what this metric can use."""
+        super().__init__(*arguments)
+        self.metric = metric
+        if not metric.needs_yes:
+            del self.fields["yes"]
+        if metric.name == BRIER:
+            return
+        self.fields["target"].help_text += " Separate several with |."
+        if metric.gives == "numbers":
+            del self.fields["classes"]
+        elif metric.gives == "grades":
+            self.fields["classes"].label = "Grades that are words"
+            self.fields["classes"].help_text = "One a line, from the lowest."
+            self.fields["lower"].label, self.fields["upper"].label = "Lowest grade", "Highest grade"
+        else:
+            self.fields["classes"].help_text = "One a line. Needed if the public rows lack one."
+        if metric.gives != "grades":
+            del self.fields["lower"], self.fields["upper"]
+
+    def shape(self) -> Shape | None:
+        typed = (self.cleaned_data.get(name, "") for name in ("classes", "lower", "upper"))
+        return stated_shape(*typed, metric=self.metric.name)
 
 
 class DataFileForm(forms.Form):

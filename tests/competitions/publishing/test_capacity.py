@@ -1,5 +1,6 @@
 """A tournament that the site let grow can be published."""
 
+import io
 from io import StringIO
 
 import pytest
@@ -91,7 +92,7 @@ def test_an_archive_is_stored_in_pieces_and_read_only_where_it_is_needed(
 ):
     monkeypatch.setattr(archives, "PIECE_BYTES", 10_000)
     data = bytes(range(251)) * 100
-    archive = archives.store_archive(make_tournament(), data)
+    archive = archives.store_archive(make_tournament(), io.BytesIO(data))
     assert [len(piece.data) for piece in ArchivePiece.objects.order_by("start")] == [10_000, 10_000, 5_100]
     assert archived(archive.pk) == data
     file = open_archive(archive.pk)

@@ -12,12 +12,12 @@ from competitions.publishing.corrections import withdraw_correction
 from competitions.publishing.seals import receipt_of
 from competitions.tables.source import ReadOptions
 from scoring.kinds import Numeric
-from scoring.results import Bundle, Invalid, verify
+from scoring.results import Bundle, verify
 from tests.competitions.publishing.worlds import bundle_of
 from tests.factories import client_for, host_of, make_entrant, refused, work
 from tests.publishing import publish, reopen
 from tests.results import by_the_book
-from tests.results.examples import members, with_values, zipped
+from tests.results.examples import members, zipped
 from tests.shared import shared
 
 from .worlds import API, CSV, SOLUTION, make_test_set, pass_deadline, send, set_solution, source
@@ -96,14 +96,8 @@ def test_verify_names_what_was_changed_and_holds_a_final_to_its_receipt(publishe
     result, ada = published
     bundle, receipt = bundle_of(result), receipt_of(result.seal, ada)
     data, files = bundle.to_bytes(), members(bundle.to_bytes())
-    files["forecasts.csv"] = files["forecasts.csv"].replace(b"900000,900000", b"900000,0")
+    files["finals.bin"] = files["finals.bin"].replace((900_000).to_bytes(4, "little"), bytes(4), 1)
     assert "submission of entrant 1" in verify(Bundle.from_bytes(zipped(files))).mismatch
-    for field, value, named in ("targets", [10**6, 0, 0, 0], "targets"), ("private", [True] * 4, "usage"):
-        changed = Bundle.from_bytes(with_values(data, {f"seal/terms/solution/{field}": value}))
-        assert named in verify(changed).mismatch
-    for field, value in ("targets", [5, 0, 0, 0]), ("private", [True]), ("ids", ["1"] * 4), ("ids", []):
-        with pytest.raises(Invalid):
-            Bundle.from_bytes(with_values(data, {f"seal/terms/solution/{field}": value}))
     for other in "0" * 64, None:
         assert "final submission" in verify(bundle, replace(receipt, submission=other)).mismatch
     (tmp_path / "bundle.zip").write_bytes(data)
