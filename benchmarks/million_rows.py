@@ -1,9 +1,13 @@
-"""A million-row submission, against pandas and scikit-learn. In CPU time, without start-up."""
+"""A million-row submission, against pandas and scikit-learn.
+
+All is CPU time. The script's start-up is left out, except beside a whole command.
+"""
 
 import io
 import json
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,6 +27,7 @@ from .sites import embedded_site, step
 from .timing import Row, compared, cpu_seconds, format_bytes, format_time, status_bytes
 
 ROWS, REPEATS, MOST = 1_000_000, 3, 3
+IMPORTS = "-c", "import pandas, sklearn.metrics"
 METRICS = {"auc": roc_auc_score, "rmse": root_mean_squared_error}
 
 
@@ -52,17 +57,17 @@ def least_cost(pid: int, work: Callable[[], object], repeats: int = REPEATS) -> 
 
 
 def by_command(metric: str, device: str, folder: Path, theirs: float) -> Row:
+    """It also checks and sorts the solution, once for any number of submissions."""
     small = folder / "small_solution.csv", folder / "small.csv"
     for path, text in zip(small, simulated(metric, 100), strict=True):
         path.write_text(text)
     score = MANAGE, "score", "--metric", metric, "--only", "public", "--device", device
-    whole, start = costs(
-        (*score, folder / "submission.csv", folder / "solution.csv"), (*score, *small[::-1]), repeats=2
-    )
-    work = (
-        f"`score --metric {metric}` on a million shuffled rows (simulated), against pandas and scikit-learn"
-    )
-    return compared(work, whole.seconds - start.seconds, theirs, MOST)
+    files = folder / "submission.csv", folder / "solution.csv"
+    whole, start, imports = costs((*score, *files), (*score, *small[::-1]), IMPORTS, repeats=2)
+    work = f"The same by `score --metric {metric}`, with start-up on both sides"
+    row = compared(work, whole.seconds, imports.seconds + theirs, MOST)
+    net = f"{format_time(whole.seconds - start.seconds)} against {format_time(theirs)} without"
+    return replace(row, measured=f"{row.measured}; {net}")
 
 
 def rows(device: str) -> Iterator[Row]:
@@ -79,7 +84,6 @@ def rows(device: str) -> Iterator[Row]:
             (folder / "submission.csv").write_text(submission)
             script = partial(with_pandas, metric, folder / "submission.csv", folder / "solution.csv")
             theirs = min(repeat(script, timer=time.process_time, number=1, repeat=REPEATS))
-            yield by_command(metric, device, folder, theirs)
 
             host, entrant = (Client(site.port, **each) for each in people[metric])
             api = f"/api/v1/tournaments/{metric}/"
@@ -88,7 +92,9 @@ def rows(device: str) -> Iterator[Row]:
             send = partial(entrant.send_csv, f"{api}submissions/", submission)
             assert np.isclose(json.loads(send().expect(201).body)["public_score"], script(), 1e-5)
             time.sleep(2)  # a worker may be loading torch
-            yield compared("The same through the API", least_cost(pid, send), theirs, MOST)
+            work = f"A million shuffled rows under `{metric}` (simulated) by the API, against the script"
+            yield compared(work, least_cost(pid, send), theirs, MOST)
+            yield by_command(metric, device, folder, theirs)
             work = "Uploading that solution; then loading it to write the sample submission"
             yield Row(work, f"{format_time(put)}; {format_time(sample)}", "none", None)
             host.close()

@@ -49,6 +49,7 @@ NAME_LENGTH = 100
 TOPIC_LENGTH = 100
 UNIT_LENGTH = 30
 OPTION_LENGTH = 200
+CLASS_LIST_LENGTH = 250_000  # all of a test set's classes, as a host states them
 TITLE_LENGTH = 500
 DESCRIPTION_LENGTH = 500  # of a submission
 URL_LENGTH = 1_000

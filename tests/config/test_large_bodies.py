@@ -87,6 +87,8 @@ def test_only_those_who_may_use_an_address_are_asked_for_a_large_body(web, cup):
     entrant, host, submissions = make_entrant(cup).user, host_of(cup), f"{API}submissions/"
     for path, headers, status in [
         (submissions, by_token(entrant), 100),
+        (f"{API}baselines/", by_token(host), 100),
+        ("/t/cup/host/baselines/", by_cookie(host), 100),
         (submissions, {}, 413),
         (submissions, {"Authorization": "Bearer wrong"}, 413),
         (submissions, by_token(make_user()), 413),

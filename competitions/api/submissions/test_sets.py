@@ -45,7 +45,7 @@ class SubmissionQuery(Reading):
 
 class SolutionQuery(Reading):
     options = Text(
-        limits.TEXT_LENGTH,
+        limits.CLASS_LIST_LENGTH,
         required=False,
         help_text="The classes, or named grades from the lowest, separated by |.",
     )

@@ -16,7 +16,6 @@ from ...formats.submissions.scores import score_texts
 from ...formats.submissions.submission_log import baseline_download
 from ...formats.submissions.upload_sizes import most_submission_bytes
 from ...people.access import Access
-from ...tournaments.uploads import read_uploaded
 from ..guards import host_page, posted, refusals_as_messages
 from ..responses import show
 from .forms import BaselineForm
@@ -26,11 +25,11 @@ from .submitting import file_faults_into
 @require_http_methods(["GET", "HEAD", "POST"])
 @host_page
 def baselines(request: HttpRequest, access: Access) -> HttpResponse:
-    tournament, form = access.tournament, BaselineForm(posted(request), request.FILES or None)
+    tournament = access.tournament
+    form = BaselineForm(posted(request), request.FILES or None, most_bytes=most_submission_bytes(tournament))
     if form.is_valid():
         with file_faults_into(form):
-            name = form.cleaned_data["name"]
-            source = read_uploaded(form.cleaned_data["file"], most_submission_bytes(tournament))
+            name, source = form.cleaned_data["name"], form.source()
             added = add_baseline(tournament, name, source, host=request.user, options=form.options())
             messages.success(request, f"The baseline “{added.name}” is added.")
             return redirect(request.path)

@@ -7,7 +7,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
-from ...core.limits import TEST_SET_FILE_BYTES
 from ...formats.submissions.checklist import SolutionChecklist
 from ...formats.submissions.files.solution import USAGE_NAMES, read_solution
 from ...formats.submissions.pages import data_facts
@@ -25,7 +24,7 @@ from ...formats.submissions.solutions import (
 from ...people.access import Access
 from ...tables.problems import counted, listed
 from ...tables.source import ReadOptions
-from ...tournaments.uploads import keep_upload, read_uploaded
+from ...tournaments.uploads import keep_upload
 from ..console.steps import steps_context
 from ..guards import host_page, posted
 from ..previews import ROWS_A_PAGE, Parse, Preview, upload_in_steps
@@ -53,9 +52,9 @@ def solution(request: HttpRequest, access: Access) -> HttpResponse:
         with file_faults_into(form):
             given = form.cleaned_data
             if locked:
-                upload = keep_upload(tournament, request.user, CHANGING, given["file"], TEST_SET_FILE_BYTES)
+                upload = keep_upload(tournament, request.user, CHANGING, given["file"], form.most_bytes)
                 return redirect(f"{request.path}?upload={upload.pk}")
-            source = read_uploaded(given["file"], TEST_SET_FILE_BYTES)
+            source = form.source()
             change = plan_upload(tournament, source, form.shape(), form.options(), given.get("yes", ""))
             save_change(tournament, change, host=request.user)
             messages.success(request, "The solution is saved. Check below how it was read.")

@@ -12,7 +12,8 @@ from scoring.metrics import BRIER
 from ...core import limits
 from ...core.conf import setting
 from ...formats.submissions.solutions import stated_shape
-from ...tables.source import ReadOptions
+from ...tables.source import ReadOptions, Source
+from ...tournaments.uploads import read_uploaded
 from ..forms.fields import NumberField, TextBox
 from ..forms.uploads import FileForm, ReadingForm
 
@@ -47,6 +48,14 @@ class SubmissionForm(FileForm):
     decimal = ReadingForm.base_fields["decimal"]
     encoding = ReadingForm.base_fields["encoding"]
 
+    def __init__(self, *arguments: Any, most_bytes: int) -> None:
+        super().__init__(*arguments)
+        self.most_bytes, megabytes = most_bytes, most_bytes // limits.MEGABYTE
+        self.fields["file"].help_text = f"CSV, TSV or XLSX, up to {megabytes} MB. It can be zipped."
+
+    def source(self) -> Source:
+        return read_uploaded(self.cleaned_data["file"], self.most_bytes)
+
     def options(self) -> ReadOptions:
         given = self.cleaned_data
         return ReadOptions(
@@ -70,7 +79,7 @@ class SolutionForm(ColumnsForm, SubmissionForm):
     classes = TextBox(
         rows=3,
         required=False,
-        max_length=limits.TEXT_LENGTH,
+        max_length=limits.CLASS_LIST_LENGTH,
         help_text="One a line. Needed if they are numbers, or if the public rows lack one.",
     )
     lower = NumberField(label="Lowest possible number", required=False, max_length=50)
@@ -87,7 +96,7 @@ class SolutionForm(ColumnsForm, SubmissionForm):
 
     def __init__(self, *arguments: Any, metric: Metric) -> None:
         """It asks only what this metric can use."""
-        super().__init__(*arguments)
+        super().__init__(*arguments, most_bytes=limits.TEST_SET_FILE_BYTES)
         self.metric = metric
         if not metric.needs_yes:
             del self.fields["yes"]

@@ -22,7 +22,6 @@ from ...formats.submissions.scores import score_text, score_texts
 from ...formats.submissions.upload_sizes import most_submission_bytes
 from ...models import Entrant, Submission, Tournament
 from ...people.access import Access
-from ...tournaments.uploads import read_uploaded
 from ..guards import entrant_page, posted, refusals_as_messages, refusals_into, tournament_page
 from ..responses import paged, show
 from .forms import DescribedSubmissionForm
@@ -46,14 +45,14 @@ def file_faults_into(form: BaseForm) -> Iterator[None]:
 @entrant_page
 def submit(request: HttpRequest, access: Access) -> HttpResponse:
     tournament, entrant = access.tournament, cast(Entrant, access.entrant)
-    form = DescribedSubmissionForm(posted(request), request.FILES or None)
+    most = most_submission_bytes(tournament)
+    form = DescribedSubmissionForm(posted(request), request.FILES or None, most_bytes=most)
     if form.is_valid():
         with file_faults_into(form):
-            source = read_uploaded(form.cleaned_data["file"], most_submission_bytes(tournament))
             made, _ = submissions.submit(
                 tournament,
                 entrant,
-                source,
+                form.source(),
                 options=form.options(),
                 description=form.cleaned_data["description"],
                 by=request.user,

@@ -44,6 +44,8 @@ def read_submission(source: Readable, solution: SolutionFile, options: ReadOptio
     else:
         given = float_predictions(table, value_ats, solution, options, np.flatnonzero(places >= 0))
     table.report.raise_problems()
+    if len(source.data) > limits.UPLOAD_BYTES:  # or each thread that read one would keep that memory
+        table.forget_cells()
     rows = np.empty(count, np.intp)
     rows[places] = np.arange(count)
     return given.take(rows[solution.usage != IGNORED], axis=0).ravel()
