@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from tempfile import TemporaryFile
 from typing import IO, Any
 
+from django.db.models import QuerySet
+
 from ..core.limits import MEGABYTE
 from ..models import Archive, ArchivePiece, Result, Tournament
 
@@ -15,19 +17,28 @@ CHUNK_BYTES = MEGABYTE
 
 
 @contextmanager
-def written(write: Callable[[IO[bytes]], None]) -> Iterator[IO[bytes]]:
-    """A zip file in a temporary file, since it can be too large for memory."""
+def new_archive(tournament: Tournament, write: Callable[[IO[bytes]], object]) -> Iterator[Archive]:
+    """Store a zip file, for the block to give to a seal or a result. It is deleted if the block fails.
+
+    Call it in no transaction. It can be gigabytes, and on SQLite every other write would wait for all of it.
+    """
     with TemporaryFile() as file:
         write(file)
-        yield file
+        archive = Archive.objects.create(tournament=tournament, size=file.seek(0, io.SEEK_END))
+        try:
+            file.seek(0)
+            for start in range(0, archive.size, PIECE_BYTES):
+                archive.pieces.create(start=start, data=file.read(PIECE_BYTES))
+            yield archive
+        except Exception:
+            _unused(tournament).filter(pk=archive.pk).delete()
+            raise
+    _unused(tournament).filter(pk__lt=archive.pk).delete()  # left by a process that died
 
 
-def store_archive(tournament: Tournament, file: IO[bytes]) -> Archive:
-    archive = Archive.objects.create(tournament=tournament, size=file.seek(0, io.SEEK_END))
-    file.seek(0)
-    for start in range(0, archive.size, PIECE_BYTES):
-        archive.pieces.create(start=start, data=file.read(PIECE_BYTES))
-    return archive
+def _unused(tournament: Tournament) -> QuerySet[Archive]:
+    unsealed = Archive.objects.filter(tournament=tournament).exclude(pk__in=tournament.seals.values("inputs"))
+    return unsealed.exclude(pk__in=tournament.results.values("bundle"))
 
 
 def open_archive(archive_id: int) -> IO[bytes]:

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import IO, Any
+from typing import Any
 
 from django.utils import timezone
 
@@ -13,9 +13,9 @@ from scoring.results.archive import FORMAT
 from .. import signals
 from ..core.errors import Conflict
 from ..jobs.runs import finishing, keep_lease, queue_run, unfinished_run
-from ..models import AuditEntry, Result, Run, Seal, Tournament, User
+from ..models import Archive, AuditEntry, Result, Run, Seal, Tournament, User
 from ..people.host_actions import ANY_STAGE, Stage, host_action
-from .archives import open_archive, store_archive, written
+from .archives import new_archive, open_archive
 from .contenders import find_contenders
 from .notices import announce_result
 from .sealed_inputs import board_agrees
@@ -32,7 +32,7 @@ NOT_PUBLISHABLE: dict[str, str] = {
 class Decided:
     seal: Seal
     publication: results.bundles.Publication
-    file: IO[bytes]  # the bundle
+    bundle: Archive
     contenders: list[dict[str, Any]]
 
 
@@ -51,9 +51,9 @@ def publish_result(run: Run) -> None:
     tournament, number = run.tournament, run.arguments["seal"]
     assert tournament
     _require_publishable(tournament, number)
-    with ExitStack() as files:
+    with ExitStack() as archives:
         try:
-            decided = _decide(tournament, run, number, files)
+            decided = _decide(tournament, run, number, archives)
         except results.Invalid as error:
             raise Conflict("cannot_publish", str(error)) from None
         _publish(tournament, run, number, decided)
@@ -81,7 +81,7 @@ def _require_publishable(tournament: Tournament, number: int) -> None:
         raise Conflict("no_randomness", f"The draw is waiting for {wanted}.")
 
 
-def _decide(tournament: Tournament, run: Run, number: int, files: ExitStack) -> list[Decided]:
+def _decide(tournament: Tournament, run: Run, number: int, archives: ExitStack) -> list[Decided]:
     """Decide each version that is not published yet. Only a lottery can have more than one."""
     published, seals = tournament.results.first(), list(seals_of(tournament).reverse())
     bundle = drawn = _bundle_of(published) if published else None
@@ -110,8 +110,8 @@ def _decide(tournament: Tournament, run: Run, number: int, files: ExitStack) -> 
             message = "The stored board is not what the sealed inputs give. Open a correction and seal again."
             raise Conflict("board_differs", message)
         keep_lease(run)
-        file = files.enter_context(written(bundle.write))
-        decided.append(Decided(seal, bundle.publication, file, find_contenders(seal, bundle)))
+        archive = archives.enter_context(new_archive(tournament, bundle.write))
+        decided.append(Decided(seal, bundle.publication, archive, find_contenders(seal, bundle)))
     return decided
 
 
@@ -135,7 +135,7 @@ def _store(tournament: Tournament, decided: Decided) -> Result:
         tournament=tournament,
         version=publication.version,
         seal=decided.seal,
-        bundle=store_archive(tournament, decided.file),
+        bundle=decided.bundle,
         published_at=timezone.now(),
         reason=publication.reason,
         mechanism=outcome.mechanism,

@@ -3,7 +3,6 @@
 import secrets
 from dataclasses import replace
 from datetime import timedelta
-from typing import IO
 
 from django.db import transaction
 from django.utils import timezone
@@ -15,9 +14,9 @@ from ..core.conf import setting
 from ..core.errors import Conflict
 from ..core.locks import one_revision, take_lock
 from ..jobs.runs import finishing, keep_lease, queue_run, queue_scoring, unfinished_run
-from ..models import AuditEntry, Board, Run, Seal, Tournament, User
+from ..models import Archive, AuditEntry, Board, Run, Seal, Tournament, User
 from ..people.host_actions import ANY_STAGE, UNSEALED, Stage, host_action
-from .archives import store_archive, written
+from .archives import new_archive
 from .checklist import Checklist
 from .draw import queue_fetch
 from .sealed_inputs import board_agrees, standing_table, terms_to_seal
@@ -48,13 +47,13 @@ def seal_tournament(run: Run) -> None:
         sealed = _seal(tournament, run, board, terms)
     except results.Invalid as error:
         raise Conflict("cannot_seal", str(error)) from None
-    with written(sealed.write) as file, transaction.atomic():
+    with new_archive(tournament, sealed.write) as archive, transaction.atomic():
         take_lock(tournament)  # before the row, as every host action does; it also waits for any forecast
         with finishing(run):
             # An entrant may have asked to join meanwhile, which changes nothing that is sealed.
             if replace(_read(tournament, run)[1], exclusions=terms.exclusions) != terms:
                 raise Conflict("changed", CHANGED)
-            _store(tournament, board, sealed, file)
+            _store(tournament, board, sealed, archive)
 
 
 def _state(tournament: Tournament) -> dict[str, int]:
@@ -102,10 +101,9 @@ def _source(tournament: Tournament, run: Run) -> Source | None:
     return results.Beacon.after(ready_by, setting("BEACON_CHAIN") or results.QUICKNET)
 
 
-def _store(tournament: Tournament, board: Board, sealed: results.Seal, file: IO[bytes]) -> None:
+def _store(tournament: Tournament, board: Board, sealed: results.Seal, archive: Archive) -> None:
     source, last = sealed.inputs.terms.rules.source, tournament.seals.first()
     beacon = source if isinstance(source, results.Beacon) else None
-    archive = store_archive(tournament, file)
     now = last.now() if last else timezone.now()
     if last and source:
         # Once its order could be known, a lottery's seal is published whatever follows it.

@@ -1,13 +1,12 @@
 """A tournament that the site let grow can be published."""
 
-import io
 from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
 
 from competitions.formats.questions.writing import update_question
-from competitions.models import ArchivePiece, Tournament
+from competitions.models import Archive, ArchivePiece, Tournament
 from competitions.people.entrants import remove_entrant
 from competitions.publishing import archives
 from competitions.publishing.archives import archived, open_archive
@@ -16,6 +15,7 @@ from tests.factories import (
     CHOICE,
     SPREAD,
     client_for,
+    forecast,
     host_of,
     in_days,
     make_entrant,
@@ -23,6 +23,7 @@ from tests.factories import (
     make_tournament,
     make_user,
     refused,
+    resolve,
 )
 from tests.pages import faults, figures, figures_in, notices, says, submit
 from tests.publishing import publish, review
@@ -92,10 +93,23 @@ def test_an_archive_is_stored_in_pieces_and_read_only_where_it_is_needed(
 ):
     monkeypatch.setattr(archives, "PIECE_BYTES", 10_000)
     data = bytes(range(251)) * 100
-    archive = archives.store_archive(make_tournament(), io.BytesIO(data))
-    assert [len(piece.data) for piece in ArchivePiece.objects.order_by("start")] == [10_000, 10_000, 5_100]
+    with archives.new_archive(make_tournament(), lambda file: file.write(data)) as archive:
+        assert [len(piece.data) for piece in archive.pieces.order_by("start")] == [10_000, 10_000, 5_100]
     assert archived(archive.pk) == data
     file = open_archive(archive.pk)
     with django_assert_num_queries(1):
         file.seek(-50, 2)
         assert file.read() == data[-50:]
+
+
+def test_an_archive_that_nothing_came_to_use_is_deleted():
+    tournament = make_tournament()
+    with pytest.raises(TimeoutError), archives.new_archive(tournament, lambda file: file.write(b"zip")):
+        raise TimeoutError
+    assert not ArchivePiece.objects.exists()
+    Archive.objects.create(tournament=tournament, size=0)  # as a process that died would leave it
+    question = make_question(tournament)
+    forecast(make_entrant(tournament), question, 0.5)
+    resolve(question, 1)
+    result = publish(tournament)
+    assert set(Archive.objects.all()) == {result.seal.inputs, result.bundle}
