@@ -24,6 +24,7 @@ class Words:
     bundled: str  # "The bundle holds the rules, …"
 
     compared: str  # "In this field it takes 8 … to tell a copy from chance"
+    distance_note: str = ""  # follows the evidence on a group of look-alikes
     making_room: str  # how to leave room for more entrants
     copied: str  # "Copy …"
     copy_has: str  # "The copy has this tournament's rules, logo and …"

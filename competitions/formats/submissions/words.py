@@ -18,6 +18,7 @@ WORDS = Words(
     ending="the deadline has passed",
     bundled="the solution and everyone's finals",
     compared="predictions for scored rows",
+    distance_note="Points are out of 100. Numbers with no range are compared by their places in order.",
     making_room="Fewer rows, classes or finals leave more room.",
     copied="the rules",
     copy_has="colour. You give it a solution and data of its own",
