@@ -20,6 +20,7 @@ class Words:
     public_board_starts: str  # "This board starts …"
     private_board_starts: str
     too_few: str  # "…, this order means little"
+    locking: str  # "The scoring rules lock at the first …"
     ending: str  # "Once …, the hosts seal the forecasts"
     bundled: str  # "The bundle holds the rules, …"
 

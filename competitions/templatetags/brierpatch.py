@@ -162,7 +162,7 @@ def format_part(tournament: Tournament, name: str) -> list[str]:
 def explaining(context: template.Context, content: str) -> str:
     """The page, and under it the meaning of each of the site's own words that it uses."""
     words = words_in(content)
-    if tournament := context.get("tournament"):
+    if tournament := context.get("tournament") or context.get("planned"):
         own = pages_of(tournament).words
         words = [(word, own.meanings.get(word) or own.reword(text), name) for word, text, name in words]
     return content + render_to_string("competitions/parts/words.html", {"words": words})

@@ -14,6 +14,7 @@ WORDS = Words(
     public_board_starts="when its first question resolves",
     private_board_starts="when its first question resolves",
     too_few="It is early: with under five outcomes",
+    locking="cutoff or checkpoint",
     ending="every question has ended",
     bundled="questions, outcomes and everyone's standing forecasts",
     compared="answers to resolved questions",

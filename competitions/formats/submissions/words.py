@@ -15,6 +15,7 @@ WORDS = Words(
     public_board_starts="with the first submission",
     private_board_starts="after the deadline, once a host has opened it and there are private targets",
     too_few="With under five rows",
+    locking="submission",
     ending="the deadline has passed",
     bundled="the solution and everyone's finals",
     compared="predictions for scored rows",

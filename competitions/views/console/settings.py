@@ -45,6 +45,7 @@ def new_tournament(request: HttpRequest) -> HttpResponse:
         "competitions/new_tournament.html",
         {
             "form": refilled(request, form),
+            "planned": form.planned,
             "odds": odds,
             "presets": PRESETS,
             "preset": preset,
@@ -65,6 +66,8 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
             messages.success(request, "Saved.")
             if "closes_at" in changes and reopenable_questions(tournament).exists():
                 messages.info(request, "Closed questions stay closed. You can reopen them under Questions.")
+            if "metric" in changes:
+                messages.info(request, "The metric has changed, so upload the solution under Test set.")
             return redirect(request.path)
     if form.errors:
         tournament.refresh_from_db()
