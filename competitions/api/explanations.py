@@ -107,7 +107,8 @@ class ExplanationSerializer(PageSerializer):
     options = serializers.DictField(help_text="As used: with the `k` or `outcome_weight` that `auto` chose.")
     account = serializers.CharField(help_text="Under blend, how much outcomes counted and why, in words.")
     summary = SummarySerializer(
-        allow_null=True, help_text="In place of results, on a test set's private board."
+        allow_null=True,
+        help_text="In place of results, on a test set's private board. Secret targets hide it.",
     )
     results = StepSerializer(many=True)
 

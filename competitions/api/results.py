@@ -6,6 +6,7 @@ from django.http import StreamingHttpResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from ..formats.base import format_of
 from ..models import Result
 from ..people.access import Access
 from ..publishing import results
@@ -56,6 +57,7 @@ class ResultSerializer(VersionSerializer):
     podium = PlacingSerializer(many=True, help_text=f"Up to {results.NAMED} for each of the first 3 places.")
     passed_over = serializers.ListField(child=serializers.IntegerField(), help_text="Entrant numbers.")
     contenders = ContenderSerializer(many=True, help_text="Who would have won under each mechanism.")
+    secret_targets = serializers.BooleanField(help_text="Then only hosts can have its bundle.")
 
 
 class Results(Endpoint):
@@ -90,8 +92,8 @@ class Places(Endpoint):
 class Bundle(Endpoint):
     @operation("download_bundle", Who.ANYONE, returns={(200, "application/zip"): bytes})
     def get(self, request: Request, access: Access, version: int) -> StreamingHttpResponse:
-        """The file that `verify` reads."""
-        return bundle_download(results.result_numbered(access.tournament, version))
+        """The file that `verify` reads. With `secret_targets`, only hosts can have it."""
+        return bundle_download(access, version)
 
 
 def _described(result: Result) -> dict[str, Any]:
@@ -99,4 +101,5 @@ def _described(result: Result) -> dict[str, Any]:
         "seal": result.seal,
         "podium": [placing for step in results.podium(result) for placing in step.placings],
         "contenders": results.contenders(result),
+        "secret_targets": format_of(result.tournament).keeps_targets_secret(),
     }

@@ -72,6 +72,8 @@ ROUTES: list[tuple[Any, ...]] = [
     (f"{T}submission-log/", log.SubmissionLog, "submission_log", TEST_SET),
     (f"{T}submission-log/<int:entrant>/<int:number>.csv", log.SubmissionFile, "submission_file", TEST_SET),
     (f"{T}export/submissions.csv", log.LogExport, "export_submissions", TEST_SET),
+    (f"{T}rounds/", deadline.Rounds, "rounds", TEST_SET),
+    (f"{T}released-targets.csv", deadline.ReleasedTargets, "released_targets", TEST_SET),
     (f"{T}team/", teams.Team, "team"),
     (f"{T}team/link/", teams.TeamLink, "team_link"),
     (f"{T}team/join/", teams.TeamJoining, "join_team"),

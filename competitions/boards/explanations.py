@@ -1,7 +1,7 @@
 """One entrant's score explained, from a board's stored workings. It needs no torch."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 from uuid import UUID
@@ -14,7 +14,7 @@ from scoring.results import Terms
 from scoring.workings import Workings
 
 from ..formats.base import format_of, pages_of
-from ..models import Board, Ranking
+from ..models import Board, Ranking, Scope
 from ..people.access import Access
 from .reading import LoadedBoard, current_board, require_opened
 from .rows import Row, row_of
@@ -33,6 +33,7 @@ class Explanation:
     missed_rule: str
     options: dict[str, Any]  # as used, with what was settled from the data
     account: str
+    withheld: bool = False  # the targets are secret, so it is not broken down for this reader
     # The format adds one of these two.
     steps: list[Any] = field(default_factory=list)  # each has the `line` of workings for a part of the score
     summary: Any = None  # where the parts are too many to list
@@ -69,6 +70,8 @@ def explain_entry(access: Access, scope: str, wanted: str, number: int) -> Expla
         options=Ranking.objects.values_list("options", flat=True).get(board=board.id, mechanism=name),
         account=workings.account() if workings else "",
     )
+    if scope == Scope.PRIVATE and not access.sees_targets:
+        return replace(explained, withheld=True)
     return format_of(tournament).break_down(explained, tournament.entrants.get(number=number), terms)
 
 

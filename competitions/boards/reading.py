@@ -147,7 +147,18 @@ def _final_board(access: Access, latest_id: UUID | None) -> LoadedBoard:
         board = replace(load_board(sealed_id), as_published=as_published, passed_over=tuple(passed_over))
     else:
         board = load_board(latest_id)
+    if not access.sees_targets:
+        board = replace(board, rankings=_rounded_rankings(board.id))
     return replace(board, final=True, previous_id=public_id)
+
+
+@lru_cache(maxsize=16)
+def _rounded_rankings(board_id: UUID) -> dict[str, LoadedRanking]:
+    """For secret targets: each further digit of a score lets a crafted final spell out three more of them."""
+    return {
+        name: replace(ranking, scores=np.array([float(f"{score:.6g}") for score in ranking.scores]))
+        for name, ranking in load_board(board_id).rankings.items()
+    }
 
 
 def newer_board_coming(tournament: Tournament, scope: str, board: LoadedBoard | None) -> bool:

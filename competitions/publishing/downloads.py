@@ -3,15 +3,22 @@
 from django.http import HttpResponse, StreamingHttpResponse
 
 from ..core.costly_work import COMPUTING
+from ..core.errors import Forbidden
 from ..core.http import attachment
-from ..models import Entrant, Result, Seal, Tournament
+from ..models import Entrant, Seal, Tournament
+from ..people.access import Access
 from . import seals
 from .archives import bundle_chunks
+from .results import result_numbered
 
 LONG_HISTORY = 2_000  # a receipt lists every forecast on a private question
 
 
-def bundle_download(result: Result) -> StreamingHttpResponse:
+def bundle_download(access: Access, version: int) -> StreamingHttpResponse:
+    result = result_numbered(access.tournament, version)
+    if not access.sees_targets:
+        message = "The rules keep this tournament's targets secret, so only its hosts can have the bundle."
+        raise Forbidden("secret_targets", message)
     headers = attachment(bundle_name(result.tournament, result.version)) | {
         "Content-Length": str(result.bundle.size)
     }

@@ -11,12 +11,14 @@ pages = [
     path("submit/<int:number>/final/", submitting.choose_final, name="choose_final"),
     path("submit/<int:number>/final/undo/", submitting.unchoose_final, name="unchoose_final"),
     path("data/<int:file_id>/", data_files.download, name="data_file"),
+    path("data/released_targets.csv", deadline.released_targets, name="released_targets"),
     path("data/sample_submission.csv", submitting.sample, name="sample_submission"),
 ]
 
 hosting = [
     path("deadline/", deadline.deadline, name="deadline"),
     path("deadline/open/", deadline.open_board, name="open_private_board"),
+    path("deadline/release/", deadline.release_round, name="release_round"),
     path("test-set/", console.solution, name="solution"),
     path("test-set/files/", data_files.add, name="add_data_file"),
     path("test-set/files/<int:file_id>/delete/", data_files.delete, name="delete_data_file"),

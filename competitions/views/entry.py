@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods
 
 from ..core.errors import Conflict
 from ..core.kept_values import refilled
-from ..formats.base import pages_of
+from ..formats.base import format_of, pages_of
 from ..formats.questions.forecasts.unsaved_answers import adopt_answers, unsaved_answers_of
 from ..models import Entrant, Invitation, Tournament
 from ..people.access import Access, access_to_join, profile_of, waiting_entries, why_outside
@@ -157,6 +157,8 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
         )
     asks = invitation is None and tournament.entry == Tournament.Entry.APPROVAL
     lead = f"By joining you accept these rules, and that {pages_of(tournament).words.made_public}."
+    if format_of(tournament).keeps_targets_secret():
+        lead = "By joining you accept these rules, and that the targets stay secret even after the result."
     if answered:
         lead = f"We have kept your {counted(answered, 'answer')}, which will count once you join. {lead}"
     return offer(request, tournament, form, lead=lead, action="Ask to join" if asks else "Join")

@@ -49,7 +49,7 @@ def result(request: HttpRequest, access: Access, version: int | None = None) -> 
 @require_safe
 @tournament_page
 def bundle(request: HttpRequest, access: Access, version: int) -> HttpResponseBase:
-    return bundle_download(results.result_numbered(access.tournament, version))
+    return bundle_download(access, version)
 
 
 @require_safe

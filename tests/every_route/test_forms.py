@@ -19,7 +19,7 @@ from competitions.people import host_actions
 from competitions.people.entry import join_tournament
 from competitions.people.tokens import create_token
 from tests import publishing
-from tests.competitions.formats.submissions.worlds import SOLUTION, predictions, send
+from tests.competitions.formats.submissions.worlds import SOLUTION, lock_in, predictions, send
 from tests.factories import (
     PASSWORD,
     as_bot,
@@ -140,6 +140,7 @@ def stages(set_clock):
     of_questions["edit_question", "number"] = [1]
     for question in tournament.questions.filter(resolution=None):
         resolve_question(question, question.options[-1] if question.options else 0)
+    lock_in(world.test_set, "targets_in_rounds")
     close_test_set(world)
     yield world
     groups = [(each, group) for each in both for group in publishing.review(each).groups]

@@ -6,18 +6,24 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 import time_machine
-from django.db import transaction
+from django.apps import apps
+from django.core.management.color import no_style
+from django.db import connection, transaction
 
 from competitions.formats.questions.forecasts.comments import add_comment
 from competitions.formats.questions.resolutions import annul_question, unresolve_question
+from competitions.formats.submissions.rounds import release_round
 from competitions.formats.submissions.submissions import choose_final
 from competitions.jobs.worker import sweep
+from competitions.models import DataPiece
 from competitions.notifications.webhooks.events import event_choices
 from competitions.notifications.webhooks.hooks import add_webhook
+from competitions.people.teams import join_team
+from competitions.tournaments.settings import update_tournament
 from scoring import registry
 from tests import publishing
-from tests.competitions.formats.submissions.worlds import SOLUTION, send, set_solution
-from tests.factories import host_of, resolve, verified, work
+from tests.competitions.formats.submissions.worlds import SOLUTION, lock_in, open_board, send, set_solution
+from tests.factories import host_of, in_days, resolve, verified, work
 
 from .world import (
     QUESTIONS,
@@ -120,7 +126,7 @@ def look(world, *allowed_to_differ, format=QUESTIONS, roles=("visitor", "entrant
         # PostgreSQL never reuses an id.
         links += [f"/hosts/{arguments['host_id'][0]}/", f"/observers/{arguments['observer_id'][0]}/"]
     file = world.arguments[format]["file_id"][0]
-    links += [f"/data/{file}/", f'"id":{file},']
+    links += [f"/data/{file}/", f'"id":{file},', *DataPiece.objects.values_list("key", flat=True)]
     seen = {}
 
     def note(key, response):
@@ -244,3 +250,113 @@ def test_nothing_before_publication_depends_on_a_private_target_or_a_rivals_fina
             assert two[stage][request] == response, (stage, request)
     assert hosts_one != hosts_two
     assert not [key for stage in one for key, response in stage.items() if str(response).startswith("5")]
+
+
+def twins(play, smtp, receiver, one, other):
+    """Play a test set with each of two secrets. Every stage must look the same, as must mail and webhooks.
+
+    `play` yields what it sees at each stage, and last of all what tells the two worlds apart.
+    """
+
+    def played_with(secret):
+        with transaction.atomic(), time_machine.travel(START, tick=False) as clock:
+            with connection.cursor() as cursor:  # hosts see ids, which PostgreSQL would not use again
+                for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
+                    cursor.execute(statement)
+            world = build_world(solution=SOLUTION + "6,1,Private\n7,0,Private\n")
+            cup, seen = world.test_set, []
+            cup.webhooks.all().delete()
+            add_webhook(cup, receiver.url, list(event_choices(cup)), host=host_of(cup))
+            verified(world.people["entrant"])
+            clock.shift(timedelta(hours=1))
+            for stage in play(world, secret):
+                sweep()
+                work()
+                mail = [re.sub(r"/opt-out/\S+", "", each.get_content()) for each in smtp.take()]
+                seen.append(stage | {"mail": mail, "webhooks": [each.json for each in receiver.take()]})
+                clock.shift(timedelta(hours=1))
+            transaction.set_rollback(True)
+        return seen
+
+    (*first, last), (*second, other_last) = played_with(one), played_with(other)
+    for responses, others in zip(first, second, strict=True):
+        assert {
+            request: response for request, response in responses.items() if others[request] != response
+        } == {}
+        assert not [request for request, response in responses.items() if str(response).startswith("5")]
+    assert last["apart"] != other_last["apart"]
+    assert any(stage["webhooks"] for stage in first)
+
+
+def of_test_set(world, *allowed_to_differ, roles, but=()):
+    """The routes of the test set itself, and those that gather from every tournament."""
+    work()
+    names = {visit.name for visit in world.visits([TEST_SET]) if "/set/" in visit.path}
+    only = (names | {"home", "own_data", "profile"}) - set(but)
+    return look(world, *allowed_to_differ, format=TEST_SET, roles=roles, only=only)
+
+
+def hosts_read(world, path):
+    work()
+    return {"apart": world.client("host").get("/api/v1/tournaments/set/" + path).json()["results"]}
+
+
+def test_not_even_a_host_sees_a_private_score_until_the_board_is_opened(smtp, receiver):
+    def play(world, guess):
+        cup, team, rival = world.test_set, *world.test_set.entrants.filter(number__in=[1, 3])
+        files = (
+            "submission_file",
+            "api_submission_file",
+            "baseline_file",
+            "api_baseline",
+        )  # which hosts may read
+        cup.baselines.update(data=send(rival, 1, 0, guess, 0.5, 0.5, guess).data)
+        join_team(cup, rival.user, world.arguments[TEST_SET]["team_token"][0])
+        publishing.review(cup)
+        close_test_set(world)
+        send(team, 0.2, 0.2, guess, 0.5, 0.5, guess)  # a late one
+        yield of_test_set(world, roles=["host"], but=files)
+        update_tournament(cup, host=host_of(cup), closes_at=in_days(1))
+        yield of_test_set(world, roles=["host"], but=files)
+        close_test_set(world)
+        open_board(cup)
+        yield hosts_read(world, "leaderboard/?board=private")
+
+    twins(play, smtp, receiver, 0.1, 0.9)
+
+
+def test_a_round_gives_away_no_target_but_those_that_were_released(smtp, receiver):
+    def solution(next_round):
+        return SOLUTION + f"6,{next_round},Private\n7,,Private\n"
+
+    def play(world, next_round):
+        cup = world.test_set
+        lock_in(cup, "targets_in_rounds")
+        set_solution(cup, solution("").replace(",,Private", ",,Ignored"))  # now they are blank
+        close_test_set(world)
+        release_round(cup, host=host_of(cup))
+        work()
+        set_solution(cup, solution(next_round))
+        yield of_test_set(world, roles=["entrant"])
+        yield hosts_read(world, "leaderboard/?board=private")
+
+    twins(play, smtp, receiver, "1", "")
+
+
+def test_secret_targets_leave_no_trace_after_publication_but_the_scores(smtp, receiver):
+    """Every final says 50% for rows 3 and 4, so the board is the same whatever their targets are."""
+
+    def play(world, target):
+        cup = world.test_set
+        lock_in(cup, "secret_targets")
+        set_solution(cup, SOLUTION.replace("4,0,", f"4,{target},") + "6,1,Private\n7,0,Private\n")
+        for entrant in cup.entrants.exclude(user=None):
+            final = send(entrant, 1, 0, 0.5, 0.5, 0.5, 1 / entrant.number)
+        cup.baselines.update(data=final.data)
+        close_test_set(world)
+        send(cup.entrants.get(number=1), 0.2, 0.2, 0.2, 0.9, 0.5, 0.5)  # a late one
+        digest = publishing.publish(cup).seal.digest
+        yield of_test_set(world, digest, roles=["visitor", "entrant"])
+        yield {"apart": world.client("host").get("/api/v1/tournaments/set/leaderboard/1/").json()["summary"]}
+
+    twins(play, smtp, receiver, 0, 1)

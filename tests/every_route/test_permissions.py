@@ -83,9 +83,10 @@ RULES = {
     **rule("solution api_solution", HOSTS, HOSTS),
     **rule("add_data_file delete_data_file api_uploads", None, HOSTS),
     **rule("api_upload", HOSTS, HOSTS),
-    **rule("deadline api_private_board", HOSTS, HOSTS),
-    **rule("open_private_board remove_member api_member_removal", None, HOSTS),
+    **rule("deadline api_private_board api_rounds", HOSTS, HOSTS),
+    **rule("open_private_board release_round remove_member api_member_removal", None, HOSTS),
     **rule("api_members", HOSTS),
+    **rule("released_targets api_released_targets", ANYONE),
     **rule("baselines api_baselines api_baseline", HOSTS, HOSTS),
     **rule("delete_baseline", None, HOSTS),
     **rule("baseline_file submission_log submission_log_csv submission_file", HOSTS),
@@ -115,6 +116,7 @@ RULES = {
 }
 # The test has no working link or token for these, so those who may use them find nothing.
 NOT_FOUND = {"first_host", "account_confirm_email", "revoke_token", "api_unknown", "api_metaculus_unknown"}
+NOT_FOUND |= {"released_targets", "api_released_targets"}  # this world has no rounds
 NOT_FOUND |= {"openid_connect_login", "openid_connect_callback"}
 
 

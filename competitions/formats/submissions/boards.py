@@ -1,9 +1,14 @@
-"""A test set's boards. The public one has each entrant's best score, and the private one scores finals."""
+"""A test set's boards. The public one has each entrant's best score, and the private one scores finals.
+
+Once a round of targets is released, the public one scores the finals too, on those targets alone.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
+from uuid import UUID
 
 import numpy as np
 from django.db.models import Min
@@ -21,19 +26,22 @@ from scoring.scores import rank_lowest_first
 from scoring.sheet import Sheet
 
 from .finals import final_ids, stored_finals
-from .solutions import has_solution, solution_of
+from .solutions import has_solution, load_solution, solution_of
 
 STANDARD_ALONE = "A test set's public rows are scored by the standard rule alone."
 BRIER_ALONE = "The other mechanisms need the Brier score as the metric."
 
 
 def score_board(tournament: Tournament, scope: str, terms: Terms, run: Run) -> Scored:
-    if scope == Scope.PUBLIC and has_solution(tournament):
+    solution_id = tournament.test_set.solution_id
+    if scope == Scope.PUBLIC and (released := tournament.test_set.released_id):
+        solution_id, terms = released, with_solution(tournament, terms, released)
+    elif scope == Scope.PUBLIC and has_solution(tournament):
         return _best_public_scores(tournament, terms)
     fields, entrants = board_fields(terms), entrant_columns(tournament)
     if terms.solution:
         rows = len(terms.solution.rows[terms.rules.scope])
-        fields |= {"solution_id": tournament.test_set.solution_id, "row_count": rows}
+        fields |= {"solution_id": solution_id, "row_count": rows}
     still_working = partial(keep_lease, run)
     if tournament.test_set.metric == BRIER:
         sheet = sheet_of_finals(tournament, terms, entrants, still_working)
@@ -42,6 +50,12 @@ def score_board(tournament: Tournament, scope: str, terms: Terms, run: Run) -> S
         return _standard_alone(fields, _ranked({}, len(entrants), [], 0, tournament), BRIER_ALONE)
     finals = stored_finals(final_ids(tournament), terms.solution, still_working)
     return _standard_alone(fields, terms.rank_finals(finals, entrants).scores, BRIER_ALONE)
+
+
+def with_solution(tournament: Tournament, terms: Terms, solution_id: UUID) -> Terms:
+    """These terms, for scoring the finals on the deciding rows of one stored solution."""
+    rules = replace(terms.rules, scope=cast(Any, tournament.final_scope))
+    return replace(terms, rules=rules, solution=load_solution(solution_id).scored)
 
 
 def sheet_of_finals(

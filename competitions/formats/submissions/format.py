@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from django.db.models import Count, F, Max, QuerySet
@@ -130,10 +130,7 @@ class SubmissionsFormat(Format):
         return replace(terms, rules=rules, solution=load_solution(test_set.solution_id).scored)
 
     def with_stored_subject(self, terms: Terms, board: Board) -> Terms:
-        if not board.solution_id:
-            return terms
-        rules = replace(terms.rules, scope=cast(Any, self.tournament.final_scope))
-        return replace(terms, rules=rules, solution=load_solution(board.solution_id).scored)
+        return boards.with_solution(self.tournament, terms, board.solution_id) if board.solution_id else terms
 
     def sheet(self, terms: Terms, entrants: NDArray[np.int64], on_progress: Progress) -> Sheet:
         return boards.sheet_of_finals(self.tournament, terms, entrants, lambda: on_progress(0))
@@ -150,7 +147,7 @@ class SubmissionsFormat(Format):
         return board.solution_id is not None
 
     def is_of_best_scores(self, board: Board) -> bool:
-        return board.scope == Scope.PUBLIC and board.row_count is not None
+        return board.scope == Scope.PUBLIC and board.row_count is not None and not board.solution_id
 
     def tries_behind(self, board: LoadedBoard, numbers: list[int]) -> dict[int, tuple[int, datetime]]:
         if not board.of_best_scores:

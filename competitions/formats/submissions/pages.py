@@ -15,6 +15,7 @@ from ..pages import PUBLISH, RESOLVE, WAIT, WRITE, Pages, Tab, ToDo
 from . import data_files
 from .deadline import why_not_extended
 from .rescoring import last_rescored
+from .rounds import next_round, released_count
 from .scores import score_texts
 from .settings import OWN_DEFAULTS
 from .solutions import has_solution, row_counts, solution_of, targets_text
@@ -49,9 +50,13 @@ class SubmissionsPages(Pages):
         if not self.tournament.is_past_deadline:
             text = "Entrants are submitting"
             return [ToDo("wait", WAIT, text, "See who has submitted", self.address("roster"))]
-        return self._opening_steps() + self._publishing_steps(solution, publish)
+        return self._deadline_steps() + self._publishing_steps(solution, publish)
 
-    def _opening_steps(self) -> list[ToDo]:
+    def _deadline_steps(self) -> list[ToDo]:
+        if next_round(self.tournament):
+            return [
+                ToDo("release", RESOLVE, "Release this round's targets", "Go on", self.address("deadline"))
+            ]
         if why_not_extended(self.tournament):
             return []
         text = "Open the private board, or extend the deadline"
@@ -68,10 +73,11 @@ class SubmissionsPages(Pages):
         return [fill_in, leave] if rows["private"] else [fill_in]
 
     def only_mechanism(self, scope: str) -> str | None:
-        return "standard" if scope == Scope.PUBLIC or self.tournament.test_set.metric != BRIER else None
+        alone = self._is_of_best_scores(scope) or self.tournament.test_set.metric != BRIER
+        return "standard" if alone else None
 
     def row_fields(self, scope: str) -> tuple[str, ...]:
-        return ("submissions", "last_submitted_at") if scope == Scope.PUBLIC else ()
+        return ("submissions", "last_submitted_at") if self._is_of_best_scores(scope) else ()
 
     def mechanism(self, name: str) -> Mechanism:
         """Under any metric but `brier`, the standard rule goes by the metric's name."""
@@ -97,6 +103,9 @@ class SubmissionsPages(Pages):
             return super().score_texts(mechanism, scores)
         return score_texts(self.tournament.test_set.ranked_by, scores)
 
+    def _is_of_best_scores(self, scope: str) -> bool:
+        return scope == Scope.PUBLIC and not self.tournament.test_set.released_id
+
 
 def data_facts(access: Access) -> dict[str, Any]:
     """The context for `parts/data.html`."""
@@ -108,6 +117,7 @@ def data_facts(access: Access) -> dict[str, Any]:
         "shape": solution.shape if solution else None,
         "targets": targets_text(solution) if solution else "",
         "rescored_at": last_rescored(access.tournament),
+        "released": released_count(access.tournament),
         "may_download": allowed,
         "files": files,
         "files_are_changing": any(each.state == each.State.CHECKING for each in files),

@@ -24,6 +24,7 @@ register_actions(
         "download submission": "Downloaded a submission",
         "extend deadline": "Extended a deadline that had passed",
         "open private board": "Opened the private board",
+        "release targets": "Released a round of targets",
         "set solution": "Uploaded a solution",
     }
 )

@@ -5,6 +5,17 @@ from competitions.tournaments.rules import bots_rule, prizes_rule
 from scoring.metrics import BRIER
 
 SEVERAL_TARGETS = "With several target columns, the score is the mean over them. "
+MADE_PUBLIC = "Your finals' predictions become public with the result, as do the targets. "
+ROUNDS = (
+    "Rounds",
+    "After the deadline the private targets are released in rounds, for good. From the first round, the "
+    "public board scores the finals on those released so far, and anyone can see how each did on them.",
+)
+SECRET_TARGETS = (
+    "Secret targets",
+    "The targets stay secret even after the result, so that the hosts can use them again. You will see the "
+    "final board, but only hosts can have the bundle that checks it, or see a score row by row.",
+)
 
 
 def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
@@ -27,11 +38,9 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
             f"The private board decides. It scores the finals on {covered}, and stays hidden until the "
             "result is published. The public board shows each entrant's best public score.",
         ),
-        (
-            "Privacy",
-            "Your finals' predictions become public with the result, as do the targets. Hosts can see your "
-            "e-mail address.",
-        ),
+        *[ROUNDS] * test_set.targets_in_rounds,
+        *[SECRET_TARGETS] * test_set.secret_targets,
+        ("Privacy", MADE_PUBLIC * (not test_set.secret_targets) + "Hosts can see your e-mail address."),
         (
             "Fair play",
             "One account a person. Hosts are never ranked, and the scoring rules lock at the first "

@@ -39,6 +39,9 @@ def save_own_settings(tournament: Tournament, values: dict[str, Any]) -> dict[st
         test_set.solution = None  # each metric reads a file in its own way
     if test_set.finals > 1 and tournament.mechanism != "standard":
         raise Invalid("bad_option", "Any mechanism but Standard allows one final.", item="finals")
+    if test_set.secret_targets and test_set.targets_in_rounds:
+        message = "Targets that are released in rounds cannot stay secret. Choose one or the other."
+        raise Invalid("bad_option", message, item="secret_targets")
     test_set.save()
     if "finals" in changes:
         require_capacity(tournament)

@@ -31,7 +31,7 @@ class SolutionChange:
     @property
     def places(self) -> NDArray[np.intp]:
         """The indexes of the targets that change."""
-        return np.flatnonzero(_differ(self.old or self.new, self.new))
+        return np.flatnonzero(differ(self.old or self.new, self.new))
 
     @property
     def counts(self) -> dict[str, int]:
@@ -73,7 +73,7 @@ def merged(tournament: Tournament, old: SolutionFile, file: SolutionFile, target
         except errors.Invalid as error:
             raise Invalid("bad_file", f"{error} Nothing was saved.", item="file") from None
     # Entrants' programs use the headings, so those change only if the wrong column was being scored.
-    rename = target_named and _differ(old, new)[old.usage == PUBLIC].any()
+    rename = target_named and differ(old, new)[old.usage == PUBLIC].any()
     return replace(new, headings=[old.headings[0], *file.headings[1:]]) if rename else new
 
 
@@ -84,7 +84,8 @@ def _known(file: SolutionFile) -> NDArray[np.bool_]:
     return known
 
 
-def _differ(old: SolutionFile, new: SolutionFile) -> NDArray[np.bool_]:
+def differ(old: SolutionFile, new: SolutionFile) -> NDArray[np.bool_]:
+    """Whether each row's target differs."""
     unequal = (old.targets != new.targets).reshape(len(old.ids), -1).any(1)
     return unequal & (_known(old) | _known(new))  # a blank may be NaN, which equals nothing
 

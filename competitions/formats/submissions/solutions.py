@@ -188,6 +188,8 @@ def save_change(tournament: Tournament, change: SolutionChange, *, host: User) -
         if change.old and not change.places.size:
             entry.action = ""
             return
+        if released := tournament.test_set.released_id:
+            _require_none_withdrawn(load_solution(released), new)
         if tournament.baselines.exists() and not same_layout(solution_of(tournament), new):
             message = "The baselines do not fit this solution. Delete them, and then upload it again."
             raise Conflict("has_baselines", message)
@@ -212,6 +214,13 @@ def save_change(tournament: Tournament, change: SolutionChange, *, host: User) -
             rescore(tournament, new.scored, change.losses, corrected)
         if corrected or tournament.test_set.deadline_passed:
             queue_scoring(tournament, public=bool(corrected))
+
+
+def _require_none_withdrawn(released: SolutionFile, new: SolutionFile) -> None:
+    if lost := np.flatnonzero(released.scored.known & ~new.scored.known).tolist():
+        ids = listed([new.scored.ids[row] for row in lost], 5)
+        message = f"A released target can be corrected, but not withdrawn. This file marks {ids} as Ignored."
+        raise Conflict("released", message, item="file")
 
 
 def _state(tournament: Tournament) -> tuple[UUID | None, bool]:

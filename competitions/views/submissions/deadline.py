@@ -1,18 +1,22 @@
-"""What a host does once a test set's deadline has passed."""
+"""After a test set's deadline: extending it, opening the private board, and releasing targets."""
+
+from functools import partial
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from ...formats.base import pages_of
+from ...formats.submissions import rounds
 from ...formats.submissions.deadline import open_private_board, why_not_extended
+from ...models import Tournament
 from ...people.access import Access
 from ...tournaments.settings import update_tournament
 from ..console.stale import fingerprint, unless_stale
 from ..forms.fields import MomentField
-from ..guards import host_page, posted, refusals_as_messages, refusals_into
+from ..guards import host_page, posted, refusals_as_messages, refusals_into, tournament_page
 from ..responses import show
 
 
@@ -41,6 +45,9 @@ def deadline(request: HttpRequest, access: Access) -> HttpResponse:
         form=form,
         was=current(),
         fixed_because=why_not_extended(tournament),
+        released=rounds.released_count(tournament),
+        due=rounds.next_round(tournament),
+        solution_was=_solution_fingerprint(tournament),
     )
 
 
@@ -51,3 +58,24 @@ def open_board(request: HttpRequest, access: Access) -> HttpResponse:
         open_private_board(access.tournament, host=request.user)
         return redirect(pages_of(access.tournament).address("leaderboard") + "?board=private")
     return redirect("competitions:deadline", access.tournament.slug)
+
+
+@require_POST
+@host_page
+def release_round(request: HttpRequest, access: Access) -> HttpResponse:
+    tournament = access.tournament
+    current = partial(_solution_fingerprint, tournament)
+    with refusals_as_messages(request), unless_stale(request, tournament, current, "the solution"):
+        rounds.release_round(tournament, host=request.user)
+        messages.success(request, "The targets are released.")
+    return redirect("competitions:deadline", tournament.slug)
+
+
+@require_safe
+@tournament_page
+def released_targets(request: HttpRequest, access: Access) -> HttpResponseBase:
+    return rounds.released_download(access.tournament)
+
+
+def _solution_fingerprint(tournament: Tournament) -> str:
+    return fingerprint(tournament.test_set.solution_id)

@@ -91,7 +91,11 @@ class SolutionFile:
     def target_text(self, place: int) -> str:
         if self.usage[place] == IGNORED:
             return ""
-        text = self.scored.target_text(int(np.count_nonzero(self.usage[:place] != IGNORED)))
+        return self.scored_target_text(int(np.count_nonzero(self.usage[:place] != IGNORED)))
+
+    def scored_target_text(self, row: int) -> str:
+        """`row` counts only those that are not ignored."""
+        text = self.scored.target_text(row)
         is_yes_or_no = self.shape == Binary()
         return text.replace("Yes", "1").replace("No", "0") if is_yes_or_no else text
 

@@ -61,6 +61,12 @@ def final_of(entrant):
     return next(iter(finals_of(entrant)), None)
 
 
+def lock_in(tournament, rule):
+    """Switch a rule on, as if it had been on before the rules locked."""
+    setattr(tournament.test_set, rule, True)
+    tournament.test_set.save(update_fields=[rule])
+
+
 def open_board(tournament):
     open_private_board(tournament, host=host_of(tournament))
     work()
