@@ -28,6 +28,7 @@ from competitions.core import limits
 WANTED_FILES = 10_240  # the most that macOS grants
 SPARE_FILES = 100  # for the database, workers and imports
 IDLE_SECONDS = 1  # how long a full server keeps a connection that asks for nothing
+UNSENT_BYTES = 256 * limits.MEGABYTE  # on disk; past this, an answer that is no file waits for its reader
 FORECAST_THREADS = 2  # in reserve; each keeps a database connection
 FORECAST_PATH = re.compile(r"/forecast(s|s/batch)?/\Z")
 FORECAST_BYTES = 32 * 1024  # a larger batch is itself costly
@@ -103,6 +104,12 @@ class Task(WSGITask):
             )
             self.set_close_on_finish()
         return environ
+
+    def finish(self) -> None:
+        super().finish()
+        # Before a request that was sent behind a large download, waitress would hold this thread to its end.
+        if len(self.channel.requests) > 1 and self.channel.total_outbufs_len > UNSENT_BYTES:
+            self.close_on_finish = True
 
 
 class Channel(HTTPChannel):
@@ -262,7 +269,7 @@ def create_server(
         connection_limit=_make_room_for_connections(),
         recv_bytes=2 * limits.MEGABYTE,  # a busy process reads seldom, and nothing arrives until it is read
         max_request_body_size=limits.UPLOAD_BYTES + limits.REQUEST_BYTES,
-        outbuf_high_watermark=256 * limits.MEGABYTE,  # on disk; past this, a download waits for its reader
+        outbuf_high_watermark=UNSENT_BYTES,
         clear_untrusted_proxy_headers=False,  # proxy.py decides what to trust
         asyncore_use_poll=True,
         **options,

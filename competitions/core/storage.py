@@ -22,7 +22,7 @@ from .conf import setting
 from .errors import NoRoom, Unavailable
 
 S3 = "s3://"
-CHUNK_BYTES = 8 * limits.MEGABYTE  # S3 takes at least 5 MB at a time
+CHUNK_BYTES = limits.MEGABYTE
 SPARE_BYTES = 200 * limits.MEGABYTE  # left free, since the database may be on the same disk
 LINK_SECONDS = 3600
 

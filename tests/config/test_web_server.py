@@ -5,11 +5,14 @@ import sys
 import threading
 import time
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from http.client import HTTPConnection, HTTPResponse
 
 import pytest
+from django.core.handlers.wsgi import WSGIRequest
 from waitress import wasyncore
 
+from competitions.core.ranges import ranged_download
 from config.web_server import FORECAST_BYTES, FORECAST_THREADS, USUAL_SWITCH_SECONDS, Channel, create_server
 from tests.servers import wait_for
 from tests.system.site import ROOT
@@ -213,3 +216,24 @@ def test_a_submission_that_cannot_be_noted_is_still_served(web):
     with web.connect() as client:
         client.sendall(b"POST /t/broken/submit/ HTTP/1.1\r\n\r\n")
         assert arrival(client)
+
+
+@pytest.mark.parametrize("requests", [1, 2])
+def test_a_large_download_that_nobody_reads_holds_no_thread(web, tmp_path, requests):
+    with (tmp_path / "large").open("wb") as file:
+        file.truncate(5 * 2**30)
+
+    def application(environ, start_response):
+        opener = partial((tmp_path / "large").open, "rb")
+        answer = ranged_download(WSGIRequest(environ), opener, name="large", size=5 * 2**30, version="1")
+        start_response(f"{answer.status_code} OK", list(answer.items()))
+        return environ["wsgi.file_wrapper"](answer.file_to_stream)
+
+    web.server.application = application
+    with web.connect() as stalled, web.connect() as other:
+        stalled.sendall(b"GET / HTTP/1.1\r\n\r\n" * requests)
+        assert stalled.recv(12) == b"HTTP/1.1 200"
+        other.sendall(b"GET / HTTP/1.1\r\nRange: bytes=5000000000-5000000002\r\n\r\n")
+        answer = HTTPResponse(other)
+        answer.begin()
+        assert (answer.status, answer.read()) == (206, bytes(3))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 
@@ -13,7 +14,7 @@ from ...formats.submissions import data_files, data_uploads
 from ...models import DataFile
 from ...people.access import Access
 from ...tables.source import Source
-from ..base import Endpoint, FileEndpoint, Who, operation
+from ..base import FILE, Endpoint, FileEndpoint, Who, operation
 from ..fields import Body, Moment, Text, Whole
 from ..paging import Paged, each, page_of, paged
 
@@ -99,12 +100,12 @@ class OneUpload(FileEndpoint):
         """How much of a file has arrived, and whether it has passed the search for private targets."""
         return AddedFileSerializer(data_uploads.file_of(access.tournament, file_id)).data
 
-    @operation("add_piece", Who.HOST, query=Offset(), takes_file=True, returns=AddedFileSerializer)
-    def put(
-        self, request: Request, access: Access, file_id: int, query: dict[str, Any], source: Source
-    ) -> Any:
-        """The next 1 to 10 MB, or the rest. Sending a piece twice does no harm."""
-        file = data_uploads.add_piece(
-            access.tournament, file_id, query["offset"], source.data, host=request.user
-        )
+    @extend_schema(request={"application/octet-stream": FILE})
+    @operation("add_piece", Who.HOST, query=Offset(), returns=AddedFileSerializer)
+    def put(self, request: Request, access: Access, file_id: int, query: dict[str, Any]) -> Any:
+        """The body is the next 1 to 10 MB of the file, or its end. Sending a piece twice does no harm."""
+        if request.content_type.startswith("multipart/") or not request.stream:
+            raise Invalid("required", "Send the piece itself as the body.", item="file")
+        part = range(query["offset"], query["offset"] + int(request.META["CONTENT_LENGTH"]))
+        file = data_uploads.add_piece(access.tournament, file_id, part, request.stream, host=request.user)
         return AddedFileSerializer(file).data

@@ -23,7 +23,7 @@ def new_piece(content: Iterable[bytes], size: int) -> Iterator[DataPiece]:
     piece = DataPiece.objects.create(key=uuid4().hex, kept_until=timezone.now() + LONGEST_WRITE)
     try:
         if storage.write(piece.key, content) != size:
-            raise Unavailable("file_changed", "The file changed while it was being read. Add it again.")
+            raise Unavailable("cut_short", "The file changed or was cut short as it was read. Add it again.")
         yield piece
     finally:
         unused = DataPiece.objects.filter(pk=piece.pk, file=None)

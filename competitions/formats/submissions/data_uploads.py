@@ -70,17 +70,17 @@ def begin_upload(tournament: Tournament, name: str, size: int, version: str, *, 
         return _create(tournament, name, size, version=version, state=State.UPLOADING)
 
 
-def add_piece(tournament: Tournament, pk: int, offset: int, data: bytes, *, host: User) -> DataFile:
-    """Store the next piece of an upload. One that has already arrived changes nothing."""
-    file, end = file_of(tournament, pk), offset + len(data)
-    if end > file.size or not (len(data) >= limits.LEAST_PIECE_BYTES or (data and end == file.size)):
+def add_piece(tournament: Tournament, pk: int, part: range, stream: IO[bytes], *, host: User) -> DataFile:
+    """Store the next part of an upload. One that has already arrived changes nothing."""
+    file, offset, end = file_of(tournament, pk), part.start, part.stop
+    if end > file.size or (end < file.size and len(part) < limits.LEAST_PIECE_BYTES):
         least = limits.LEAST_PIECE_BYTES // limits.MEGABYTE
         message = f"The file has {file.size:,} bytes, and each piece but the last has at least {least} MB."
         raise Invalid("bad_piece", message, item="file")
     if not _is_next(file, offset, end):
         return file
     with (
-        new_piece([data], len(data)) as piece,
+        new_piece(storage.chunks(stream), len(part)) as piece,
         host_action(tournament, by=host, action="", stages=ANY_STAGE) as entry,
     ):
         file = file_of(tournament, pk)

@@ -13,6 +13,7 @@ from urllib.request import Request, urlopen
 
 import pandas as pd
 import pytest
+import requests
 from django.core.management import CommandError, call_command
 from django.db import connection
 from django.utils import timezone
@@ -22,6 +23,7 @@ from competitions.core import limits, storage
 from competitions.formats.submissions import data_checks
 from competitions.jobs.worker import perform_run, sweep
 from competitions.models import DataFile, DataPiece, Run
+from competitions.people.tokens import create_token
 from competitions.tables import archives, json_tables
 from competitions.tournaments.settings import delete_tournament
 from config.data_backups import LISTING, restore_data_files, save_data_files
@@ -29,6 +31,7 @@ from tests.browser import said, sign_in
 from tests.factories import client_for, host_of, make_entrant, picture, work
 from tests.pages import says
 from tests.s3 import s3  # noqa: F401
+from tests.system.site import ROOT
 
 from .test_data_files import ANSWERS, LABELLED, PRIVATE, WON, add, table, zipped
 from .worlds import API, CSV, make_test_set
@@ -383,3 +386,17 @@ def test_a_browser_survives_a_dropped_connection_and_a_reload(live_server, new_p
     with page.expect_download() as download:
         page.get_by_role("link", name="photo.jpg").click()
     assert download.value.path().read_bytes() == path.read_bytes()
+
+
+@pytest.mark.either_database
+@pytest.mark.django_db(transaction=True)
+def test_the_manuals_program_uploads_a_file(live_server, cup, ada, tmp_path):
+    section = (ROOT / "docs/api.md").read_text().partition("## Large data files")[2]
+    exec(section.partition("```python")[2].partition("```")[0].replace("8 * 2**20", str(PIECE)), code := {})
+    (tmp_path / "train.csv").write_bytes(DATA)
+    with requests.Session() as session:
+        session.trust_env = False
+        session.headers["Authorization"] = f"Bearer {create_token(host_of(cup), 'Uploads')}"
+        file = code["upload"](session, live_server.url + API, tmp_path / "train.csv")
+    work(Run.Kind.DATA_FILE)
+    assert fetch(ada, file).getvalue() == DATA
