@@ -27,6 +27,7 @@ PARTS = {
     "boards": "Imports and boards",
     "seasons": "Checkpoints and distributions",
     "test_sets": "Test sets",
+    "data_files": "A large data file",
     "load": "Fifty clients",
     "neighbours": "Beside costly work",
     "waits": "A rush of submissions, and an idle site",
@@ -34,7 +35,7 @@ PARTS = {
     "outages": "Without Redis, one request at a time",
     "busy_outages": "Without Redis, under fifty clients",
 }
-WITHOUT_DEVICE = ("review", "experiments", "outages")
+WITHOUT_DEVICE = ("data_files", "review", "experiments", "outages")
 
 
 def hardware(device: str) -> str:

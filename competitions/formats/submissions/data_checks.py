@@ -18,7 +18,6 @@ from .secrecy import mark_ready, queue_check, search_whole
 from .solutions import has_solution, solution_of
 
 PAUSE_EVERY_SECONDS = 2
-TRY_AGAIN_AFTER = timedelta(minutes=1)
 FAILED = "Its check failed. Retry that on the page of runs."
 
 
@@ -51,11 +50,11 @@ def check_data_file(run: Run, make_way: Callable[[], None]) -> None:
             unread = search_whole(file.tournament, file.name, stream, solution, pause)
     except Deleted:
         pass
-    except (Invalid, storage.Missing) as refusal:
+    except Invalid as refusal:
         problem = refusal.message
     except Unavailable as fault:  # such as a full disk. What has arrived is kept.
         wanted.update(problem=fault.message)
-        return postpone(run, fault.message, timezone.now() + TRY_AGAIN_AFTER)
+        return postpone(run, fault.message, timezone.now() + timedelta(minutes=min(run.attempts, 60)))
     except Exception as error:
         if run.attempts >= MAX_ATTEMPTS and not isinstance(error, LostLease):
             wanted.update(problem=FAILED)

@@ -135,6 +135,8 @@ def _create(tournament: Tournament, name: str, size: int, **fields: object) -> D
     if tournament.data_files.exclude(name=name).values("name").distinct().count() >= limits.DATA_FILES:
         raise Conflict("full", f"A tournament takes at most {limits.DATA_FILES} files.", item="file")
     same = tournament.data_files.filter(name=name)
-    in_use = same.filter(state__in=[State.READY, State.CHECKING]).order_by("pk").first()
-    same.exclude(pk=in_use.pk if in_use else None).delete()
+    in_use = (
+        same.filter(state__in=[State.READY, State.CHECKING]).order_by("pk").values_list("pk", flat=True)[:1]
+    )
+    same.exclude(pk__in=list(in_use)).delete()
     return tournament.data_files.create(name=name, size=size, **fields)
