@@ -1,5 +1,7 @@
 """What entrants download: the hosts' files, and the sample submission."""
 
+from functools import partial
+
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponseBase, HttpResponseRedirect, StreamingHttpResponse
 
@@ -48,9 +50,8 @@ def file_download(request: HttpRequest, access: Access, pk: int) -> HttpResponse
         return HttpResponseRedirect(link, headers={"Cache-Control": "no-store"})
     if storage.size_of(key) != file.size:
         raise storage.Missing
-    return ranged_download(
-        request, lambda: storage.open_stored(key), name=file.name, size=file.size, version=key
-    )
+    opener, version = partial(storage.open_stored, key), file.added_at.isoformat()
+    return ranged_download(request, opener, name=file.name, size=file.size, version=version)
 
 
 def sample_download(access: Access) -> StreamingHttpResponse:

@@ -20,6 +20,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from competitions.core import limits, storage
+from competitions.core.errors import Unavailable
 from competitions.formats.submissions import data_checks
 from competitions.jobs.worker import perform_run, sweep
 from competitions.models import DataFile, DataPiece, Run
@@ -400,3 +401,16 @@ def test_the_manuals_program_uploads_a_file(live_server, cup, ada, tmp_path):
         file = code["upload"](session, live_server.url + API, tmp_path / "train.csv")
     work(Run.Kind.DATA_FILE)
     assert fetch(ada, file).getvalue() == DATA
+
+
+@pytest.mark.parametrize("packing", PACKINGS)
+def test_a_disk_that_fails_in_a_search_is_never_taken_for_a_damaged_file(packing):
+    class Failing(io.BytesIO):
+        def read(self, size):
+            if self.tell() > 4000:
+                raise OSError(errno.EIO, "Input/output error")
+            return super().read(size)
+
+    for data in PACKINGS[packing](padded(True)), padded(True).to_parquet():
+        with pytest.raises(Unavailable):
+            [list(rows) for _, rows in archives.Unpacker(10**8, 1).tables("data", Failing(data))]
