@@ -1,5 +1,6 @@
 """Whether a file for entrants gives a test set's private targets away."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -36,6 +37,7 @@ ID_COLUMNS = 8  # the most that are tried in one table
 COMPARED = 1_000  # rows from a table's start, and about as many again from all over it
 HELD_CELLS = 200_000  # so fewer rows of a very wide table are compared
 ROUNDED = 0.05  # of the targets' standard deviation: a copy that is rounded more coarsely is not one
+UNITS = re.compile(r"^[^\d.,+−-]{1,4}|(?<=\d)\D{1,12}$")  # around a number, as in $5 or 5 kg
 SLIPS = 0.05  # the share of a constant guess's mistakes that a copy of the targets may have
 BEYOND_CHANCE = 10  # bits: an innocent table agrees so well once in a thousand
 
@@ -218,7 +220,7 @@ class _Target:
     def _meanings(self, text: str) -> Spans:
         with suppress(BadValue):
             if self.shape.has_range:
-                return list(map(self._around, readings(text).values()))
+                return list(map(self._around, readings(UNITS.sub("", text)).values()))
             if self.on_grid:
                 return [(target := label_target(restore(text), self.shape), target)]
             places = (each.find(restore(text)) for each in self._classes)

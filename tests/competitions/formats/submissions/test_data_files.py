@@ -225,6 +225,7 @@ LABELS = {n: DICE.randrange(60) if n > 60 else n - 1 for n in WON}
         ("accuracy", lambda n: f"c{LABELS[n] % 20}", lambda n: f"C{LABELS[n] % 20}", {}),
         ("rmse", PRICES.get, PRICES.get, {}),
         ("mae", PRICES.get, lambda n: round(PRICES[n]), {}),
+        ("mae", PRICES.get, lambda n: f"${PRICES[n]:.2f} each", {}),
         ("rmsle", PRICES.get, lambda n: float(np.float32(PRICES[n])), {}),
         ("kappa", lambda n: LABELS[n] % 5, lambda n: LABELS[n] % 5 + 0.0, {}),
     ],
