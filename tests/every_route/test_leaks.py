@@ -293,7 +293,8 @@ def of_test_set(world, *allowed_to_differ, roles, but=()):
     work()
     names = {visit.name for visit in world.visits([TEST_SET]) if "/set/" in visit.path}
     only = (names | {"home", "own_data", "profile"}) - set(but)
-    return look(world, *allowed_to_differ, format=TEST_SET, roles=roles, only=only)
+    signing = world.test_set.webhooks.get().secret
+    return look(world, signing, *allowed_to_differ, format=TEST_SET, roles=roles, only=only)
 
 
 def hosts_read(world, path):
