@@ -236,7 +236,8 @@ def undone():
 
 
 def refuse_every_write(execute, sql, *arguments):
-    if sql.startswith(("INSERT", "UPDATE", "DELETE")) and "competitions_" in sql and "_sentform" not in sql:
+    is_a_note = "_sentform" in sql or "_waitingsubmission" in sql  # of the request itself
+    if sql.startswith(("INSERT", "UPDATE", "DELETE")) and "competitions_" in sql and not is_a_note:
         raise REFUSAL
     return execute(sql, *arguments)
 
