@@ -65,6 +65,7 @@ class LoadedBoard:
     rankings: dict[str, LoadedRanking]
     final: bool = False  # a private board whose previous one is the public board
     as_published: bool = False  # it is shown as it was published, whatever a correction is doing
+    rounded: bool = False  # its scores have few digits, because the targets are secret
     passed_over: tuple[int, ...] = ()  # disqualified after a lottery's seal: still on it, but unable to win
 
     @property
@@ -148,15 +149,19 @@ def _final_board(access: Access, latest_id: UUID | None) -> LoadedBoard:
     else:
         board = load_board(latest_id)
     if not access.sees_targets:
-        board = replace(board, rankings=_rounded_rankings(board.id))
+        board = replace(board, rankings=_rounded_rankings(board.id), rounded=True)
     return replace(board, final=True, previous_id=public_id)
+
+
+def rounded_score(score: float) -> float:
+    """For secret targets: each further digit of a score lets a crafted final spell out three more of them."""
+    return float(f"{score:.6g}")
 
 
 @lru_cache(maxsize=16)
 def _rounded_rankings(board_id: UUID) -> dict[str, LoadedRanking]:
-    """For secret targets: each further digit of a score lets a crafted final spell out three more of them."""
     return {
-        name: replace(ranking, scores=np.array([float(f"{score:.6g}") for score in ranking.scores]))
+        name: replace(ranking, scores=np.array([rounded_score(score) for score in ranking.scores]))
         for name, ranking in load_board(board_id).rankings.items()
     }
 

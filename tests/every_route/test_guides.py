@@ -11,7 +11,7 @@ from competitions.models import Tournament
 from competitions.people.entry import join_tournament
 from tests.factories import in_days, make_tournament, resolve, work
 from tests.pages import submit
-from tests.publishing import publish
+from tests.publishing import publish, review
 from tests.test_manual import GUIDES, prose
 
 from .world import TEST_SET, build_world, resolve_public, trial
@@ -49,6 +49,8 @@ def labels_of_other_states(world):
     old = Tournament.objects.get(slug="old")
     resolve(old.questions.get(), 1)
     found |= labels(client.get("/t/old/host/"))
+    review(old)
+    found |= labels(client.get("/t/old/host/publish/"))
     publish(old)
     make_tournament("new", host=host, format=TEST_SET, closes_at=in_days(1))
     for path in ("/t/old/host/mail/", "/t/new/host/test-set/"):

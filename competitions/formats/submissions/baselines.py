@@ -9,7 +9,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from competitions.boards.listing import ScoredBaseline
-from competitions.boards.reading import LoadedBoard
+from competitions.boards.reading import LoadedBoard, rounded_score
 from competitions.core import limits
 from competitions.core.costly_work import READING_FILES
 from competitions.core.errors import Conflict
@@ -88,7 +88,9 @@ def baselines_on(tournament: Tournament, board: LoadedBoard) -> list[ScoredBasel
     scope = tournament.final_scope if board.solution_id else Scope.PUBLIC
     higher_wins = tournament.test_set.ranked_by.higher_wins
     scored = [
-        ScoredBaseline(each.name, score, higher_wins, each.after_deadline)
+        ScoredBaseline(
+            each.name, rounded_score(score) if board.rounded else score, higher_wins, each.after_deadline
+        )
         for each in listed
         if (score := _score(each.pk, solution_id, scope)) is not None
     ]

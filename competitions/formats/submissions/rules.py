@@ -6,6 +6,7 @@ from scoring.metrics import BRIER
 
 SEVERAL_TARGETS = "With several target columns, the score is the mean over them. "
 MADE_PUBLIC = "Your finals' predictions become public with the result, as do the targets. "
+HOSTS_SEE = "Hosts can see your e-mail address, and every submission with its description."
 ROUNDS = (
     "Rounds",
     "After the deadline the private targets are released in rounds, for good. From the first round, the "
@@ -40,7 +41,8 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
         ),
         *[ROUNDS] * test_set.targets_in_rounds,
         *[SECRET_TARGETS] * test_set.secret_targets,
-        ("Privacy", MADE_PUBLIC * (not test_set.secret_targets) + "Hosts can see your e-mail address."),
+        *[_late_rule(test_set.secret_targets)] * test_set.late_submissions,
+        ("Privacy", MADE_PUBLIC * (not test_set.secret_targets) + HOSTS_SEE),
         (
             "Fair play",
             "One account a person. Hosts are never ranked, and the scoring rules lock at the first "
@@ -52,6 +54,19 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
         ),
         ("Prizes", prizes_rule(tournament)),
     ]
+
+
+def _late_rule(secret_targets: bool) -> tuple[str, str]:
+    shown = (
+        "Only hosts see its private score."
+        if secret_targets
+        else "You see its private score once the result is published."
+    )
+    return (
+        "Late submissions",
+        "After the deadline you can still submit, within the daily limit. A late submission is scored and "
+        f"marked as late, and is never a final or on a board. {shown}",
+    )
 
 
 def _finals_rule(finals: int, covered: str) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from competitions.core import limits
 from competitions.formats.submissions.baselines import delete_baseline
+from competitions.formats.submissions.rounds import release_round
 from competitions.tournaments.settings import update_tournament
 from tests.competitions.api.calls import Caller, T, refusal
 from tests.factories import board_rows, client_for, host_of, in_days, make_entrant, refused, work
@@ -126,6 +127,29 @@ def test_it_follows_corrected_targets_but_visitors_see_those_of_the_published_bo
     set_solution(cup, corrected.replace("4,0,", "4,1,"))
     work()
     assert (listed(None)[0], listed(host_of(cup))[1]) == (("Sure", None, 0), ("Sure", None, 0.5))
+
+
+def test_under_secret_targets_it_has_as_few_digits_as_the_entrants(set_clock):
+    cup, numbers = make_test_set(secret_targets=True, mechanism="standard"), (1, 0, 0.123457, 0.765431)
+    send(make_entrant(cup, "Ada"), *numbers), add_bar(cup, "Same", *numbers)
+    pass_deadline(cup, set_clock)
+    publish(cup)
+    assert listed(None) == [("Same", None, 0.677106), ("Ada", 1, 0.677106)]
+
+
+def test_with_targets_in_rounds_it_is_scored_on_those_released_and_no_others(set_clock):
+    games = "id,won,Usage\n1,{},Private\n2,{},Private\n3,,Private\n4,,Private\n5,,Ignored\n"
+    cup = make_test_set(solution=games.format("", ""), targets_in_rounds=True, mechanism="standard")
+    send(make_entrant(cup, "Ada"), 0.5, 0.5, 0.5, 0.5), add_bar(cup, "Home wins", 1, 1, 1, 1)
+    work()
+    assert listed(None) == []
+    pass_deadline(cup, set_clock)
+    set_solution(cup, games.format(1, ""))
+    release_round(cup, host=host_of(cup))
+    set_solution(cup, games.format(1, 0))
+    work()
+    assert listed(None) == [("Home wins", None, 0), ("Ada", 1, 0.25)]
+    assert listed(host_of(cup), "board=private") == [("Ada", 1, 0.25), ("Home wins", None, 0.5)]
 
 
 def test_one_added_after_the_deadline_is_marked_and_only_such_a_one_can_then_be_deleted(set_clock):

@@ -96,7 +96,7 @@ def test_the_guide_takes_a_lecturer_from_a_labelled_csv_to_grades(
     def as_student(user, *steps):
         sign_in(student, user, live_server)
         student.goto(link)
-        follow(student, "For a student", *steps)
+        follow(student, "For an entrant", *steps)
 
     ada, ben, cy = (make_user(name) for name in ("Ada", "Ben", "Cy"))
     as_student(ada)

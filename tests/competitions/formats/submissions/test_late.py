@@ -56,6 +56,7 @@ def test_it_is_refused_unless_the_host_allows_it_which_can_change_after_publicat
     update_tournament(cup, host=host_of(cup), late_submissions=True)
     ada.tournament.refresh_from_db()
     assert send(ada, 1, 0, 1, 0).late
+    assert "Late submissions" in client_for().get("/t/cup/rules/").text
 
 
 def test_it_shares_the_days_quota_with_those_that_were_in_time(set_clock):
