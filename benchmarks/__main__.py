@@ -27,6 +27,7 @@ PARTS = {
     "boards": "Imports and boards",
     "seasons": "Checkpoints and distributions",
     "test_sets": "Test sets",
+    "metrics": "A result under each metric",
     "data_files": "A large data file",
     "load": "Fifty clients",
     "neighbours": "Beside costly work",

@@ -15,9 +15,10 @@ from django.db import connection, connections
 from django.test import override_settings
 
 from competitions.checks import options, pages, workers
+from competitions.checks.options import check_metrics
 from competitions.core import storage
 from competitions.core.conf import DEFAULTS
-from scoring import registry
+from scoring import metrics, registry
 from tests.system.site import ROOT
 
 urlpatterns = []  # a project that has not included ours
@@ -261,3 +262,10 @@ def test_the_manual_lists_the_checks_that_a_broken_project_fails(
         monkeypatch.setattr(connections["default"], "vendor", vendor)
         failed |= found().keys()
     assert failed == set(re.findall(r"`([EW]\d{3})`", MANUAL))
+
+
+def test_a_metric_that_cannot_be_loaded_is_reported(monkeypatch):
+    broken = EntryPoint("broken", "no_such_module:METRIC", metrics.ENTRY_POINTS)
+    monkeypatch.setattr(metrics, "entry_points", lambda group: [broken])
+    monkeypatch.setattr(metrics, "_load", metrics._load.__wrapped__)
+    assert [error.id for error in check_metrics()] == ["competitions.E024"]
