@@ -173,6 +173,3 @@ class ScoredSolution(BaseSolution):
         """`forecasts` is (the scope's cells, entrants)."""
         questions = (SheetQuestion(self.kind, self.shape.width),) * len(self.rows[scope])
         return Sheet(questions, forecasts, self.outcomes(scope).ravel(), barred)
-
-
-public_score = metrics.brier.METRIC.public_score
