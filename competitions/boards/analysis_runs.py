@@ -19,7 +19,7 @@ from .terms import stored_terms
 from .uncertainty import ODDS_FIGURES, figures_for
 
 SEED = 0  # the same for every board, so that an analysis depends on its board's inputs alone
-INPUTS = ("questions", "solution_id", "solution_id", "options", "excluded", "barred", "answered")
+INPUTS = ("questions", "solution_id", "options", "excluded", "barred", "answered")
 
 logger = logging.getLogger(__name__)
 

@@ -126,8 +126,8 @@ class SolutionUpload(FileEndpoint):
         """An id, a target and `Usage`. Once anyone has submitted, or the deadline has passed, only targets
         can change, and a blank changes nothing. Correcting a public one scores every submission again.
         """
-        typed = (query.get(name, "") for name in ("options", "lower", "upper"))
-        shape = stated_shape(*typed, metric=access.tournament.test_set.metric)
+        options, lower, upper = (query.get(name, "") for name in ("options", "lower", "upper"))
+        shape = stated_shape(options, lower, upper, access.tournament.test_set.metric)
         change = plan_upload(access.tournament, source, shape, read_options(query), query.get("yes", ""))
         with transaction.atomic():
             save_change(access.tournament, change, host=request.user)

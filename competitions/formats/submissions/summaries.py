@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -90,7 +91,7 @@ def _groups(solution: AnySolution, scope: str, losses: Floats) -> list[Group]:
     ]
 
 
-def _grouped(solution: AnySolution, targets: NDArray[np.generic]) -> tuple[list[str], NDArray[np.intp]]:
+def _grouped(solution: AnySolution, targets: NDArray[Any]) -> tuple[list[str], NDArray[np.intp]]:
     """The names of the groups, and each target's group: its class, or a band of numbers."""
     if solution.kind != "numeric":
         places = targets != 0 if solution.kind == "binary" else targets

@@ -115,8 +115,8 @@ class SolutionForm(ColumnsForm, SubmissionForm):
             del self.fields["lower"], self.fields["upper"]
 
     def shape(self) -> Shape | None:
-        typed = (self.cleaned_data.get(name, "") for name in ("classes", "lower", "upper"))
-        return stated_shape(*typed, metric=self.metric.name)
+        classes, lower, upper = (self.cleaned_data.get(name, "") for name in ("classes", "lower", "upper"))
+        return stated_shape(classes, lower, upper, self.metric.name)
 
 
 class DataFileForm(forms.Form):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import cast
+from typing import Any, cast
 
 from django.contrib import messages
 from django.forms import BaseForm
@@ -65,7 +65,8 @@ def submit(request: HttpRequest, access: Access) -> HttpResponse:
     page, finals = paged(request, submissions.own_submissions(entrant)), finals_of(entrant)
     scores = {score for each in page for score in (each.public_score, each.first_public_score)}
     private = scores_for_entrant(access, list(page))
-    texts = score_texts(tournament.test_set.ranked_by, {*scores, *private.values()} - {None})
+    known = [score for score in (*scores, *private.values()) if score is not None]
+    texts: dict[Any, str] = score_texts(tournament.test_set.ranked_by, known)
     return show(
         request,
         access,
