@@ -15,7 +15,7 @@ from competitions.models import DataFile, Run
 
 from .data_pieces import attach, discard_unwanted_pieces, keys_of, new_piece, open_file
 from .secrecy import mark_ready, queue_check, search_whole
-from .solutions import has_solution, solution_of
+from .solutions import solution_to_guard
 
 PAUSE_EVERY_SECONDS = 2
 FAILED = "Its check failed. Retry that on the page of runs."
@@ -45,7 +45,7 @@ def check_data_file(run: Run, make_way: Callable[[], None]) -> None:
             raise Deleted
         wanted.update(problem="")
         _join(run, file, pause)
-        solution = solution_of(file.tournament) if has_solution(file.tournament) else None
+        solution = solution_to_guard(file.tournament)
         with open_file(file) as stream:
             unread = search_whole(file.tournament, file.name, stream, solution, pause)
     except Deleted:

@@ -18,7 +18,7 @@ from competitions.tables.source import Source
 
 from .data_pieces import attach, new_piece
 from .secrecy import mark_ready, queue_check, search_at_once, search_whole
-from .solutions import has_solution, solution_of
+from .solutions import solution_to_guard
 
 State = DataFile.State
 
@@ -39,7 +39,7 @@ def add_stream(
     _check(name, size)
     storage.require_room(size)
     searched_for = tournament.test_set.solution_id
-    solution = solution_of(tournament) if has_solution(tournament) else None
+    solution = solution_to_guard(tournament)
     unread = (search_whole if patient else search_at_once)(tournament, name, stream, solution)
     stream.seek(0)
     with (

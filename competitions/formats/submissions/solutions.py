@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache
 from uuid import UUID
 
@@ -55,6 +56,20 @@ def solution_of(tournament: Tournament) -> SolutionFile:
 
 def has_solution(tournament: Tournament) -> bool:
     return tournament.test_set.solution_id is not None
+
+
+def solution_to_guard(tournament: Tournament) -> SolutionFile | None:
+    """The solution whose private targets no data file may hold, if there is one yet."""
+    return _less_released(tournament, solution_of(tournament)) if has_solution(tournament) else None
+
+
+def _less_released(tournament: Tournament, solution: SolutionFile) -> SolutionFile:
+    """The solution with its released rows counted as public, since entrants have those."""
+    if not (released := tournament.test_set.released_id):
+        return solution
+    usage = solution.usage.copy()
+    usage[np.flatnonzero(usage != IGNORED)[load_solution(released).scored.known]] = PUBLIC
+    return replace(solution, usage=usage)
 
 
 def has_submissions(tournament: Tournament) -> bool:
@@ -172,7 +187,9 @@ def plan_change(tournament: Tournament, file: SolutionFile, options: ReadOptions
     old = solution_of(tournament) if rests_on[1] else None
     new = merged(tournament, old, file, "target" in dict(options.columns)) if old else _whole(file)
     check_scorable(tournament, new)
-    change = SolutionChange(new, old, rests_on, search_small_files(tournament, new))
+    change = SolutionChange(
+        new, old, rests_on, search_small_files(tournament, _less_released(tournament, new))
+    )
     if change.counts["public_corrected"]:
         with COMPUTING.admit(insisting=True):
             change.losses.update(public_losses(tournament, new.scored))

@@ -22,6 +22,7 @@ from playwright.sync_api import expect
 from competitions.core import limits, storage
 from competitions.core.errors import Unavailable
 from competitions.formats.submissions import data_checks
+from competitions.formats.submissions.rounds import release_round
 from competitions.jobs.worker import perform_run, sweep
 from competitions.models import DataFile, DataPiece, Run
 from competitions.people.tokens import create_token
@@ -31,11 +32,12 @@ from config.data_backups import LISTING, restore_data_files, save_data_files
 from tests.browser import said, sign_in
 from tests.factories import client_for, host_of, make_entrant, picture, work
 from tests.pages import says
+from tests.publishing import publish
 from tests.s3 import s3  # noqa: F401
 from tests.system.site import ROOT
 
 from .test_data_files import ANSWERS, LABELLED, PRIVATE, WON, add, table, zipped
-from .worlds import API, CSV, make_test_set
+from .worlds import API, CSV, make_test_set, pass_deadline, set_solution
 
 pytestmark = pytest.mark.django_db
 
@@ -216,6 +218,29 @@ def test_a_long_check_makes_way_for_other_runs(cup, host, monkeypatch):
     work(Run.Kind.DATA_FILE)
     other.refresh_from_db()
     assert not other.unfinished
+
+
+def test_a_file_may_hold_the_targets_of_a_released_round_but_not_of_the_next(folder, set_clock):
+    def games(played):
+        return table("id,won,Usage", lambda n: f"{n},{WON[n] if n <= played else ''},Private").decode()
+
+    cup, results = make_test_set(solution=games(0), targets_in_rounds=True), LABELLED.split(b"\n61,")[0]
+    pass_deadline(cup, set_clock, opening=False)
+    set_solution(cup, games(60))
+    assert add(cup, results)["code"] == "is_a_solution"
+    release_round(cup, host=host_of(cup))
+    assert add(cup, results)["state"] == "ready"
+    set_solution(cup, games(120))
+    assert add(cup, LABELLED)["code"] == "is_a_solution"
+
+
+def test_the_search_follows_the_metric_and_outlasts_a_result_that_keeps_targets_secret(folder, set_clock):
+    cup = make_test_set(solution=ANSWERS.decode(), metric="auc", mechanism="standard", secret_targets=True)
+    predicted = table("id,won", lambda n: f"{n},0.{n}").decode()
+    client_for(make_entrant(cup).user).post(API + "submissions/", predicted, **CSV)
+    pass_deadline(cup, set_clock)
+    publish(cup)
+    assert add(cup, LABELLED)["code"] == "is_a_solution" and add(cup, DATA)["state"] == "ready"
 
 
 def padded(leaking):
