@@ -5,6 +5,7 @@ second attempt writes over whatever an interrupted one left.
 """
 
 from hashlib import sha256
+from typing import Any
 
 import django.db.models.deletion
 from django.core.management import CommandError
@@ -15,7 +16,7 @@ from competitions.core.conf import setting
 from competitions.core.errors import Unavailable
 
 
-def move_files(apps, editor):
+def move_files(apps: Any, editor: Any) -> None:
     files = apps.get_model("competitions", "DataFile").objects.using(editor.connection.alias)
     pieces = apps.get_model("competitions", "DataPiece").objects.using(editor.connection.alias)
     # With a database server, the project's own folder may well be a container's, and gone tomorrow.

@@ -20,7 +20,7 @@ INSTALLED_AS = {
 
 def declared():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    return [Requirement(line) for line in project["dependencies"]]
+    return [Requirement(line) for line in (*project["dependencies"], *project["optional-dependencies"]["s3"])]
 
 
 def test_the_wheel_holds_the_source_and_nothing_else(checkout, wheel):
@@ -47,9 +47,6 @@ def test_the_source_archive_holds_no_ignored_file_and_builds_the_same_wheel(chec
 def test_every_third_party_import_is_a_declared_dependency():
     """By its own name: another package's extra may stop bringing it."""
     allowed = {canonicalize_name(requirement.name) for requirement in declared()}
-    allowed |= set(
-        tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]["frames"]
-    )
     providers = metadata.packages_distributions()
     ours = {"competitions", "scoring"}  # not `config`, which has another name once installed
     graph = grimp.build_graph("config", *ours, include_external_packages=True, cache_dir=None)

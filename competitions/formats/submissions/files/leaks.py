@@ -224,7 +224,7 @@ class _Target:
             if self.on_grid:
                 return [(target := label_target(restore(text), self.shape), target)]
             places = (each.find(restore(text)) for each in self._classes)
-            return [(place, place) for place in places if place is not None][:1]
+            return next(([(place, place)] for place in places if place is not None), [])
         return []
 
     def _around(self, number: Decimal) -> tuple[float, float]:
