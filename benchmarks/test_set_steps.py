@@ -66,7 +66,7 @@ def seed_empty(slug: str, metric: str) -> None:
     print(json.dumps([credentials(host), credentials(user)]))
 
 
-def _create(slug: str, host: User, mechanism: str = "blend", **settings: str) -> Tournament:
+def _create(slug: str, host: User, mechanism: str = "blend", metric: str = "brier") -> Tournament:
     return create_tournament(
         host=host,
         slug=slug,
@@ -76,7 +76,7 @@ def _create(slug: str, host: User, mechanism: str = "blend", **settings: str) ->
         mechanism=mechanism,
         daily_submissions=100,
         closes_at=timezone.now() + timedelta(days=1),
-        **settings,
+        metric=metric,
     )
 
 

@@ -27,7 +27,8 @@ def allowance_for(path: str, headers: Mapping[str, str]) -> tuple[int, int | Non
             if route := large_route(path):
                 name, slug = route
                 user = _sender(headers, takes_tokens=name.startswith("api_"))
-                return most_file_bytes(name, access_to(slug, user)), user.pk
+                if user.is_authenticated:
+                    return most_file_bytes(name, access_to(slug, user)), user.pk
         return limits.UPLOAD_BYTES, None
     finally:
         connections.close_all()  # this is rare work, so its thread keeps none

@@ -156,7 +156,7 @@ def operation(
 
 
 def _route_of(request: Request) -> str:
-    return request.resolver_match.url_name
+    return (request.resolver_match and request.resolver_match.url_name) or ""
 
 
 def _file_of(request: Request, access: Access | None) -> Source:

@@ -78,6 +78,7 @@ def test_a_large_solution_and_submissions_to_it_go_through_the_page_and_the_api(
         answer = requests.post(f"{cup.url}{API}submissions/", body, headers=by_token(entrant.user))
         assert answer.status_code == 201, answer.text
     requests.post(f"{cup.url}/t/cup/submit/", files={"file": file}, headers=by_cookie(entrant.user), **form)
+    assert "up to 25 MB" in client_for(entrant.user).get("/t/cup/submit/").text
     losses = list(entrant.submissions.values_list("public_loss", flat=True))
     assert len(losses) == 4 and len(set(losses)) == 1
 
