@@ -56,7 +56,7 @@ class TooMany(Error):
 
 class TimedRequest(HTTPRequestParser):
     is_held = False  # its body may be large, and is not read until the site has said how large it may be
-    owed_continue = False
+    expect_continue = owed_continue = False
     sender: int | None = None  # the account that was allowed a large body
 
     def parse_header(self, header_plus: bytes) -> None:
@@ -114,6 +114,7 @@ class Task(WSGITask):
 
 class Channel(HTTPChannel):
     parser_class = TimedRequest
+    request: Any  # the one that is being received, or None
     task_class = Task
     due_at = 0.0  # its place in a reserve's queue
     waiting: ExitStack | None = None  # closed once its submission is answered

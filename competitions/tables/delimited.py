@@ -96,14 +96,17 @@ def split_rows(lines: Iterable[str], delimiter: str) -> Rows:
 def _cells(text: bytes, delimiter: str) -> Texts:
     """Every cell of these rows. The last of each row keeps its line break.
 
-    pandas is told that the delimiter ends a line, and so gives one long column. Its usual table would hide
-    how many cells a row has, and pad each to the widest.
+    Only quotes need pandas. It is told that the delimiter ends a line, and so gives one long column. Its
+    usual table would hide how many cells a row has, and pad each to the widest.
     """
+    end = delimiter.encode()
+    text = text.replace(b"\n", b"\n" + end)
+    if b'"' not in text:
+        return pc.split_pattern(pa.array([text], pa.string()), delimiter).values[:-1]
     import pandas as pd  # slow to import
 
-    end = delimiter.encode()
     frame = pd.read_csv(
-        io.BytesIO(b"text" + end + text.replace(b"\n", b"\n" + end)),  # the word keeps numbers as text
+        io.BytesIO(b"text" + end + text),  # the word keeps numbers as text
         header=None,
         sep="\0",
         lineterminator=delimiter,
