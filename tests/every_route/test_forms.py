@@ -14,6 +14,7 @@ from django.urls import resolve
 
 from competitions.core.errors import Conflict
 from competitions.experiments.comparisons import start_experiment
+from competitions.formats.submissions.submissions import choose_final
 from competitions.models import Entrant, SentForm
 from competitions.people import host_actions
 from competitions.people.entry import join_tournament
@@ -132,6 +133,7 @@ def stages(set_clock):
     create_token(world.people["entrant"], "Old")
     yield world
     start_experiment(tournament, host=world.people["host"], train=[2], test=2, splits=1, mechanisms=["womac"])
+    choose_final(world.test_set, world.test_set.entrants.get(number=1), 1, by=world.people["entrant"])
     for format, arguments in world.arguments.items():
         empty = make_tournament(f"empty-{format}", format=format, closes_at=in_days(1))
         arguments["delete_tournament", "slug"] = [empty.slug]

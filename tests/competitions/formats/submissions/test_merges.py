@@ -11,7 +11,7 @@ from competitions.models import Submission
 from competitions.people.entrants import approve_entrant
 from competitions.people.own_data import delete_own_data
 from competitions.people.teams import join_team, members_of, renew_team_link, team_path
-from competitions.tournaments.settings import update_tournament
+from competitions.tournaments.settings import delete_tournament, update_tournament
 from tests import publishing
 from tests.factories import client_for, host_of, in_days, make_entrant, make_user, refused, verified, work
 from tests.pages import faults, says
@@ -127,3 +127,5 @@ def test_erasure_reaches_the_entries_that_merged():
         delete_own_data(entrant.user)
     assert not Submission.with_late.exclude(file_name="").exists()
     assert not cup.entrants.filter(name__in=["Ada", "Ben", "Cy"]).exists()
+    delete_tournament(cup, host=host_of(cup))
+    assert not Submission.with_late.exists()
