@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from enum import Enum
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.models import AnonymousUser
 from django.db import transaction
@@ -128,7 +128,7 @@ def operation(
                 raise Forbidden("bot_token", "A bot's token cannot do that. Use one of your account's own.")
             # Validating keeps nothing on a serializer, so one instance serves every request.
             if query is not None:
-                beside_the_file = request.data.items() if takes_file else ()
+                beside_the_file = cast(dict[str, Any], request.data).items() if takes_file else ()
                 pairs = (*beside_the_file, *request.query_params.items())
                 given = {key: value for key, value in pairs if value}
                 arguments["query"] = query.run_validation(given)
