@@ -1,9 +1,11 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 from django.utils import timezone
 
 
-def open_those_past_their_deadline(apps, editor):
+def open_those_past_their_deadline(apps: Any, editor: Any) -> None:
     """Their hosts could already see the private board."""
     test_sets = apps.get_model("competitions", "TestSet").objects.using(editor.connection.alias)
     passed = models.Q(deadline_passed=True) | models.Q(tournament__closes_at__lte=timezone.now())

@@ -75,7 +75,7 @@ def join_team(tournament: Tournament, user: User, token: str) -> Entrant:
     if own is None:
         team.teammates.create(user=user)
         return team
-    team.teammates.create(user=own.user, spare_number=own.number)
+    team.teammates.create(user=members_of(own)[0], spare_number=own.number)
     own.teammates.update(entrant=team)
     if has_work(own):
         _absorb(team, own)

@@ -1,6 +1,7 @@
 """Targets that the hosts release in rounds. From the first, the public board scores the finals on them."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from django.http import Http404, StreamingHttpResponse
 
@@ -15,6 +16,8 @@ from .deadline import open_private_board
 from .solution_changes import differ
 from .solutions import has_solution, load_solution, solution_of
 from .waiting import any_is_waiting
+
+RELEASED = "released_targets"  # in an amendment: how many so far
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,12 @@ class Round:
 def released_count(tournament: Tournament) -> int:
     released = tournament.test_set.released_id
     return len(load_solution(released).scored.rows["private"]) if released else 0
+
+
+def first_released_at(tournament: Tournament) -> datetime | None:
+    if not tournament.test_set.released_id:
+        return None
+    return tournament.amendments.filter(changes__has_key=RELEASED).values_list("at", flat=True).last()
 
 
 def next_round(tournament: Tournament) -> Round:
@@ -61,7 +70,7 @@ def release_round(tournament: Tournament, *, host: User) -> None:
         test_set.released_id = test_set.solution_id
         test_set.save(update_fields=["released"])
         entry.details = {"released": due.new, "corrected": due.corrected}
-        told = {"released_targets": [before, before + due.new], "corrected_in_this_round": [0, due.corrected]}
+        told = {RELEASED: [before, before + due.new], "corrected_in_this_round": [0, due.corrected]}
         record_amendment(tournament, None, {name: pair for name, pair in told.items() if pair[0] != pair[1]})
         queue_scoring(tournament, public=True)
 

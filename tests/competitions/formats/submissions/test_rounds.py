@@ -1,5 +1,7 @@
 """Targets that arrive after the deadline, and are released in rounds."""
 
+import io
+
 import pandas as pd
 import pytest
 
@@ -79,6 +81,22 @@ def test_a_release_is_for_good_though_a_mistake_can_be_corrected_in_the_open(cup
     release(cup)
     assert standings()[0] == ("Ada", 0.01)
     assert cup.amendments.first().changes == {"corrected_in_this_round": [0, 1]}
+
+
+def test_the_gradebook_marks_late_work_that_could_have_copied_a_released_round(cup, set_clock):
+    update_tournament(cup, host=host_of(cup), late_submissions=True)
+    pass_deadline(cup, set_clock)
+    ada, ben = cup.entrants.order_by("number")
+    send(ada, 0.5, 0.5, 0.5, 0.5)
+    set_solution(cup, games(1))
+    set_clock(in_days(1))
+    release(cup)
+    for entrant in ada, ben:
+        send(entrant, 1, 1, 1, 1)
+    work()
+    file = client_for(host_of(cup)).get("/t/cup/host/entrants/roster.csv").getvalue()
+    grades = pd.read_csv(io.BytesIO(file))
+    assert list(grades.late_private_score) == [0.25, 0] and grades.late_after_publication.nunique() == 2
 
 
 def test_a_stale_page_releases_nothing_that_its_host_has_not_seen(cup, set_clock):
