@@ -56,6 +56,7 @@ class TooMany(Error):
 
 class TimedRequest(HTTPRequestParser):
     is_held = False  # its body may be large, and is not read until the site has said how large it may be
+    error: Any  # or None
     expect_continue = owed_continue = False
     sender: int | None = None  # the account that was allowed a large body
 
