@@ -127,18 +127,13 @@ def check_mail_links(**_: Any) -> Iterator[CheckMessage]:
 
 
 @register("brierpatch")
-def check_mechanisms(**_: Any) -> Iterator[CheckMessage]:
-    try:
-        registry.mechanisms()
-    except Exception as error:  # another package's code can raise anything
-        hint = f"Mend or uninstall the package that adds it to the entry points {registry.ENTRY_POINTS}."
-        yield Error(f"A mechanism could not be loaded: {error!r}", hint, id="competitions.E004")
-
-
-@register("brierpatch")
-def check_metrics(**_: Any) -> Iterator[CheckMessage]:
-    try:
-        metrics.all_metrics()
-    except Exception as error:
-        hint = f"Mend or uninstall the package that adds it to the entry points {metrics.ENTRY_POINTS}."
-        yield Error(f"A metric could not be loaded: {error!r}", hint, id="competitions.E024")
+def check_mechanisms_and_metrics(**_: Any) -> Iterator[CheckMessage]:
+    for noun, load, group in (
+        ("mechanism", registry.mechanisms, registry.ENTRY_POINTS),
+        ("metric", metrics.all_metrics, metrics.ENTRY_POINTS),
+    ):
+        try:
+            load()
+        except Exception as error:  # another package's code can raise anything
+            hint = f"Mend or uninstall the package that adds it to the entry points {group}."
+            yield Error(f"A {noun} could not be loaded: {error!r}", hint, id="competitions.E004")

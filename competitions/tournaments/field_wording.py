@@ -20,7 +20,7 @@ LABELS = {
     "distance": "Distance between their answers",
     "domains": "Domains of entrants' addresses",
     "entry": "Who can enter",
-    "final_scope": "The winner is decided on",
+    "final_scope": "Deciding questions",
     "has_own_close": "Has its own close",
     "lower": "Lower bound",
     "opens_at": "Opening",

@@ -12,6 +12,7 @@ from django.utils.text import capfirst
 
 from ..core.features import ACTIONS, Action
 from ..core.wording import moment_text
+from ..formats.base import pages_of
 from ..models import Amendment, AuditEntry, Tournament
 from ..people.access import profile_of
 from .field_wording import Detail, changed_options, field_label, prizes_text, value_text
@@ -78,6 +79,9 @@ class LogReader:
                 case [before, after] if name == "prizes":
                     old, new = changes.get("currency") or [self._currency_at(at)] * 2
                     yield Detail("Prizes", prizes_text(after, new), prizes_text(before, old))
+                case [before, after] if name == "final_scope":
+                    texts = field_label(name), value_text(name, after), value_text(name, before)
+                    yield Detail(*map(pages_of(self.tournament).words.reword, texts))
                 case [before, after]:
                     yield Detail(field_label(name), value_text(name, after), value_text(name, before))
                 case _:

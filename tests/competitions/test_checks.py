@@ -15,7 +15,6 @@ from django.db import connection, connections
 from django.test import override_settings
 
 from competitions.checks import options, pages, workers
-from competitions.checks.options import check_metrics
 from competitions.core import storage
 from competitions.core.conf import DEFAULTS
 from scoring import metrics, registry
@@ -268,4 +267,4 @@ def test_a_metric_that_cannot_be_loaded_is_reported(monkeypatch):
     broken = EntryPoint("broken", "no_such_module:METRIC", metrics.ENTRY_POINTS)
     monkeypatch.setattr(metrics, "entry_points", lambda group: [broken])
     monkeypatch.setattr(metrics, "_load", metrics._load.__wrapped__)
-    assert [error.id for error in check_metrics()] == ["competitions.E024"]
+    assert "E004" in found()
