@@ -12,7 +12,7 @@ from django.utils import timezone
 import scoring
 from competitions.boards.sheets import current_sheet
 from competitions.boards.terms import terms_by_scope
-from competitions.formats.submissions.deadline import note_deadline
+from competitions.formats.submissions.deadline import note_deadline, open_private_board
 from competitions.formats.submissions.solutions import put_solution
 from competitions.jobs.runs import queue_scoring
 from competitions.models import Run, Submission, Tournament
@@ -22,7 +22,7 @@ from competitions.tournaments.settings import create_tournament
 from scoring.grid import SCALE
 from scoring.results import Bundle, verify
 from tests import publishing
-from tests.factories import work
+from tests.factories import host_of, work
 
 from .seeding import account, credentials, enter
 from .simulated import solution_text
@@ -111,4 +111,5 @@ def publish(slug: str) -> None:
 def _closed(slug: str) -> Tournament:
     Tournament.objects.filter(slug=slug).update(closes_at=timezone.now())
     note_deadline(tournament := Tournament.objects.get(slug=slug))
+    open_private_board(tournament, host=host_of(tournament))
     return tournament
