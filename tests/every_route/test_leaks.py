@@ -223,10 +223,11 @@ def test_a_host_can_tell_them_apart():
     assert hosts_view(quiet) == hosts_view(quiet) != hosts_view(busy)
 
 
-def test_nothing_before_publication_depends_on_a_private_target_or_a_rivals_final():
+@pytest.mark.parametrize("rules", [{}, {"metric": "rmse", "mechanism": "standard", "finals": 2}], ids=str)
+def test_nothing_before_publication_depends_on_a_private_target_or_a_rivals_final(rules):
     def looks(solution, after_deadline, rivals_final):
         with transaction.atomic(), time_machine.travel(START, tick=False):
-            world = build_world(solution=solution)
+            world = build_world(solution=solution, **rules)
             test_set = world.test_set
             rival = test_set.entrants.get(number=3)
             send(rival, 0.1, 0.1, 0.1, 0.1, arrived_at=START + timedelta(seconds=1))

@@ -262,6 +262,7 @@ def _test_set(text, solution, host, entrants, settings):
         late_submissions=True,
         mechanism=settings.get("mechanism", "blend"),
         randomness_source=settings.get("randomness_source", ""),
+        **{name: settings[name] for name in ("metric", "finals") if name in settings},
     )
     add_file(test_set, Source(re.sub(r'[/<>:"]', "", text.format("train")), b"x,y"), host=host)
     invitation = create_invitation(test_set, host=host, days=300)
