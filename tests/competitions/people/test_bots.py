@@ -15,7 +15,7 @@ from competitions.publishing.corrections import changes_since
 from competitions.tournaments.closes import note_every_close
 from tests import publishing
 from tests.competitions.api.calls import Caller, T
-from tests.competitions.formats.submissions.worlds import final_of, make_test_set, send
+from tests.competitions.formats.submissions.worlds import final_of, make_test_set, open_board, send
 from tests.factories import (
     as_bot,
     board_rows,
@@ -194,7 +194,7 @@ def test_in_a_test_set_an_owners_entries_share_a_quota_and_a_final():
     choose_final(cup, ada, 1, by=ada.user)
     assert (final_of(ada).number, final_of(bot)) == (1, None) and ranked(cup) == ["Bot", "Ben"]
     type(cup).objects.update(closes_at=in_days(0))
-    note_every_close()
+    open_board(cup)
     assert [name for name, *_ in board_rows(cup, "private")] == ["Ben", "Ada"]
     assert publishing.publish(cup).places[0][1] == ben.number
 

@@ -83,13 +83,13 @@ def test_a_release_is_for_good_though_a_mistake_can_be_corrected_in_the_open(cup
     assert cup.amendments.first().changes == {"corrected_in_this_round": [0, 1]}
 
 
-def test_the_gradebook_marks_late_work_that_could_have_copied_a_released_round(cup, set_clock):
+def test_the_gradebook_marks_late_work_that_could_have_copied_a_released_round(cup, time_machine):
     update_tournament(cup, host=host_of(cup), late_submissions=True)
-    pass_deadline(cup, set_clock)
+    pass_deadline(cup, time_machine.move_to)
     ada, ben = cup.entrants.order_by("number")
     send(ada, 0.5, 0.5, 0.5, 0.5)
     set_solution(cup, games(1))
-    set_clock(in_days(1))
+    time_machine.move_to(in_days(1))
     release(cup)
     for entrant in ada, ben:
         send(entrant, 1, 1, 1, 1)
