@@ -4,7 +4,7 @@ from competitions.models import Tournament
 from competitions.tournaments.rules import bots_rule, prizes_rule
 from scoring.metrics import BRIER
 
-SEVERAL_TARGETS = "With several target columns, the score is the mean over them. "
+SEVERAL_TARGETS = "With several target columns, the score is the mean over them."
 MADE_PUBLIC = "Your finals' predictions become public with the result, as do the targets. "
 HOSTS_SEE = "Hosts can see your e-mail address, and every submission with its description."
 ROUNDS = (
@@ -22,11 +22,11 @@ SECRET_TARGETS = (
 def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
     test_set, metric = tournament.test_set, tournament.test_set.ranked_by
     covered = "the private rows" if tournament.final_scope == Tournament.FinalScope.PRIVATE else "all rows"
+    scored = f"{metric.title}. {metric.formula} {SEVERAL_TARGETS}"
+    if metric.name == BRIER:
+        scored = f"Squared error (the Brier score). {metric.formula}"
     return [
-        (
-            "Metric",
-            f"{metric.title}. {metric.formula} {SEVERAL_TARGETS * (metric.name != BRIER)}{metric.direction}",
-        ),
+        ("Metric", f"{scored} {metric.direction}"),
         ("What you upload", f"A file with a row for every id. {metric.uploads}"),
         (
             "Submissions",
