@@ -28,6 +28,7 @@ class BoardUncertainty:
     provisional: bool = False
     intervals: Uncertainty | None = None
     odds: Odds | None = None
+    of_peers: bool = False  # whether the mechanism compares entrants with each other
 
     @property
     def pending(self) -> bool:
@@ -40,11 +41,12 @@ class BoardUncertainty:
     @property
     def method(self) -> str | None:
         if self.intervals:
+            fixed = "References and weights are held fixed. " * self.of_peers
             return (
                 f"The field was ranked again on {self.intervals.resamples:,} resamples of the board's "
                 "questions or rows, drawn with replacement from a fixed seed. A rank interval leaves out the "
-                "best 5% and the worst 5% of an entrant's ranks. References and weights are held fixed, and "
-                "questions or rows are treated as independent. A board is too close to call if its leader "
+                f"best 5% and the worst 5% of an entrant's ranks. {fixed}"
+                "Questions or rows are treated as independent. A board is too close to call if its leader "
                 f"comes first in under {CLEAR_LEAD:.0%} of the resamples."
             )
         if self.odds and self.odds.trials:
@@ -92,9 +94,11 @@ def uncertainty_of(board: LoadedBoard | None, mechanism: str) -> BoardUncertaint
         fields = None
     if figures == ODDS_FIGURES:
         return BoardUncertainty(figures, odds=Odds(**fields) if fields else None)
-    return BoardUncertainty(
-        figures, board.question_count < FEWEST_QUESTIONS, Uncertainty(**fields) if fields else None
+    provisional, intervals = (
+        board.question_count < FEWEST_QUESTIONS,
+        Uncertainty(**fields) if fields else None,
     )
+    return BoardUncertainty(figures, provisional, intervals, of_peers=mechanism != "standard")
 
 
 @lru_cache(maxsize=16)

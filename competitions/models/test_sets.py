@@ -8,8 +8,17 @@ from scoring import metrics
 from scoring.metric import Metric
 
 from ..core import limits
+from ..core.errors import Unavailable
 from .people import Entrant
 from .tournaments import Tournament
+
+
+def installed_metric(name: str) -> Metric:
+    """A metric that a test set stored, whose package may have gone since."""
+    if name not in metrics.all_metrics():
+        message = f"This site has lost the metric “{name}”. Whoever runs it must install its package again."
+        raise Unavailable("no_metric", message)
+    return metrics.get(name)
 
 
 class TestSet(models.Model):
@@ -40,7 +49,7 @@ class TestSet(models.Model):
 
     @property
     def ranked_by(self) -> Metric:
-        return metrics.get(self.metric)
+        return installed_metric(self.metric)
 
     def public_score(self, loss: int | None) -> float | None:
         """A submission's public loss in natural units."""

@@ -7,8 +7,9 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import Http404
 
-from ..boards.reading import load_board
+from ..boards.reading import load_board, rounded_score
 from ..core.wording import money_texts
+from ..formats.base import format_of
 from ..models import Entrant, Result, Tournament
 
 NAMED = 8  # of those who share a place, where there is no room for all
@@ -92,11 +93,24 @@ def _uneven_prize(shares: list[int], currency: str) -> str:
 
 
 def contenders(result: Result) -> list[dict[str, Any]]:
-    """`result.contenders`, with names."""
+    """`result.contenders`, with names. Under secret targets chances are rounded, since they follow scores."""
     numbers = (leader["number"] for each in result.contenders for leader in each["leaders"])
     names = names_of(result.tournament, numbers)
+    secret = format_of(result.tournament).keeps_targets_secret()
+
+    def shown(chance: float | None) -> float | None:
+        return rounded_score(chance) if secret and chance else chance
+
     return [
-        each | {"leaders": [leader | {"name": names[leader["number"]]} for leader in each["leaders"]]}
+        each
+        | {
+            "leaders": [
+                leader | {"name": names[leader["number"]], "chance": shown(leader["chance"])}
+                for leader in each["leaders"]
+            ],
+            "winner_chance": shown(each["winner_chance"]),
+            "error": shown(each["error"]),
+        }
         for each in result.contenders
     ]
 

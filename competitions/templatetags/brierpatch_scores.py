@@ -23,3 +23,17 @@ def with_score_texts(finals: list[Final], tournament: Tournament) -> list[tuple[
         (each, texts[each.score], "" if each.public_score is None else texts[each.public_score])
         for each in finals
     ]
+
+
+@register.filter
+def loss_text(loss: float, tournament: Tournament) -> str:
+    """As a score, but short where it is huge, as a squared price is."""
+    return f"{loss:.2e}" if loss >= 1e7 else score_text(loss, tournament)
+
+
+@register.filter
+def cells_text(exact: str, tournament: Tournament) -> str:
+    """A row's predictions or targets, with numbers rounded for reading."""
+    if tournament.test_set.ranked_by.gives != "numbers":
+        return exact
+    return " · ".join(f"{float(cell):,.10g}" for cell in exact.split(" · "))

@@ -102,7 +102,7 @@ class SubmissionSerializer(serializers.Serializer):
     late = serializers.BooleanField(help_text="It came after the deadline, and is on no board.")
     private_score = serializers.FloatField(
         allow_null=True,
-        help_text="Of a late one, once the result is published, unless the targets are secret.",
+        help_text="Of a final or a late one, once the result is published, unless the targets are secret.",
     )
     final = serializers.BooleanField(help_text="The private board will score it.")
     chosen = serializers.BooleanField(help_text="It is final by your choice, and not by its score.")

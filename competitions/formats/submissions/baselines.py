@@ -62,7 +62,10 @@ def delete_baseline(tournament: Tournament, baseline_id: int, *, host: User) -> 
 
 def is_fixed(baseline: Baseline) -> bool:
     """Whether it must stay, so that no host can pick the bar for grades after seeing who cleared it."""
-    return baseline.tournament.test_set.deadline_passed and not baseline.after_deadline
+    test_set = baseline.tournament.test_set
+    if test_set.original_deadline and baseline.added_at < test_set.original_deadline:
+        return True
+    return test_set.deadline_passed and not baseline.after_deadline
 
 
 def baselines_of(tournament: Tournament) -> QuerySet[Baseline]:

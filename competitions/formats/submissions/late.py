@@ -1,26 +1,28 @@
-"""The private scores of late submissions. They are on no board, so they are scored when they are shown."""
+"""The private scores of single submissions. Most are on no board, so they are scored when they are shown."""
 
 from functools import lru_cache
+from typing import cast
 from uuid import UUID
 
 from competitions.boards.reading import LoadedBoard, current_board
-from competitions.models import Scope, Submission, Tournament
+from competitions.models import Entrant, Scope, Submission, Tournament
 from competitions.people.access import Access
 
+from .finals import finals_of
 from .scores import stored_score
 from .solutions import load_solution
 
 
 def scores_for_entrant(access: Access, listed: list[Submission]) -> dict[int, float | None]:
-    """The private scores that the entrant may see of these submissions of theirs, by id.
+    """The private scores that the entrant may see of their finals and late submissions among these, by id.
 
     They wait for the targets to be public, because enough such scores would give the targets away.
     """
-    tournament, late = access.tournament, [each for each in listed if each.late]
-    if not (late and access.sees_targets):
+    tournament = access.tournament
+    if not (tournament.published_at and access.sees_targets):
         return {}
-    board = current_board(access, Scope.PRIVATE)
-    return {each.pk: late_score(tournament, each, board) for each in late}
+    board, finals = current_board(access, Scope.PRIVATE), finals_of(cast(Entrant, access.entrant))
+    return {each.pk: late_score(tournament, each, board) for each in listed if each.late or each in finals}
 
 
 def late_score(tournament: Tournament, submission: Submission, board: LoadedBoard | None) -> float | None:

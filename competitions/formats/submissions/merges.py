@@ -39,6 +39,7 @@ def merge_submissions(tournament: Tournament, team: Entrant, other: Entrant) -> 
         copy = team.submissions.create(number=number, data=Subquery(original.values("data")), **fields)
         for losses in Rescore.objects.filter(submission=pk).values("loss", "deciding_loss"):
             Rescore.objects.create(submission=copy, **losses)
+    other.submissions.update(file_name="", description="")  # what is left of that entry names nobody
     team.submissions.update(chosen_at=None)
     queue_scoring(tournament, public=True)
     EntriesMerged.announce(tournament, reached=team.number - 1, last=team.number)

@@ -114,6 +114,7 @@ def data_facts(access: Access) -> dict[str, Any]:
     files = list(data_files.data_files(access)) if allowed else []
     return {
         "row_count": len(solution.ids) if solution else 0,
+        "scores_at_once": bool(solution and len(solution.scored.rows["public"])),
         "shape": solution.shape if solution else None,
         "targets": targets_text(solution) if solution else "",
         "rescored_at": last_rescored(access.tournament),

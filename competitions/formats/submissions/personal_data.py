@@ -3,7 +3,8 @@
 from typing import Any
 
 from competitions.core.features import PersonalData
-from competitions.models import Entrant, Rescore, Submission
+from competitions.models import Entrant, Rescore, Submission, TestSet
+from scoring.metrics import all_metrics
 
 
 class OwnSubmissions(PersonalData):
@@ -12,6 +13,8 @@ class OwnSubmissions(PersonalData):
     models = (Submission, Rescore)
 
     def of_entry(self, entrant: Entrant) -> dict[str, Any]:
+        # A metric whose package has gone must not keep anyone from their data.
+        scored = TestSet.objects.filter(pk=entrant.tournament_id, metric__in=all_metrics()).exists()
         return {
             "submissions": [
                 {
@@ -20,7 +23,7 @@ class OwnSubmissions(PersonalData):
                     "description": each.description,
                     "late": each.late,
                     "made_at": each.made_at.isoformat(),
-                    "public_score": each.public_score,
+                    "public_score": each.public_score if scored else None,
                 }
                 for each in entrant.submissions.defer("data").order_by("number")
             ]

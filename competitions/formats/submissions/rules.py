@@ -31,7 +31,7 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
         (
             "Submissions",
             f"Up to {test_set.daily_submissions} a day, from midnight, {tournament.timezone} time. Each gets "
-            "its score on the public rows at once. A file that is refused is not counted.",
+            "its score on the public rows at once, if there are any. A file that is refused is not counted.",
         ),
         _finals_rule(test_set.finals, covered),
         (

@@ -17,6 +17,7 @@ from competitions.core.options_and_ranges import check_shape, read_shape, shape_
 from competitions.jobs.runs import queue_scoring
 from competitions.models import Solution, Submission, Tournament, User
 from competitions.models.boards import FLOATS, INTEGERS
+from competitions.models.test_sets import installed_metric
 from competitions.people.host_actions import host_action
 from competitions.tables.problems import FileError, listed
 from competitions.tables.source import ReadOptions, Source
@@ -45,7 +46,9 @@ def load_solution(solution_id: UUID) -> SolutionFile:
     stored = Solution.objects.get(pk=solution_id)
     usage, shape = np.frombuffer(stored.usage, np.uint8), shape_of(**stored.shape)
     targets = np.frombuffer(stored.targets, INTEGERS if stored.metric == BRIER else FLOATS)
-    return solution_file(stored.headings, stored.ids, usage, shape, targets, stored.metric)
+    return solution_file(
+        stored.headings, stored.ids, usage, shape, targets, installed_metric(stored.metric).name
+    )
 
 
 def solution_of(tournament: Tournament) -> SolutionFile:

@@ -12,7 +12,7 @@ WORDS = Words(
     joining_a_team="Until the original deadline, two entries can merge if their submissions together are "
     "within the daily limit times the days so far.",
     after_deadline=". Hosts can extend it even after it has passed, until they look at the private board",
-    public_board_starts="with the first submission",
+    public_board_starts="once a submission has a public score",
     private_board_starts="after the deadline, once a host has opened it and there are private targets",
     too_few="With under five rows",
     locking="submission",
@@ -41,6 +41,7 @@ WORDS = Words(
     },
     meanings={
         "Guest": "An entrant who gets a score but no rank, such as a bot.",
+        "Public board": "The ranking so far, on the rows that are scored before the result.",
         "Loss": "How far a prediction was out, as the rules measure it. 0 is perfect.",
     },
 )

@@ -7,6 +7,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from scoring import registry
+
 from ...boards.gradebook import gradebook
 from ...boards.roster import places_pending, roster_rows
 from ...core.errors import Invalid
@@ -49,6 +51,7 @@ def roster(request: HttpRequest, access: Access) -> HttpResponse:
         rows=rows,
         fingerprinted=[(row, _entrant_fingerprint(row.entrant)) for row in rows],
         places_pending=places_pending(access),
+        is_lottery=registry.get(access.tournament.mechanism).lottery,
         search=search,
         claimable=claimable,
         was=_links_fingerprint(access.tournament) if claimable else "",

@@ -199,3 +199,11 @@ def test_a_baseline_is_never_left_under_a_solution_or_a_metric_that_it_was_not_r
         update_tournament(cup, host=host_of(cup), metric="auc")
     delete_baseline(cup, baseline.pk, host=host_of(cup))
     set_solution(cup, longer)
+
+
+def test_an_extension_does_not_let_a_host_take_away_the_bar(set_clock):
+    cup = make_test_set()
+    bar = add_bar(cup, "Coin", *[0.5] * 4)
+    pass_deadline(cup, set_clock, opening=False)
+    update_tournament(cup, host=host_of(cup), closes_at=in_days(1))
+    assert Caller(host_of(cup)).refused("DELETE", f"{T}baselines/{bar.pk}/") == (409, "closed")

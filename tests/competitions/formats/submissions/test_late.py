@@ -89,16 +89,16 @@ def test_its_private_score_is_shown_once_published_and_under_the_published_targe
     send(ada, 1, 0, 1, 0.5)
     open_board(cup), seal(cup)
     send(ada, 1, 0, 1, 1)
-    assert private_scores(ada) == [None] * 3 and "late-private" not in says(client_for(ada.user).get(PAGE))
+    assert private_scores(ada) == [None] * 3 and "private" not in says(client_for(ada.user).get(PAGE))
     publish(cup)
-    assert private_scores(ada) == [0.5, 0.125, None]
-    assert figures(client_for(ada.user).get(PAGE), "late-private") == {"0.500000", "0.125000"}
+    assert private_scores(ada) == [0.5, 0.125, 0.25]
+    assert figures(client_for(ada.user).get(PAGE), "private") == {"0.500000", "0.125000", "0.250000"}
     reopen(cup)
     set_solution(cup, SOLUTION.replace("4,0,", "4,1,"))
     work()
-    assert private_scores(ada) == [0.5, 0.125, None]
+    assert private_scores(ada) == [0.5, 0.125, 0.25]
     publish(cup)
-    assert private_scores(ada) == [0, 0.125, None]
+    assert private_scores(ada) == [0, 0.125, 0.25]
 
 
 def test_its_private_score_is_never_shown_while_the_targets_are_secret(set_clock):
@@ -106,4 +106,12 @@ def test_its_private_score_is_never_shown_while_the_targets_are_secret(set_clock
     publish(cup)
     sent = Caller(ada.user).ok("POST", f"{T}submissions/", predictions(1, 0, 1, 1).encode(), **CSV)
     assert (sent["public_score"], sent["private_score"]) == (0, None)
-    assert "late-private" not in says(client_for(ada.user).get(PAGE))
+    assert "private" not in says(client_for(ada.user).get(PAGE))
+
+
+def test_after_an_extension_its_sender_is_told_to_send_it_again(set_clock):
+    cup, _, ben = closed(set_clock)
+    send(ben, 1, 0, 1, 0)
+    assert "send-again" not in says(client_for(ben.user).get(PAGE))
+    update_tournament(cup, host=host_of(cup), closes_at=in_days(1))
+    assert "send-again" in says(client_for(ben.user).get(PAGE))

@@ -129,3 +129,11 @@ def test_erasure_reaches_the_entries_that_merged():
     assert not cup.entrants.filter(name__in=["Ada", "Ben", "Cy"]).exists()
     delete_tournament(cup, host=host_of(cup))
     assert not Submission.with_late.exists()
+
+
+def test_what_is_left_of_a_merged_entry_keeps_no_words_of_its_owners():
+    _, ada, ben = entries(2)
+    send(ben, 1, 0, 1, 0, description="Ben's forest")
+    merge(ben, ada)
+    assert list(ben.submissions.values_list("file_name", "description")) == [("", "")]
+    assert ada.submissions.get().description == "Ben's forest"

@@ -148,7 +148,7 @@ def test_with_no_public_rows_the_latest_are_final(set_clock):
     assert [send(ada, chance, 0, 1, 0).public_score for chance in (1, 0.5, 0.25)] == [None] * 3
     work()
     assert [each.number for each in finals_of(ada)] == [2, 3] and board() == []
-    assert "No score yet" in client_for(ada.user).get("/t/cup/submit/").text
+    assert "No public score" in client_for(ada.user).get("/t/cup/submit/").text
     pass_deadline(cup, set_clock)
     assert verify(bundle_of(publish(cup))).ok and board() == [("Ada", pytest.approx(0.693147 / 4))]
 
@@ -291,3 +291,24 @@ def test_a_plugins_metric_works_on_the_site(set_clock):
     pass_deadline(cup, set_clock)
     assert verify(bundle_of(publish(cup))).ok and board() == [("Ada", 0.25)]
     assert client_for().get(API + "leaderboard/").json()["results"][0]["best_rank"] == 1
+
+
+def test_a_metric_that_was_uninstalled_is_named_and_keeps_nobody_from_their_data():
+    cup = make_test_set(metric="mae", mechanism="standard")
+    ada = make_entrant(cup, "Ada")
+    send(ada, 1, 0, 1, 0)
+    type(cup.test_set).objects.update(metric="gone")
+    entrant, host = client_for(ada.user), client_for(host_of(cup))
+    for page in entrant.get("/t/cup/"), entrant.get("/t/cup/rules/"), host.get("/t/cup/host/test-set/"):
+        assert page.status_code == 503 and "“gone”" in page.text
+    assert entrant.get(API + "submissions/").status_code == 503
+    assert b'"public_score": null' in entrant.get("/account/data.json").getvalue()
+
+
+def test_the_explanation_of_prices_is_rounded_for_reading(set_clock):
+    cup = make_test_set(solution=PRICES, metric="rmse", mechanism="standard")
+    send(make_entrant(cup, "Ada"), 0, 0, -2429999.9999999995, 0)
+    pass_deadline(cup, set_clock)
+    publish(cup)
+    page = client_for().get("/t/cup/leaderboard/1/").text
+    assert "-2,430,000" in page and "e+12" in page and "99999" not in page and "References" not in page

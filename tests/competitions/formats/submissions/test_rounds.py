@@ -144,3 +144,9 @@ def test_march_mania_is_scored_round_by_round(set_clock, metric):
         given = {name: pd.read_csv(path, index_col="id").pred[known.ID] for name, path in files.items()}
         expected = {name: score(known.Pred, each) for name, each in given.items()}
         assert dict(standings()) == pytest.approx(expected, abs=1e-6)
+
+
+def test_with_no_public_rows_no_page_promises_a_score_or_says_that_nobody_has_submitted(cup):
+    work()
+    text = " ".join(client_for().get(path).text for path in ("/t/cup/", "/t/cup/leaderboard/"))
+    assert not any(each in text for each in ("a score at once", "Nobody has", "the first submission"))

@@ -42,3 +42,15 @@ def test_only_hosts_get_the_bundle_the_breakdown_and_every_digit(set_clock, metr
     assert entrant.get(API + "results/1/").json()["secret_targets"]
     with refused("is_a_solution"):
         add_file(cup, source(SOLUTION), host=host_of(cup))
+
+
+def test_a_lotterys_chances_tell_no_more_digits_than_the_scores(set_clock):
+    cup = make_test_set(secret_targets=True, mechanism="standard")
+    send(make_entrant(cup, "Ada"), 0.6, 0.2, 0.712345, 0.234567)
+    send(make_entrant(cup, "Ben"), 0.5, 0.5, 0.5, 0.5)
+    pass_deadline(cup, set_clock)
+    publishing.publish(cup)
+    contenders = client_for().get(API + "results/1/").json()["contenders"]
+    (ftrl,) = (each for each in contenders if each["mechanism"] == "ftrl")
+    for chance in ftrl["winner_chance"], *(leader["chance"] for leader in ftrl["leaders"]):
+        assert chance == float(f"{chance:.6g}") != 0.5
