@@ -183,6 +183,13 @@ def test_the_bundles_of_format_4_still_verify(name):
     assert by_the_book.digest(bundle.read_bytes()) == Bundle.from_bytes(bundle.read_bytes()).seal.digest
 
 
+@pytest.mark.parametrize("name", ["auc", "brier", "f1", "kappa", "log_loss", "rmsle"])
+def test_the_bundles_of_format_5_still_verify(name):
+    bundle, receipt = (FIXTURES / "format-5" / f"{name}{ending}" for ending in (".zip", "-receipt.json"))
+    assert run(bundle, "--receipt", receipt).endswith("\nVerified.\n")
+    assert by_the_book.digest(bundle.read_bytes()) == Bundle.from_bytes(bundle.read_bytes()).seal.digest
+
+
 def test_what_engine_1_sealed_keeps_its_winner_though_engine_2_would_name_another():
     """One of its two questions ended before any checkpoint."""
     old = Bundle.from_bytes((FIXTURES / "format-3" / "early-ending.zip").read_bytes())

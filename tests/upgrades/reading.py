@@ -70,8 +70,14 @@ def result(version):
     }
 
 
-def test_set():
-    api, teammate = "/api/v1/tournaments/set/", Teammate.objects.get().user
+def teammate_in(slug):
+    return Teammate.objects.filter(entrant__tournament__slug=slug).first()
+
+
+def test_set(slug="set", fields=("number", "public_score", "final")):
+    if not teammate_in(slug):
+        return {}
+    api, teammate = f"/api/v1/tournaments/{slug}/", teammate_in(slug).user
     found = {
         scope: [
             [row[name] for name in ENTRY]
@@ -83,12 +89,12 @@ def test_set():
     bundle = Bundle.from_bytes(fetch(f"{api}results/1/bundle/").getvalue())
     receipt = Receipt.from_bytes(fetch(f"{api}seals/1/receipt/", teammate).content)
     assert verify(bundle, receipt).ok and _refuses(Submission, public_loss=0)
-    return found | {"own": [[each[name] for name in ("number", "public_score", "final")] for each in own]}
+    return found | {"own": [[each[name] for name in fields] for each in own]}
 
 
 def data_files():
     """By name, as an entrant downloads them."""
-    if not (teammate := Teammate.objects.first()):
+    if not (teammate := teammate_in("set")):
         return {}
     api = "/api/v1/tournaments/set/files/"
     listed = fetch(api, teammate.user).json()["results"]
@@ -116,7 +122,8 @@ def published():
             for number in (2, 5)
             for name in registry.mechanisms()
         },
-        "test set": test_set() if Tournament.objects.filter(slug="set").exists() else {},
+        "test set": test_set(),
+        "prices": test_set("prices", ("number", "public_score", "private_score", "final", "late", "description")),
         "bots and sharing": bots_and_sharing() if Comment.objects.exists() else {},
         "results": {str(version): result(version) for [version] in rows("results/", ["version"])},
     }

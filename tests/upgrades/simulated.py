@@ -23,7 +23,7 @@ from competitions.people.teams import join_team, renew_team_link
 from competitions.sharing.logos import as_png, set_logo
 from competitions.tournaments.closes import note_every_close
 from tests import publishing
-from tests.competitions.formats.submissions.worlds import make_test_set, send, source
+from tests.competitions.formats.submissions.worlds import add_bar, make_test_set, send, source
 from tests.factories import (
     CHOICE,
     NUMERIC,
@@ -80,9 +80,10 @@ def play():
             queue_due_crowds()
             work()
             now.return_value += timedelta(hours=9)
-        test_set = _test_set(chance)
+        test_set, prices = _test_set(chance), _prices(chance)
     note_every_close()
-    publishing.publish(test_set)
+    publishing.publish(test_set), publishing.publish(prices)
+    send(prices.entrants.get(number=1), 200, 100, 300, 50, description="A simulated late one.")
     clarify_question(questions[0], "A simulated clarification.", host=host)
     disqualify_entrant(entrants[-1], host=host, reason="A simulated second account.")
     for question, (_, outcome) in zip(questions, QUESTIONS, strict=True):
@@ -126,6 +127,28 @@ def _test_set(chance):
         send(entrant, *(chance.randrange(101) / 100 for _ in range(4)))
     choose_final(test_set, entrants[0], 1, by=entrants[0].user)
     return test_set
+
+
+def _prices(chance):
+    """Under RMSE, with two finals, a baseline and a merge."""
+    prices = make_test_set(
+        "prices",
+        solution="id,won,Usage\n1,210,Public\n2,95.5,Public\n3,330,Private\n4,-40,Private\n5,0,Ignored\n",
+        title="Prices (simulated)",
+        simulated=True,
+        metric="rmse",
+        mechanism="standard",
+        finals=2,
+        team_size=2,
+        late_submissions=True,
+        closes_at=timezone.now() + timedelta(hours=1),
+    )
+    add_bar(prices, "The mean", *[150] * 4)
+    entrants = [make_entrant(prices, f"Simulated {n}") for n in range(1, 4)]
+    for entrant in entrants * 2:
+        send(entrant, *(chance.randrange(4000) / 10 for _ in range(4)), description="Simulated.")
+    join_team(prices, entrants[2].user, renew_team_link(prices, entrants[0].user).team_token)
+    return prices
 
 
 def _numbers(question, chance):

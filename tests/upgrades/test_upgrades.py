@@ -25,7 +25,7 @@ def test_a_releases_database_keeps_its_boards_and_results(release, site):  # noq
 
     assert all(expected["boards"].values()) and all(expected["explanations"].values())
     assert found["results"] == expected["results"]
-    for part in "test set", "bots and sharing":
+    for part in "test set", "prices", "bots and sharing":
         assert found[part] == expected.get(part, {})
     assert [result["verified"] for result in found["results"].values()] == [True, True]
     assert found["data files"] == ({"file.csv": "x,won"} if expected.get("test set") else {})
