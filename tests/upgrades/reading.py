@@ -123,7 +123,9 @@ def published():
             for name in registry.mechanisms()
         },
         "test set": test_set(),
-        "prices": test_set("prices", ("number", "public_score", "private_score", "final", "late", "description")),
+        "prices": test_set(
+            "prices", ("number", "public_score", "private_score", "final", "late", "description")
+        ),
         "bots and sharing": bots_and_sharing() if Comment.objects.exists() else {},
         "results": {str(version): result(version) for [version] in rows("results/", ["version"])},
     }
