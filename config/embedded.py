@@ -50,6 +50,7 @@ def _worker(queue: str) -> WorkController:
     own_app = type(app)(queue, set_as_current=False)
     own_app.config_from_object("django.conf:settings", namespace="CELERY")
     own_app.conf.broker_transport = f"{__name__}:WakingTransport"
+    own_app.conf.worker_enable_remote_control = False  # it would be a second queue to sleep on
     return WorkController(
         app=own_app,
         hostname=f"{queue}@embedded",
