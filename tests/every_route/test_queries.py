@@ -8,7 +8,7 @@ from competitions.people.invitations import create_invitation
 from competitions.people.tokens import create_token
 from competitions.tables.source import Source
 from competitions.tournaments.settings import update_tournament
-from tests.competitions.formats.submissions.worlds import send
+from tests.competitions.formats.submissions.worlds import add_bar, send
 from tests.factories import host_of, make_entrant, make_question, make_tournament, make_user, resolve, work
 
 from .world import answer, build_world, resolve_public, trial
@@ -47,6 +47,7 @@ def grow(world, step):
         each.hosts.create(user=make_user())
     make_entrant(make_tournament(f"more-{step}", host=host), "Newcomer")
     make_tournament(f"others-{step}")
+    add_bar(world.test_set, f"Bar {step}", 1, 0, 1, 0)
     add_file(world.test_set, Source(f"more-{step}.csv", b"x"), host=host)
     for entrant in world.test_set.entrants.get(number=1), make_entrant(world.test_set):
         send(entrant, 1, 0, 1, 0)

@@ -15,7 +15,7 @@ from ...core.errors import Invalid
 from ...formats.submissions import data_files, submissions
 from ...formats.submissions.files.solution import SolutionFile
 from ...formats.submissions.finals import finals_of
-from ...formats.submissions.late import scores_for_entrant
+from ...formats.submissions.private_scores import scores_for_entrant
 from ...formats.submissions.solutions import (
     example_rows,
     plan_upload,

@@ -14,7 +14,7 @@ from competitions.people.bots import OWNER
 
 from ..base import GradeColumns
 from .baselines import baselines_of, baselines_on
-from .late import late_score
+from .private_scores import private_score_of
 from .rounds import first_released_at
 
 
@@ -40,7 +40,7 @@ def grade_columns(access: Access) -> GradeColumns:
         "public_score": lambda entrant: public.get(entrant.main_number),
         "private_score": lambda entrant: private.get(entrant.number),
         "late_public_score": of_late(lambda each: tournament.test_set.public_score(each.loss)),
-        "late_private_score": of_late(lambda each: late_score(tournament, each, board)),
+        "late_private_score": of_late(lambda each: private_score_of(tournament, each, board)),
         "late_sent_at": of_late(lambda each: each.made_at),
         "late_after_publication": of_late(lambda each: _is_after(published, each)),
     } | {

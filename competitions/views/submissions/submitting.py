@@ -16,8 +16,8 @@ from ...core.arrival import arrival_of
 from ...core.errors import Refusal
 from ...formats.submissions import data_files, submissions
 from ...formats.submissions.finals import finals_of
-from ...formats.submissions.late import scores_for_entrant
 from ...formats.submissions.pages import data_facts
+from ...formats.submissions.private_scores import scores_for_entrant
 from ...formats.submissions.scores import score_text, score_texts
 from ...formats.submissions.upload_sizes import most_submission_bytes
 from ...models import Entrant, Submission, Tournament

@@ -47,7 +47,8 @@ def test_every_list_makes_a_constant_number_of_queries(cup, host, ada):
         if "{" not in path.replace("{slug}", "").replace("{number}", "")
         if (get := methods.get("get")) and "page" in [each["name"] for each in get.get("parameters", [])]
     }
-    del lists[T + "files/"], lists[T + "submissions/"]  # tests/every_route has a test set
+    for path in "files/", "submissions/", "submission-log/", "baselines/":
+        del lists[T + path]  # tests/every_route has a test set
     lists |= {T + "forecasts/?latest=true": ada, T + "questions/?status=resolved": ada}
 
     def measure():

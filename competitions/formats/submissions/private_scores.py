@@ -22,10 +22,14 @@ def scores_for_entrant(access: Access, listed: list[Submission]) -> dict[int, fl
     if not (tournament.published_at and access.sees_targets):
         return {}
     board, finals = current_board(access, Scope.PRIVATE), finals_of(cast(Entrant, access.entrant))
-    return {each.pk: late_score(tournament, each, board) for each in listed if each.late or each in finals}
+    return {
+        each.pk: private_score_of(tournament, each, board) for each in listed if each.late or each in finals
+    }
 
 
-def late_score(tournament: Tournament, submission: Submission, board: LoadedBoard | None) -> float | None:
+def private_score_of(
+    tournament: Tournament, submission: Submission, board: LoadedBoard | None
+) -> float | None:
     """The standard score that it would have had on this private board."""
     if board is None or board.solution_id is None:
         return None
