@@ -1,9 +1,10 @@
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
 from django.views.decorators.http import require_safe
 
 from scoring import registry
@@ -156,7 +157,8 @@ def _rows_html(
             "own": row.number == own,
             "link": f"{request.path}{row.number}/?{query}",
             "score": scores[row.score],
-            "other_ranks": [rank or "–" for rank in row.other_ranks.values()],
+            "has_badge": row.number == own or row.is_bot or row.members > 1 or row.passed_over,
+            "other_cells": _rank_cells(row.other_ranks.values()),
             "bar": row.rank and row.figures.get("best_rank") and interval_bar(row.rank, row.figures, ranked),
         }
         for row in rows
@@ -171,6 +173,11 @@ def _rows_html(
     }
     context |= {"rows": shown, "bots_can_win": access.tournament.bots_can_win}
     return render_to_string(pages.templates("parts/board_rows"), context)
+
+
+def _rank_cells(ranks: Iterable[int | None]) -> SafeString:
+    """A template's loop over these would be a quarter of the page's time. They are numbers, so safe."""
+    return SafeString("".join(f'<td class="number other">{rank or "–"}</td>' for rank in ranks))
 
 
 def _own_place(access: Access, listing: Listing) -> dict[str, Any] | None:
