@@ -1,7 +1,7 @@
 """What the commands that take FORECASTS and QUESTIONS share."""
 
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -18,6 +18,8 @@ from competitions.tables.problems import FileError, Note, counted
 from competitions.tables.source import CHOICES, ReadOptions, encoding_name
 from scoring import registry
 from scoring.kinds.text import BadValue
+from scoring.lab.topics import MOST_TOPICS
+from scoring.mechanisms.womac import BY_TOPIC
 
 HELP = {
     "scale": "Whether probabilities without a percent sign run to 1 or to 100.",
@@ -110,6 +112,31 @@ def add_scoring_arguments(parser: ArgumentParser) -> None:
             parser.add_argument(flag(name), action=BooleanOptionalAction, help=text)
         else:
             parser.add_argument(flag(name), choices=option.choices or None, help=text)
+
+
+def add_topics_argument(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--find-topics",
+        type=int,
+        metavar="N",
+        help="For womac and blend: find up to N topics from the forecasts, and use them as --by-topic does.",
+    )
+
+
+def topics_to_find(
+    options: Mapping[str, Any], mechanisms: Sequence[str], stderr: OutputWrapper
+) -> int | None:
+    """The number given to --find-topics, if any of these mechanisms has a use for topics."""
+    if (count := options["find_topics"]) is None:
+        return None
+    if not 2 <= count <= MOST_TOPICS:
+        raise CommandError(f"--find-topics must be from 2 to {MOST_TOPICS}, not {count}.")
+    if options["by_topic"] is False:
+        raise CommandError("--find-topics scores by topic, so it cannot go with --no-by-topic.")
+    if any(BY_TOPIC in registry.get(name).options for name in mechanisms):
+        return count
+    stderr.write(f"--find-topics has no effect on {' or '.join(mechanisms)}.")
+    return None
 
 
 def scoring_options(options: Mapping[str, Any]) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from ..threads import one_thread
 from .running import Progress, check_between, no_progress
 from .splits import FEWEST_ENTRANTS, Measures, Split, answered_losses
 from .statistics import known, mean_of_known
+from .topics import with_found_topics
 from .verdicts import Verdict, of_splits
 
 FEWEST_TRAINING = 2
@@ -101,20 +102,25 @@ def evaluate(
     ks: Sequence[float | str] = (),
     learners: Sequence[str] = (),
     field_sizes: Sequence[int] = (),
+    find_topics: int | None = None,
     progress: Progress = no_progress,
 ) -> Evaluation:
-    """Compare `mechanisms` with standard, on the same random splits. The last three sequences are sweeps."""
+    """Compare `mechanisms` with standard, on the same random splits. The last three sequences are sweeps.
+
+    With `find_topics`, each training set is put in so many topics, from its own forecasts alone.
+    """
     train, test = sizes(len(sheet.questions), train, test)
     check_between("The number of splits", splits, 1, MOST_SPLITS)
     sheet, fields = _field(sheet, field_sizes)
-    contenders = list(_contenders(sheet, mechanisms, options or {}, {"k": ks, "learner": learners}))
+    options = {**(options or {}), **({} if find_topics is None else {"by_topic": True})}
+    contenders = list(_contenders(sheet, mechanisms, options, {"k": ks, "learner": learners}))
     shape = (len(fields), splits, len(train), len(contenders))
     if np.prod(shape) > MOST_BOARDS:
         raise ValueError(f"That is over {MOST_BOARDS:,} boards. Ask for fewer splits, sizes or options.")
     losses, measures = answered_losses(sheet), np.empty((*shape, len(Measures._fields)))
     for done, (field, index) in enumerate(np.ndindex(shape[:2]), 1):
         split = Split(sheet, losses, test, fields[field], seed, index)
-        measures[field, index] = [list(_measure(split, size, contenders)) for size in train]
+        measures[field, index] = [list(_measure(split, size, contenders, find_topics)) for size in train]
         progress(done, len(fields) * splits)
     results = [
         _result(contender, entrants, size, measures[f, :, t, c], measures[f, :, t, 0])
@@ -165,8 +171,12 @@ def _contenders(
             yield _Contender(mechanism.name, label, {name: cleaned[name] for name in own})
 
 
-def _measure(split: Split, size: int, contenders: Sequence[_Contender]) -> Iterator[Measures]:
+def _measure(
+    split: Split, size: int, contenders: Sequence[_Contender], topics: int | None
+) -> Iterator[Measures]:
     training = split.training(size)
+    if topics is not None:
+        training = with_found_topics(training, topics, contenders[0].options["min_coverage"])
     for mechanism, _, options in contenders:
         measures = Measures()
         with suppress(Refused):  # on sparse data, this split may leave too few entrants

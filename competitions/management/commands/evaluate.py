@@ -47,6 +47,7 @@ class Command(BaseCommand):
             f"(default: {','.join(registry.COMPARED)}).",
         )
         reading.add_scoring_arguments(parser)
+        reading.add_topics_argument(parser)
         add("--k", dest="ks", type=_words, default=[], metavar="K,K", help="Panel shares, such as 0.05,auto.")
         learners = ", ".join(registry.all_options()["learner"].choices)
         add("--learner", dest="learners", type=_words, default=[], metavar="NAME,NAME", help=f"{learners}.")
@@ -64,6 +65,7 @@ class Command(BaseCommand):
                 **{name: options[name] for name in ("train", "test", "splits", "seed", "ks", "learners")},
                 mechanisms=options["mechanism"],
                 field_sizes=options["entrants"],
+                find_topics=reading.topics_to_find(options, options["mechanism"], self.stderr),
                 options=given,
                 progress=progress,
             )

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from argparse import ArgumentParser
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -23,6 +24,7 @@ from competitions.tables.problems import counted, printable
 from competitions.tables.writing import BYTE_ORDER_MARK, write_csv
 from scoring import metrics, registry
 from scoring.grid import MISSED
+from scoring.lab.topics import with_found_topics
 from scoring.mechanism import Mechanism
 from scoring.scores import Entry
 from scoring.sheet import Sheet
@@ -54,6 +56,7 @@ class Command(BaseCommand):
             help=f"(default: {registry.RECOMMENDED}, or standard with --metric)",
         )
         reading.add_scoring_arguments(parser)
+        reading.add_topics_argument(parser)
         parser.add_argument(
             "--only", choices=("public", "private"), help="Score just these questions or rows (default: all)."
         )
@@ -75,6 +78,8 @@ class Command(BaseCommand):
         mechanism = registry.get(options["mechanism"] or "standard")
         if mechanism.name != "standard" and metric.name != metrics.BRIER:
             raise CommandError(f"{mechanism.title} can use only --metric brier.")
+        if options["find_topics"] is not None:
+            raise CommandError("--find-topics is for questions, and cannot go with --metric.")
         files = Submissions(options, self.stderr)
         scored, about = files.solution.scored, {"mechanism": mechanism.name, "metric": metric.name}
         if isinstance(scored, ScoredSolution) and mechanism.name != "standard":
@@ -97,6 +102,7 @@ class Command(BaseCommand):
     def _score_forecasts(self, options: dict[str, Any]) -> None:
         mechanism = registry.get(options["mechanism"] or registry.RECOMMENDED)
         given = reading.scoring_options(options)
+        topics = reading.topics_to_find(options, [mechanism.name], self.stderr)
         files = reading.read_from_arguments(options, self.stderr)
         private = options["only"] == "private" if options["only"] else None
         with plain_errors():
@@ -107,6 +113,10 @@ class Command(BaseCommand):
                 "" if options["questions"] else " Give a file of questions, or --column outcome=HEADING."
             )
             raise CommandError(f"There is nothing to score: no {kind}question has an outcome.{way_out}")
+        if topics:
+            sheet = with_found_topics(sheet, topics, given.get("min_coverage", 0))
+            given["by_topic"] = True
+            self.stderr.write(_topics_note(sheet))
         scores = _score(sheet, mechanism, options["device"], given)
         entries = replace(scores, entrants=files.labels).entries()
         unresolved = sum(spec.outcome is None and private in (None, spec.private) for spec in files.questions)
@@ -151,6 +161,11 @@ def _score(sheet: Sheet, mechanism: Mechanism, device: str, options: dict[str, A
         raise CommandError(f"{refusal}{hint}") from None
     except ValueError as error:  # a device that is not there
         raise CommandError(str(error)) from None
+
+
+def _topics_note(sheet: Sheet) -> str:
+    sizes = sorted(Counter(question.topic for question in sheet.questions).values(), reverse=True)
+    return f"Found {counted(len(sizes), 'topic')}. Questions in each: {', '.join(map(str, sizes))}."
 
 
 def _notes(scores: scoring.Scores, given: dict[str, Any], unresolved: int) -> list[str]:
