@@ -60,6 +60,7 @@ class Entrant(models.Model):
         ACTIVE = "active"
         REMOVED = "removed"
         DISQUALIFIED = "disqualified"
+        HOST = "host"  # holds a host's own answers, which are scored but count for nothing else
 
     tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="entrants", db_index=False)
     number = models.PositiveIntegerField()  # fixed and nameless: its id in boards, seals and draws
