@@ -6,6 +6,7 @@ Importing this package does not import torch; the first score does.
 import os
 
 from . import registry
+from .crowd import crowd_forecast
 from .engine import question_losses, score, score_all, score_sheet
 from .errors import BadOption, Refused
 from .scores import Scores
@@ -22,6 +23,7 @@ __all__ = [
     "BadOption",
     "Refused",
     "Scores",
+    "crowd_forecast",
     "question_losses",
     "registry",
     "score",

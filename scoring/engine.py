@@ -44,8 +44,8 @@ def score(
     """
     if not frames.is_frame(forecasts):
         return score_sheet(sheet_from_matrix(forecasts, outcomes), mechanism, device=device, **options)
-    sheet, questions, entrants = frames.read(forecasts, outcomes)
-    scores = score_sheet(sheet, mechanism, device=device, **options)
+    matrix, results, questions, entrants = frames.read(forecasts, outcomes)
+    scores = score_sheet(sheet_from_matrix(matrix, results), mechanism, device=device, **options)
     workings = scores.workings and replace(scores.workings, labels=list(map(str, questions)))
     return replace(scores, entrants=entrants, workings=workings)
 
@@ -123,6 +123,11 @@ def with_losses(
         return use(lambda: admitted.labelled(losses(admitted, cleaned)))
 
     return _run(sheet, cleaned, device, work)
+
+
+def on_device(sheet: Sheet, device: str, work: Callable[[LoadedSheet], T]) -> T:
+    """For work that is no mechanism's, and takes no options."""
+    return _run(sheet, _clean(sheet, {}), device, work)
 
 
 def _clean(sheet: Sheet, options: Options) -> Options:

@@ -1,4 +1,4 @@
-"""pandas' data frames as sheets. pandas is imported only by whoever made one."""
+"""pandas' data frames as arrays. pandas is imported only by whoever made one."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from .grid import Floats
-from .sheet import Sheet, sheet_from_matrix
 
 LONG = ("forecaster", "question", "probability")
 CUTOFFS = {"closes_at", "known_at", "resolved_at"}
@@ -22,8 +21,16 @@ def has_labels(value: Any) -> bool:
     return isinstance(value, (Mapping, getattr(sys.modules.get("pandas"), "Series", ())))
 
 
-def read(frame: Any, outcomes: Any) -> tuple[Sheet, list[Any], list[Any]]:
-    """The sheet, with the labels of its questions and of its entrants."""
+def series(values: Floats, labels: list[Any], name: str) -> Any:
+    import pandas as pd
+
+    return pd.Series(values, labels, name=name)
+
+
+def read(
+    frame: Any, outcomes: Any, *, some_open: bool = False
+) -> tuple[Floats, Floats, list[Any], list[Any]]:
+    """The forecasts and the outcomes as arrays, with the labels of their questions and entrants."""
     import pandas as pd
 
     if set(LONG[:2]) <= {*frame.index.names, *frame.columns} and set(LONG) & set(frame.index.names):
@@ -46,7 +53,8 @@ def read(frame: Any, outcomes: Any) -> tuple[Sheet, list[Any], list[Any]]:
             f"The frame has {len(frame):,} rows. Give a row a question, and an outcome for each."
         )
     results = _numbers(pd.DataFrame({"outcome": list(outcomes)}))[:, 0]
-    _refuse(frame.index[np.isnan(results)], "Leave out the questions that have no outcome")
+    if not some_open:
+        _refuse(frame.index[np.isnan(results)], "Leave out the questions that have no outcome")
     _refuse(frame.index[(results < 0) | (results > 1)], "An outcome lies from 0 to 1, but not on")
     matrix = _numbers(frame)
     if len(wrong := np.argwhere((matrix < 0) | (matrix > 1))):
@@ -55,7 +63,7 @@ def read(frame: Any, outcomes: Any) -> tuple[Sheet, list[Any], list[Any]]:
             f"The forecast by {frame.columns.tolist()[column]!r} on {frame.index.tolist()[row]!r} is "
             f"{matrix[row, column]}. A forecast lies from 0 to 1, so divide percentages by 100."
         )
-    return sheet_from_matrix(matrix, results), frame.index.tolist(), frame.columns.tolist()
+    return matrix, results, frame.index.tolist(), frame.columns.tolist()
 
 
 def in_order(labels: Sequence[str], values: Any) -> list[Any]:

@@ -141,6 +141,15 @@ def sheet_from_matrix(forecasts: Any, outcomes: Any) -> Sheet:
 
     An outcome of 0 or 1 makes a binary question, and any other a numeric one whose range is 0 to 1.
     """
+    matrix, results = as_matrix(forecasts, outcomes)
+    units = to_units(results[None])[0]
+    binary, numeric = SheetQuestion("binary"), SheetQuestion("numeric")
+    questions = tuple(binary if outcome in (0, SCALE) else numeric for outcome in units.tolist())
+    return Sheet(questions, to_units(matrix), units)
+
+
+def as_matrix(forecasts: Any, outcomes: Any) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Both as arrays of floats, once their shapes and the outcomes have been checked."""
     matrix, results = as_floats(forecasts, "forecasts"), as_floats(outcomes, "outcomes")
     if matrix.ndim != 2 or results.shape != matrix.shape[:1]:
         raise ValueError(
@@ -150,10 +159,7 @@ def sheet_from_matrix(forecasts: Any, outcomes: Any) -> Sheet:
     wrong = np.flatnonzero(~((results >= 0) & (results <= 1)))
     if len(wrong):
         raise ValueError(f"outcomes[{wrong[0]}] is {results[wrong[0]]}. An outcome lies from 0 to 1.")
-    units = to_units(results[None])[0]
-    binary, numeric = SheetQuestion("binary"), SheetQuestion("numeric")
-    questions = tuple(binary if outcome in (0, SCALE) else numeric for outcome in units.tolist())
-    return Sheet(questions, to_units(matrix), units)
+    return matrix, results
 
 
 def as_floats(values: Any, name: str) -> NDArray[Any]:

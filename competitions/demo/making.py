@@ -94,7 +94,7 @@ def _daily_crowd(question: Question, through: int) -> list[CrowdPoint]:
     ):
         latest[entrant] = shape.rows(unpack(packed))
         if at and len(latest) >= OWNERS:
-            median = shape.median(np.array([*latest.values()]))
+            median = shape.medians(np.array([*latest.values()]).T).tolist()
             points[at.date()] = CrowdPoint(
                 question=question, through=through, at=at, owners=len(latest), rows=median
             )

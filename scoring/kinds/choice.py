@@ -3,7 +3,10 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from ..grid import SCALE, Kept, Units, to_grid
+import numpy as np
+from numpy.typing import NDArray
+
+from ..grid import MISSED, SCALE, Kept, Units
 from .shape import Array, Shape
 from .text import BadValue
 
@@ -35,11 +38,13 @@ class Choice(Shape):
     def possible(cls, forecasts: Array) -> Array:
         return super().possible(forecasts) & (abs(forecasts.sum(0) - SCALE) <= len(forecasts))
 
-    def median(self, forecasts: Array) -> Units:
+    @classmethod
+    def medians(cls, forecasts: NDArray[np.int32]) -> NDArray[np.int64]:
         """Each option's, scaled to add up. Where most give each option nothing, the mean stands in."""
-        rows = super().median(forecasts)
-        rows = rows if any(rows) else tuple(forecasts.sum(0).tolist())
-        return tuple(to_grid(Fraction(row, sum(rows))) for row in rows)
+        rows = super().medians(forecasts)
+        rows = np.where(rows.any(-1, keepdims=True), rows, forecasts.clip(0).sum(-1, np.int64))
+        total = rows.sum(-1, keepdims=True)
+        return np.where(total < 0, MISSED, (2 * SCALE * rows + total) // (2 * total))
 
     def forecast_text(self, units: Sequence[int]) -> str:
         pairs = zip(self.options, self.numbers(units), strict=True)

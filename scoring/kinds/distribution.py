@@ -127,6 +127,12 @@ class Distribution(Numeric):
             for level in USUAL_LEVELS
         ]
 
+    def as_forecast(self, rows: Sequence[int]) -> Kept:
+        """Its low, middle and high values, kept within the range."""
+        values = (self.value_at(self.reaches(rows, level)) for level in USUAL_LEVELS)
+        within = (min(max(value, self.lower), self.upper) for value in values)
+        return tuple(chain.from_iterable(zip(USUAL_LEVELS, within, strict=True)))
+
     def row_numbers(self, rows: Sequence[int]) -> tuple[Decimal, ...]:
         return tuple(Decimal(row) / SCALE for row in rows)
 

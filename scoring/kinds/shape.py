@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ..grid import SCALE, Kept, Kind, Units, to_grid
+from ..grid import MISSED, SCALE, Kept, Kind, Units, to_grid
 from .text import BadValue, folded, plain, read_decimal
 
 Axis = Literal["linear", "log", "dates"]
@@ -71,6 +71,13 @@ class Shape(ABC):
         return int(cls.chances(np.array(forecast)[:, None], np.array(outcome)[:, None])[0])
 
     @classmethod
+    def medians(cls, forecasts: NDArray[np.int32]) -> NDArray[np.int64]:
+        """Of each row, among the entrants who answered. MISSED if none did."""
+        entrants, missed = forecasts.shape[-1], np.count_nonzero(forecasts == MISSED, -1, keepdims=True)
+        middles = np.minimum((entrants + missed - np.array([1, 0])) // 2, entrants - 1)
+        return (np.take_along_axis(np.sort(forecasts), middles, -1).sum(-1, np.int64) + 1) // 2
+
+    @classmethod
     def possible(cls, forecasts: Array) -> Array:
         """Whether each entrant's rows could have come from `forecast_units`."""
         return ((forecasts >= 0) & (forecasts <= SCALE)).all(0)
@@ -98,9 +105,9 @@ class Shape(ABC):
         """What a forecast puts on a sheet."""
         return forecast
 
-    def median(self, forecasts: Array) -> Units:
-        """From the rows of several forecasts, one to a line."""
-        return tuple(np.floor(np.median(forecasts, 0) + 0.5).astype(int).tolist())
+    def as_forecast(self, rows: Sequence[int]) -> Kept:
+        """An average's rows, as an entrant would have given them."""
+        return tuple(rows)
 
     def row_numbers(self, rows: Sequence[int]) -> tuple[Decimal, ...]:
         """Of a reference or an average."""

@@ -151,4 +151,6 @@ def field_of(access: Access, seen: SeenQuestion) -> Field | None:
         return None
     forecasts = rows[:, listed]
     with COMPUTING.admit_if(forecasts.size > MEDIAN_AT_ONCE):
-        return Field(forecasts, seen.resolution.cutoff, seen.question.shape.median(forecasts.T))
+        return Field(
+            forecasts, seen.resolution.cutoff, tuple(seen.question.shape.medians(forecasts).tolist())
+        )

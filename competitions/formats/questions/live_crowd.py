@@ -158,7 +158,7 @@ def _next_point(question: Question, through: int) -> CrowdPoint | None:
         return None
     shape = question.shape
     rows = {packed: shape.rows(unpack(packed)) for packed in set(latest.values())}
-    median = shape.median(np.array([rows[packed] for packed in latest.values()]))
+    median = shape.medians(np.array([rows[packed] for packed in latest.values()]).T).tolist()
     # The newest forecast's minute, and not the worker's, whose pace follows the private questions too.
     at: datetime = forecasts.aggregate(at=Max("made_at"))["at"] or question.shown_at
     return CrowdPoint(
