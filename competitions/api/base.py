@@ -42,7 +42,11 @@ class Who(Enum):
     ANYONE = "Anyone"
     ACCOUNT = "Any account"
     ENTRANT = "Entrants"
+    FORECASTER = "Entrants and hosts"
     HOST = "Hosts"
+
+
+OPEN_TO_BOTS = (Who.ANYONE, Who.ENTRANT, Who.FORECASTER)
 
 
 class Endpoint(APIView):
@@ -124,7 +128,7 @@ def operation(
                 arguments["access"] = self.find_tournament(arguments.pop("slug"))
                 require_format(arguments["access"].tournament, arguments.pop("route_format", None))
             _admit(request, arguments.get("access"), who)
-            if bot_of(request.user) and not (who in (Who.ANYONE, Who.ENTRANT) if bots is None else bots):
+            if bot_of(request.user) and not (who in OPEN_TO_BOTS if bots is None else bots):
                 raise Forbidden("bot_token", "A bot's token cannot do that. Use one of your account's own.")
             # Validating keeps nothing on a serializer, so one instance serves every request.
             if query is not None:
@@ -171,7 +175,8 @@ def _file_of(request: Request, access: Access | None) -> Source:
 def _admit(request: Request, access: Access | None, who: Who) -> None:
     if who is not Who.ANYONE and not request.user.is_authenticated:
         raise NotAuthenticated("Send a token, as “Authorization: Bearer TOKEN”.")
-    if who is Who.ENTRANT and not (access and access.is_member):
+    role = "is_forecaster" if who is Who.FORECASTER else "is_member"
+    if who in (Who.ENTRANT, Who.FORECASTER) and not (access and getattr(access, role)):
         raise Forbidden("not_an_entrant", "Join this tournament first, and wait for approval if it needs it.")
     if who is Who.HOST and not (access and access.is_host):
         raise Forbidden("hosts_only", "Only a host of this tournament can do that.")

@@ -57,6 +57,7 @@ class EntrySerializer(serializers.Serializer):
     answered = serializers.IntegerField()
     number = serializers.IntegerField(allow_null=True, help_text="Null for a baseline.")
     is_bot = serializers.BooleanField()
+    is_host = serializers.BooleanField(help_text="A host's own answers, which are never ranked.")
     is_baseline = serializers.BooleanField(help_text="The hosts' own. Only a standard board lists these.")
     after_deadline = serializers.BooleanField(help_text="It is a baseline that was added after the deadline.")
     movement = serializers.IntegerField(
@@ -152,6 +153,7 @@ def _entries(tournament: Tournament, board: LoadedBoard, rows: list[Row]) -> lis
         "answered",
         "number",
         "is_bot",
+        "is_host",
         "is_baseline",
         "after_deadline",
         "movement",

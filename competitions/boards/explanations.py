@@ -76,6 +76,10 @@ def explain_entry(access: Access, scope: str, wanted: str, number: int) -> Expla
 
 
 def _why_unranked(entrant: Row, terms: Terms, bots_can_win: bool) -> str:
+    if entrant.is_host:
+        return (
+            "Hosts can read everyone's forecasts and decide the outcomes, so their answers are never ranked."
+        )
     if entrant.barred and bots_can_win:
         return "This entrant's owner has another entry here, and only one of an owner's entries is ranked."
     if entrant.barred:

@@ -13,7 +13,8 @@ from scoring.mechanism import Mechanism
 
 from ..core.search import searchable
 from ..formats.base import format_of, pages_of
-from ..models import Tournament
+from ..models import Entrant, Tournament
+from ..people.entrants import host_numbers
 from .reading import LoadedBoard, LoadedRanking, load_board
 from .uncertainty import uncertainty_of
 
@@ -24,7 +25,7 @@ class Row:
     name: str
     is_bot: bool
     rank: int | None  # None for a guest
-    barred: bool  # a guest by the rules on bots, whatever it answered
+    barred: bool  # a guest whatever it answered: a host, or by the rules on bots
     score: float
     answered: int
     movement: int  # places gained
@@ -34,6 +35,7 @@ class Row:
     members: int
     submissions: int | None  # these two on a test set's public board
     last_submitted_at: datetime | None
+    is_host: bool = False  # a host's own answers
     is_baseline: bool = False  # the hosts' own, with no number and no rank
     after_deadline: bool = False  # a baseline that was added then
 
@@ -51,8 +53,11 @@ def rows_at(
 ) -> list[Row]:
     ranking, wanted = board.rankings[mechanism], list(positions)
     numbers = ranking.order[wanted].tolist()
-    entrants = tournament.entrants.filter(number__in=numbers).values_list("number", "name", "is_bot")
-    names = {number: (name, is_bot) for number, name, is_bot in entrants}
+    entrants = tournament.entrants.filter(number__in=numbers).values_list(
+        "number", "name", "is_bot", "status"
+    )
+    names = {number: (name, is_bot) for number, name, is_bot, _ in entrants}
+    hosts = {number for number, _, _, status in entrants if status == Entrant.Status.HOST}
     ranks = {name: board.rankings[name].ranks_of(numbers) for name in board.mechanisms}
     own, before = ranks.pop(mechanism), _ranks_before(board, mechanism, numbers)
     scores, answered = ranking.scores[wanted].tolist(), board.answered[numbers].tolist()
@@ -75,6 +80,7 @@ def rows_at(
             members=1 + mates.get(number, 0),
             submissions=submitted.get(number, (None, None))[0],
             last_submitted_at=submitted.get(number, (None, None))[1],
+            is_host=number in hosts,
         )
         for at, (number, rank, then) in enumerate(zip(numbers, own, before, strict=True))
     ]
@@ -93,6 +99,13 @@ def leading_rows(
 def row_of(tournament: Tournament, board: LoadedBoard, mechanism: str, number: int) -> Row | None:
     position = board.rankings[mechanism].position_of(number)
     return None if position is None else rows_at(tournament, board, mechanism, [position])[0]
+
+
+def lists_a_host(tournament: Tournament, board: LoadedBoard) -> bool:
+    """Whether a host has a row. One who answered only private questions has none on the public board."""
+    return bool(board.barred) and any(
+        board.answered[each] for each in board.barred & {*host_numbers(tournament)}
+    )
 
 
 def _ranks_before(board: LoadedBoard, mechanism: str, numbers: list[int]) -> Sequence[int | None]:

@@ -7,6 +7,7 @@ from scoring.results import Exclusion, Rules, Terms
 
 from ..formats.base import format_of
 from ..models import Board, Entrant, Scope, Tournament
+from ..people.access import NOT_A_HOST
 from ..people.entrants import barred_numbers
 
 
@@ -15,7 +16,7 @@ def current_terms(tournament: Tournament, scope: str = "all") -> Terms:
 
     Hold the tournament's lock if they must belong to one revision.
     """
-    inactive = tournament.entrants.exclude(status=Entrant.Status.ACTIVE).order_by("number")
+    inactive = tournament.entrants.filter(NOT_A_HOST).exclude(status=Entrant.Status.ACTIVE).order_by("number")
     terms = Terms(
         slug=tournament.slug,
         title=tournament.title,

@@ -51,6 +51,7 @@ class Format(ABC):
     own_scoring_rules: ClassVar[frozenset[str]] = frozenset()  # those of them that lock
     ends_at_deadline: ClassVar[bool]  # then nobody can join, and the private board is scored in one go
     answers_before_joining: ClassVar[bool]  # a visitor may fill in answers, and join by saving them
+    hosts_can_answer: ClassVar[bool]  # through the entrants' doors, for a score but no rank
     keeps_rank_history: ClassVar[bool]  # its old public boards are few enough to keep
     scores_every_entry: ClassVar[bool]  # otherwise a person and their bots have one scored entry in all
     longest_entry: ClassVar[int] = bundle_limits.ROWS  # the most that `bundle_rows` may be

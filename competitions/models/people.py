@@ -112,6 +112,10 @@ class Entrant(models.Model):
         super().save(update_fields=update_fields, **options)
 
     @property
+    def is_host(self) -> bool:
+        return self.status == self.Status.HOST
+
+    @property
     def main_number(self) -> int:
         """The number of the owner's main entry, which all of that owner's entries share."""
         return self.spare_of or self.number

@@ -15,6 +15,8 @@ from .addresses import verified_address
 
 MEMBER_STATUSES = (Entrant.Status.ACTIVE, Entrant.Status.DISQUALIFIED)
 EXCLUDED_STATUSES = (Entrant.Status.REMOVED, Entrant.Status.DISQUALIFIED)  # left off the boards
+NOT_A_HOST = ~Q(status=Entrant.Status.HOST)  # a filter for entries
+NOT_BY_A_HOST = ~Q(entrant__status=Entrant.Status.HOST)  # and for forecasts
 
 
 def is_administrator(user: User) -> bool:
@@ -69,7 +71,13 @@ class Access:
 
     @cached_property
     def entrant(self) -> Entrant | None:
-        """This person's entry or their team's, whatever its status."""
+        """This person's entry or their team's, whatever its status. A host who answers is no entrant."""
+        entry = self.forecaster
+        return None if entry and entry.is_host else entry
+
+    @cached_property
+    def forecaster(self) -> Entrant | None:
+        """The entry that holds this person's forecasts: `entrant`, or a host's own if they answered."""
         entrants, user, bot = self.tournament.entrants, self.user.pk, bot_of(self.user)
         own = next(iter(entrants.filter(user=user, bot=bot)), None) if user else None
         if own or bot or not user or self.tournament.team_size == 1:
@@ -96,6 +104,20 @@ class Access:
     @property
     def can_forecast(self) -> bool:
         return self.entrant is not None and self.entrant.status == Entrant.Status.ACTIVE
+
+    @property
+    def answers_as_host(self) -> bool:
+        """Whether they may answer questions without joining, for a score but no rank."""
+        return format_of(self.tournament).hosts_can_answer and self.entrant is None and self.is_host
+
+    @property
+    def may_answer(self) -> bool:
+        return self.can_forecast or self.answers_as_host
+
+    @property
+    def is_forecaster(self) -> bool:
+        """Whether they have forecasts of their own to read here, or could have."""
+        return self.is_member or self.answers_as_host
 
     @property
     def sees_tournament(self) -> bool:
@@ -138,8 +160,13 @@ def is_open_to_all(tournament: Tournament) -> bool:
 def entries_of(user: User) -> QuerySet[Entrant]:
     """The user's entries in every tournament: their own, their teams' and their bots'."""
     return Entrant.objects.filter(
-        Q(user=user) | Q(pk__in=Teammate.objects.filter(user=user).values("entrant"))
+        Q(user=user) | Q(pk__in=Teammate.objects.filter(user=user).values("entrant")), NOT_A_HOST
     )
+
+
+def host_entries_of(user: User) -> QuerySet[Entrant]:
+    """The entries that hold the user's answers as a host, which `entries_of` leaves out."""
+    return Entrant.objects.filter(user=user, status=Entrant.Status.HOST)
 
 
 def waiting_entries(user: User) -> QuerySet[Entrant]:

@@ -47,9 +47,10 @@ def barred_entries(tournament: Tournament) -> Q:
 
     Where bots cannot win it need not look for spares, since an owner has only one entry that is not a bot.
     """
+    hosts = Q(status=Entrant.Status.HOST)
     if not tournament.bots_can_win:
-        return Q(is_bot=True)
-    return Q(spare_of__isnull=False) if ranks_one_entry(tournament) else Q(pk__in=[])
+        return hosts | Q(is_bot=True)
+    return hosts | Q(spare_of__isnull=False) if ranks_one_entry(tournament) else hosts
 
 
 def is_unranked_spare(entrant: Entrant) -> bool:

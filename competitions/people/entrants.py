@@ -15,7 +15,7 @@ from ..core.locks import take_lock
 from ..core.search import searchable
 from ..jobs.runs import queue_scoring
 from ..models import Entrant, Host, Teammate, Tournament, User
-from .access import EXCLUDED_STATUSES, MEMBER_STATUSES, entries_of, is_administrator
+from .access import EXCLUDED_STATUSES, MEMBER_STATUSES, NOT_A_HOST, entries_of, is_administrator
 from .bots import barred_entries, entries_beside
 from .entry import require_time_to_enter
 from .host_actions import UNSEALED, host_action, require_reason
@@ -28,8 +28,8 @@ def active_entrant_count(tournament: Tournament) -> int:
     return tournament.entrants.filter(status=Entrant.Status.ACTIVE).count()
 
 
-def entrant_numbered(tournament: Tournament, number: int) -> Entrant:
-    entrant = tournament.entrants.filter(number=number).first()
+def entrant_numbered(tournament: Tournament, number: int, *, or_host: bool = False) -> Entrant:
+    entrant = tournament.entrants.filter(Q() if or_host else NOT_A_HOST, number=number).first()
     if entrant is None:
         raise Http404("No such entrant.")
     return entrant
@@ -60,7 +60,7 @@ def roster(tournament: Tournament, search: str = "") -> QuerySet[Entrant]:
     Only for hosts: it searches addresses.
     """
     entrants = (
-        tournament.entrants.filter(merged_into=None)
+        tournament.entrants.filter(NOT_A_HOST, merged_into=None)
         .select_related("user")
         .prefetch_related("teammates__user")
     )
@@ -94,6 +94,10 @@ def addresses_of(entrant: Entrant, *, as_imported: bool = False) -> list[str]:
 
 def excluded_numbers(tournament: Tournament) -> list[int]:
     return _numbers(tournament, Q(status__in=EXCLUDED_STATUSES))
+
+
+def host_numbers(tournament: Tournament) -> list[int]:
+    return _numbers(tournament, Q(status=Status.HOST))
 
 
 def barred_numbers(tournament: Tournament) -> list[int]:
@@ -172,6 +176,8 @@ def _set_status(entrant: Entrant, status: str, host: User | None, action: str, r
         tournament, by=host, action=action, subject=_subject(entrant), reason=reason, stages=UNSEALED
     ) as entry:
         entrant.refresh_from_db()
+        if entrant.is_host:
+            raise Conflict("is_host", "These are a host's answers, which are never ranked.")
         if entrant.merged_into:
             raise Conflict("merged", f"This entry has merged into {entrant.merged_into.name}.")
         if status == Status.ACTIVE and entrant.status in EXCLUDED_STATUSES:

@@ -13,6 +13,7 @@ from .access import (
     Access,
     bot_of,
     entries_of,
+    host_entries_of,
     is_administrator,
     is_host,
     needs_invitation,
@@ -72,6 +73,22 @@ def join_tournament(
     entrant.name = free_name(entrant, clean_name(name or bot.name) if bot else _public_name(user, name))
     entrant.save()
     return entrant
+
+
+def enter_as_host(tournament: Tournament, user: User) -> Entrant:
+    """The entry for a host's own answers. Call it in the transaction that stores the first of them."""
+    lock_row(tournament)
+    if not Access(tournament, user).answers_as_host:
+        raise Forbidden("not_an_entrant", "Only an entrant or a host of this tournament can forecast.")
+    if entry := host_entries_of(user).filter(tournament=tournament).first():
+        return entry
+    tournament.hosts.get_or_create(user=user, defaults={"active": False})  # an administrator can never enter
+    entry = Entrant(
+        tournament=tournament, number=next_number(tournament), user=user, status=Entrant.Status.HOST
+    )
+    entry.name = free_name(entry, profile_of(user).name or "Host")
+    entry.save()
+    return entry
 
 
 def is_too_late_to_enter(tournament: Tournament) -> bool:

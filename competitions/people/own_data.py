@@ -11,7 +11,14 @@ from ..core.errors import Conflict
 from ..core.features import PERSONAL_DATA
 from ..core.locks import take_lock
 from ..models import ApiToken, Entrant, FormerEntrant, Host, IdempotencyKey, Profile, Tournament, User
-from .access import EXCLUDED_STATUSES, entries_of, is_administrator, profile_of, waiting_entries
+from .access import (
+    EXCLUDED_STATUSES,
+    entries_of,
+    host_entries_of,
+    is_administrator,
+    profile_of,
+    waiting_entries,
+)
 from .addresses import address_of
 from .entrants import entry_as_told, own_entries
 from .mentions import replace_mentions
@@ -32,7 +39,7 @@ def own_data(user: User) -> dict[str, Any]:
         },
         "hosting": list(_hosted(user).values_list("slug", flat=True)),
         "bots": [bot.name for bot in user.brierpatch_bots.all()],
-        "entries": [_entry(entrant) for entrant in own_entries(user)],
+        "entries": [_entry(entrant) for entrant in (*own_entries(user), *host_entries_of(user))],
     }
     for part in PERSONAL_DATA:
         data |= part.of_account(user)
@@ -84,7 +91,7 @@ def erase_traces(user: User) -> None:
     known_as = [profile_of(user).name, address_of(user)]
     for part in PERSONAL_DATA:
         part.erase_account(user)
-    for entrant in [*waiting_entries(user), *entries_of(user)]:
+    for entrant in [*waiting_entries(user), *entries_of(user), *host_entries_of(user)]:
         if entrant.teammates.exists():
             _erase_from_team(entrant, user, known_as)
         else:

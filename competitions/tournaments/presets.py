@@ -8,7 +8,7 @@ from typing import Any
 class Preset:
     title: str
     about: str
-    days: int  # to the deadline
+    days: int | None  # to the deadline, if it has one
     settings: dict[str, Any] = field(default_factory=dict)
 
 
@@ -24,6 +24,20 @@ PRESETS = {
         "Questions come and go for months, and being right early counts. It is listed on the front page.",
         180,
         {"timing": "early", "crowd": "closed"},
+    ),
+    "organisation": Preset(
+        "An organisation",
+        "Colleagues answer what they know, with no deadline, and then see the crowd. It is for members only.",
+        None,
+        {
+            "visibility": "members",
+            "entry": "invitation",
+            "mechanism": "standard",
+            "crowd": "answered",
+            # A skipped question then costs what the average answer did, so joining late is no handicap.
+            "missed": "field",
+            "min_coverage": 0.0,
+        },
     ),
     "kaggle": Preset(
         "A Kaggle-style competition",

@@ -94,6 +94,11 @@ def entrant_page(view: View) -> View:
     return _restricted(view, "is_member", FOR_ENTRANTS)
 
 
+def forecaster_page(view: View) -> View:
+    """For entrants, and for hosts where they can answer too."""
+    return _restricted(view, "is_forecaster", FOR_ENTRANTS)
+
+
 def host_page(view: View) -> View:
     """For the tournament's hosts.
 

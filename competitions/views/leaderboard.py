@@ -19,7 +19,7 @@ from ..boards.reading import (
     newer_board_coming,
     require_opened,
 )
-from ..boards.rows import Row
+from ..boards.rows import Row, lists_a_host
 from ..boards.stalls import scoring_has_stalled
 from ..boards.uncertainty import BoardUncertainty, uncertainty_of
 from ..core.http import PAGE_SIZE, public_csv_download
@@ -82,6 +82,7 @@ def leaderboard_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
     listing = Listing(access.tournament, board, mechanism) if board else None
     fields = pages_of(access.tournament).row_fields(scope) if board else ()
     fields += BASELINE_FIELDS if listing and listing.baselines else ()
+    fields += ("is_host",) if board and lists_a_host(access.tournament, board) else ()
     header = ["forecaster", "rank", "score", "answered", *(f"{name} rank" for name in others)]
     header += [
         *uncertainty.figures,
@@ -148,7 +149,7 @@ def _rows_html(
     """
     pages = pages_of(access.tournament)
     query = urlencode({"board": board.scope, "mechanism": mechanism.name})
-    ranked, own = board.rankings[mechanism.name].ranked, access.entrant and access.entrant.number
+    ranked, own = board.rankings[mechanism.name].ranked, access.forecaster and access.forecaster.number
     scores = pages.score_texts(mechanism, [row.score for row in rows])
     shown = [
         {
@@ -182,9 +183,9 @@ def _rank_cells(ranks: Iterable[int | None]) -> SafeString:
 
 def _own_place(access: Access, listing: Listing) -> dict[str, Any] | None:
     ranking = listing.board.rankings[listing.mechanism]
-    if access.entrant is None or (position := ranking.position_of(access.entrant.number)) is None:
+    if access.forecaster is None or (position := ranking.position_of(access.forecaster.number)) is None:
         return None
-    number, page = access.entrant.number, listing.place_of(position) // PAGE_SIZE + 1
+    number, page = access.forecaster.number, listing.place_of(position) // PAGE_SIZE + 1
     return {"number": number, "rank": ranking.rank_of(number), "page": page}
 
 

@@ -17,6 +17,7 @@ ADMINISTRATORS = {"administrator"}
 HOSTS = ADMINISTRATORS | {"host"}
 ANY_HOST = HOSTS | {"other host"}
 ENTRANTS = {"entrant"}
+FORECASTERS = ENTRANTS | HOSTS  # in a test set, only the entrants
 ACCOUNTS = ANY_HOST | ENTRANTS | {"outsider", "observer"}
 ANYONE = ACCOUNTS | {"visitor"}
 NEWCOMERS = {"outsider", "entrant", "other host"}  # an entrant is told that they have already entered
@@ -68,9 +69,10 @@ RULES = {
     # Entering it. A visitor's post only shows the page again.
     **rule("join invitation claim", ANYONE, ANYONE),
     **rule("api_join api_accept", None, NEWCOMERS),
-    **rule("forecast upload api_forecasts", ENTRANTS, ENTRANTS),
-    **rule("upload_template own_record entry_forecasts api_own_entry", ENTRANTS),
-    **rule("api_forecast_batch", None, ENTRANTS),
+    **rule("forecast upload api_forecasts", FORECASTERS, FORECASTERS),
+    **rule("upload_template", FORECASTERS),
+    **rule("own_record entry_forecasts api_own_entry", ENTRANTS),
+    **rule("api_forecast_batch", None, FORECASTERS),
     **rule("rename_entry", ENTRANTS, ENTRANTS),
     **rule("api_own_entrant", None, ENTRANTS),
     # Teams and test sets
@@ -145,6 +147,8 @@ def test_each_role_gets_exactly_what_its_rule_says(smtp):
         for visit in world.visits():
             name, path = visit.name, visit.path
             for methods, allowed in zip((["get"], WRITES), RULES[name], strict=True):
+                if allowed is FORECASTERS and visit.format != QUESTIONS:
+                    allowed = ENTRANTS
                 responses = answers(client, path, methods)
                 if bool(responses) != (allowed is not None) and role == "host":
                     wrong.append((path, methods, "is taken" if responses else "is not taken"))

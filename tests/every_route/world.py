@@ -21,7 +21,7 @@ from competitions.notifications.webhooks.hooks import add_webhook
 from competitions.people.addresses import opt_out_path
 from competitions.people.bots import create_bot
 from competitions.people.claims import claim_path
-from competitions.people.entry import join_tournament
+from competitions.people.entry import enter_as_host, join_tournament
 from competitions.people.invitations import create_invitation
 from competitions.people.teams import join_team, renew_team_link
 from competitions.people.tokens import create_token
@@ -104,9 +104,9 @@ class World:
 
 
 def build_world(text="{}", solution=SOLUTION, **settings):
-    """Ada, the entrant, has answered everything, and the others four questions. None is resolved.
+    """Ada, the entrant, has answered everything, and the others four questions, and the host one.
 
-    Everything that a person typed passes through `text`.
+    None is resolved. Everything that a person typed passes through `text`.
     """
 
     def person(name, **fields):
@@ -196,6 +196,7 @@ def build_world(text="{}", solution=SOLUTION, **settings):
     }
     mate = join_tournament(tournament, person("Eve"), invitation=invitation).user
     join_team(tournament, mate, arguments[QUESTIONS]["team_token"][0])
+    answer(enter_as_host(tournament, host), questions["first"], 0.6, reasoning=text.format("Host's why"))
     tokens = {role: create_token(user, "Own", seed="same") for role, user in people.items() if user.pk}
     return World(tournament, test_set, questions, entrants, people, arguments, tokens)
 

@@ -90,6 +90,7 @@ class LiveCrowd(Endpoint):
 class ReasoningSerializer(serializers.Serializer):
     forecaster = serializers.CharField(source="entrant.name")
     number = serializers.IntegerField(source="entrant.number")
+    is_host = serializers.BooleanField(source="entrant.is_host")
     reasoning = serializers.CharField(source="reasoning.text")
     hidden = serializers.BooleanField(source="reasoning.hidden", help_text="Only hosts get what is hidden.")
     made_at = Moment(allow_null=True)
@@ -113,6 +114,6 @@ class Hiding(Endpoint):
         """Hide all of one entrant's reasoning on this question from everyone else, or show it again."""
         question, author = (
             seen_question(access, number=number).question,
-            entrant_numbered(access.tournament, entrant),
+            entrant_numbered(access.tournament, entrant, or_host=True),
         )
         hide_reasoning(question, author, body["hidden"], host=request.user)

@@ -1,6 +1,6 @@
 from collections.abc import Mapping
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
@@ -12,7 +12,7 @@ from ...core.arrival import arrival_of
 from ...core.errors import Invalid
 from ...formats.questions.forecasts.standing import forecast_history, whole_forecasts
 from ...formats.questions.forecasts.taking import Answer, take_forecasts
-from ...models import Entrant, Forecast
+from ...models import Forecast
 from ...people.access import Access
 from ..answers import forecast_json, keys_of, read_answers
 from ..base import Endpoint, Who, operation
@@ -81,10 +81,13 @@ class ForecastFilter(Paged):
 
 
 class Forecasts(Endpoint):
-    @operation("list_own_forecasts", Who.ENTRANT, query=ForecastFilter(), returns=page_of(ForecastSerializer))
+    @operation(
+        "list_own_forecasts", Who.FORECASTER, query=ForecastFilter(), returns=page_of(ForecastSerializer)
+    )
     def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
         """Oldest first."""
-        entrant = cast(Entrant, access.entrant)
+        if (entrant := access.forecaster) is None:  # a host who has not answered yet
+            return paged(request, [], list)
         found = forecast_history(entrant, key=query.get("question"), latest=query.get("latest", False))
         return paged(
             request, found, lambda page: [_stored_json(forecast) for forecast in whole_forecasts(page)]
@@ -92,14 +95,17 @@ class Forecasts(Endpoint):
 
     @operation(
         "submit_forecast",
-        Who.ENTRANT,
+        Who.FORECASTER,
         body=NewForecastSerializer(),
         returns=ForecastSerializer,
         status=201,
         parameters=IDEMPOTENCY,
     )
     def post(self, request: Request, access: Access, body: Any) -> Response:
-        """Give `probability`, `value`, `probabilities` or `quantiles`, by its kind. Send again to update."""
+        """Give `probability`, `value`, `probabilities` or `quantiles`, by its kind. Send again to update.
+
+        A host need not join, and gets a score but no rank.
+        """
         stored, headers = _submit(request, access, {"": body})
         return Response(stored[0], 201, headers=headers)
 
@@ -107,7 +113,7 @@ class Forecasts(Endpoint):
 class ForecastBatch(Endpoint):
     @operation(
         "submit_forecasts",
-        Who.ENTRANT,
+        Who.FORECASTER,
         body=NewForecastsSerializer(),
         returns=ForecastsSerializer,
         status=201,
@@ -125,7 +131,7 @@ def _submit(
 ) -> tuple[list[dict[str, Any]], dict[str, str]]:
     accepted = take_forecasts(
         access.tournament,
-        cast(Entrant, access.entrant),
+        access.forecaster,
         keys_of(forecasts),
         partial(read_answers, forecasts),
         arrived_at=arrival_of(request),

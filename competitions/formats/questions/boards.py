@@ -10,6 +10,7 @@ from competitions.boards.sheets import entrant_columns
 from competitions.jobs.runs import keep_lease
 from competitions.models import Entrant, Forecast, Question, Run, Tournament
 from competitions.models.questions import has_opened
+from competitions.people.access import NOT_A_HOST, NOT_BY_A_HOST
 from scoring.results import Terms
 
 from .sheets import Remembered, Sheets
@@ -41,7 +42,9 @@ def _answerable(tournament: Tournament) -> QuerySet[Question]:
     They have opened, are not annulled, and did not end before there was anyone to ask.
     """
     questions = tournament.questions.filter(has_opened(timezone.now())).exclude(resolution__annulled=True)
-    first = tournament.entrants.aggregate(at=Min("joined_at"))["at"] or timezone.now()
+    first = tournament.entrants.filter(NOT_A_HOST).aggregate(at=Min("joined_at"))["at"] or timezone.now()
     ended = Q(closes_at__lte=first) | Q(private=False, resolution__resolved_at__lte=first)
-    unasked = questions.filter(ended, ~Exists(Forecast.objects.filter(question=OuterRef("pk"))))
+    unasked = questions.filter(
+        ended, ~Exists(Forecast.objects.filter(NOT_BY_A_HOST, question=OuterRef("pk")))
+    )
     return questions.exclude(pk__in=unasked)

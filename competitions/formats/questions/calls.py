@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from competitions.core.costly_work import COMPUTING
 from competitions.models import Entrant, Question, Resolution
 from competitions.people.access import Access
-from competitions.people.entrants import excluded_numbers
+from competitions.people.entrants import excluded_numbers, host_numbers
 from competitions.tables.problems import counted
 from scoring.grid import MISSED, SCALE, Kept, Units
 from scoring.kinds import Numeric, Shape
@@ -146,7 +146,8 @@ def field_of(access: Access, seen: SeenQuestion) -> Field | None:
         return None
     if (rows := stored_rows(seen.question, seen.resolution.cutoff)) is None:
         return None
-    listed = (rows[0] != MISSED) & ~np.isin(np.arange(rows.shape[1]), excluded_numbers(access.tournament))
+    left_out = excluded_numbers(access.tournament) + host_numbers(access.tournament)
+    listed = (rows[0] != MISSED) & ~np.isin(np.arange(rows.shape[1]), left_out)
     if not listed.any():
         return None
     forecasts = rows[:, listed]

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db.models import Count, Max, Q
 
 from competitions.models import Forecast, Question, Resolution
+from competitions.people.access import NOT_BY_A_HOST
 
 CONDITIONS_A_QUERY = 500  # SQLite nests each OR, to a depth of at most 1,000
 
@@ -30,13 +31,12 @@ def count_each_cut_off(known_at: Mapping[int, datetime]) -> dict[int, int]:
     cut_off, moments = dict.fromkeys(known_at, 0), list(known_at.items())
     for start in range(0, len(moments), CONDITIONS_A_QUERY):
         late = [Q(question=pk, made_at__gte=at) for pk, at in moments[start : start + CONDITIONS_A_QUERY]]
-        forecasts = Forecast.objects.filter(Q(*late, _connector=Q.OR))
+        forecasts = Forecast.objects.filter(Q(*late, _connector=Q.OR), NOT_BY_A_HOST)
         cut_off.update(forecasts.values_list("question").annotate(Count("id")))
     return cut_off
 
 
 def last_forecast_times(questions: list[Question]) -> dict[int, datetime | None]:
-    """The time of each question's last forecast, by question id."""
-    return dict(
-        Forecast.objects.filter(question__in=questions).values_list("question").annotate(Max("made_at"))
-    )
+    """The time of each question's last forecast by an entrant, by question id."""
+    forecasts = Forecast.objects.filter(NOT_BY_A_HOST, question__in=questions)
+    return dict(forecasts.values_list("question").annotate(Max("made_at")))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from competitions.boards.explanations import Explanation
 from competitions.boards.scored import Scored
 from competitions.models import Board, Entrant, Forecast, Run, Tournament, User
+from competitions.people.access import NOT_BY_A_HOST
 from competitions.tables.problems import counted
 from scoring import registry
 from scoring.results import PublicSeal, Receipt, Terms
@@ -34,6 +35,7 @@ class QuestionsFormat(Format):
     own_defaults = {}
     ends_at_deadline = False
     answers_before_joining = True
+    hosts_can_answer = True
     keeps_rank_history = True
     scores_every_entry = True
 
@@ -70,7 +72,7 @@ class QuestionsFormat(Format):
         closes.note_closes(self.tournament)
 
     def work(self) -> QuerySet[Forecast]:
-        return Forecast.objects.filter(entrant__tournament=self.tournament)
+        return Forecast.objects.filter(NOT_BY_A_HOST, entrant__tournament=self.tournament)
 
     def work_counts(self, entrants: Sequence[Entrant]) -> tuple[dict[int, int], int]:
         return boards.answered_counts(self.tournament, entrants)

@@ -45,6 +45,7 @@ class SubmissionsFormat(Format):
     own_scoring_rules = settings.SCORING_RULES
     ends_at_deadline = True
     answers_before_joining = False
+    hosts_can_answer = False  # they add baselines
     keeps_rank_history = False  # it has a board for each submission
     scores_every_entry = False
     longest_entry = bundle_limits.CELLS  # a solution is refused for its own size as it is read

@@ -8,7 +8,7 @@ from ...core.kept_values import refilled
 from ...formats.base import pages_of
 from ...formats.questions.exports import score_commands
 from ...formats.questions.status import reopenable_questions
-from ...people.access import Access, may_create_tournaments
+from ...people.access import NOT_A_HOST, Access, may_create_tournaments
 from ...tournaments.copies import copy_notes, copy_tournament
 from ...tournaments.presets import PRESETS
 from ...tournaments.settings import (
@@ -105,7 +105,7 @@ def copy(request: HttpRequest, access: Access) -> HttpResponse:
 def delete(request: HttpRequest, access: Access) -> HttpResponse:
     tournament = access.tournament
     if request.method != "POST":
-        lost = {"entrants": tournament.entrants.count(), "work": work_count(tournament)}
+        lost = {"entrants": tournament.entrants.filter(NOT_A_HOST).count(), "work": work_count(tournament)}
         return show(request, access, "console/delete", may_delete=may_delete(tournament), **lost)
     with refusals_as_messages(request):
         if typed(request, "slug") != tournament.slug:

@@ -3,7 +3,7 @@
 from ...formats.base import pages_of
 from ...formats.pages import DONE, INVITE, PUBLISH, RESOLVE, WAIT, ToDo
 from ...models import Entrant, Tournament
-from ...people.access import Access, needs_invitation
+from ...people.access import NOT_A_HOST, Access, needs_invitation
 from ...people.entry import is_too_late_to_enter
 from ...publishing.checklist import Checklist
 from ...tables.problems import counted
@@ -29,7 +29,7 @@ def to_do(access: Access) -> list[ToDo]:
     if waiting and not is_too_late_to_enter(tournament):
         add("approve", INVITE, f"Let in {counted(waiting, 'entrant')} who asked to join", "See who", "roster")
     steps = pages.next_steps()
-    if steps[0].step == WAIT and not tournament.entrants.exists():
+    if steps[0].step == WAIT and not tournament.entrants.filter(NOT_A_HOST).exists():
         needs_link = needs_invitation(tournament) or tournament.visibility == "members"
         add(
             "invite", INVITE, "Invite your entrants", "Get the link", "invitations" if needs_link else "share"

@@ -192,13 +192,14 @@ class TournamentForm(forms.Form):
             "timing": EARLY if early else LAST,
             "checkpoints": current.checkpoints if early else USUAL_CHECKPOINTS,
         }
+        usual = default_mechanism(preset.settings.get("format", current.format))
+        self.recommended = preset.settings.get("mechanism", usual)
         if tournament is None:
-            deadline = (timezone.localtime() + timedelta(days=preset.days)).replace(hour=23, minute=59)
-            initial |= {
-                "timezone": timezone.get_current_timezone_name(),
-                "closes_at": deadline,
-            } | preset.settings
-            initial["mechanism"] = default_mechanism(initial["format"])
+            initial |= {"timezone": timezone.get_current_timezone_name(), "mechanism": self.recommended}
+            if preset.days:
+                last_day = timezone.localtime() + timedelta(days=preset.days)
+                initial["closes_at"] = last_day.replace(hour=23, minute=59)
+            initial |= preset.settings
         super().__init__(data, initial=initial)
         self.fields |= {name: _option_field(option) for name, option in registry.all_options().items()}
         self.fields["checkpoints"] = forms.IntegerField(
@@ -236,7 +237,7 @@ class TournamentForm(forms.Form):
     @property
     def mechanisms(self) -> list[Any]:
         """The mechanisms that can be official, the recommended one first."""
-        return official_mechanisms(default_mechanism(self.initial["format"]))
+        return official_mechanisms(self.recommended)
 
     @property
     def mechanism_shown(self) -> str:

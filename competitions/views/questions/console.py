@@ -112,7 +112,7 @@ def clarify(request: HttpRequest, access: Access, number: int) -> HttpResponse:
 def hide(request: HttpRequest, access: Access, number: int, entrant: int) -> HttpResponse:
     question, author = (
         seen_question(access, number=number).question,
-        entrant_numbered(access.tournament, entrant),
+        entrant_numbered(access.tournament, entrant, or_host=True),
     )
     with refusals_as_messages(request):
         hidden = "shown" not in request.POST

@@ -47,10 +47,11 @@ NUMBER = re.compile("[0-9]{1,9}")
 NOT_SAVED = "What you had entered is back in the form. It is not saved yet."
 
 
-def active_entrant(access: Access) -> Entrant:
-    if access.entrant is None or not access.can_forecast:
+def answering_entry(access: Access) -> Entrant | None:
+    """The entry that takes this person's forecasts. A host has none until their first."""
+    if not access.may_answer:
         raise Forbidden("not_an_entrant", "You can no longer forecast in this tournament.")
-    return access.entrant
+    return access.forecaster
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -60,12 +61,12 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
     tournament = access.tournament
     if not (request.user.is_authenticated or may_answer_first(access)):
         return sign_in(request)
-    if not (access.is_member or may_answer_first(access)):
+    if not (access.is_forecaster or may_answer_first(access)):
         raise Forbidden("forbidden", FOR_ENTRANTS)
     # Entrants are sent here once they have joined, whatever the format.
     if (route := pages_of(tournament).entering_tab.route) != "forecast":
         return redirect(f"competitions:{route}", tournament.slug)
-    entrant = active_entrant(access) if access.entrant else None
+    entrant = answering_entry(access) if access.is_forecaster else None
     unsaved = unsaved_answers_of(tournament, request.session, request.user)
     if request.method == "POST":
         return _take(request, access, entrant, unsaved)
@@ -76,13 +77,13 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
     page = _page(
         request, _wanted(request, open_questions, saved, by_number), _page_size(open_questions, saved)
     )
-    if kept := _if_theirs(take_values(request, request.path), entrant):
+    if kept := _if_theirs(take_values(request, request.path), access):
         messages.warning(request, NOT_SAVED)
         items = _without_closed(
             request, access, _posted_items(request, access, kept, entrant), timezone.now()
         )
     else:
-        waiting = _still_waiting(request, access, entrant, unsaved) if entrant and unsaved else []
+        waiting = _still_waiting(request, access, entrant, unsaved) if access.may_answer and unsaved else []
         elsewhere = [question for question in waiting if question not in page]
         if waiting and elsewhere == waiting and not request.GET:
             return redirect(f"{request.path}?at={waiting[0].number}")
@@ -97,7 +98,7 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
             else FormItem.fresh(question, saved.get(question.pk))
             for question in page
         ]
-        if entrant and any(item.touched for item in items):
+        if access.may_answer and any(item.touched for item in items):
             messages.warning(request, NOT_SAVED, "not-saved")
     return _form(request, access, items, page)
 
@@ -110,14 +111,14 @@ def _take(
     items = _without_closed(
         request, access, _posted_items(request, access, request.POST, entrant), arrived_at
     )
-    if entrant and _save(request, access, entrant, items, arrived_at):
+    if access.may_answer and _save(request, access, entrant, items, arrived_at):
         _take_out(unsaved, shown_numbers(request.POST))
         if unsaved and unsaved.answers and (left := _still_waiting(request, access, entrant, unsaved)):
             return redirect(f"{request.path}?at={left[0].number}")  # which says that they are not saved
         if back := _numbered(access, [request.GET.get("back", "")]).first():
             return redirect("competitions:question", slug, back.number)
         return redirect(_next_address(request))
-    if not entrant and _keep(request, access, items):
+    if not access.may_answer and _keep(request, access, items):
         return (
             redirect(_next_address(request))
             if "continue" in request.POST
@@ -130,7 +131,7 @@ def _form(
     request: HttpRequest, access: Access, items: list[FormItem], page: Page[Any] | None
 ) -> HttpResponseBase:
     """Render the forecast form. `page` is None for a form that was refused and is being shown again."""
-    tournament, entrant = access.tournament, access.entrant
+    tournament, entrant = access.tournament, access.forecaster
     _add_crowds(access, items)
     facts = tournament.questions.filter(looks_open(timezone.now())).aggregate(
         open_count=Count("pk"),
@@ -163,19 +164,20 @@ def _form(
 
 def one_item(request: HttpRequest, access: Access, question: Question, saved: Forecast | None) -> FormItem:
     """The form item for a question's own page, with any values that were refused or are not saved yet."""
-    slug, entrant, number = access.tournament.slug, access.entrant, str(question.number)
+    slug, number = access.tournament.slug, str(question.number)
     kept = take_values(request, reverse("competitions:forecast", args=[slug]))
     unsaved = unsaved_answers_of(access.tournament, request.session, request.user)
-    values = _if_theirs(kept, entrant)
+    values = _if_theirs(kept, access)
     if number not in shown_numbers(values):
         values = unsaved.answers.get(number, {}) if unsaved else {}
     return FormItem.posted(question, saved, values) if values else FormItem.fresh(question, saved)
 
 
-def _if_theirs(kept: Values | None, entrant: Entrant | None) -> dict[str, str]:
-    """The kept values, unless another entrant typed them: those must not go to whoever signs in next."""
+def _if_theirs(kept: Values | None, access: Access) -> dict[str, str]:
+    """The kept values, unless someone else typed them: those must not go to whoever signs in next."""
     values = {name: each[0] for name, each in (kept or {}).items()}
-    return values if values.get("entrant") in ("", str(entrant and entrant.number)) else {}
+    own = "host" if access.answers_as_host else str(access.entrant and access.entrant.number)
+    return values if values.get("entrant") in ("", own) else {}
 
 
 def save_answers(request: HttpRequest, access: Access, entrant: Entrant, unsaved: UnsavedAnswers) -> None:
@@ -190,7 +192,7 @@ def save_answers(request: HttpRequest, access: Access, entrant: Entrant, unsaved
 
 
 def _still_waiting(
-    request: HttpRequest, access: Access, entrant: Entrant, unsaved: UnsavedAnswers
+    request: HttpRequest, access: Access, entrant: Entrant | None, unsaved: UnsavedAnswers
 ) -> list[Question]:
     """The open questions with unsaved answers. The others can never be saved, so they are named, once."""
     items = _without_closed(
@@ -297,7 +299,7 @@ def _without_closed(
 
 
 def _save(
-    request: HttpRequest, access: Access, entrant: Entrant, items: list[FormItem], arrived_at: datetime
+    request: HttpRequest, access: Access, entrant: Entrant | None, items: list[FormItem], arrived_at: datetime
 ) -> bool:
     answers = [answer for item in items if (answer := item.answer())]
     if any(item.error for item in items):

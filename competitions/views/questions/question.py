@@ -34,7 +34,7 @@ def question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     seen = seen_question(access, number=number)
     field = field_of(access, seen)
     crowd = crowd_history(access, seen, field)
-    own = recent_forecasts(access.entrant, seen.question, OWN_CHARTED + 1) if access.entrant else []
+    own = recent_forecasts(access.forecaster, seen.question, OWN_CHARTED + 1) if access.forecaster else []
     page = paged(request, readable_reasoning(access, seen), REASONINGS_A_PAGE)
     context: dict[str, Any] = {
         "seen": seen,
@@ -49,13 +49,13 @@ def question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
         "page": page,
         "reasoned": reasoned_forecasts(list(page)),
     }
-    if seen.status == Status.OPEN and (access.can_forecast or may_answer_first(access)):
+    if seen.status == Status.OPEN and (access.may_answer or may_answer_first(access)):
         context["item"] = one_item(request, access, seen.question, own[0] if own else None)
     if field:
         context |= _spread(seen.question, field)
     if isinstance(shape := seen.question.shape, Distribution):
         curves = {} if seen.status == Status.RESOLVED or not own else {"Yours": shape.rows(own[0].units)}
-        for call in calls_of(access.entrant, [seen]) if access.entrant else ():
+        for call in calls_of(access.forecaster, [seen]) if access.forecaster else ():
             label = "Yours" if len(set(filter(None, call.stood))) == 1 else "Yours, at the most checkpoints"
             curves[label] = shape.rows(call.longest_held)
         if median := field.median if field else context["live_crowd"] and context["live_crowd"].rows:

@@ -16,7 +16,7 @@ from ...formats.questions.resolutions import (
     unresolve_question,
 )
 from ...formats.questions.status import Status, see, seen_question
-from ...people.access import Access
+from ...people.access import NOT_BY_A_HOST, Access
 from ...tables.problems import counted
 from ..console.stale import question_as_shown, question_fingerprint
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
@@ -68,7 +68,7 @@ def resolve(request: HttpRequest, access: Access, number: int) -> HttpResponse:
         doubts=doubts,
         earlier=earlier,
         already_cut_off=count_cut_off(question, earlier) if earlier else 0,
-        forecasts=question.forecasts.count(),
+        forecasts=question.forecasts.filter(NOT_BY_A_HOST).count(),
     )
 
 

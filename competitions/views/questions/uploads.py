@@ -34,19 +34,19 @@ from ...tables.columns import SAVED_COLUMN
 from ...tables.problems import counted, listed
 from ...tables.source import ReadOptions
 from ...tables.writing import as_text
-from ..guards import entrant_page
+from ..guards import forecaster_page
 from ..previews import Parse, Preview, upload_in_steps
-from .forecasting import active_entrant
+from .forecasting import answering_entry
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-@entrant_page
+@forecaster_page
 def upload(request: HttpRequest, access: Access) -> HttpResponse:
-    entrant = active_entrant(access)
+    entrant = answering_entry(access)
 
     def read(parse: Parse, options: ReadOptions) -> Preview:
         questions = {each.key: each for each in visible_questions(access).prefetch_related("clarifications")}
-        latest = latest_forecasts(entrant)
+        latest = latest_forecasts(entrant) if entrant else {}
         saved = {key: latest[each.pk] for key, each in questions.items() if each.pk in latest}
         file = parse(
             read_upload,
@@ -127,10 +127,11 @@ def _doubts(
 
 
 @require_safe
-@entrant_page
+@forecaster_page
 def template(request: HttpRequest, access: Access) -> HttpResponseBase:
     """The open questions, with the entrant's forecasts so far."""
-    saved = latest_forecasts(active_entrant(access))
+    entrant = answering_entry(access)
+    saved = latest_forecasts(entrant) if entrant else {}
     questions = [seen.question for seen in seen_questions(access) if seen.status == Status.OPEN]
     header = TEMPLATE_COLUMNS.copy()
     if any(question.shape.has_points for question in questions):

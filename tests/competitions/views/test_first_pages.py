@@ -10,9 +10,11 @@ from competitions.demo.making import queue_demo
 from competitions.formats.questions.writing import delete_question
 from competitions.jobs.worker import perform_run, sweep
 from competitions.models import Forecast, Run, Tournament
+from competitions.people.invitations import create_invitation
 from competitions.tournaments.presets import PRESETS
 from tests import publishing
 from tests.factories import (
+    board_rows,
     client_for,
     forecast,
     host_of,
@@ -101,13 +103,29 @@ def test_a_site_that_has_anything_gets_no_simulated_data():
 def test_a_preset_needs_only_a_title(preset):
     submit(client_for(make_user(may_host=True)), f"/new/?preset={preset}", {"title": "Autumn Cup"})
     made = Tournament.objects.get()
-    assert re.fullmatch(r"autumn-cup-\w{6}", made.slug) and made.closes_at > timezone.now()
+    assert re.fullmatch(r"autumn-cup-\w{6}", made.slug)
+    assert made.closes_at is None if preset == "organisation" else made.closes_at > timezone.now()
     assert (made.visibility, made.checkpoints, made.format == "test_set", made.bots_can_win) == {
         "class": ("unlisted", 1, False, False),
         "season": ("listed", 20, False, False),
+        "organisation": ("members", 1, False, False),
         "kaggle": ("listed", 1, True, False),
         "bots": ("listed", 1, False, True),
     }[preset]
+
+
+def test_an_organisation_shows_the_crowd_and_does_not_punish_a_newcomer():
+    submit(client_for(make_user(may_host=True)), "/new/?preset=organisation", {"title": "Plans"})
+    made = Tournament.objects.get()
+    assert (made.mechanism, made.crowd, made.entry) == ("standard", "answered", "invitation")
+    invitation = create_invitation(made, host=host_of(made))
+    early, late = (make_entrant(made, name, invitation=invitation) for name in ("Early", "Late"))
+    questions = [make_question(made) for _ in range(3)]
+    for question in questions:
+        forecast(early, question, 0.8)
+    forecast(late, questions[-1], 0.9)
+    resolve_all(questions, (1, 1, 1))
+    assert [row[:2] for row in board_rows(made)] == [("Late", 1), ("Early", 2)]
 
 
 def test_the_console_leads_a_host_from_the_first_question_to_the_result(set_clock):

@@ -16,6 +16,8 @@ from scoring.cutoffs import standing_at
 
 from ..status import SeenQuestion, Status
 
+SHOWN = (Entrant.Status.ACTIVE, Entrant.Status.HOST)  # whose reasoning others can read
+
 
 def attach_reasoning(
     texts: Mapping[tuple[int, int, datetime | None], str],
@@ -64,7 +66,7 @@ def readable_reasoning(access: Access, seen: SeenQuestion) -> list[int]:
     withheld = (
         {
             *written.filter(hidden=True).values_list("forecast__entrant", flat=True),
-            *access.tournament.entrants.exclude(status=Entrant.Status.ACTIVE).values_list("pk", flat=True),
+            *access.tournament.entrants.exclude(status__in=SHOWN).values_list("pk", flat=True),
         }
         if scored
         else ()

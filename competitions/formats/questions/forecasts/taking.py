@@ -26,6 +26,7 @@ from competitions.models import (
 )
 from competitions.people.access import entries_of
 from competitions.people.bots import lead_if_first
+from competitions.people.entry import enter_as_host
 from competitions.people.idempotency import KeyedRequest, check_idempotency_key
 from scoring.grid import Kept
 from scoring.kinds import Shape
@@ -81,7 +82,7 @@ class Accepted:
 
 def submit_forecasts(
     tournament: Tournament,
-    entrant: Entrant,
+    entrant: Entrant | None,
     answers: Sequence[Answer],
     *,
     arrived_at: datetime | None = None,
@@ -103,7 +104,7 @@ def submit_forecasts(
 
 def take_forecasts(
     tournament: Tournament,
-    entrant: Entrant,
+    entrant: Entrant | None,
     keys: list[str],
     read: Callable[[dict[str, Question]], Sequence[Answer]],
     *,
@@ -115,13 +116,15 @@ def take_forecasts(
     """Store forecasts: all or none, unless `skip_late` leaves out those whose question has closed.
 
     `read` gives the answers, from those of the keys' questions that entrants know of. They are judged by
-    `arrived_at`, which is when the server had the whole request, however long ago.
+    `arrived_at`, which is when the server had the whole request, however long ago. With no `entrant`, they
+    are the first of the `author`, who is a host.
     """
     arrived_at = arrived_at or timezone.now()
     if len(keys) > READ_UNDER_LOCK:
         read = partial(_unchanged, read(_opened_questions(tournament, keys)))
     with transaction.atomic():
         share_lock(tournament)  # a resolution comes wholly before this forecast or wholly after
+        entrant = entrant or enter_as_host(tournament, author)
         require_active(tournament, entrant, author)
         questions = _opened_questions(tournament, keys)
         answers = read(questions)
@@ -147,7 +150,7 @@ def take_forecasts(
             _score_again_if_overtaken(tournament, [questions[answer.key] for answer in taken], made_at)
             signals.send_on_commit(signals.forecast_accepted, tournament, entrant=entrant, forecasts=taken)
         else:
-            transaction.set_rollback(True)  # so that its idempotency key is not used up
+            transaction.set_rollback(True)  # so that it uses up no idempotency key, and makes no host's entry
     if late:
         note_closes(tournament)
     if late and not skip_late:
@@ -209,8 +212,10 @@ def _check_batch(answers: Sequence[Answer], idempotency_key: str) -> None:
 
 
 def require_active(tournament: Tournament, entrant: Entrant, author: User | None) -> None:
-    has_left = author and tournament.team_size > 1 and not entries_of(author).filter(pk=entrant.pk).exists()
-    found = Tournament.objects.raw(WITH_ENTRANT, [tournament.pk, entrant.pk, Entrant.Status.ACTIVE.value])
+    status = Entrant.Status.HOST if entrant.is_host else Entrant.Status.ACTIVE
+    may_have_left = author and tournament.team_size > 1 and not entrant.is_host
+    has_left = may_have_left and not entries_of(author).filter(pk=entrant.pk).exists()
+    found = Tournament.objects.raw(WITH_ENTRANT, [tournament.pk, entrant.pk, status.value])
     if has_left or not found:
         raise Forbidden("not_an_entrant", "Only an active entrant of this tournament can forecast.")
     tournament.sealed_at = found[0].sealed_at
