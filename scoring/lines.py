@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from .grid import Units
 from .kinds import Shape
+from .logs import log_loss_table
+from .options import rule_of
 
 Forecasts = Sequence[Units | None]
 
@@ -52,10 +54,11 @@ class Facts:
 
     def losses(self, forecasts: Forecasts, references: Sequence[Units]) -> list[int]:
         """Each question's, in loss units, with a miss as the neutral forecast."""
-        return [
-            kind.loss(given, against)
-            for kind, given, against in zip(self.kinds, forecasts, references, strict=True)
-        ]
+        turns = zip(self.kinds, forecasts, references, strict=True)
+        if rule_of(self.options) == "brier":
+            return [kind.loss(given, against) for kind, given, against in turns]
+        chances = [kind.chance(given or tuple(kind.neutral(len(y))[:, 0]), y) for kind, given, y in turns]
+        return log_loss_table()[chances].tolist()
 
     def charged(self, forecasts: Forecasts, references: Sequence[Units]) -> list[int]:
         """The same under the board's rule for missed questions."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -87,6 +87,12 @@ class Mechanism:
     total_note: str = "The figures under “Adds” sum to the score."
     score_is_chance: bool = False
     rests_on_losses: bool = True  # otherwise an explanation shows the chance given to each outcome
+    # The fields above that read differently under these options, such as its summary.
+    wording: Callable[[Options], Mapping[str, Any]] = lambda options: {}
+
+    def under(self, options: Options) -> Mechanism:
+        """As it is described under these options, which may lack any that has its default."""
+        return replace(self, **self.wording(options))
 
     def weights(self, scores: NDArray[np.float64]) -> NDArray[np.float64]:
         """A lottery's scores as weights. Where the lowest is best, a score is a loss from 0 to 1."""

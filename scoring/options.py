@@ -82,6 +82,14 @@ MISSED_RULE = choice_option(
     "field gives it the average loss of the answers that it did get.",
     ("neutral", "field"),
 )
+RULE = choice_option(
+    "rule",
+    "Scoring rule",
+    "How Standard, ELF and FTRL measure a loss. brier is the squared error. log goes by the logarithm of the "
+    "chance given to what happened, so it is harder on a sure miss, and takes only yes/no and choice "
+    "questions. It counts any chance as at least 0.1%, so a belief below 0.3% can do better as 0%.",
+    ("brier", "log"),
+)
 MIN_COVERAGE = Option(
     "min_coverage",
     "Minimum coverage",
@@ -97,3 +105,8 @@ CHECKPOINTS = Option(
     1,
     lambda raw: parse_whole(raw, MOST_CHECKPOINTS),
 )
+
+
+def rule_of(options: Options) -> str:
+    """The scoring rule. A mechanism that has no such option, and so its scores, go by squared error."""
+    return str(options.get(RULE.name, RULE.default))

@@ -42,14 +42,18 @@ class StepSerializer(serializers.Serializer):
         child=serializers.FloatField(), help_text="What the forecast was compared with, in the same form."
     )
     panel_size = serializers.IntegerField(allow_null=True, help_text="Null where that is the outcome.")
-    loss = serializers.FloatField(help_text="The squared error. It has no part in a peer log score.")
+    loss = serializers.FloatField(
+        help_text="The squared error, or the log loss under `rule=log`. It has no part in a peer log score."
+    )
     outcome_loss = serializers.FloatField(allow_null=True, help_text="Under blend, one part of `loss`.")
     reference_loss = serializers.FloatField(allow_null=True, help_text="The other.")
     share = serializers.FloatField(help_text="Of the entrant's total loss.")
     contribution = serializers.FloatField(help_text="These add up to `total`.")
     chance = serializers.FloatField(allow_null=True, help_text="Of this question's point, under ELF.")
     luck = serializers.FloatField(
-        allow_null=True, help_text="Loss saved because the outcome fell on their side of WOMAC's reference."
+        allow_null=True,
+        help_text="Loss saved because the outcome fell on their side of WOMAC's reference. "
+        "Null under `rule=log`.",
     )
     checkpoints = CheckpointSerializer(
         many=True,

@@ -32,7 +32,7 @@ WORDS = [
     (
         "Loss",
         "loss(?:es)?\\b",
-        "How far a forecast was out, squared. 0 is perfect, and 1 is as wrong as can be.",
+        "How far a forecast was out, usually squared. 0 is perfect, and 1 is as wrong as can be.",
     ),
     ("Mechanism", "mechanism", "The rule that turns everyone's forecasts into scores and a winner."),
     ("Median", "median", "The middle forecast: half are above it, and half below."),

@@ -82,7 +82,7 @@ class Pages(ABC):
 
     def mechanism(self, name: str) -> Mechanism:
         """A mechanism as this tournament's pages describe it."""
-        return registry.get(name)
+        return registry.get(name).under(self.tournament.options)
 
     def how_it_works(self, mechanism: str) -> str:
         """The address of the page that explains a mechanism's scores here."""

@@ -12,6 +12,7 @@ from django.utils.text import slugify
 
 import scoring
 from scoring import registry
+from scoring.options import RULE, rule_of
 
 from ..core.errors import Conflict, Forbidden, Invalid
 from ..core.times import time_zones
@@ -214,6 +215,11 @@ def _check(tournament: Tournament) -> None:
             f"cannot be shown on open questions. Show it later, or choose {safe}.",
             item="crowd",
         )
+    # Standard stands in for a mechanism that refuses a board, and must then rank as the result will.
+    if rule_of(tournament.options) == "log" and RULE not in mechanism.options:
+        takers = ", ".join(each.title for each in registry.mechanisms().values() if RULE in each.options)
+        message = f"{mechanism.title} cannot use the log rule. Choose the rule brier, or one of {takers}."
+        raise Invalid("bad_option", message, item="rule")
     try:
         registry.check_kinds(mechanism, tournament.installed_options, ())
     except scoring.BadOption as error:

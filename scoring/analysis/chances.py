@@ -13,6 +13,7 @@ from ..errors import BadOption
 from ..grid import LOSS_SCALE
 from ..lottery.draws import Pool
 from ..mechanism import Odds
+from ..options import rule_of
 from ..scores import Scores
 from ..sheet import Sheet
 
@@ -40,7 +41,9 @@ def odds_of(sheet: Sheet, scores: Scores, options: dict[str, Any], rng: np.rando
             replace(pool, losses=lambda: (row[field] for _, rows in blocks() for row in rows)), rng
         )
 
-    found = with_losses(sheet, "standard", play, scores.device, options) if simulate else None
+    found = (
+        with_losses(sheet, "standard", play, scores.device, _as_scored(options, scores)) if simulate else None
+    )
     chances, errors = np.zeros((2, len(columns)))
     chances[pool.entrants] = found.chances if found else lottery.chances(pool.scores)
     errors[pool.entrants] = found.errors if found else 0
@@ -55,13 +58,18 @@ def pool_of(
     questions: Sequence[int],
 ) -> Pool:
     """The ranked, under these numbers, before there is any randomness."""
-    field = scores.ranks > 0
+    field, charged = scores.ranks > 0, _as_scored(options, scores)
     return Pool(
         options,
         entrants[field],
         scores.totals[field],
         scores.scores[field],
         questions,
-        lambda: (row[field] for row in question_losses(sheet, "standard", device=scores.device, **options)),
+        lambda: (row[field] for row in question_losses(sheet, "standard", device=scores.device, **charged)),
         scale=LOSS_SCALE * sheet.checkpoints,
     )
+
+
+def _as_scored(options: dict[str, Any], scores: Scores) -> dict[str, Any]:
+    """A plugin's lottery that takes no `rule` must get the squared errors that its totals add up."""
+    return options | {"rule": rule_of(scores.options)}

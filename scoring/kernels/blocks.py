@@ -56,11 +56,22 @@ class Block:
         lone = errors[:, 0]
         return torch.addcmul(lone.new_zeros(()), lone, lone, value=self.kind.loss_weight, out=lone)
 
-    def charge_field_mean(self, losses: Tensor, field: Tensor) -> tuple[Tensor, Tensor]:
-        """The losses with each miss charged the mean of the field's answers, and those charges."""
+    def log_losses(self, forecasts: Tensor, table: Tensor) -> Tensor:
+        """Against the outcomes, from `log_loss_table`. A miss is the neutral forecast."""
+        given = torch.where(forecasts == MISSED, self.neutral, forecasts) if self.has_gaps else forecasts
+        chances = self.kind.chances(given, self.outcomes)
+        return table.index_select(0, chances.flatten()).view(chances.shape)
+
+    def charge_field_mean(
+        self, losses: Tensor, field: Tensor, neutral: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """The losses with each miss charged the mean of the field's answers, and those charges.
+
+        With no answers it costs the neutral forecast's loss: `neutral`, or else its squared error.
+        """
         answered = self.answered()
         means = divide_half_up(sum_rows(losses * (answered & field))[:, None], self.answerers.clamp(min=1))
-        neutral = self.against_outcomes(self.neutral)
+        neutral = self.against_outcomes(self.neutral) if neutral is None else neutral.long()
         charges = torch.where(self.answerers > 0, means, neutral)
         return torch.where(answered, losses, charges.double()), charges[:, 0]
 

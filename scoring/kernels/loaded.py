@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ..grid import LOSS_SCALE, MISSED, SCALE
+from ..logs import log_loss_table
 from ..options import Options, answers_needed
 from ..sheet import Sheet, rows_of
 from .blocks import EXACT_TERMS, Block, sum_columns, sum_rows
@@ -59,7 +61,7 @@ class LoadedSheet:
         self._field_ones = self.field_mask.double()
         self.outside = self.to_device(np.flatnonzero(~self.field))  # guests and empty columns
         self.answerers = self._count_answerers()
-        self._outcome_losses: dict[str, OutcomeLosses] = {}
+        self._outcome_losses: dict[tuple[str, str], OutcomeLosses] = {}
         self.shared: dict[str, Any] = {}  # work that one mechanism has done and another needs
 
     def on_cpu(self) -> "LoadedSheet":
@@ -80,30 +82,43 @@ class LoadedSheet:
     def row_ledger(self) -> Ledger:
         return Ledger(self._rows)
 
-    def charge(self, block: Block, missed: str) -> tuple[Tensor, Tensor | None]:
+    def charge(self, block: Block, missed: str, rule: str = "brier") -> tuple[Tensor, Tensor | None]:
         """A block's losses against its outcomes, and under missed=field its charges for a miss."""
-        losses = block.losses(block.outcomes)
-        return block.charge_field_mean(losses, self.field_mask) if missed == "field" else (losses, None)
+        if rule == "log":
+            losses, neutral = (
+                block.log_losses(each, self._log_table) for each in (block.forecasts, block.neutral)
+            )
+        else:
+            losses, neutral = block.losses(block.outcomes), None
+        return (
+            block.charge_field_mean(losses, self.field_mask, neutral) if missed == "field" else (losses, None)
+        )
 
-    def charge_outcomes(self, missed: str) -> Iterator[tuple[Tensor, Tensor | None]]:
+    @cached_property
+    def _log_table(self) -> Tensor:
+        return self.to_device(log_loss_table(), np.float64)
+
+    def charge_outcomes(self, missed: str, rule: str = "brier") -> Iterator[tuple[Tensor, Tensor | None]]:
         """`charge` for each block, in int64, which a mechanism can add up without a thought."""
         return (
             (losses.long(), charges)
-            for losses, charges in (self.charge(each, missed) for each in self.blocks)
+            for losses, charges in (self.charge(each, missed, rule) for each in self.blocks)
         )
 
-    def outcome_losses(self, missed: str) -> OutcomeLosses:
+    def outcome_losses(self, missed: str, rule: str = "brier") -> OutcomeLosses:
         """Sums of the losses against outcomes, found once however many mechanisms ask."""
-        if missed not in self._outcome_losses:
+        if (missed, rule) not in self._outcome_losses:
             totals, sums, charges = self.zero_totals(), self.turn_ledger(), self.turn_ledger()
             for block in self.blocks:
-                losses, charge = self.charge(block, missed)
+                losses, charge = self.charge(block, missed, rule)
                 totals += sum_columns(losses)
                 sums.add(sum_rows(losses.mul_(self._field_ones) if len(self.outside) else losses))
                 if charge is not None:
                     charges.add(charge)
-            self._outcome_losses[missed] = OutcomeLosses(totals.cpu().numpy(), sums.read(), charges.read())
-        return self._outcome_losses[missed]
+            self._outcome_losses[missed, rule] = OutcomeLosses(
+                totals.cpu().numpy(), sums.read(), charges.read()
+            )
+        return self._outcome_losses[missed, rule]
 
     def by_question(self, charged: Iterable[tuple[Tensor, object]]) -> Iterator[Tensor]:
         """Each block's losses, summed over each question's turns."""

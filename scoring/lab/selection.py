@@ -8,7 +8,7 @@ import numpy as np
 from .. import registry
 from ..engine import score
 from ..grid import Floats
-from ..options import Options
+from ..options import Options, rule_of
 from ..threads import one_thread
 from .running import Progress, check_trials, generator, no_progress
 from .statistics import Estimate, estimate_chance
@@ -113,10 +113,10 @@ def chance_of_best(world: World, mechanism: str, options: Options, trials: int, 
 def _linear_best(world: World, name: str, options: Options, seed: int) -> Estimate | None:
     """In a large field, the best entrant wins a lottery too rarely for counting wins to measure.
 
-    Where its odds are linear in the losses, one question with everyone's expected loss gives their mean.
+    Where its odds are linear in squared errors, one question with everyone's expected error gives their mean.
     """
     mechanism = registry.mechanisms().get(name)
-    if not (mechanism and mechanism.linear_odds):
+    if not (mechanism and mechanism.linear_odds) or rule_of(options) == "log":
         return None
     point = score(np.sqrt(world.excess_losses())[None], [0], name, device="cpu", **options)
     if not mechanism.draws_points(point.options):

@@ -47,7 +47,7 @@ class Simulated:
         sheet = self.sheet
         if mechanism == ORACLE:
             sheet = replace(sheet_from_matrix(self.truth[:, None], self.truth), forecasts=sheet.forecasts)
-            mechanism = "standard"
+            mechanism, options = "standard", {**options, "rule": "brier"}  # a true chance is not an outcome
         return win_chances(sheet, score_sheet(sheet, mechanism, device="cpu", **options), rng)
 
 

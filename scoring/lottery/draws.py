@@ -38,8 +38,7 @@ class Pool:
         scale = max(weight.denominator for weight in exact)  # a power of two, as they all are
         whole = np.array([int(weight * scale) for weight in exact], object)
         tickets = Tickets(self.randomness, self.entrants).deal(b"place")
-        rough = np.array([log2(weight) if weight else NO_WEIGHT for weight in whole], np.float64)
-        return self.entrants[race(tickets, rough, _strengths(whole), self.places)].tolist()
+        return self.entrants[_by_long_weight(tickets, whole, self.places)].tolist()
 
 
 def award_points(
@@ -95,6 +94,34 @@ def draw_ftrl(
 
     rough = totals * (-float(eta) * LOG2_E / 2**BITS / scale)
     return entrants[race(Tickets(randomness, entrants).deal(b"place"), rough, strength, places)].tolist()
+
+
+def quadratic_weights(totals: Integers, eta: Fraction, scale: int) -> NDArray[np.object_]:
+    """Whole numbers in proportion to max(0, η · Σ S − τ), where τ makes those add up to 1.
+
+    If the best k have a chance, each one's is 1/k plus η times their lead over the mean of those k.
+    """
+    one, ascending = eta.denominator * scale, np.sort(totals).astype(object)
+    sums, counts = ascending.cumsum(), np.arange(1, len(totals) + 1).astype(object)
+    best = int(np.count_nonzero(one + eta.numerator * (sums - counts * ascending) > 0))
+    return np.maximum(one + eta.numerator * (sums[best - 1] - best * totals.astype(object)), 0)
+
+
+def draw_quadratic(
+    randomness: bytes, entrants: Integers, totals: Integers, eta: Fraction, places: int, scale: int
+) -> list[int]:
+    """Those with no chance follow by total, so that a later prize does not fall to just anyone."""
+    weights, tickets = quadratic_weights(totals, eta, scale), Tickets(randomness, entrants).deal(b"place")
+    racing = np.flatnonzero(weights)
+    drawn = racing[_by_long_weight(tickets[racing], weights[racing], places)]
+    rest = np.lexsort((~tickets, totals))[len(racing) : places]
+    return entrants[[*drawn, *rest]].tolist()
+
+
+def _by_long_weight(tickets: NDArray[np.uint64], weights: NDArray[np.object_], places: int) -> list[int]:
+    """For whole weights that may be too large for a float."""
+    rough = np.array([log2(weight) if weight else NO_WEIGHT for weight in weights], np.float64)
+    return race(tickets, rough, _strengths(weights), places)
 
 
 def _by_weight(tickets: NDArray[np.uint64], weights: NDArray, places: int) -> list[int]:

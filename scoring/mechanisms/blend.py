@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 STEP = 5  # percentage points between the weights that auto tries
 LOWEST_FLOOR = 25  # with less, copying the crowd wins nearly as often as under WOMAC
 PRIOR_CELLS = 1_000  # forecasts at which the data count as much as the least weight
+SQUARED = {"rule": "brier"}  # both halves of the mix must be on one scale, whatever Standard goes by
 
 
 def _parse_weight(raw: Any, wanted: str, allowed: range) -> float | str:
@@ -128,7 +129,7 @@ def compute(loaded: LoadedSheet, options: Options) -> Tally:
     from ..kernels.blending import Moments
     from ..kernels.womac import tally_references
 
-    plain = standard.compute(loaded, options)
+    plain = standard.compute(loaded, {**options, **SQUARED})
     details = {"outcome_charges": plain.details["charges"]}
     try:
         options = womac.settle(loaded, options)
@@ -168,7 +169,7 @@ def _mix(percent: int, first: Any, second: Any) -> tuple[Any, Any]:
 
 
 def question_losses(loaded: LoadedSheet, options: Options) -> Iterator[Any]:
-    weight, losses = options["outcome_weight"], standard.question_losses(loaded, options)
+    weight, losses = options["outcome_weight"], standard.question_losses(loaded, {**options, **SQUARED})
     try:
         others = womac.question_losses(loaded, options)
     except Refused:

@@ -12,7 +12,8 @@ from ..lines import Facts, Forecasts, Line
 from ..lottery.draws import Pool, award_points, draw_single, order_by_points
 from ..lottery.most_points import play_lotteries
 from ..mechanism import Drawn, Mechanism, Odds, Tally
-from ..options import MIN_COVERAGE, MISSED_RULE, Options, choice_option
+from ..options import MIN_COVERAGE, MISSED_RULE, RULE, Options, choice_option
+from .standard import check_kinds
 
 if TYPE_CHECKING:
     from ..kernels.loaded import LoadedSheet
@@ -27,7 +28,7 @@ LOTTERIES = choice_option(
 
 
 def compute(loaded: LoadedSheet, options: Options) -> Tally:
-    losses = loaded.outcome_losses(options["missed"])
+    losses = loaded.outcome_losses(options["missed"], options["rule"])
     entrants = max(int(loaded.field.sum()), 1)
     # A whole board's loss overflows int64. Its mean does not, and stays exact as a whole and a rest.
     mean, rest = divmod(sum(losses.field_sums.tolist()), entrants)
@@ -104,12 +105,13 @@ MECHANISM = Mechanism(
     "of winning.",
     weakness="Unless questions far outnumber entrants, the draw is close to a blind one.",
     score_label="Expected points",
-    options=(MISSED_RULE, MIN_COVERAGE, LOTTERIES),
+    options=(MISSED_RULE, MIN_COVERAGE, RULE, LOTTERIES),
     higher_wins=True,
     lottery=True,
     format_score=format_points,
     compute=compute,
     explain=explain,
+    check_kinds=check_kinds,
     idle_line=idle_line,
     takes_checkpoints=True,
     draw=draw,

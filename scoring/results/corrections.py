@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..errors import Invalid, require, some
 from .digest import digest_parts
-from .seals import Seal
+from .seals import UNWRITTEN_DEFAULTS, Seal
 
 
 def require_same_rules(before: Seal, after: Seal) -> None:
@@ -19,7 +19,8 @@ def require_same_rules(before: Seal, after: Seal) -> None:
     require(
         (terms.rules.mechanism, terms.rules.scope) == (first.mechanism, first.scope)
         and first.checkpoints == terms.rules.checkpoints
-        and first.options.items() <= terms.rules.options.items(),
+        and (UNWRITTEN_DEFAULTS | first.options).items()
+        <= (UNWRITTEN_DEFAULTS | terms.rules.options).items(),
         "A correction cannot change the mechanism, its options or the questions' scope.",
     )
     require(

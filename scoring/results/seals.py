@@ -15,7 +15,8 @@ import scoring
 from .. import limits, metrics, registry
 from ..as_json import load, optional, parse_json, to_json
 from ..errors import BadOption, Invalid, require
-from ..options import CHECKPOINTS, MIN_COVERAGE, MISSED_RULE
+from ..mechanisms.ftrl import REGULARISER
+from ..options import CHECKPOINTS, MIN_COVERAGE, MISSED_RULE, RULE, rule_of
 from ..subjects.questions import FORECASTS
 from . import archive, finals_files
 from .digest import digest_parts, digest_whole, line_checks
@@ -29,6 +30,8 @@ FINALS_HEADER = ("entrant", "finals", "check")
 POINTS = "points.csv"
 POINTS_HEADER = "question,number,points"
 POINTS_LINE_BYTES = 32_768
+# Seals leave these defaults out, so that older releases can verify them. They must never change.
+UNWRITTEN_DEFAULTS = {option.name: option.default for option in (RULE, REGULARISER)}
 
 
 @dataclass(frozen=True)
@@ -136,7 +139,10 @@ def seal(inputs: Inputs, salt: bytes, *, first: bool = True) -> Seal:
     if first:
         require_nobody_passed_over(inputs.terms)
     # Written out in full, options mean the same whatever a later release has as defaults.
-    rules = replace(inputs.terms.rules, options=checked_options(inputs.terms))
+    options = [
+        each for each in checked_options(inputs.terms).items() if each not in UNWRITTEN_DEFAULTS.items()
+    ]
+    rules = replace(inputs.terms.rules, options=dict(options))
     # Read back, terms that a bundle could not carry are refused now and not after the draw.
     terms, solution = _as_recorded(inputs)
     record = SealFile("", "", replace(terms, rules=rules), 0, {}, solution)
@@ -174,6 +180,7 @@ def checked_options(terms: Terms) -> dict[str, Any]:
         mechanism.name == "standard" or (terms.metric, rules.finals) == (metrics.BRIER, 1),
         f"{mechanism.title} needs the metric brier, and one final an entrant.",
     )
+    require(not terms.solution or rule_of(options) == "brier", "A test set cannot be scored by the log rule.")
     lottery = mechanism.lottery
     require(not lottery or rules.source, "A lottery needs a source of randomness.")
     require(lottery or not rules.source, "Only a lottery takes a source of randomness.")

@@ -61,6 +61,19 @@ def ftrl(randomness, totals, eta):
     return race(randomness, b"place", 0, ftrl_strengths(totals, eta))
 
 
+def quadratic(randomness, totals, eta):
+    a, b = Fraction(eta).as_integer_ratio()
+    ascending = sorted(totals.values())
+    k = max(
+        k for k in range(1, len(totals) + 1) if b * U + a * (sum(ascending[:k]) - k * ascending[k - 1]) > 0
+    )
+    weights = {e: b * U + a * (sum(ascending[:k]) - k * total) for e, total in totals.items()}
+    drawn = race(randomness, b"place", 0, {e: lg(w) for e, w in weights.items() if w > 0})
+    return drawn + sorted(
+        totals.keys() - drawn, key=lambda e: (totals[e], -ticket(randomness, b"place", 0, e), e)
+    )
+
+
 def places(bundle, order):
     """A lottery's places by entrant, given the whole order drawn for the version that `drawn_from` names."""
     archive = zipfile.ZipFile(io.BytesIO(bundle))

@@ -24,6 +24,7 @@ from scoring.results import (
     seal,
     verify,
 )
+from tests.scoring.oracle import log_loss
 
 from . import by_the_book
 from .examples import (
@@ -99,6 +100,41 @@ def test_a_published_draw_can_be_redone_from_the_manual(mechanism, options):
         )
     assert list(bundle.result.drawn) == expected
     assert winners(bundle) == expected[:3]
+
+
+@pytest.mark.parametrize(
+    ("mechanism", "options"),
+    [("standard", {}), ("elf", {}), ("ftrl", {}), ("ftrl", {"regulariser": "quadratic", "eta": 0.24})],
+)
+def test_a_result_under_the_log_rule_verifies_and_can_be_redone_from_the_manual(mechanism, options):
+    bundle = published(mechanism, options={"rule": "log"} | options, questions=BINARY)
+    assert verify(Bundle.from_bytes(bundle.to_bytes())).mismatch is None
+    assert by_the_book.digest(bundle.to_bytes()) == bundle.seal.digest
+    inputs, randomness = bundle.seal.inputs, ROUND.randomness(SIGNATURE)
+    field = [entrant for entrant in ENTRANTS if entrant not in (DISQUALIFIED, BOT, ABSENT)]
+    losses = {
+        q.number: {e: log_loss(inputs.forecasts_of(e).get(q.number), q.outcome_units) for e in field}
+        for q in BINARY
+    }
+    totals = {entrant: sum(row[entrant] for row in losses.values()) for entrant in field}
+    expected = {
+        "standard": sorted(field, key=totals.get),
+        "elf": by_the_book.elf(randomness, losses),
+        "ftrl": by_the_book.quadratic(randomness, totals, "0.24")
+        if options
+        else by_the_book.ftrl(randomness, totals, "0.025"),
+    }[mechanism]
+    assert winners(bundle) == expected[:3]
+    assert list(bundle.result.drawn) == ([] if mechanism == "standard" else expected)
+
+
+@pytest.mark.parametrize("option", [{"rule": "log"}, {"regulariser": "quadratic"}])
+def test_a_seal_omits_the_default_rule_and_regulariser_and_no_correction_changes_them(option):
+    usual, other = (published("ftrl", questions=BINARY, options=each) for each in ({}, option))
+    assert usual.seal.inputs.terms.rules.options.keys() == {"missed", "min_coverage", "eta"}
+    for before, after in ((usual, other), (other, usual)):
+        with pytest.raises(Invalid, match="cannot change the mechanism"):
+            publish(after.seal, corrects=before, reason="Better rules")
 
 
 def test_numbers_may_come_straight_from_an_array():
@@ -203,6 +239,7 @@ def test_nobody_can_roll_again():
         (lambda: seal(example("best"), SALT), "rules cannot be applied"),
         (lambda: seal(example(options={"k": 7}), SALT), "rules cannot be applied"),
         (lambda: seal(example(options={"learner": "logit"}), SALT), "cannot score choice"),
+        (lambda: seal(example("standard", options={"rule": "log"}), SALT), "cannot score numeric"),
         (lambda: seal(example(prizes=(1.5,)), SALT), r"prizes\[0\] is not a whole number"),
         (
             lambda: seal(

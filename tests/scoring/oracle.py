@@ -1,7 +1,10 @@
 """Every mechanism in plain loops, straight from its definition, sharing no code with the kernels."""
 
 import math
+from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 
@@ -28,6 +31,20 @@ def chance_given(units, outcome):
         first, curve = [*outcome, SCALE].index(SCALE), [0, *units, SCALE]
         return max((curve[first + 1] - curve[first]) / SCALE, 0.00005)
     return max((units[outcome.index(SCALE)] if SCALE in outcome else SCALE - units[0]) / SCALE, 0.001)
+
+
+@cache
+def log_steps(number):
+    """docs/verifying.md's A: each prime factor's logarithm is rounded on its own."""
+    for factor in range(2, math.isqrt(number) + 1):
+        if number % factor == 0:
+            return log_steps(factor) + log_steps(number // factor)
+    return round(10**10 * Decimal(number).ln() / Decimal(1000).ln())
+
+
+def log_loss(forecast, outcome):
+    forecast = forecast or [half_up(Fraction(SCALE, max(len(outcome), 2)))] * len(outcome)
+    return 200 * (log_steps(SCALE) - log_steps(round(SCALE * chance_given(forecast, outcome))))
 
 
 def log_odds(units):
@@ -135,10 +152,10 @@ class Oracle:
 
     def losses(self, references=None):
         """(questions, entrants), as charged, against the references or else the outcomes."""
-        rows = []
+        rows, measure = [], log_loss if self.options.get("rule") == "log" else loss
         for i in self.questions:
             row = [
-                loss(self.forecasts[i][j], references[i][j] if references else self.outcomes[i])
+                measure(self.forecasts[i][j], references[i][j] if references else self.outcomes[i])
                 for j in self.columns
             ]
             if self.options["missed"] == "field" and (answerers := self.answerers(i)):
@@ -207,15 +224,25 @@ class Oracle:
             for j in self.field:
                 rest = sum(quality[other] for other in self.field if other != j)
                 points[j] += (1 + quality[j] - rest / (n - 1)) / n if n > 1 else 1
-        draws = len(self.questions) if self.options["lotteries"] == "single" else 1
+        draws = len(self.losses()) if self.options["lotteries"] == "single" else 1
         return {j: points[j] / draws for j in self.field}
 
     def ftrl(self):
         losses, eta = self.losses(), self.options["eta"]
+        if self.options.get("regulariser") == "quadratic":
+            return self.quadratic(losses, Fraction(str(eta)))
         weights = {
             j: math.exp(eta * (len(losses) - sum(row[j] for row in losses) / LOSS_SCALE)) for j in self.field
         }
         return {j: weight / sum(weights.values()) for j, weight in weights.items()}
+
+    def quadratic(self, losses, eta):
+        """Find τ for everyone, drop whoever falls below it, and go on until nobody does."""
+        stakes = {j: eta * sum(1 - Fraction(row[j], LOSS_SCALE) for row in losses) for j in self.field}
+        kept = list(stakes.values())
+        while min(kept) < (tau := (sum(kept) - 1) / len(kept)):
+            kept = [stake for stake in kept if stake >= tau]
+        return {j: max(stake - tau, 0) for j, stake in stakes.items()}
 
     def peer_log(self):
         points = dict.fromkeys(self.field, 0.0)
@@ -230,3 +257,31 @@ class Oracle:
             for j in answerers:
                 points[j] += logs[j] - sum(logs[other] for other in answerers if other != j) / (len(logs) - 1)
         return {j: total / len(self.questions) for j, total in points.items()}
+
+
+class SeasonOracle(Oracle):
+    """Checkpoints, for the mechanisms that score against outcomes. Its `questions` are the live ones."""
+
+    def __init__(self, sheet, **options):
+        turns = tuple(replace(question, live=1) for question in sheet.questions for _ in range(question.live))
+        super().__init__(replace(sheet, questions=turns), **options)
+        asked = [index for index, question in enumerate(sheet.questions) for _ in range(question.live)]
+        self.turns = [[i for i in self.questions if asked[i] == q] for q in range(len(sheet.questions))]
+        needed = Fraction(str(self.options["min_coverage"])) * len(set(asked))
+        self.field = [
+            j
+            for j in self.entrants
+            if len({asked[i] for i in self.questions if self.forecasts[i][j]}) >= needed
+            and (sheet.barred is None or not sheet.barred[j])
+        ]
+
+    def answerers(self, i):
+        found = super().answerers(i)
+        return found if len(found) >= min(5, math.ceil(len(self.field) / 2)) else []
+
+    def losses(self):
+        rows = super().losses()
+        return [
+            [Fraction(sum(rows[i][j] for i in turns), self.sheet.checkpoints) for j in self.columns]
+            for turns in self.turns
+        ]

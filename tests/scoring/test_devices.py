@@ -65,6 +65,14 @@ def test_no_kernel_mixes_devices_in_a_season(pretend):
     assert_all_same(scoring.score_all(sheet, options, device="cpu"), elsewhere)
 
 
+def test_no_kernel_mixes_devices_under_the_log_rule(pretend):
+    sheet, options = season(4, questions=4, kinds=["choice", "binary"]), {"missed": "field", "rule": "log"}
+    with PretendGpu():
+        elsewhere = scoring.score_all(sheet, options)
+    assert {result.device for result in elsewhere.values()} == {"meta"}
+    assert_all_same(scoring.score_all(sheet, options, device="cpu"), elsewhere)
+
+
 @needs_gpu
 def test_cuda_gives_the_same_integers_in_a_season():
     for seed in range(5):

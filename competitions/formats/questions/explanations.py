@@ -11,6 +11,7 @@ from competitions.boards.explanations import load_workings
 from competitions.boards.reading import LoadedBoard
 from competitions.models import Entrant
 from scoring.grid import LOSS_SCALE, SCALE, Kept, Units
+from scoring.options import rule_of
 from scoring.results import Question, Terms
 from scoring.workings import Line
 
@@ -30,7 +31,7 @@ class Step:
     forecast: Kept | None  # the last that was scored; None where it was missed
     line: Line
     share: float  # of the entrant's total loss
-    luck: float | None  # None where the board has no WOMAC scores
+    luck: float | None  # None where the board has no WOMAC scores, or Standard's are not squared errors too
     checkpoints: list[Checkpoint]  # the live ones, if there are several
 
     @property
@@ -76,7 +77,7 @@ def steps_of(board: LoadedBoard, mechanism: str, entrant: Entrant, terms: Terms)
     if mechanism not in lines:
         return []
     luck: list[float | None] = [None] * len(terms.questions)
-    if "womac" in lines and "standard" in lines:
+    if "womac" in lines and "standard" in lines and rule_of(terms.rules.options) == "brier":
         luck = list(map(partial(_luck, terms), terms.questions, lines["standard"], lines["womac"]))
     whole, steps = math.fsum(line.loss for line in lines[mechanism]) or 1, []
     for question, line, lucky in zip(terms.questions, lines[mechanism], luck, strict=True):

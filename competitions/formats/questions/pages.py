@@ -24,7 +24,7 @@ from .words import WORDS
 class QuestionsPages(Pages):
     folder = "questions"
     words = WORDS
-    form_fields = "timing", "checkpoints", "crowd", "missed", "min_coverage", "by_topic", "as_drafts"
+    form_fields = "timing", "checkpoints", "crowd", "missed", "min_coverage", "rule", "by_topic", "as_drafts"
 
     entering_tab = Tab("Forecast", "forecast")
     more_tabs = (Tab("Crowd", "crowd"),)

@@ -9,6 +9,7 @@ from competitions.tournaments.amendments import apply_changes, check_fields
 from competitions.tournaments.closes import require_future
 from scoring import metrics
 from scoring.learners import LEARNERS
+from scoring.options import rule_of
 
 from ..capacity import require_capacity
 from .deadline import extend_deadline
@@ -55,6 +56,9 @@ def check_settings(tournament: Tournament) -> None:
         raise Invalid("bad_option", "A test set has no checkpoints.", item="checkpoints")
     if tournament.crowd != Tournament.Crowd.RESOLVED:
         raise Invalid("bad_option", "A test set shows no crowd.", item="crowd")
+    if rule_of(tournament.options) == "log":
+        message = "The log rule is for questions. For a test set, choose the metric log_loss."
+        raise Invalid("bad_option", message, item="rule")
     if LEARNERS[tournament.options["learner"]].fitted:
         message = "That learner fits a regression for each row, which is too slow for a test set."
         raise Invalid("bad_option", message, item="learner")

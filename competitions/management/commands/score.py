@@ -87,7 +87,7 @@ class Command(BaseCommand):
             names, cells = zip(*((name, each[places]) for name, each in files), strict=True)
             sheet = scored.sheet(files.scope, np.column_stack(cells), np.zeros(len(names), bool))
             entries = replace(_score(sheet, mechanism, options["device"], given), entrants=names).entries()
-            look = _look_of(mechanism, counted(files.rows, "row"))
+            look = _look_of(mechanism.under(given), counted(files.rows, "row"))
         else:
             for name in given:
                 self.stderr.write(f"{reading.flag(name)} has no effect on {metric.name}.")
@@ -122,7 +122,7 @@ class Command(BaseCommand):
         unresolved = sum(spec.outcome is None and private in (None, spec.private) for spec in files.questions)
         for note in _notes(scores, given, unresolved) + missed_rule_notes(sheet, scores, files.labels, given):
             self.stderr.write(note)
-        look = _look_of(mechanism, counted(len(sheet.questions), "question"))
+        look = _look_of(mechanism.under(given), counted(len(sheet.questions), "question"))
         self._print(entries, options["format"], look, {"mechanism": mechanism.name})
 
     def _print(self, entries: list[Entry], output_format: str, look: Look, about: dict[str, str]) -> None:
@@ -157,7 +157,11 @@ def _score(sheet: Sheet, mechanism: Mechanism, device: str, options: dict[str, A
     try:
         return scoring.score_sheet(sheet, mechanism.name, device=device, **options)
     except scoring.Refused as refusal:
-        hint = "" if mechanism.name == "standard" else " Try --mechanism standard."
+        hint = (
+            ""
+            if mechanism.name == "standard" or options.get("rule") == "log"
+            else " Try --mechanism standard."
+        )
         raise CommandError(f"{refusal}{hint}") from None
     except ValueError as error:  # a device that is not there
         raise CommandError(str(error)) from None

@@ -20,7 +20,7 @@ from tests.pages import faults, previewed, submit
 pytestmark = pytest.mark.django_db
 
 
-@pytest.mark.parametrize("option", ["k", "eta", "learner", "lotteries"])
+@pytest.mark.parametrize("option", ["k", "eta", "learner", "lotteries", "rule", "regulariser"])
 def test_an_option_newer_than_a_locked_tournament_does_not_stop_its_settings_saving(option):
     tournament, questions, _ = played_tournament(options={"min_coverage": 0})
     resolve(questions[0], 1)
