@@ -18,7 +18,7 @@ from ..core.errors import Conflict, Forbidden, Invalid
 from ..core.times import time_zones
 from ..formats.base import default_own_settings, format_named, format_of
 from ..models import AuditEntry, Forecast, Tournament, User
-from ..people.access import may_create_tournaments
+from ..people.access import NOT_A_HOST, may_create_tournaments
 from ..people.addresses import can_verify_addresses, clean_domains
 from ..people.host_actions import ANY_STAGE, host_action
 from ..people.teams import largest_team
@@ -131,7 +131,7 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
         shown = {name: change for name, change in changes.items() if name in SHOWN_AS_RULES}
         shown |= format_of(tournament).save_own_settings(own)
         entry.details = changes | shown
-        if shown and tournament.entrants.exists():
+        if shown and tournament.entrants.filter(NOT_A_HOST).exists():
             record_amendment(tournament, None, shown)
 
 

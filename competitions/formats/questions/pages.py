@@ -34,15 +34,15 @@ class QuestionsPages(Pages):
     entry_route = "entry_forecasts"
 
     def shows_entering_tab(self, access: Access) -> bool:
-        return access.can_forecast and not self.tournament.sealed_at
+        return access.may_answer and not self.tournament.sealed_at
 
     def overview(self, request: HttpRequest, access: Access) -> dict[str, Any]:
-        questions = seen_questions(access)
+        questions, own = seen_questions(access), access.forecaster
         open_questions = [seen.question for seen in questions if seen.status == Status.OPEN]
-        answered = latest_forecasts(access.entrant) if access.entrant else {}
+        answered = latest_forecasts(own) if own else {}
         open_first = sorted(questions, key=lambda seen: seen.status != Status.OPEN)
         page = Paginator(open_first, PAGE_SIZE).get_page(request.GET.get("page"))
-        calls = {call.question: call for call in calls_of(access.entrant, page)} if access.entrant else {}
+        calls = {call.question: call for call in calls_of(own, page)} if own else {}
         context: dict[str, Any] = {
             "page": page,
             "questions": [(seen, answered.get(seen.question.pk), calls.get(seen.question)) for seen in page],

@@ -185,7 +185,9 @@ def test_an_answer_to_a_private_question_leaves_no_trace_on_the_public_board_or_
 
 @pytest.mark.parametrize("mechanism", ["blend", "elf"])
 def test_a_result_verifies_and_never_places_a_host_even_one_who_has_gone(mechanism):
-    cup, questions, _ = played_tournament(mechanism=mechanism, prizes=[500, 400, 300, 200, 100])
+    cup, questions, _ = played_tournament(
+        mechanism=mechanism, prizes=[5, 4, 3, 2, 1], randomness_source="Dice"
+    )
     hal = co_host(cup)
     entry = answer(hal, questions, note="Mine")
     answer(host_of(cup), questions)
