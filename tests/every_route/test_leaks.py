@@ -78,6 +78,7 @@ def busy(world, day):
             add_comment(
                 entrant, questions["first"], "Hush", private=True, author=entrant.user, arrived_at=START
             )
+        answer(world.tournament.entrants.get(user=host), questions["private colour"], 0.1, reasoning="I know")
         resolve(questions["private"], 1, source="A secret source", known_at=START)
     if day == 2:
         resolve(questions["private colour"], "Blue")

@@ -215,6 +215,10 @@ class TournamentForm(forms.Form):
         for name in self.unused & self.fields.keys():
             del self.fields[name]
         _reword(self, self.planned)
+        if not preset.days:
+            self.fields[
+                "closes_at"
+            ].help_text = "You can leave it empty, and give each question its own close."
         if tournament:
             remember_what_was_shown(self)
         if locked:

@@ -158,10 +158,10 @@ def test_an_unstorable_idempotency_key_is_refused(ada):
         assert ada.refused("POST", ONE, RAIN, headers=headers) == (400, code, "Idempotency-Key")
 
 
-def test_only_active_entrants_forecast(cup, host, ada, visitor):
+def test_a_disqualified_entrant_or_an_outsider_cannot_forecast(cup, ada, visitor):
     ada.ok("POST", ONE, RAIN)
     disqualify_entrant(cup.entrants.get(), host=host_of(cup), reason="Two accounts")
     assert visitor.refused("POST", ONE, RAIN) == (401, "not_authenticated")
-    for caller in (host, ada, Caller(make_user())):
+    for caller in (ada, Caller(make_user())):
         assert caller.refused("POST", ONE, RAIN) == (403, "not_an_entrant")
     assert ada.listed(ONE, "question") == ["rain"]

@@ -64,6 +64,7 @@ def test_a_host_answers_on_the_form_without_joining(path):
     cup = make_tournament(visibility="members", entry="invitation", team_size=2)
     make_question(cup)
     host = client_for(host_of(cup))
+    assert soup_of(host.get("/t/cup/")).select_one("nav a[href='/t/cup/forecast/']")
     page = host.get(path)
     assert "host-answers" in says(page) and not {"answer-first", "team-first"} & {*says(page)}
     host.post("/t/cup/forecast/", form_values(page))
@@ -169,7 +170,7 @@ def test_a_host_is_not_an_entrant_to_manage_or_wait_for():
         approve_entrant(entry, host=host)
     withdraw_administrator(host)
     update_tournament(cup, host=host, description="New", mechanism="blend")
-    assert cup.entrants.get().is_host
+    assert cup.entrants.get().is_host and not cup.amendments.exists()
     assert client_for(host).get("/t/cup/").context["to_do"][0].code == "invite"
 
 
