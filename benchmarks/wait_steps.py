@@ -61,9 +61,4 @@ def add_idle_tournaments(count: int) -> None:
         if sort == "finished":  # as far as the sweep can tell
             tournament.questions.update(closes_at=now, close_passed=True)
             Tournament.objects.filter(pk=tournament.pk).update(closes_at=now, sealed_at=now)
-    # As if the site had long been up: its live crowds are current, and are checked at different seconds.
-    last = entrants[-1].forecasts.latest("pk").pk
-    for pk in Tournament.objects.values_list("pk", flat=True):
-        checked_at = timezone.now() - timedelta(seconds=pk * 7 % 60)
-        Tournament.objects.filter(pk=pk).update(crowd_through=last, crowd_checked_at=checked_at)
     print(Tournament.objects.count())

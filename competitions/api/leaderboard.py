@@ -47,6 +47,10 @@ class BoardSerializer(serializers.Serializer):
     provisional = serializers.BooleanField(help_text="It has rank intervals, but under five questions.")
     analysing = serializers.BooleanField(help_text="Its rank intervals, or ELF's chances, are on their way.")
     too_close_to_call = serializers.BooleanField(allow_null=True, help_text="Null without rank intervals.")
+    crowd_score = serializers.FloatField(
+        allow_null=True,
+        help_text="The crowd's, which has no rank. Null while `analysing`, or if it has none.",
+    )
     method = serializers.CharField(allow_null=True, help_text="How the intervals or chances were found.")
 
 
@@ -141,6 +145,7 @@ def _chosen(access: Access, query: dict[str, Any]) -> tuple[LoadedBoard | None, 
         "provisional": uncertainty.provisional,
         "analysing": uncertainty.pending,
         "too_close_to_call": uncertainty.too_close_to_call,
+        "crowd_score": uncertainty.crowd_score,
         "method": uncertainty.method,
     }
     return board, facts

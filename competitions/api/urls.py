@@ -20,7 +20,7 @@ from . import (
     teams,
     tournaments,
 )
-from .questions import crowd, experiments, exports, forecasts, questions, resolutions
+from .questions import crowd, experiments, exports, forecasts, questions, reasoning, resolutions
 from .questions.results import SealedForecasts
 from .submissions import baselines, data_files, deadline, log, test_sets
 
@@ -53,8 +53,8 @@ ROUTES: list[tuple[Any, ...]] = [
     (f"{Q}cutoff/", resolutions.CutOff, "cutoff", QUESTIONS),
     (f"{Q}clarifications/", questions.Clarifications, "clarifications", QUESTIONS),
     (f"{Q}crowd/", crowd.LiveCrowd, "live_crowd", QUESTIONS),
-    (f"{Q}reasoning/", crowd.Reasonings, "reasoning", QUESTIONS),
-    (f"{Q}reasoning/<int:entrant>/", crowd.Hiding, "hide_reasoning", QUESTIONS),
+    (f"{Q}reasoning/", reasoning.Reasonings, "reasoning", QUESTIONS),
+    (f"{Q}reasoning/<int:entrant>/", reasoning.Hiding, "hide_reasoning", QUESTIONS),
     (f"{T}resolutions/", resolutions.ResolutionBatch, "resolution_batch", QUESTIONS),
     (f"{T}forecasts/", forecasts.Forecasts, "forecasts", QUESTIONS),
     (f"{T}forecasts/batch/", forecasts.ForecastBatch, "forecast_batch", QUESTIONS),
@@ -85,7 +85,8 @@ ROUTES: list[tuple[Any, ...]] = [
     (f"{T}experiments/", experiments.Experiments, "experiments", QUESTIONS),
     (f"{T}experiments/<int:run_id>/", experiments.OneExperiment, "experiment", QUESTIONS),
     (f"{T}experiments/<int:run_id>/cancel/", experiments.Cancellation, "cancel_experiment", QUESTIONS),
-    (f"{T}crowd/", crowd.Crowd, "crowd", QUESTIONS),
+    (f"{T}crowd/", crowd.TrackRecord, "crowd", QUESTIONS),
+    (f"{T}crowd/forecasts/", crowd.CrowdForecasts, "crowd_forecasts", QUESTIONS),
     (f"{T}entrants/", roster.Roster, "roster"),
     (E, roster.OneEntrant, "entrant"),
     (f"{E}status/", roster.Decision, "entrant_status"),

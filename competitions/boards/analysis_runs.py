@@ -20,6 +20,7 @@ from .uncertainty import ODDS_FIGURES, figures_for
 
 SEED = 0  # the same for every board, so that an analysis depends on its board's inputs alone
 INPUTS = ("questions", "solution_id", "options", "excluded", "barred", "answered")
+FINDINGS = ("facts", "arrays", "crowd", "crowd_scores")
 
 logger = logging.getLogger(__name__)
 
@@ -60,19 +61,15 @@ def _copy_of_public(board: Board) -> Analysis | None:
     """A copy of the public board's analysis, if this private board has the same inputs."""
     public = Analysis.objects.filter(board__tournament=board.tournament_id, board__scope=Scope.PUBLIC)
     twin = public.select_related("board").first() if board.scope == Scope.PRIVATE else None
-    if (
-        twin
-        and twin.crowd is not None
-        and all(getattr(twin.board, name) == getattr(board, name) for name in INPUTS)
-    ):
-        return Analysis(board=board, facts=twin.facts, arrays=twin.arrays, crowd=twin.crowd)
+    if twin and all(getattr(twin.board, name) == getattr(board, name) for name in INPUTS):
+        return Analysis(board=board, **{name: getattr(twin, name) for name in FINDINGS})
     return None
 
 
 def _analyse(board: Board, run: Run) -> Analysis | None:
     if _superseded(board):
         return None
-    crowd, sheet, results = format_of(board.tournament).crowd_of(board), None, {}
+    crowd, sheet, results = format_of(board.tournament).crowd_of(board, lambda: keep_lease(run)), None, {}
     terms, rankings = stored_terms(board), board.rankings.order_by("id").values_list("mechanism", "options")
     for done, (mechanism, used) in enumerate(rankings, 1):
         if mechanism not in registry.mechanisms() or not (figures := figures_for(mechanism)):
@@ -101,7 +98,7 @@ def _standard_intervals(board: Board, terms: Terms, run: Run) -> Uncertainty | N
     return format_of(board.tournament).standard_intervals(terms, ranks, lambda: keep_lease(run))
 
 
-def _packed(board: Board, results: dict[str, dict[str, Any]], crowd: list[dict[str, Any]]) -> Analysis:
+def _packed(board: Board, results: dict[str, dict[str, Any]], crowd: dict[str, Any]) -> Analysis:
     facts: dict[str, dict[str, Any]] = {mechanism: {} for mechanism in results}
     arrays: dict[str, Any] = {}
     for mechanism, fields in results.items():
@@ -112,4 +109,4 @@ def _packed(board: Board, results: dict[str, dict[str, Any]], crowd: list[dict[s
                 facts[mechanism][field] = value
     buffer = io.BytesIO()
     np.savez_compressed(buffer, **arrays)
-    return Analysis(board=board, facts=facts, arrays=buffer.getvalue(), crowd=crowd)
+    return Analysis(board=board, facts=facts, arrays=buffer.getvalue(), **crowd)

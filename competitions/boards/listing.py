@@ -1,10 +1,12 @@
-"""A board as it is listed in full: its entrants, and the hosts' baselines in their places among them."""
+"""A board as it is listed in full: its entrants, with the crowd or the hosts' baselines among them."""
 
 from bisect import bisect_left
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+
+from scoring import registry
 
 from ..formats.base import format_of
 from ..models import Tournament
@@ -18,7 +20,8 @@ class ScoredBaseline:
     name: str
     score: float
     higher_wins: bool
-    after_deadline: bool
+    after_deadline: bool = False
+    is_crowd: bool = False
 
     def is_beaten_by(self, scores: Any) -> Any:
         """For one score, or each of an array. A tie does not beat it."""
@@ -29,14 +32,26 @@ class Listing:
     """The rows that a paginator slices. The entrants above a baseline are those who beat it.
 
     Baselines have a score under the standard rule alone. Other mechanisms set an entrant against the field,
-    or draw lots among it, and a baseline is not in the field.
+    or draw lots among it, and a baseline is not in the field. The crowd is listed as a baseline is.
     """
 
-    def __init__(self, tournament: Tournament, board: LoadedBoard, mechanism: str, search: str = "") -> None:
+    def __init__(
+        self,
+        tournament: Tournament,
+        board: LoadedBoard,
+        mechanism: str,
+        search: str = "",
+        *,
+        with_crowd: bool = False,
+    ) -> None:
         self.tournament, self.board, self.mechanism = tournament, board, mechanism
         ranking, baselines = board.rankings[mechanism], format_of(tournament).baselines(board)
         self.omits_baselines = bool(baselines) and mechanism != "standard"
         self.baselines = [] if self.omits_baselines else baselines
+        if with_crowd and (score := uncertainty_of(board, mechanism).crowd_score) is not None:
+            self.baselines = [
+                ScoredBaseline("The crowd", score, registry.get(mechanism).higher_wins, is_crowd=True)
+            ]
         self.positions = find_positions(tournament, ranking, search)
         ranked = ranking.scores[: ranking.ranked]
         self._above = [np.count_nonzero(each.is_beaten_by(ranked)) for each in self.baselines]
@@ -75,5 +90,6 @@ class Listing:
             submissions=None,
             last_submitted_at=None,
             is_baseline=True,
+            is_crowd=baseline.is_crowd,
             after_deadline=baseline.after_deadline,
         )

@@ -36,7 +36,8 @@ class Row:
     submissions: int | None  # these two on a test set's public board
     last_submitted_at: datetime | None
     is_host: bool = False  # a host's own answers
-    is_baseline: bool = False  # the hosts' own, with no number and no rank
+    is_baseline: bool = False  # the hosts' own, or the crowd: with no number and no rank
+    is_crowd: bool = False
     after_deadline: bool = False  # a baseline that was added then
 
 

@@ -29,6 +29,7 @@ class BoardUncertainty:
     intervals: Uncertainty | None = None
     odds: Odds | None = None
     of_peers: bool = False  # whether the mechanism compares entrants with each other
+    crowd_score: float | None = None  # the same analysis finds it
 
     @property
     def pending(self) -> bool:
@@ -87,26 +88,32 @@ def uncertainty_of(board: LoadedBoard | None, mechanism: str) -> BoardUncertaint
     if not (board and board.has_sheet and board.question_count and figures):
         return BoardUncertainty()
     try:
-        fields = _load(board.id)[mechanism]
+        by_mechanism, crowd_scores = _load(board.id)
+        fields = by_mechanism[mechanism]
     except KeyError:  # its analysis failed
         return BoardUncertainty()
     except Analysis.DoesNotExist:
-        fields = None
+        fields, crowd_scores = None, {}
     if figures == ODDS_FIGURES:
         return BoardUncertainty(figures, odds=Odds(**fields) if fields else None)
     provisional, intervals = (
         board.question_count < FEWEST_QUESTIONS,
         Uncertainty(**fields) if fields else None,
     )
-    return BoardUncertainty(figures, provisional, intervals, of_peers=mechanism != "standard")
+    return BoardUncertainty(
+        figures, provisional, intervals, None, mechanism != "standard", crowd_scores.get(mechanism)
+    )
 
 
 @lru_cache(maxsize=16)
-def _load(board_id: UUID) -> dict[str, dict[str, Any]]:
-    """A board's analysis, by mechanism. It raises while there is none, so that absence is not cached."""
-    facts, arrays = Analysis.objects.values_list("facts", "arrays").get(pk=board_id)
+def _load(board_id: UUID) -> tuple[dict[str, dict[str, Any]], dict[str, float]]:
+    """A board's analysis and the crowd's scores, by mechanism.
+
+    It raises while there is none, so that absence is not cached.
+    """
+    facts, arrays, scores = Analysis.objects.values_list("facts", "arrays", "crowd_scores").get(pk=board_id)
     with np.load(io.BytesIO(arrays), allow_pickle=False) as stored:
         for key, array in stored.items():
             mechanism, _, field = key.rpartition(".")
             facts[mechanism][field] = array
-    return facts
+    return facts, scores

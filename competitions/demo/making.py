@@ -4,21 +4,17 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
-import numpy as np
 from django.contrib.auth import get_user_model
 from django.db import transaction
-from django.db.models import Max
 from django.utils import timezone
 
-from scoring.kinds.text import unpack
-
+from ..formats.questions.crowd.pooling import replay
 from ..formats.questions.imports import import_tournament
-from ..formats.questions.live_crowd import OWNERS
 from ..formats.submissions.data_uploads import add_file
 from ..formats.submissions.files.submission import read_submission
 from ..formats.submissions.solutions import put_solution
 from ..jobs.runs import finishing, postpone, queue_run, queue_scoring
-from ..models import CrowdPoint, Forecast, Question, Run, Tournament
+from ..models import CrowdPoint, Run, Tournament
 from ..models.boards import INTEGERS
 from ..people.entry import next_number
 from ..publishing.checklist import Checklist
@@ -80,25 +76,18 @@ def _season(now: datetime) -> None:
         prizes=[30_000, 15_000, 5_000],
         **SHOWN,
     )
-    tournament.crowd_through = Forecast.objects.aggregate(last=Max("id"))["last"]
-    tournament.save(update_fields=["crowd_through"])
-    for question in tournament.questions.all():
-        CrowdPoint.objects.bulk_create(_daily_crowd(question, tournament.crowd_through))
-
-
-def _daily_crowd(question: Question, through: int) -> list[CrowdPoint]:
-    """What the live crowd would have been, had the site been running."""
-    shape, latest, points = question.shape, {}, {}
-    for entrant, packed, at in question.forecasts.order_by("made_at").values_list(
-        "entrant", "packed", "made_at"
-    ):
-        latest[entrant] = shape.rows(unpack(packed))
-        if at and len(latest) >= OWNERS:
-            median = shape.medians(np.array([*latest.values()]).T).tolist()
-            points[at.date()] = CrowdPoint(
-                question=question, through=through, at=at, owners=len(latest), rows=median
-            )
-    return list(points.values())
+    # What the live crowd would have said each day, had the site been running.
+    days = {
+        question: [
+            at for day in range(2, 71) if (at := question.opens_at + day * DAY) < min(now, question.closes_at)
+        ]
+        for question in tournament.questions.all()
+        if question.opens_at and question.closes_at
+    }
+    said = replay(tournament, days, lambda: None)
+    CrowdPoint.objects.bulk_create(
+        CrowdPoint(question=question, at=at, **each) for question, at, each in said
+    )
 
 
 def _finished(now: datetime) -> None:
@@ -115,7 +104,7 @@ def _finished(now: datetime) -> None:
 
 
 def _towards_a_result(cup: Tournament) -> None:
-    if cup.runs.filter(finished_at=None).exclude(kind=Run.Kind.ANALYSIS).exists():
+    if cup.runs.filter(finished_at=None).exclude(kind__in=[Run.Kind.ANALYSIS, Run.Kind.CROWD]).exists():
         return
     checklist = Checklist(cup)
     if cup.stage == Tournament.Stage.SEALED:

@@ -218,9 +218,13 @@ class Format(ABC):
         """The rank intervals of a standard ranking, for a format that finds them with no sheet."""
         return None
 
-    def crowd_of(self, board: Board) -> list[dict[str, Any]]:
-        """The crowd's forecasts, as an analysis keeps them, if the format has a crowd."""
-        return []
+    def crowd_of(self, board: Board, still_working: Callable[[], None]) -> dict[str, Any]:
+        """The fields in which an `Analysis` keeps how the crowd did, if the format has a crowd."""
+        return {}
+
+    def follow_entrants(self) -> None:
+        """Bring up to date whatever rests on who takes part, apart from the boards."""
+        return
 
     @abstractmethod
     def break_down(self, explained: "Explanation", entrant: Entrant, terms: Terms) -> "Explanation":

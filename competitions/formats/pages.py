@@ -48,6 +48,7 @@ class Pages(ABC):
     more_tabs: ClassVar[tuple[Tab, ...]] = ()
     console_tab: ClassVar[Tab]  # the first
     more_console_tabs: ClassVar[tuple[Tab, ...]] = ()
+    more_embeds: ClassVar[tuple[Tab, ...]] = ()  # besides the board
     observers_route: ClassVar[str | None] = None  # with none, the console offers no link for observers
     entry_route: ClassVar[str | None] = None  # where an owner reads what one of their entries has sent
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from scoring.lab import presets
+from scoring.lab.crowd_evaluation import CrowdEvaluation, CrowdResult
 from scoring.lab.evaluation import Evaluation, Gap, Result
 from scoring.lab.selection import TARGET, Need, Selection
 from scoring.lab.statistics import Estimate
@@ -36,6 +37,24 @@ def evaluation(found: Evaluation) -> Iterator[TitledTable]:
         ]:
             percentiles = ("Mechanism", "Train", "5th", "25th", "Median", "75th", "95th")
             yield TitledTable("The k that auto chose: percentiles over the splits", percentiles, chosen)
+
+
+def crowd(found: CrowdEvaluation) -> TitledTable:
+    def shares(result: CrowdResult) -> list[str]:
+        losses = result.crowd, result.mean, result.panel
+        return [_number(loss / result.median if result.median else None) for loss in losses]
+
+    return TitledTable(
+        f"{found.entrants:,} entrants, {found.test} held-out questions of {found.questions}, "
+        f"means over {found.splits:,} splits",
+        ("Resolved", "Median's loss", "The crowd", "Mean", "WOMAC's panel", "Crowd ahead"),
+        [
+            (str(each.train), f"{each.median:.4g}", *shares(each), f"{each.ahead:.0%}")
+            for each in found.results
+        ],
+        "The crowd, the mean and the panel are each given as a share of the median's squared error, so "
+        "below 1 is better. The last column is the share of splits on which the crowd beat the median.",
+    )
 
 
 def _result(result: Result) -> tuple[str, ...]:

@@ -3,10 +3,10 @@
 from .analyses import Analysis
 from .baselines import Baseline
 from .boards import Board, Ranking, Scope
+from .crowd import CrowdPoint, CrowdWeights, LatestForecasts, ScoredCrowd
 from .data_files import DataFile, DataPiece
 from .forecasts import (
     Comment,
-    CrowdPoint,
     Forecast,
     IdempotencyKey,
     Reasoning,
@@ -41,6 +41,7 @@ __all__ = [
     "Comment",
     "Correction",
     "CrowdPoint",
+    "CrowdWeights",
     "DataFile",
     "DataPiece",
     "Entrant",
@@ -50,6 +51,7 @@ __all__ = [
     "IdempotencyKey",
     "Invitation",
     "KeptGroup",
+    "LatestForecasts",
     "Letter",
     "Logo",
     "Notice",
@@ -65,6 +67,7 @@ __all__ = [
     "Review",
     "Run",
     "Scope",
+    "ScoredCrowd",
     "Seal",
     "SentForm",
     "Solution",

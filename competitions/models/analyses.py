@@ -9,7 +9,8 @@ class Analysis(models.Model):
     board = models.OneToOneField(Board, models.CASCADE, primary_key=True, related_name="analysis")
     facts = models.JSONField()  # {mechanism: {field: value}}, of scoring.analysis's Uncertainty or Odds
     arrays = models.BinaryField()  # their other fields, by entrant number: an .npz of "mechanism.field"
-    crowd = models.JSONField(null=True)  # the skill-weighted crowd on each question, in order of resolution
+    crowd = models.JSONField(default=list)  # its track record: a row a question, in order of resolution
+    crowd_scores = models.JSONField(default=dict)  # by mechanism
 
     def __str__(self) -> str:
         return f"Analysis of board {self.pk}"

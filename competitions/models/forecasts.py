@@ -95,22 +95,6 @@ class UnsavedAnswers(models.Model):
         return f"Unsaved answers {self.pk}"
 
 
-class CrowdPoint(models.Model):
-    """One move of a question's live crowd."""
-
-    question = models.ForeignKey(Question, models.CASCADE, related_name="crowd_points")
-    through = models.PositiveBigIntegerField()  # it covers the forecasts with ids up to this one
-    at = models.DateTimeField()
-    owners = models.PositiveIntegerField()
-    rows = models.JSONField()  # the median, in grid units
-
-    class Meta:
-        ordering = ["id"]
-
-    def __str__(self) -> str:
-        return f"Crowd at {self.at}"
-
-
 class StandingForecasts(models.Model):
     """Everyone's standing forecast on a question, as one array. Derived, and fixed by its cutoff."""
 

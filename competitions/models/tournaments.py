@@ -79,7 +79,6 @@ class Tournament(models.Model):
     public_revision = models.PositiveIntegerField(default=0)
     reopened = models.BooleanField(default=False)  # a question of it has closed and been reopened
     crowd_through = models.PositiveBigIntegerField(default=0)  # the live crowd's last forecast id
-    crowd_checked_at = models.DateTimeField(null=True, blank=True)
     public_board = models.ForeignKey("Board", models.SET_NULL, null=True, blank=True, related_name="+")
     private_board = models.ForeignKey("Board", models.SET_NULL, null=True, blank=True, related_name="+")
 

@@ -13,6 +13,7 @@ from scoring import registry
 from ..core.errors import Conflict
 from ..core.locks import take_lock
 from ..core.search import searchable
+from ..formats.base import format_of
 from ..jobs.runs import queue_scoring
 from ..models import Entrant, Host, Teammate, Tournament, User
 from .access import EXCLUDED_STATUSES, MEMBER_STATUSES, NOT_A_HOST, entries_of, is_administrator
@@ -198,6 +199,7 @@ def _set_status(entrant: Entrant, status: str, host: User | None, action: str, r
 
 
 def rescore(tournament: Tournament) -> None:
+    format_of(tournament).follow_entrants()
     # Both conditions are already known to that board's readers, so queueing gives nothing away.
     if tournament.revision:
         queue_scoring(tournament, public=tournament.public_revision > 0)

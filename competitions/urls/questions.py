@@ -22,6 +22,9 @@ pages = [
     path("forecast/template.csv", uploads.template, name="upload_template"),
     path("questions/<int:number>/", question.question, name="question"),
     path("crowd/", crowd.crowd, name="crowd"),
+    path("crowd.csv", crowd.crowd_csv, name="crowd_csv"),
+    path("crowd/embed/", crowd.embed, name="crowd_embed"),
+    path("crowd/record/", crowd.record, name="crowd_record"),
     path("me/entries/<int:entrant>/", entries.forecasts, name="entry_forecasts"),
     path("result/<int:version>/me/", results.own_forecasts, name="own_sealed_forecasts"),
 ]

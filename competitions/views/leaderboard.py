@@ -119,7 +119,7 @@ def _table(
 ) -> dict[str, Any]:
     mechanism = pages_of(access.tournament).mechanism(board.shown_mechanism(wanted))
     ranking = board.rankings[mechanism.name]
-    listing = Listing(access.tournament, board, mechanism.name, searched(request))
+    listing = Listing(access.tournament, board, mechanism.name, searched(request), with_crowd=True)
     page = paged(request, listing)
     rows = list(page)
     if not rows or (searched(request) and not listing.positions):
@@ -172,7 +172,7 @@ def _rows_html(
         "lottery": mechanism.lottery,
         "of_best_scores": board.of_best_scores,
     }
-    context |= {"rows": shown, "bots_can_win": access.tournament.bots_can_win}
+    context |= {"rows": shown, "slug": access.tournament.slug, "bots_can_win": access.tournament.bots_can_win}
     return render_to_string(pages.templates("parts/board_rows"), context)
 
 

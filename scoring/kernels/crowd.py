@@ -90,8 +90,8 @@ def _groups(block: Block, count: int) -> list[tuple[int, slice]]:
 
 def _weights(places: Tensor, field: int) -> Tensor:
     """(groups, half-lives, entrants). The least is 2⁻¹⁰⁰, so whoever answers has some."""
-    half_lives = places.new_tensor(HALF_LIVES).mul_(max(field, 1)).clamp_(min=1)
-    return (places[:, None] / -half_lives[:, None]).exp2_()
+    half_lives = torch.tensor(HALF_LIVES, dtype=torch.float64).mul_(max(field, 1)).clamp_(min=1)
+    return (places[:, None] / -half_lives[:, None].to(places.device)).exp2_()
 
 
 def _pools(block: Block, weights: Tensor) -> Tensor:

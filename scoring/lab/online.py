@@ -1,4 +1,4 @@
-"""Online Multiplicative Weights: a crowd forecast that trusts entrants by their record so far."""
+"""Online Multiplicative Weights: an average that trusts entrants by their record so far."""
 
 import math
 from collections.abc import Iterator, Sequence

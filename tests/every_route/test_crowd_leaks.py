@@ -17,9 +17,10 @@ pytestmark = [pytest.mark.django_db, pytest.mark.either_database]
 PRIVATE = ["private", "private colour", "private, closing soon"]
 # The test of every route covers the rest, under the default rule.
 ROUTES = "tournament question crowd forecast own_record api_questions api_crowd api_live_crowd api_reasoning"
+ROUTES += " crowd_csv crowd_embed crowd_record api_crowd_forecasts leaderboard api_metaculus_post"
 
 
-def season(rule, secrets, roles):
+def season(rule, secrets, roles, only=ROUTES):
     """Five more entrants answer everything. `secrets` says what is different about this season."""
     with transaction.atomic(), time_machine.travel(START, tick=False) as clock:
         world = build_world(mechanism="standard", crowd=rule, options={"checkpoints": 10})
@@ -27,17 +28,23 @@ def season(rule, secrets, roles):
         others, seen = [make_entrant(world.tournament, f"Other {number}") for number in range(5)], {}
         for day in 1, 2, 5:
             clock.move_to(START + timedelta(days=day))
-            for key in [*PRIVATE, "open"] if day == 1 else ["private", "open"]:
-                for entrant in others:
-                    why = "Secret" if "reasoning" in secrets else "Plain"
-                    answer(entrant, world.questions[key], day / 10 + 0.3 * (key in secrets), reasoning=why)
+            for key in [*PRIVATE, "first", "open"] if day == 1 else ["private", "open"]:
+                for place, entrant in enumerate(others):
+                    # They disagree, so that any outcome which counted would move their weights.
+                    chance = day / 10 + 0.3 * (key in secrets) + place / 25
+                    why = "Secret" if "reasoning" in secrets and key != "first" else "Plain"
+                    answer(entrant, world.questions[key], round(chance, 2), reasoning=why)
             if day == 2:
                 resolve_public(world)
+                if "public outcome" in secrets:
+                    resolve(world.questions["first"], 0)
                 if "outcomes" in secrets:
                     resolve(world.questions["private"], 1, known_at=START + timedelta(hours=30))
                     resolve(world.questions["private, closing soon"], 0)
-            sweep()
-            work()
+            for _ in range(2):  # a board, and then the weights that follow it
+                clock.shift(timedelta(minutes=1))
+                sweep()
+                work()
         if "a few" in secrets:
             for entrant in others[:4]:
                 answer(entrant, world.questions["open"], 0.99)
@@ -45,7 +52,7 @@ def season(rule, secrets, roles):
         sweep()
         work()
         for role in roles:
-            seen[role] = look(world, roles=[role], only=ROUTES.split())
+            seen[role] = look(world, roles=[role], only=only.split())
         transaction.set_rollback(True)
     return seen
 
@@ -70,4 +77,11 @@ def test_each_rule_shows_the_open_crowd_to_exactly_those_it_names_and_nothing_el
     assert notice(["open"]) == see_the_open_crowd
     assert notice([*PRIVATE, "outcomes", "reasoning", "a few"]) == {"observer"}
     if rule == "resolved":
-        assert notice(["outcomes", "reasoning", "a few"]) == set()
+        assert notice(["reasoning"]) == notice(["a few"]) == {"observer"}
+
+
+def test_the_crowds_weights_follow_public_outcomes_and_no_private_one():
+    roles = ["visitor", "entrant", "observer"]
+    assert season("always", ["outcomes"], roles) == season("always", [], roles)
+    plain, other = (season("always", each, roles, "api_crowd_forecasts") for each in ([], ["public outcome"]))
+    assert all(plain[role] != other[role] for role in roles)

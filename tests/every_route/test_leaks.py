@@ -48,6 +48,7 @@ QUERIES = {
     "api_own_entry": BOARDS,
     "api_explanation": BOARDS,
     "api_crowd": BOARDS[:1],
+    "question": [{"median": "1"}],
     "api_questions": STATUSES,
     "api_forecasts": [{"latest": "true"}],
     "embed": BOARDS[:1],

@@ -59,7 +59,7 @@ RULES = {
     **rule("result_version bundle api_result api_places api_bundle", ANYONE),
     **rule("api_seals api_randomness api_corrections api_results", ANYONE, HOSTS),
     **rule("receipt own_sealed_forecasts api_receipt api_sealed_forecasts", ENTRANTS),
-    **rule("api_live_crowd api_reasoning", ANYONE),
+    **rule("api_live_crowd api_crowd_forecasts api_reasoning crowd_csv crowd_embed crowd_record", ANYONE),
     **rule("embed preview logo accent", ANYONE),
     # Metaculus' API
     **rule("api_metaculus_root api_metaculus_me api_metaculus_posts api_metaculus_post", ACCOUNTS),
@@ -181,7 +181,7 @@ def test_a_bots_token_opens_only_what_a_visitor_or_an_entrant_may_do_whoever_own
     assert set(wrong) == {(f"api_{name}", "get") for name in for_entrants}
 
 
-def test_the_embedded_board_is_the_one_page_that_may_be_framed():
+def test_only_the_embeds_may_be_framed():
     world, framed = published_world(), set()
     for visit in world.visits():
         headers = world.client("entrant").get(visit.path).headers
@@ -190,7 +190,7 @@ def test_the_embedded_board_is_the_one_page_that_may_be_framed():
             or "X-Frame-Options" not in headers
         ):
             framed.add(visit.name)
-    assert framed == {"embed"}
+    assert framed == {"embed", "crowd_embed"}
 
 
 @pytest.mark.parametrize("role", ["visitor", "outsider", "other host"])

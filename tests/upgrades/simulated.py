@@ -11,7 +11,6 @@ from PIL import Image
 
 from competitions.formats.questions.clarifications import clarify_question
 from competitions.formats.questions.forecasts.comments import add_comment
-from competitions.formats.questions.live_crowd import queue_due_crowds
 from competitions.formats.questions.resolutions import annul_question
 from competitions.formats.submissions.data_uploads import add_file
 from competitions.formats.submissions.submissions import choose_final
@@ -77,7 +76,7 @@ def play():
                 for question in chance.sample(questions, count):
                     note, why = chance.choice([("", ""), ("It’s a 50% 'hunch'", "A *simulated* reason.")])
                     forecast(entrant, question, *_numbers(question, chance), note=note, reasoning=why)
-            queue_due_crowds()
+            now.return_value += timedelta(minutes=1)
             work()
             now.return_value += timedelta(hours=9)
         test_set, prices = _test_set(chance), _prices(chance)

@@ -9,10 +9,10 @@ from django.http import Http404
 from scoring.grid import SCALE
 
 from ...formats.questions.clarifications import full_description
+from ...formats.questions.crowd.reading import SeenCrowd, latest_crowds
 from ...formats.questions.forecasts.standing import latest_forecasts
-from ...formats.questions.live_crowd import latest_crowds
 from ...formats.questions.status import UNOPENED, SeenQuestion, Status, seen_question
-from ...models import CrowdPoint, Forecast, Question, Tournament, User
+from ...models import Forecast, Question, Tournament, User
 from ...people.access import Access, access_to
 from ...people.entrants import active_entrant_count
 from .ids import pk_of, public_id
@@ -50,7 +50,7 @@ def _post(
     seen: SeenQuestion,
     text: str,
     own: Forecast | None,
-    crowd: CrowdPoint | None,
+    crowd: SeenCrowd | None,
     entrants: int,
 ) -> dict[str, Any]:
     question, ending = seen.question, seen.resolution
@@ -87,7 +87,7 @@ def _post(
     }
     return shared | {
         "published_at": shared["open_time"],
-        "nr_forecasters": crowd.owners if crowd else entrants,  # who has answered is hidden with the crowd
+        "nr_forecasters": (crowd and crowd.owners) or entrants,  # who has answered is hidden with the crowd
         "projects": {"default_project": project, "tournament": [project]},
         "question": shared | shape_json(question.shape) | details,
     }

@@ -8,11 +8,12 @@ from django.utils import timezone
 from competitions.boards.scored import Scored, board_fields, score_sheet
 from competitions.boards.sheets import entrant_columns
 from competitions.jobs.runs import keep_lease
-from competitions.models import Entrant, Forecast, Question, Run, Tournament
+from competitions.models import Entrant, Forecast, Question, Run, Scope, Tournament
 from competitions.models.questions import has_opened
 from competitions.people.access import NOT_A_HOST, NOT_BY_A_HOST
 from scoring.results import Terms
 
+from .crowd.queueing import queue_crowd
 from .sheets import Remembered, Sheets
 from .terms import questions_as_stored
 
@@ -27,6 +28,8 @@ def score_boards(tournament: Tournament, by_scope: dict[str, Terms], run: Run) -
         fields = board_fields(terms, questions=questions_as_stored(terms))
         same = next((done for done in scored.values() if done.fields == fields), None)
         scored[scope] = same or score_sheet(sheets.of(terms, entrant_columns(tournament)), fields, run)
+    if Scope.PUBLIC in by_scope:
+        queue_crowd(tournament)  # its weights follow the public outcomes
     return scored
 
 

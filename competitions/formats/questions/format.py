@@ -19,9 +19,11 @@ from scoring.results import PublicSeal, Receipt, Terms
 from scoring.sheet import Sheet
 
 from ..base import Format, Points, Progress
-from . import boards, closes, copies, crowd, rules, sealing, settings, size
+from . import boards, closes, copies, rules, sealing, settings, size
 from .checklist import QuestionsChecklist
 from .checkpoints import any_has_begun
+from .crowd.queueing import queue_crowd
+from .crowd.record import board_scores, track_record
 from .explanations import steps_of
 from .pages import QuestionsPages
 from .sheets import Sheets
@@ -109,8 +111,14 @@ class QuestionsFormat(Format):
     def has_sheet(self, board: Board) -> bool:
         return bool(board.questions)
 
-    def crowd_of(self, board: Board) -> list[dict[str, Any]]:
-        return crowd.crowd_of(board)
+    def crowd_of(self, board: Board, still_working: Callable[[], None]) -> dict[str, Any]:
+        return {
+            "crowd": track_record(board, still_working),
+            "crowd_scores": board_scores(board, still_working),
+        }
+
+    def follow_entrants(self) -> None:
+        queue_crowd(self.tournament)
 
     def break_down(self, explained: Explanation, entrant: Entrant, terms: Terms) -> Explanation:
         if explained.score is None or not terms.questions:

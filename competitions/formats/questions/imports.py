@@ -15,8 +15,8 @@ from competitions.core.errors import Conflict, Invalid
 from competitions.core.locks import one_of_many
 from competitions.core.outages import failing_alone
 from competitions.core.search import searchable
-from competitions.jobs.runs import queue_scoring
-from competitions.models import Entrant, Forecast, Question, Resolution, Tournament, User
+from competitions.jobs.runs import queue_run, queue_scoring
+from competitions.models import Entrant, Forecast, Question, Resolution, Run, Tournament, User
 from competitions.people.host_actions import host_action
 from competitions.tournaments.settings import create_tournament
 from scoring.cutoffs import microseconds, moment_at
@@ -65,6 +65,8 @@ def import_tournament(
             entry.details = dict(zip(("questions", "entrants", "forecasts"), counts, strict=True))
             if any(question.resolution for question in questions):
                 queue_scoring(tournament, public=any(question.revealed for question in questions))
+            if not all(question.revealed for question in questions):
+                queue_run(Run.Kind.CROWD, tournament)
     except BaseException:
         discard_imports(Tournament.objects.filter(pk=tournament.pk))
         raise

@@ -30,6 +30,7 @@ class QuestionsPages(Pages):
     more_tabs = (Tab("Crowd", "crowd"),)
     console_tab = Tab("Questions", "console", subpages="questions/")
     more_console_tabs = (Tab("Compare", "experiments"),)
+    more_embeds = (Tab("The crowd's forecasts", "crowd_embed"),)
     observers_route = "crowd"
     entry_route = "entry_forecasts"
 

@@ -11,17 +11,17 @@ from competitions.notifications.webhooks.events import register_events
 
 from . import format  # noqa: F401 (defining the class registers it)
 from .checkpoints import note_first_checkpoints
+from .crowd.moving import move_crowds
 from .forecasts.unsaved_answers import discard_old_answers
 from .import_runs import run_import
 from .imports import discard_abandoned_imports
-from .live_crowd import move_crowds, queue_due_crowds
 from .notices import Clarified, ClosingSoon, Resolved
 from .personal_data import OwnForecasts
 from .resolutions import resolve_hosts_only_outcomes
 from .webhook_events import QuestionOpened, QuestionResolved, QuestionUnresolved
 
 register_work({Run.Kind.CROWD: move_crowds, Run.Kind.IMPORT: run_import})
-register_sweep([resolve_hosts_only_outcomes, queue_due_crowds])
+register_sweep([resolve_hosts_only_outcomes])
 register_chores([note_first_checkpoints, discard_old_answers, discard_abandoned_imports])
 register_actions(
     {

@@ -20,7 +20,8 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
             "Other entrants never see your forecast on a question that can still take forecasts. "
             "Forecasts become public, under your name: on a public question when it resolves, and the rest "
             "with the result. So does any reasoning that you attach to one that counts. Hosts can see your "
-            "forecasts, your reasoning and your e-mail address, but not your notes.",
+            "forecasts, your reasoning and your e-mail address, but not your notes. Any observers can read "
+            "your reasoning, and the forecast that goes with it.",
         ),
         (
             "Fair play",
@@ -77,9 +78,10 @@ def _crowd(tournament: Tournament) -> str:
     when = Tournament.Crowd(tournament.crowd).label.lower()
     return (
         f"Entrants see the crowd's forecast: {when}. On a private question they see it only with the result. "
-        "Hosts and any observers can see it sooner. The live crowd is a median of at least five entrants, "
-        "and moves only after five have changed. That makes it hard to work out one person's forecast, but "
-        "not impossible."
+        "Hosts and any observers always see it. It gives more weight to those who have done best on public "
+        "questions. Entrants see it once five have answered, and it moves only after five have changed. "
+        "That makes it hard to work out one person's forecast, but not impossible, and the crowd can lie "
+        "close to the forecast of someone who is far ahead."
     )
 
 

@@ -15,7 +15,7 @@ from .writing import check_kinds
 
 def follow_settings(tournament: Tournament, before: Tournament, changed: Collection[str]) -> None:
     hides_crowd = before.shows_open_crowd and not tournament.shows_open_crowd
-    if hides_crowd and CrowdPoint.objects.filter(question__tournament=tournament).exists():
+    if hides_crowd and CrowdPoint.objects.filter(question__tournament=tournament, for_entrants=True).exists():
         message = "Entrants may have seen the crowd on open questions, so it must stay shown."
         raise Conflict("crowd_shown", message, item="crowd")
     if "options" in changed or "mechanism" in changed:

@@ -219,7 +219,8 @@ def _check_changes(question: Question, changes: Mapping[str, Any]) -> None:
             "A question's private flag and topic lock at its cutoff or first checkpoint.",
             item=fixed[0],
         )
-    if "private" in changes and question.tournament.shows_open_crowd and question.crowd_points.exists():
+    shown = question.crowd_points.filter(for_entrants=True)
+    if "private" in changes and question.tournament.shows_open_crowd and shown.exists():
         raise Conflict(
             "crowd_shown", "This question has a live crowd, so its private flag is fixed.", item="private"
         )

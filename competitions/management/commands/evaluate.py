@@ -1,15 +1,16 @@
 """Test the mechanisms on a tournament's own data, with no database."""
 
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, astuple
 from typing import Any
 
-from django.core.management import BaseCommand, CommandParser
+from django.core.management import BaseCommand, CommandError, CommandParser
 
 from competitions.management import experiment_tables, reading, reporting
 from competitions.tables.writing import BYTE_ORDER_MARK, write_csv
 from scoring import registry
+from scoring.lab.crowd_evaluation import evaluate_crowd
 from scoring.lab.evaluation import Evaluation, Result, evaluate
 
 CSV_FIELDS = (
@@ -34,6 +35,12 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         reading.add_reading_arguments(parser)
         add = parser.add_argument
+        add(
+            "--crowd",
+            action="store_true",
+            help="Test the crowd's forecast instead, against the median, the mean and WOMAC's panel. "
+            "It learns from 3, 10 and 100 questions, or at most two thirds of them, and holds out the rest.",
+        )
         add("--train", type=_counts, default=[], metavar="M,M", help="Training sizes (default: 5,10,...,40).")
         add("--test", type=int, help="Held-out questions (default: 10, or a third of them if that is fewer).")
         add("--splits", type=int, default=150, help="Random splits at each size (default: 150).")
@@ -58,6 +65,8 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         self.stderr.style_func = None  # Progress is not an error, so it is not red.
         given = reading.scoring_options(options)
+        if options["crowd"]:
+            return self._crowd(given, options)
         files = reading.read_from_arguments(options, self.stderr)
         with reporting.plain_errors(), reporting.watching("Splits", self.stderr) as progress:
             found = evaluate(
@@ -82,12 +91,40 @@ class Command(BaseCommand):
             with reporting.plain_errors():
                 experiment_plots.save(experiment_plots.evaluation(found), options["plot"])
 
+    def _crowd(self, given: dict[str, Any], options: dict[str, Any]) -> None:
+        others = {"plot": "plot", "entrants": "entrants", "learner": "learners", "find_topics": "find_topics"}
+        unused = [name for name, dest in others.items() if options[dest]]
+        unused += ["mechanism"] * (options["mechanism"] != list(registry.COMPARED))
+        if unused := [*unused, *sorted(given.keys() - {"min_panel", "checkpoints"})]:
+            raise CommandError(f"--crowd cannot go with {' or '.join(map(reading.flag, unused))}.")
+        if options["ks"][1:]:
+            raise CommandError("With --crowd, give --k one number.")
+        files = reading.read_from_arguments(options, self.stderr)
+        with reporting.plain_errors(), reporting.watching("Splits", self.stderr) as progress:
+            found = evaluate_crowd(
+                files.sheet(),
+                **{name: options[name] for name in ("train", "test", "splits", "seed")},
+                options=given | {"k": next(iter(options["ks"]), None)},
+                progress=progress,
+            )
+        if options["format"] == "json":
+            reporting.print_json(found, self.stdout)
+        elif options["format"] == "csv":
+            self._print_csv(list(vars(found.results[0])), map(astuple, found.results))
+        else:
+            reporting.print_tables(
+                [experiment_tables.crowd(found)], self.stdout, no_color=options["no_color"]
+            )
+
+    def _print_csv(self, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        self.stdout.write("".join(write_csv(header, rows)).removeprefix(BYTE_ORDER_MARK))
+
     def _print(self, found: Evaluation, options: dict[str, Any]) -> None:
         if options["format"] == "json":
             reporting.print_json(found, self.stdout)
         elif options["format"] == "csv":
             rows = ([flat.get(name) for name in CSV_FIELDS] for flat in map(dict, map(_flat, found.results)))
-            self.stdout.write("".join(write_csv(CSV_FIELDS, rows)).removeprefix(BYTE_ORDER_MARK))
+            self._print_csv(CSV_FIELDS, rows)
         else:
             self.stdout.write(f"{found.verdict.sentence}\n\n")
             tables = experiment_tables.evaluation(found)

@@ -16,8 +16,10 @@ from ..responses import paged, show
 @require_safe
 @host_page
 def runs(request: HttpRequest, access: Access) -> HttpResponse:
-    # Mail and webhooks take many small runs, which would bury the rest.
-    listed = access.tournament.runs.exclude(kind__in=[Run.Kind.MAIL, Run.Kind.WEBHOOK], error="")
+    # Mail, webhooks and the crowd take many small runs, which would bury the rest.
+    listed = access.tournament.runs.exclude(
+        kind__in=[Run.Kind.MAIL, Run.Kind.WEBHOOK, Run.Kind.CROWD], error=""
+    )
     page = paged(request, listed.defer("arguments", "result").order_by("-id"))
     busy = any(run.unfinished for run in page)
     return show(

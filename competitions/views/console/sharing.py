@@ -4,12 +4,12 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.utils.html import escape
 from django.views.decorators.http import require_http_methods
 
 from ...core import limits
 from ...core.http import full_url
+from ...formats.base import pages_of
 from ...models import Invitation
 from ...people.access import Access, needs_invitation
 from ...people.invitations import create_invitation, usable_invitations
@@ -66,10 +66,18 @@ def share(request: HttpRequest, access: Access) -> HttpResponse:
             messages.success(request, "Saved.", "saved")
             return redirect(request.path)
         tournament.refresh_from_db()
-    board = full_url(request, reverse("competitions:embed", args=[tournament.slug]))
-    frame = FRAME.format(escape(board), escape(f"Leaderboard of {tournament.title}"))
+    pages, others = pages_of(tournament), []
+    frame = _frame(request, pages.address("embed"), f"Leaderboard of {tournament.title}")
+    for each in pages.more_embeds:
+        path = pages.address(each.route)
+        others.append((each.label, path, _frame(request, path, f"{each.label} in {tournament.title}")))
     context = {
+        "other_frames": others,
         "needs_invitation": needs_invitation(tournament),
         "invitation": usable_invitations(tournament).filter(role=Invitation.Role.ENTRANT).first(),
     }
     return show(request, access, "console/share", form=form, frame=frame, **context)
+
+
+def _frame(request: HttpRequest, path: str, title: str) -> str:
+    return FRAME.format(escape(full_url(request, path)), escape(title))

@@ -12,9 +12,10 @@ from scoring.kinds.text import BadValue
 
 from ...core.errors import Invalid
 from ...formats.questions.checkpoints import next_checkpoint
+from ...formats.questions.crowd.reading import SeenCrowd
 from ...formats.questions.forecasts.taking import Answer, check_texts
 from ...formats.questions.forecasts.updates import doubts_about, fingerprint, is_clarified_since, wording_of
-from ...models import CrowdPoint, Forecast, Question
+from ...models import Forecast, Question
 from .charts import curve_chart
 from .inputs import Percentages, inputs_for
 
@@ -38,7 +39,7 @@ class FormItem:
     asked_about: str = ""  # the texts that they were asked to check
     retyped: bool = False  # the page's script saw them type here, if only what was shown
     error: str = ""
-    crowd: CrowdPoint | None = None  # if they may see it
+    crowd: SeenCrowd | None = None  # if they may see it
 
     @classmethod
     def fresh(cls, question: Question, saved: Forecast | None) -> "FormItem":

@@ -15,9 +15,12 @@ from scoring.kinds.curves import MARKS
 from scoring.kinds.distribution import USUAL_LEVELS
 
 from ...formats.questions.calls import CalibrationBin
+from ...formats.questions.status import SeenQuestion
 from ..charts import COLOURS, Axis, Series, chart
 
 BARS = 10
+YOU, CROWD, MEDIAN = "You", "The crowd", "The median"
+COLOUR_OF = {YOU: 0, CROWD: 2, MEDIAN: 1}
 
 History = Sequence[tuple[datetime, Sequence[int]]]  # each time, with the rows that stood from then
 
@@ -58,32 +61,34 @@ def calibration_chart(bins: Sequence[CalibrationBin], who: str) -> dict[str, Any
     )
 
 
-def history_chart(shape: Shape, own: History, crowd: History, until: datetime) -> dict[str, Any] | None:
-    """Forecasts over time, each holding until the next. A choice shows the options that lead now."""
-    if not (histories := {who: each for who, each in (("You", own), ("The crowd", crowd)) if each}):
+def charted_until(seen: SeenQuestion) -> datetime:
+    now = timezone.now()
+    return seen.resolution.cutoff if seen.resolution else min(seen.question.closes_at or now, now)
+
+
+def history_chart(shape: Shape, by_name: Mapping[str, History], until: datetime) -> dict[str, Any] | None:
+    """One or two of `COLOUR_OF` over time, each forecast holding until the next.
+
+    A choice shows the options that lead now.
+    """
+    if not (histories := {who: each for who, each in by_name.items() if each}):
         return None
     start = min(each[0][0] for each in histories.values())
     end = max(until, *(each[-1][0] + timedelta(minutes=1) for each in histories.values()))
-    newest, series = (own or crowd)[-1][1], []
+    newest, series = next(iter(histories.values()))[-1][1], []
     for place, (who, history) in enumerate(histories.items()):
         times = [at.timestamp() for at, _ in history] + [end.timestamp()]
         for colour, (name, values) in enumerate(_lines(shape, [rows for _, rows in history], newest).items()):
             steps = [(at, value) for ends, value in zip(pairwise(times), values, strict=True) for at in ends]
-            beside_own = place > 0 and bool(name)  # then colour tells the lines apart, and dashes the crowd
-            label = "" if beside_own else name or who
-            colour = colour if name else 2 * (who != "You")
-            series.append(Series(label, steps, "guide" if beside_own else "line", colour))
+            dashed = place > 0 and bool(name)  # colour then tells the options or quantiles apart
+            label, colour = "" if dashed else name or who, colour if name else COLOUR_OF[who]
+            series.append(Series(label, steps, "guide" if dashed else "line", colour))
     style = "j M" if (end - start).days > 2 else "j M, H:i"
     ticks = [(at.timestamp(), dateformat.format(timezone.localtime(at), style)) for at in (start, end)]
     margin = (end - start).total_seconds() / 12
-    whose = (
-        "your forecast and the crowd's have"
-        if own and crowd
-        else "your forecast has"
-        if own
-        else "the crowd's forecast has"
-    )
-    dashes = " The crowd's lines are dashed." * any(each.style == "guide" for each in series)
+    names = ["your forecast" if who == YOU else who.lower() for who in histories]
+    whose = f"{' and '.join(names)} {'have' if names[1:] else 'has'}"
+    dashes = f" The dashed lines are {names[-1]}'s." * any(each.style == "guide" for each in series)
     across = Axis("", start.timestamp() - margin / 2, end.timestamp() + margin, ticks)
     return chart(f"How {whose} moved.{dashes}", across, _value_axis(shape, titled=False), *series)
 

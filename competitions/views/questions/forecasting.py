@@ -25,10 +25,10 @@ from ...core.kept_values import Values, take_values
 from ...core.search import matches
 from ...formats.base import pages_of
 from ...formats.questions.closes import note_closes
+from ...formats.questions.crowd.reading import latest_crowds
 from ...formats.questions.forecasts.standing import latest_forecasts
 from ...formats.questions.forecasts.taking import submit_forecasts
 from ...formats.questions.forecasts.unsaved_answers import keep_answers, unsaved_answers_of, values_of
-from ...formats.questions.live_crowd import latest_crowds
 from ...formats.questions.rules import missed_rule
 from ...formats.questions.status import Status, in_time, see, seen_questions, visible_questions
 from ...models import Entrant, Forecast, Question, UnsavedAnswers

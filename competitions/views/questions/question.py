@@ -1,8 +1,8 @@
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from scoring.cutoffs import counts
@@ -10,18 +10,17 @@ from scoring.grid import SCALE
 from scoring.kinds import Distribution
 
 from ...formats.questions.calls import Field, calls_of, field_of
-from ...formats.questions.crowd import crowd_so_far
+from ...formats.questions.crowd.reading import SeenCrowd, crowd_history, sees_every_crowd
 from ...formats.questions.forecasts.reasoning import readable_reasoning, reasoned_forecasts
 from ...formats.questions.forecasts.standing import recent_forecasts, seek_standing
-from ...formats.questions.live_crowd import crowd_history
 from ...formats.questions.status import SeenQuestion, Status, seen_question
-from ...models import CrowdPoint, Forecast, Question
+from ...models import Forecast, Question
 from ...people.access import Access
 from ...people.entry import may_answer_first
 from ...people.host_actions import UNSEALED
 from ..guards import tournament_page
 from ..responses import paged, show
-from .charts import curve_chart, history_chart, spread_chart
+from .charts import CROWD, MEDIAN, YOU, charted_until, curve_chart, history_chart, spread_chart
 from .forecasting import one_item
 
 REASONINGS_A_PAGE = 20
@@ -33,7 +32,8 @@ OWN_LISTED, OWN_CHARTED = 20, 60  # of the reader's latest forecasts
 def question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     seen = seen_question(access, number=number)
     field = field_of(access, seen)
-    crowd = crowd_history(access, seen, field)
+    crowd = crowd_history(access, seen)
+    with_median = bool(crowd) and "median" in request.GET
     own = recent_forecasts(access.forecaster, seen.question, OWN_CHARTED + 1) if access.forecaster else []
     page = paged(request, readable_reasoning(access, seen), REASONINGS_A_PAGE)
     context: dict[str, Any] = {
@@ -44,8 +44,10 @@ def question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
         "history": _labelled(access, seen, own[:OWN_LISTED]),
         "has_earlier": bool(own[OWN_LISTED:]),
         "crowd_hidden": crowd is None,
-        "live_crowd": crowd[-1] if crowd and seen.status != Status.RESOLVED else None,
-        "over_time": _over_time(seen, own[:OWN_CHARTED], crowd or []),
+        "sees_all": sees_every_crowd(access),
+        "crowd": crowd[-1] if crowd else None,
+        "with_median": with_median,
+        "over_time": _over_time(seen, own[:OWN_CHARTED], crowd or [], with_median),
         "page": page,
         "reasoned": reasoned_forecasts(list(page)),
     }
@@ -54,28 +56,38 @@ def question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     if field:
         context |= _spread(seen.question, field)
     if isinstance(shape := seen.question.shape, Distribution):
-        curves = {} if seen.status == Status.RESOLVED or not own else {"Yours": shape.rows(own[0].units)}
+        curves: dict[str, Sequence[int]] = (
+            {} if seen.status == Status.RESOLVED or not own else {"Yours": shape.rows(own[0].units)}
+        )
         for call in calls_of(access.forecaster, [seen]) if access.forecaster else ():
             label = "Yours" if len(set(filter(None, call.stood))) == 1 else "Yours, at the most checkpoints"
             curves[label] = shape.rows(call.longest_held)
-        if median := field.median if field else context["live_crowd"] and context["live_crowd"].rows:
-            curves["The crowd's median"] = median
+        if crowd:
+            curves[CROWD] = crowd[-1].rows
+        if crowd and with_median:
+            curves[MEDIAN] = crowd[-1].median
+        elif field and not crowd:
+            curves[MEDIAN] = field.median
         if curves.keys() - ({"Yours"} if "item" in context else set()):  # the form draws theirs
             context["curves"] = curve_chart(shape, curves, seen.resolution.outcome if seen.resolution else "")
-    if "crowd" in request.GET and seen.status in (Status.OPEN, Status.CLOSED):
-        context["crowd_so_far"] = crowd_so_far(access, seen.question)
     return show(request, access, "questions/question", **context)
 
 
-def _over_time(seen: SeenQuestion, own: list[Forecast], crowd: list[CrowdPoint]) -> dict[str, Any] | None:
-    question, now = seen.question, timezone.now()
-    until = seen.resolution.cutoff if seen.resolution else min(question.closes_at or now, now)
+def _over_time(
+    seen: SeenQuestion, own: list[Forecast], crowd: list[SeenCrowd], with_median: bool
+) -> dict[str, Any] | None:
+    question, until = seen.question, charted_until(seen)
+    said = {CROWD: [(point.at, point.rows) for point in crowd]}
+    if with_median:
+        return history_chart(
+            question.shape, said | {MEDIAN: [(each.at, each.median) for each in crowd]}, until
+        )
     yours = [
         (each.made_at, question.shape.rows(each.units))
         for each in own[::-1]
         if each.made_at and counts(each.made_at, until if seen.resolution else None)
     ]
-    return history_chart(question.shape, yours, [(point.at, point.rows) for point in crowd], until)
+    return history_chart(question.shape, {YOU: yours} | said, until)
 
 
 def _labelled(access: Access, seen: SeenQuestion, own: list[Forecast]) -> list[tuple[Forecast, str, int]]:

@@ -19,7 +19,7 @@ def upset(mechanism="standard"):
 
 def crowd(client):
     work()
-    return sorted(row.question.number for row in client.get("/t/cup/crowd/").context["page"])
+    return sorted(row.question.number for row in client.get("/t/cup/crowd/record/").context["page"])
 
 
 def arrows(page):

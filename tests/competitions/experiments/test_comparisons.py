@@ -6,18 +6,13 @@ from scoring.lab.worlds import MECHANISMS
 from tests.demo import create_demo
 from tests.factories import (
     client_for,
-    forecast,
     host_of,
-    in_days,
-    make_entrant,
-    make_question,
-    make_tournament,
     make_user,
     played_tournament,
     resolve_all,
     work,
 )
-from tests.pages import faults, figures, figures_in, form_values, says, soup_of, submit, text_of
+from tests.pages import faults, figures, form_values, says, soup_of, submit, text_of
 
 pytestmark = pytest.mark.django_db
 
@@ -84,34 +79,11 @@ def test_a_host_sees_a_lotterys_odds_at_their_size_before_it_is_saved(lottery):
     assert Tournament.objects.get().mechanism == lottery
 
 
-def test_the_crowd_trusts_whoever_was_right_before_the_cutoff(set_clock):
-    tournament = make_tournament()
-    first, second = make_question(tournament), make_question(tournament)
-    for name, probability in (("Right", 1), ("Wrong", 0)):
-        entrant = make_entrant(tournament, name)
-        forecast(entrant, first, probability)
-        forecast(entrant, second, probability)
-    resolve_all([first], [1])
-    set_clock(in_days(1))
-    assert figures(client_for(host_of(tournament)).get("/t/cup/questions/2/?crowd=1"), "crowd") == {"69.7%"}
-    assert "crowd" not in says(client_for(entrant.user).get("/t/cup/questions/2/?crowd=1"))
-    resolve_all([second], [1])
-    assert client_for().get("/api/v1/tournaments/cup/crowd/").json()["updating"]
-    assert "updating" in says(client_for().get("/t/cup/crowd/"))
-    work()
-    answer = client_for().get("/api/v1/tournaments/cup/crowd/").json()
-    rows = answer["results"]
-    assert not answer["updating"]
-    # η = sqrt(ln 2 / 2), so Right's weight on the second question is 1 / (1 + exp(−η)).
-    assert [row["forecast"] for row in rows] == [[0.5], [pytest.approx(0.64307, abs=1e-5)]]
-    assert {"0.38", "0.50"} <= figures_in(text_of(client_for().get("/t/cup/crowd/")))
-
-
 def test_the_crowd_on_private_questions_is_for_hosts():
     tournament, questions, entrants = played_tournament()
     resolve_all(questions), work()
-    assert "Question 4" in text_of(client_for(host_of(tournament)).get("/t/cup/crowd/"))
-    assert "Question 4" not in text_of(client_for(entrants[0].user).get("/t/cup/crowd/"))
+    assert "Question 4" in text_of(client_for(host_of(tournament)).get("/t/cup/crowd/record/"))
+    assert "Question 4" not in text_of(client_for(entrants[0].user).get("/t/cup/crowd/record/"))
     assert client_for(entrants[0].user).get("/api/v1/tournaments/cup/crowd/?board=private").status_code == 404
 
 

@@ -1,10 +1,12 @@
 import csv
 import json
 from io import StringIO
+from statistics import geometric_mean
 
 import pytest
 from django.core.management import CommandError, call_command
 
+from benchmarks.crowd_evidence import TEN, evaluated, shares
 from tests.shared import shared
 
 
@@ -101,3 +103,38 @@ def test_it_draws_a_sweep(files, tmp_path):
 def test_bad_input_gets_a_plain_error(files, flag, message):
     with pytest.raises(CommandError, match=message):
         run(*files, flag)
+
+
+def test_the_crowd_beats_the_median_on_ten_real_tournaments_and_never_loses_much():
+    data = shared("data/README.md").parents[1]
+    table = [shares(evaluated(data, folder, kind, splits=20)) for _, folder, kind in TEN]
+    after_three, _, after_most, _, _ = zip(*table, strict=True)
+    assert geometric_mean(after_most) <= 0.75
+    assert max(after_most) <= 1.05 and max(after_three) <= 1.05
+
+
+def test_the_crowds_evaluation_is_seeded_and_the_same_in_each_format(files):
+    arguments = *files, "--crowd", "--splits=20"
+    found = json.loads(run(*arguments, "--format=json")[0])
+    assert (found["test"], [each["train"] for each in found["results"]]) == (5, [3, 10])
+    rows = list(csv.DictReader(StringIO(run(*arguments, "--format=csv")[0])))
+    assert [{name: float(cell) for name, cell in row.items()} for row in rows] == found["results"]
+    last = found["results"][-1]
+    assert f"{last['crowd'] / last['median']:.3f}" in run(*arguments)[0]
+    assert json.loads(run(*arguments, "--format=json", "--seed=1")[0]) != found
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"),
+    [
+        ("--mechanism=elf", "--mechanism"),
+        ("--missed=field", "--missed"),
+        ("--k=auto", "a number for k"),
+        ("--k=0.1,0.2", "one number"),
+        ("--train=15", "from 2 to 14"),
+        ("--plot=crowd.png", "--plot"),
+    ],
+)
+def test_the_crowds_evaluation_refuses_what_it_cannot_use(files, flag, message):
+    with pytest.raises(CommandError, match=message):
+        run(*files, "--crowd", flag)

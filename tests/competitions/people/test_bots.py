@@ -1,10 +1,9 @@
 import pytest
 
-from competitions.formats.questions.live_crowd import OWNERS
+from competitions.formats.questions.crowd.reading import OWNERS
 from competitions.formats.questions.main_entries import choose_main_entry
 from competitions.formats.questions.writing import reopen_questions
 from competitions.formats.submissions.submissions import choose_final
-from competitions.jobs.worker import sweep
 from competitions.models import Bot, CrowdPoint, Run
 from competitions.people.entrants import disqualify_entrant, label_bot
 from competitions.people.entry import join_tournament, take_role
@@ -169,13 +168,13 @@ def test_bots_and_teams_do_not_mix():
         join_team(cup, cy.user, token)
 
 
-def test_the_live_crowd_counts_an_owner_once():
+def test_the_live_crowd_counts_an_owner_once(set_clock):
     cup = make_tournament(mechanism="standard", crowd="always")
     question, ada = make_question(cup), make_entrant(cup, "Ada")
     for number in range(OWNERS):
         enter_bot(ada, f"Bot {number}", [question])
         forecast(make_entrant(cup), question, 0.2)
-    sweep()
+    set_clock(in_days(0.001))
     work(Run.Kind.CROWD)
     assert [(point.owners, point.rows) for point in CrowdPoint.objects.all()] == [(OWNERS + 1, [200_000])]
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from functools import lru_cache
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from competitions.core.errors import Conflict
 from competitions.models import Entrant, Forecast, Question, Reasoning, User
@@ -51,14 +51,15 @@ def attach_reasoning(
 def readable_reasoning(access: Access, seen: SeenQuestion) -> list[int]:
     """Forecast ids, newest first: for each entrant, their last reasoning that this reader may see.
 
-    Hosts see any. Others see that of a forecast which was scored, once they have seen the question resolve.
+    Hosts see any, and observers see what is behind the live crowd. Others see that of a forecast which was
+    scored, once they have seen the question resolve.
     """
     question, ending = seen.question, seen.resolution
     written = Reasoning.objects.filter(question=question)
-    if access.is_host:
-        return sorted(
-            (pk for _, pk in written.values_list("forecast__entrant").annotate(Max("pk"))), reverse=True
-        )
+    if access.is_host or (ending is None and access.is_observer):
+        in_crowd = Q() if access.is_host else Q(hidden=False, forecast__entrant__status=Entrant.Status.ACTIVE)
+        latest = written.filter(in_crowd).values_list("forecast__entrant").annotate(Max("pk"))
+        return sorted((pk for _, pk in latest), reverse=True)
     if ending is None or seen.status != Status.RESOLVED:
         return []
     moments = question.schedule(access.tournament.checkpoints).live(ending.cutoff)

@@ -33,6 +33,7 @@ from scoring.kinds import Shape
 from scoring.kinds.text import BadValue, pack
 
 from ..closes import note_closes
+from ..crowd.queueing import queue_crowd
 from ..status import UNOPENED, forecasting_status, in_time
 from .reasoning import attach_reasoning
 
@@ -148,6 +149,7 @@ def take_forecasts(
                     author=author,
                 )
             _score_again_if_overtaken(tournament, [questions[answer.key] for answer in taken], made_at)
+            queue_crowd(tournament)
             signals.send_on_commit(signals.forecast_accepted, tournament, entrant=entrant, forecasts=taken)
         else:
             transaction.set_rollback(True)  # so that it uses up no idempotency key, and makes no host's entry

@@ -1,11 +1,7 @@
-from datetime import timedelta
-
 import pytest
-import time_machine
 from django.utils import timezone
 
-from competitions.formats.questions.writing import reopen_questions
-from competitions.jobs.worker import sweep
+from competitions.formats.questions.writing import reopen_questions, update_question
 from competitions.models import Run
 from competitions.people.entrants import disqualify_entrant
 from competitions.people.entry import join_tournament, take_role
@@ -25,32 +21,13 @@ from tests.factories import (
     make_user,
     refused,
     resolve,
-    work,
 )
 from tests.pages import faults, figures, says, submit
 from tests.publishing import publish
 
+from .calls import API, crowd
+
 pytestmark = pytest.mark.django_db
-
-API = "/api/v1/tournaments/cup/"
-
-
-@pytest.fixture
-def wait():
-    with time_machine.travel(timezone.now(), tick=False) as clock:
-
-        def wait(seconds=60):
-            clock.shift(timedelta(seconds=seconds))
-            sweep()
-            work()
-
-        yield wait
-
-
-def crowd(user=None, number=1):
-    """Its history, or None where it is hidden."""
-    answer = client_for(user).get(f"{API}questions/{number}/crowd/")
-    return [each["forecast"] for each in answer.json()["history"]] if answer.status_code == 200 else None
 
 
 def answered(rule, **fields):
@@ -77,12 +54,14 @@ def test_it_takes_five_and_moves_only_after_five_have_changed_and_once_a_minute(
         say(probability, entrants[:4]), wait()
     say(0.2, entrants[4:5]), wait()  # which is no change
     assert crowd() == [[0.1]]
-    say(0.5, entrants[5:]), wait(59)
-    assert crowd() == [[0.1]]
-    wait(1)
+    say(0.5, entrants[5:]), wait(5)
     assert crowd() == [[0.1], [0.9]]
+    say(0.8, entrants), wait(5), wait(54)
+    assert crowd() == [[0.1], [0.9]]
+    wait(6)
+    assert crowd() == [[0.1], [0.9], [0.8]]
     page = client_for().get("/t/cup/questions/1/")
-    assert figures(page, "live-crowd") == {"6", "90%"} and page.context["over_time"]
+    assert figures(page, "live-crowd") == {"6", "80%"} and page.context["over_time"]
     runs = Run.objects.count()
     wait()
     assert Run.objects.count() == runs
@@ -112,7 +91,7 @@ def test_each_rule_shows_it_when_it_says(wait, rule, while_open, once_closed):
 def test_a_private_questions_crowd_waits_for_publication_even_if_it_is_always_shown(wait):
     cup, question, entrants = answered("always", private=True)
     observer = make_observer(cup)
-    wait(86_400)
+    wait(), wait(86_400)
     resolve(question, 1)
     assert (crowd(entrants[0].user), crowd(observer)) == (None, [[0.3]])
     assert client_for(observer).get(f"{API}questions/1/").json()["resolution"] is None
@@ -135,7 +114,8 @@ def test_a_resolved_question_has_one_crowd_which_is_the_one_at_its_cutoff(wait, 
     page = client_for().get("/t/cup/questions/1/")
     assert "live-crowd" not in says(page)
     assert figures(page, "field") == {str(count), f"{middle}%"}
-    assert crowd() == [[0.3], [middle / 100]]
+    assert crowd() == ([[0.3], [0.95]] if count == 5 else [[0.3]])
+    assert crowd(host_of(cup))[-1] == [middle / 100]
 
 
 def test_the_crowd_leaves_out_updates_from_after_the_cutoff_in_its_own_minute(wait):
@@ -175,10 +155,13 @@ def test_a_choices_medians_add_up_and_a_distributions_is_a_curve(wait):
     assert figures(client_for().get("/t/cup/questions/2/"), "live-crowd") >= {"20", "40", "60"}
 
 
-def test_with_the_default_rule_and_no_observer_nothing_is_computed(wait):
-    answered("resolved")
-    wait()
-    assert not Run.objects.filter(kind=Run.Kind.CROWD).exists()
+def test_a_crowd_that_only_hosts_have_seen_can_still_be_hidden_or_made_private(wait):
+    cup = make_tournament(mechanism="standard", crowd="always")
+    forecast(make_entrant(cup), question := make_question(cup), 0.4), wait()
+    assert (crowd(host_of(cup)), crowd()) == ([[0.4]], [])
+    update_question(question, host=host_of(cup), private=True)
+    update_tournament(cup, host=host_of(cup), crowd="resolved", mechanism="womac")
+    assert crowd() is None
 
 
 @pytest.mark.parametrize("mechanism", ["womac", "blend", "elf", "ftrl"])
