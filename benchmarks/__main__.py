@@ -26,6 +26,7 @@ PARTS = {
     "million_rows": "A test set of a million rows",
     "boards": "Imports and boards",
     "seasons": "Checkpoints and distributions",
+    "crowd": "The crowd's forecast",
     "test_sets": "Test sets",
     "metrics": "A result under each metric",
     "data_files": "A large data file",

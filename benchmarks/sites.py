@@ -103,9 +103,7 @@ class Game:
         assert not self._count_runs("failed"), self.host.read(f"{self.api}runs/?state=failed")
 
     def _count_runs(self, state: str) -> int:
-        """Apart from the crowd's next tick, which can be a minute away."""
-        runs = self.host.read(f"{self.api}runs/?state={state}")["results"]
-        return sum(run["kind"] != "crowd" or state != "pending" for run in runs)
+        return self.host.read(f"{self.api}runs/?state={state}")["count"]
 
     def _revisions(self) -> dict[str, int]:
         return {scope: self._board(scope)["revision"] for scope in SCOPES}

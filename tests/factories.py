@@ -98,12 +98,22 @@ def resolve(question, outcome, **details):
 
 
 def work(*kinds):
-    """Do every run that is due (of these kinds, if any are given), as a worker would."""
-    due = Run.objects.filter(state=Run.State.PENDING, kind__in=kinds or Run.Kind.values).order_by("id")
+    """Do every run that is due (of these kinds, if any are given), as a worker would.
+
+    The crowd's come due with the clock's ticks, so they are left unless they are asked for.
+    """
+    kinds = kinds or {*Run.Kind.values} - {Run.Kind.CROWD}
+    due = Run.objects.filter(state=Run.State.PENDING, kind__in=kinds).order_by("id")
     while run := due.filter(not_before__lte=timezone.now()).first():
         perform_run(run.pk)
         run.refresh_from_db()
         assert run.state == Run.State.DONE, run.error
+
+
+def move_crowds():
+    """Without waiting for the next tick."""
+    Run.objects.filter(kind=Run.Kind.CROWD, state=Run.State.PENDING).update(not_before=timezone.now())
+    work(Run.Kind.CROWD)
 
 
 def board_rows(tournament, scope="public", mechanism="standard"):

@@ -37,6 +37,8 @@ class Runs(Endpoint):
         """Scoring and other background work, newest first."""
         wanted = {name: query[name] for name in ("kind", "state") if name in query}
         runs = access.tournament.runs.filter(**wanted).defer("result", "arguments").order_by("-id")
+        if "kind" not in wanted:  # it has a run every few seconds, and nothing waits for one
+            runs = runs.exclude(kind=Run.Kind.CROWD, error="")
         return paged(request, runs, each(RunSerializer))
 
 

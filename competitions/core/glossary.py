@@ -21,7 +21,7 @@ WORDS = [
         "One of several moments at which your latest forecast on a question is scored.",
     ),
     ("Coverage", "coverage", "The share of the questions that someone has answered."),
-    ("Crowd", "crowd", "All the entrants' forecasts on a question, taken together."),
+    ("Crowd", "crowd", "All the entrants' forecasts, pooled with more weight for those who have done best."),
     (
         "Cutoff",
         "cutoff",

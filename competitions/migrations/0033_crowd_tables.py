@@ -1,5 +1,16 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
+
+
+def store_plainly(apps: Any, schema_editor: Any) -> None:
+    """PostgreSQL would take longer to compress these arrays than a worker does to use them."""
+    if schema_editor.connection.vendor == "postgresql":
+        for column in "shown", "data":
+            schema_editor.execute(
+                f'ALTER TABLE competitions_latestforecasts ALTER "{column}" SET STORAGE EXTERNAL'
+            )
 
 
 class Migration(migrations.Migration):
@@ -135,4 +146,5 @@ class Migration(migrations.Migration):
             model_name="scoredcrowd",
             constraint=models.UniqueConstraint(fields=("question", "at"), name="crowd_scored_once"),
         ),
+        migrations.RunPython(store_plainly),
     ]

@@ -7,6 +7,7 @@ import time_machine
 from django.db import transaction
 
 from competitions.jobs.worker import sweep
+from competitions.models import Run
 from tests.factories import make_entrant, resolve, work
 
 from .test_leaks import START, look
@@ -44,13 +45,13 @@ def season(rule, secrets, roles, only=ROUTES):
             for _ in range(2):  # a board, and then the weights that follow it
                 clock.shift(timedelta(minutes=1))
                 sweep()
-                work()
+                work(*Run.Kind.values)
         if "a few" in secrets:
             for entrant in others[:4]:
                 answer(entrant, world.questions["open"], 0.99)
         clock.shift(timedelta(minutes=5))
         sweep()
-        work()
+        work(*Run.Kind.values)
         for role in roles:
             seen[role] = look(world, roles=[role], only=only.split())
         transaction.set_rollback(True)

@@ -9,7 +9,16 @@ from competitions.people.tokens import create_token
 from competitions.tables.source import Source
 from competitions.tournaments.settings import update_tournament
 from tests.competitions.formats.submissions.worlds import add_bar, send
-from tests.factories import host_of, make_entrant, make_question, make_tournament, make_user, resolve, work
+from tests.factories import (
+    host_of,
+    make_entrant,
+    make_question,
+    make_tournament,
+    make_user,
+    move_crowds,
+    resolve,
+    work,
+)
 
 from .world import answer, build_world, resolve_public, trial
 
@@ -52,6 +61,7 @@ def grow(world, step):
     for entrant in world.test_set.entrants.get(number=1), make_entrant(world.test_set):
         send(entrant, 1, 0, 1, 0)
     work()
+    move_crowds()
 
 
 def test_no_page_or_endpoint_makes_more_queries_as_its_lists_grow():

@@ -42,6 +42,7 @@ from tests.factories import (
     make_question,
     make_tournament,
     make_user,
+    move_crowds,
     picture,
     resolve,
     work,
@@ -298,6 +299,7 @@ def resolve_public(world):
         resolve(question, outcome, source=question.description)
     resolve(world.questions["spread"], 55)
     work()
+    move_crowds()
 
 
 def finish(world):

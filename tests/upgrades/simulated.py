@@ -35,6 +35,7 @@ from tests.factories import (
     make_question,
     make_tournament,
     make_user,
+    move_crowds,
     resolve,
     work,
 )
@@ -76,7 +77,7 @@ def play():
                 for question in chance.sample(questions, count):
                     note, why = chance.choice([("", ""), ("It’s a 50% 'hunch'", "A *simulated* reason.")])
                     forecast(entrant, question, *_numbers(question, chance), note=note, reasoning=why)
-            now.return_value += timedelta(minutes=1)
+            move_crowds()
             work()
             now.return_value += timedelta(hours=9)
         test_set, prices = _test_set(chance), _prices(chance)

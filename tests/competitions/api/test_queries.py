@@ -64,6 +64,7 @@ def test_every_list_makes_a_constant_number_of_queries(cup, host, ada):
 
 
 def test_a_batch_makes_one_query_more_than_one_forecast(cup, host, ada):
+    cup.runs.create(kind="crowd")  # which both then share
     keys = [f"k{number}" for number in range(50)]
     host.ok("POST", T + "questions/batch/", {"questions": [{"key": key, "title": key} for key in keys]})
     forecasts = [{"question": key, "probability": 0.5} for key in keys]

@@ -39,7 +39,7 @@ def test_a_comparison_does_the_work_that_waits_in_its_queue(host, settings, queu
     perform_run(comparison.pk)
     assert (state_of(comparison), state_of(other)) == ("done", "pending")
     assert cup.runs.filter(kind="scoring").latest("id").state == scoring
-    assert not Run.objects.filter(state="pending").exclude(kind__in=["experiment", "scoring"])
+    assert not Run.objects.filter(state="pending").exclude(kind__in=["experiment", "scoring", "crowd"])
 
 
 def test_the_page_cancels_a_comparison_and_another_can_start(host):

@@ -4,7 +4,7 @@ from competitions.formats.questions.crowd.reading import OWNERS
 from competitions.formats.questions.main_entries import choose_main_entry
 from competitions.formats.questions.writing import reopen_questions
 from competitions.formats.submissions.submissions import choose_final
-from competitions.models import Bot, CrowdPoint, Run
+from competitions.models import Bot, CrowdPoint
 from competitions.people.entrants import disqualify_entrant, label_bot
 from competitions.people.entry import join_tournament, take_role
 from competitions.people.invitations import create_invitation
@@ -26,11 +26,11 @@ from tests.factories import (
     make_question,
     make_tournament,
     make_user,
+    move_crowds,
     played_tournament,
     refused,
     resolve,
     resolve_all,
-    work,
 )
 from tests.pages import says, soup_of, submit
 
@@ -168,14 +168,13 @@ def test_bots_and_teams_do_not_mix():
         join_team(cup, cy.user, token)
 
 
-def test_the_live_crowd_counts_an_owner_once(set_clock):
+def test_the_live_crowd_counts_an_owner_once():
     cup = make_tournament(mechanism="standard", crowd="always")
     question, ada = make_question(cup), make_entrant(cup, "Ada")
     for number in range(OWNERS):
         enter_bot(ada, f"Bot {number}", [question])
         forecast(make_entrant(cup), question, 0.2)
-    set_clock(in_days(0.001))
-    work(Run.Kind.CROWD)
+    move_crowds()
     assert [(point.owners, point.rows) for point in CrowdPoint.objects.all()] == [(OWNERS + 1, [200_000])]
 
 

@@ -183,7 +183,7 @@ def test_resolving_is_checked():
         annul_question(questions[0], host=host_of(tournament), reason=" ")
     with refused("hosts_only"):
         resolve_question(questions[0], "yes", host=entrants[0].user)
-    assert not tournament.runs.exists()
+    assert not tournament.runs.filter(kind="scoring").exists()
 
 
 def test_a_sealed_tournament_takes_no_change_and_no_forecast():

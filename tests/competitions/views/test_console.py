@@ -125,7 +125,7 @@ def test_a_backdated_resolution_shows_what_it_cuts_off_before_it_does(set_clock)
     [doubt] = asked.context["doubts"]
     assert (doubt.code, figures_in(doubt.message)) == ("cuts_off_forecasts", {"1"})
     assert doubt.message in soup_of(asked).text
-    assert not tournament.runs.exists()
+    assert not tournament.runs.filter(kind="scoring").exists()
     client.post(path, form_values(asked))
     assert board_rows(tournament)[-1] == ("Di", 4, 0.64)
     assert "Forecasts cut off: 1" in text_of(client.get(CONSOLE + "audit/"))
@@ -219,7 +219,7 @@ def test_a_failed_run_shows_its_error_and_can_be_retried():
     submit(client, CONSOLE + "questions/1/resolve/", {"outcome": "yes"})
     Run.objects.update(state="failed", error="Out of memory", finished_at=timezone.now())
     assert "Out of memory" in text_of(client.get(CONSOLE + "runs/"))
-    client.post(f"{CONSOLE}runs/{Run.objects.get().pk}/retry/")
+    client.post(f"{CONSOLE}runs/{Run.objects.get(kind='scoring').pk}/retry/")
     assert len(board_rows(tournament)) == len(questions)
 
 

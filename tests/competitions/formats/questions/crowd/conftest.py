@@ -4,6 +4,7 @@ import pytest
 import time_machine
 
 from competitions.jobs.worker import sweep
+from competitions.models import Run
 from tests.factories import work
 
 
@@ -16,6 +17,6 @@ def wait():
             clock.shift(timedelta(seconds=seconds))
             if working:
                 sweep()
-                work()
+                work(*Run.Kind.values)
 
         yield wait

@@ -117,13 +117,13 @@ def test_its_track_record_sets_it_beside_the_median_online_weights_and_the_best_
     assert client_for().get(f"{API}crowd/").json()["updating"]
     assert "updating" in says(client_for().get("/t/cup/crowd/record/"))
     work()
-    last = record()[1]
+    last, said = record()[1], scoring.crowd_forecast([[1, 0]] * 2, [1, math.nan])[1]
     # η = sqrt(ln 2 / 2), so Right's weight on the second question is 1 / (1 + exp(−η)).
     assert (last["forecast"], last["median"], last["online"]) == (
-        [0.5],
+        [said],
         [0.5],
         [pytest.approx(0.64307, abs=1e-5)],
     )
     regrets = [last[f"{name}regret"] for name in ("", "median_", "online_", "equal_weights_")]
-    assert regrets == pytest.approx([0.5, 0.5, 0.25 + 0.35693**2, 0.5], abs=1e-5)
-    assert figures(client_for().get("/t/cup/crowd/"), "losses") == {"0.2500", "0.1887", "0.0000"}
+    assert regrets == pytest.approx([0.25 + (1 - said) ** 2, 0.5, 0.25 + 0.35693**2, 0.5], abs=1e-5)
+    assert figures(client_for().get("/t/cup/crowd/"), "losses") == {"0.2328", "0.2500", "0.1887", "0.0000"}
