@@ -27,6 +27,7 @@ PARTS = {
     "boards": "Imports and boards",
     "seasons": "Checkpoints and distributions",
     "crowd": "The crowd's forecast",
+    "community": "Series, track records and threads",
     "test_sets": "Test sets",
     "metrics": "A result under each metric",
     "data_files": "A large data file",

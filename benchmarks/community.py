@@ -1,0 +1,18 @@
+"""A large series, track record and thread, each against a board's page."""
+
+from collections.abc import Iterator
+
+from .sites import embedded_site, step
+from .timing import Row, compared, format_time
+
+# Each step fills a scratch site, and ends with `print_beside_a_board`.
+PAGES: dict[str, str] = {}
+
+
+def rows(device: str) -> Iterator[Row]:
+    for work, name in PAGES.items():
+        with embedded_site(device) as site:
+            site.manage("migrate")
+            first, ours, board = step(site, name)
+        yield compared(f"{work} (simulated), against a board's page", ours, board, 3)
+        yield Row("Its first view in a process", format_time(first), "none", None)
