@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from . import limits, metrics, portable
 from .errors import require
 from .grid import Floats
-from .kinds.choice import ROUNDING
+from .kinds.bulk import SLACK, allowed_gaps
 from .metric import Metric, TargetKind, Targets
 from .solution import BaseSolution, Cells, ScoredSolution
 
@@ -178,10 +178,11 @@ AnySolution = ScoredSolution | MetricSolution
 
 def adds_up(chances: Floats) -> NDArray[np.bool_]:
     """Whether each row is as near to 1 as a choice question's forecast must be."""
-    rounding = float(ROUNDING)
-    totals, rounded = (portable.row_sums(each)[:, 0] for each in (chances, chances.clip(max=rounding)))
-    allowed = np.maximum(rounded, min(chances.shape[1], 3) * rounding)
-    return abs(totals - 1) <= allowed + 1e-12  # decimals that are just within it may not be, as floats
+    return abs(_totals(chances) - 1) <= allowed_gaps(chances, chances.shape[1], _totals) + SLACK
+
+
+def _totals(chances: Floats) -> Floats:
+    return portable.row_sums(chances)[:, 0]
 
 
 def _number_text(number: float) -> str:

@@ -3,6 +3,8 @@
 Each function gives NaN where floats cannot be sure, or the forecast is refused. Ask the shape about those.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -24,6 +26,12 @@ def shares_of_range(numbers: Floats, lower: Floats | float, upper: Floats | floa
     return shares
 
 
+def allowed_gaps(shares: Floats, widths: NDArray[np.int32] | int, sums: Callable[[Floats], Floats]) -> Floats:
+    """How far from 1 each choice forecast's shares may add up to. `sums` adds up each forecast's own."""
+    rounding = float(ROUNDING)
+    return np.maximum(sums(shares.clip(max=rounding)), np.minimum(widths, 3) * rounding)
+
+
 def added_up(shares: Floats, widths: NDArray[np.int32]) -> Floats:
     """The shares of choice forecasts, one after another, rescaled as `Choice` does.
 
@@ -31,9 +39,9 @@ def added_up(shares: Floats, widths: NDArray[np.int32]) -> Floats:
     """
     if (widths == 1).all():
         return shares
-    starts, rounding = np.cumsum(widths) - widths, float(ROUNDING)
+    starts = np.cumsum(widths) - widths
     totals = np.where(widths > 1, np.add.reduceat(shares, starts), 1)
-    allowed = np.maximum(np.add.reduceat(shares.clip(max=rounding), starts), widths.clip(max=3) * rounding)
+    allowed = allowed_gaps(shares, widths, lambda each: np.add.reduceat(each, starts))
     gaps = abs(totals - 1) - SLACK
     divisors = np.where(gaps <= widths / (2 * SCALE), 1, np.where(gaps <= allowed, totals, np.nan))
     return shares / divisors.repeat(widths)

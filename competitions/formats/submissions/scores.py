@@ -6,9 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from scoring import metrics
-from scoring.grid import LOSS_SCALE
 from scoring.metric import Metric
-from scoring.solution import BaseSolution, Cells, ScoredSolution
+from scoring.solution import BaseSolution, Cells
 
 USUAL_DIGITS = 6
 LARGEST_IN_FULL = 1e15
@@ -24,14 +23,12 @@ def stored_score(data: bytes | memoryview, solution: BaseSolution, scope: str) -
 
     It has the very bits that they would have on that scope's standard board, so that a tie is seen as one.
     """
-    cells, rows = cells_of(data, solution), len(solution.rows[scope])
-    if not rows:
+    if not len(solution.rows[scope]):
         return None
+    cells = cells_of(data, solution)
     if scope == "public":
         return float(solution.metric.public_score(solution.public_loss(cells)))
-    if isinstance(solution, ScoredSolution):  # whose loss key is a mean that was rounded down
-        return float(solution.losses(cells, scope).sum()) / float(rows * LOSS_SCALE)
-    return solution.score(cells, scope)
+    return float(solution.score_of_totals(np.array(solution.total(cells, scope), np.int64), scope))
 
 
 def score_texts(metric: Metric, scores: Iterable[float]) -> dict[float, str]:
