@@ -17,6 +17,7 @@ from .forecasts import (
 from .logs import Amendment, AuditEntry
 from .mail import Letter, Notice, OptOut
 from .people import Bot, Entrant, FormerEntrant, Host, Invitation, Profile, Teammate, User
+from .proposals import Proposal
 from .questions import Clarification, Question, Resolution
 from .results import Archive, ArchivePiece, Correction, Randomness, Result, Seal
 from .reviews import KeptGroup, Review
@@ -57,6 +58,7 @@ __all__ = [
     "Notice",
     "OptOut",
     "Profile",
+    "Proposal",
     "Question",
     "Randomness",
     "Ranking",

@@ -24,16 +24,15 @@ def looks_open(now: datetime) -> Q:
     return has_opened(now) & in_time & (Q(closes_at=None) | Q(closes_at__gt=now))
 
 
-class Question(models.Model):
+class Asking(models.Model):
+    """What is asked, in a question or in a proposal for one."""
+
     class Kinds(models.TextChoices):
         BINARY = "binary", "Yes or no"
         CHOICE = "choice", "One of several options"
         NUMERIC = "numeric", "A number"
         DISTRIBUTION = "distribution", "A number or a date, given as a low, a middle and a high value"
 
-    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="questions")
-    number = models.PositiveIntegerField()  # fixed: its id in addresses, seals and draws
-    key = models.CharField(max_length=limits.KEY_LENGTH)  # its id in files and the API
     title = models.CharField(max_length=limits.TITLE_LENGTH)
     description = models.TextField(validators=[MaxLengthValidator(limits.TEXT_LENGTH)], blank=True)
     topic = models.CharField(max_length=limits.TOPIC_LENGTH, blank=True)
@@ -45,6 +44,22 @@ class Question(models.Model):
 
     axis = models.CharField(max_length=6, choices=[(axis, axis) for axis in AXES], default="linear")
     unit = models.CharField(max_length=limits.UNIT_LENGTH, blank=True)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def shape(self) -> Shape:
+        return shape_of(self.kind, self.options, self.lower, self.upper, self.axis, self.unit)
+
+
+class Question(Asking):
+    tournament = models.ForeignKey(Tournament, models.CASCADE, related_name="questions")
+    number = models.PositiveIntegerField()  # fixed: its id in addresses, seals and draws
+    key = models.CharField(max_length=limits.KEY_LENGTH)  # its id in files and the API
 
     draft = models.BooleanField(default=False)
     private = models.BooleanField(default=False)
@@ -83,13 +98,6 @@ class Question(models.Model):
                 name="drafts_are_unresolved", condition=Q(draft=False) | Q(resolution=None)
             ),
         ]
-
-    def __str__(self) -> str:
-        return self.title
-
-    @property
-    def shape(self) -> Shape:
-        return shape_of(self.kind, self.options, self.lower, self.upper, self.axis, self.unit)
 
     def schedule(self, checkpoints: int) -> Schedule:
         opening = self.opens_at or self.shown_at

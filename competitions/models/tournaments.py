@@ -53,6 +53,7 @@ class Tournament(models.Model):
     team_size = models.PositiveSmallIntegerField(
         default=1, validators=[MinValueValidator(1), MaxValueValidator(limits.TEAM_SIZE)]
     )
+    allow_proposals = models.BooleanField(default=False)  # of questions, by entrants
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=clock.now)
     importing_at = models.DateTimeField(null=True, blank=True)  # an import's last step; until it ends, hidden
@@ -74,6 +75,7 @@ class Tournament(models.Model):
 
     last_entrant_number = models.PositiveIntegerField(default=0)
     last_question_number = models.PositiveIntegerField(default=0)
+    last_proposal_number = models.PositiveIntegerField(default=0)
     # Two counters, because one that moved with private resolutions would give their timing away.
     revision = models.PositiveIntegerField(default=0)
     public_revision = models.PositiveIntegerField(default=0)

@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path
 
 from ..api.reference import reference
-from . import console, pages, publishing, questions, submissions
+from . import console, pages, proposals, publishing, questions, submissions
 
 app_name = "competitions"
 
@@ -13,5 +13,6 @@ urlpatterns = [
     *console.urlpatterns,
     *publishing.urlpatterns,
     *questions.urlpatterns,
+    *proposals.urlpatterns,
     *submissions.urlpatterns,
 ]

@@ -1,0 +1,1 @@
+"""Questions that entrants propose, for a host to accept or decline."""

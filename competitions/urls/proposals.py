@@ -1,0 +1,5 @@
+"""The pages of proposed questions."""
+
+from django.urls import URLResolver
+
+urlpatterns: list[URLResolver] = []
