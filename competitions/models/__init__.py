@@ -14,6 +14,7 @@ from .forecasts import (
     UnsavedAnswers,
     Upload,
 )
+from .groups import ListedAddress
 from .logs import Amendment, AuditEntry
 from .mail import Letter, Notice, OptOut
 from .people import Bot, Entrant, FormerEntrant, Host, Invitation, Profile, Teammate, User
@@ -54,6 +55,7 @@ __all__ = [
     "KeptGroup",
     "LatestForecasts",
     "Letter",
+    "ListedAddress",
     "Logo",
     "Notice",
     "OptOut",

@@ -11,6 +11,7 @@ class Analysis(models.Model):
     arrays = models.BinaryField()  # their other fields, by entrant number: an .npz of "mechanism.field"
     crowd = models.JSONField(default=list)  # its track record: a row a question, in order of resolution
     crowd_scores = models.JSONField(default=dict)  # by mechanism
+    topic_scores = models.BinaryField(null=True)  # see boards/topics.py
 
     def __str__(self) -> str:
         return f"Analysis of board {self.pk}"

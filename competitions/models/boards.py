@@ -29,6 +29,7 @@ class Board(models.Model):
     questions = models.JSONField()  # [{"number", "outcome", "cutoff"}], in the order scored
     solution = models.ForeignKey("Solution", models.CASCADE, null=True, related_name="+")  # for a test set,
     row_count = models.PositiveIntegerField(null=True)  # these two stand for the questions
+    topics = models.JSONField(null=True)  # those that it can be cut by; None if an earlier release scored it
     excluded = models.JSONField()  # entrant numbers
     barred = models.JSONField()  # entrant numbers of bots that cannot win
     refusals = models.JSONField()  # {mechanism: why it could not score this board}

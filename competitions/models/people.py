@@ -81,6 +81,7 @@ class Entrant(models.Model):
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="absorbed")
     status = models.CharField(max_length=12, choices=Status, default=Status.ACTIVE)
     reason = models.TextField(max_length=limits.NOTE_LENGTH, blank=True)
+    group = models.CharField(max_length=limits.GROUP_LENGTH, blank=True)  # one of the tournament's `groups`
     joined_at = models.DateTimeField(default=clock.now)
 
     class Meta:
@@ -94,6 +95,7 @@ class Entrant(models.Model):
         ]
         indexes = [
             models.Index(name="entrant_folded_name", fields=["tournament", "folded_name"]),
+            models.Index(name="entrant_group", fields=["tournament", "group", "number"]),
             models.Index(Lower("email"), name="imported_addresses", condition=models.Q(claimable=True)),
             models.Index(
                 name="spare_entries",

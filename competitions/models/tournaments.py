@@ -54,6 +54,9 @@ class Tournament(models.Model):
         default=1, validators=[MinValueValidator(1), MaxValueValidator(limits.TEAM_SIZE)]
     )
     allow_proposals = models.BooleanField(default=False)  # of questions, by entrants
+    groups = models.JSONField(default=list, blank=True)  # their names. An entry is in one at most
+    group_label = models.CharField(max_length=limits.GROUP_LENGTH, blank=True)  # such as “Section”
+    entrants_choose_group = models.BooleanField(default=False)
     simulated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=clock.now)
     importing_at = models.DateTimeField(null=True, blank=True)  # an import's last step; until it ends, hidden
@@ -112,6 +115,10 @@ class Tournament(models.Model):
     @property
     def checkpoints(self) -> int:
         return self.options.get("checkpoints", 1)
+
+    @property
+    def group_word(self) -> str:
+        return self.group_label or "Group"
 
     @property
     def shows_open_crowd(self) -> bool:
