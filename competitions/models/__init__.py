@@ -27,6 +27,7 @@ from .sent_forms import SentForm
 from .test_sets import Rescore, Solution, Submission, TestSet, WaitingSubmission
 from .tokens import ApiToken
 from .tournaments import Logo, Tournament
+from .track_records import SharedEntry, SharedRecord
 from .webhooks import Webhook, WebhookMessage
 
 __all__ = [
@@ -74,6 +75,8 @@ __all__ = [
     "ScoredCrowd",
     "Seal",
     "SentForm",
+    "SharedEntry",
+    "SharedRecord",
     "Solution",
     "StandingForecasts",
     "Submission",

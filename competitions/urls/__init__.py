@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path
 
 from ..api.reference import reference
-from . import console, pages, proposals, publishing, questions, submissions
+from . import console, pages, proposals, publishing, questions, submissions, track_records
 
 app_name = "competitions"
 
@@ -15,4 +15,5 @@ urlpatterns = [
     *questions.urlpatterns,
     *proposals.urlpatterns,
     *submissions.urlpatterns,
+    *track_records.urlpatterns,
 ]
