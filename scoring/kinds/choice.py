@@ -48,7 +48,7 @@ class Choice(Shape):
 
     def forecast_text(self, units: Sequence[int]) -> str:
         pairs = zip(self.options, self.numbers(units), strict=True)
-        return " · ".join(f"{option} {self.number_text(number)}" for option, number in pairs)
+        return " · ".join(f"{option}: {self.number_text(number)}" for option, number in pairs)
 
     def as_json(self, forecast: Kept, number: Callable[[Decimal], Any]) -> dict[str, Any]:
         return {self.field: dict(zip(self.options, map(number, self.numbers(forecast)), strict=True))}

@@ -65,7 +65,7 @@ def test_an_entrant_sees_their_own_forecasts(tmp_path):
     path = saved(tmp_path, publish(seal(inputs, SALT)).to_bytes())
     output = run(path, "--entrant", 2)
     assert "(outcome 'yes'): missed" in output
-    assert "(outcome 'Écru'): Red 20% · Écru 30% · Blue 50%" in output
+    assert "(outcome 'Écru'): Red: 20% · Écru: 30% · Blue: 50%" in output
     assert "(outcome '12.5'): 0.1\n" in output
     with pytest.raises(CommandError, match="entrant 4 is not in it"):
         run(path, "--entrant", 4)

@@ -62,7 +62,7 @@ def test_every_entrants_receipt_verifies_against_the_downloaded_bundle(tmp_path)
         assert f"{count} standing forecasts match the receipt" in verified(tmp_path, bundle, receipt)
         assert {str(count)} == figures(client.get("/t/cup/result/1/me/"), "agrees")
     shown = [row.td.text.strip() for row in soup_of(clients[0].get("/t/cup/result/1/me/")).select("tbody tr")]
-    assert shown == ["95%", "10%", "80%", "70%", "Red 20% · Green 30% · Blue 50%", "-12.5"]
+    assert shown == ["95%", "10%", "80%", "70%", "Red: 20% · Green: 30% · Blue: 50%", "-12.5"]
     assert client_for(host).get("/t/cup/seals/1/receipt.json").status_code == 404
     assert client_for().get("/t/cup/seals/1/receipt.json").status_code == 302
 
