@@ -29,13 +29,17 @@ def curve_chart(
     shape: Distribution, curves: Mapping[str, Sequence[int]], outcome: str = ""
 ) -> dict[str, Any]:
     series = [
-        Series(label, [((mark + 0.5) / MARKS, row / SCALE) for mark, row in enumerate(rows)])
+        Series(
+            label,
+            [((mark + 0.5) / MARKS, row / SCALE) for mark, row in enumerate(rows)],
+            colour=COLOUR_OF.get(label, COLOUR_OF[YOU]),
+        )
         for label, rows in curves.items()
     ]
     if outcome:
         at = min(max(float(*shape.positions([shape.read_value(outcome)])), 0), 1)
         series.append(
-            Series(f"Outcome: {shape.number_text(shape.read_value(outcome))}", [(at, 0), (at, 1)], "guide")
+            Series(f"Outcome: {shape.number_text(shape.read_value(outcome))}", [(at, 0), (at, 1)], "guide", 4)
         )
     so = "by each date" if shape.axis == "dates" else "at or below each value"
     description = f"The chance that it is {so}. Where a curve is steep, the outcome is likely."

@@ -36,6 +36,12 @@ class Outlook:
         return now[place] - then[place]
 
     @property
+    def leading_option(self) -> str:
+        """Whose change that is, on a choice."""
+        options = self.seen.question.options
+        return options[self.crowd.rows.index(max(self.crowd.rows))] if options and self.crowd else ""
+
+    @property
     def change_text(self) -> str:
         """Its size, as roughly as the forecast is shown. Empty if that is nothing."""
         shape, size = self.seen.question.shape, abs(self.change or Decimal(0))

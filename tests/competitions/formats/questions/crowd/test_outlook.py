@@ -65,6 +65,7 @@ def test_each_kind_has_a_forecasts_own_fields_and_its_change_this_week(wait):
             ["▲up", "20"],
             ["▼down", "10"],
         ]
+        assert [each.text.partition(" for ")[2] for each in moves] == ["Green", "", "", "", ""]
     rows = table()
     assert [row["question"] for row in rows] == ["colour"] * 3 + ["amount"] + ["spread"] * 3 + [
         "when"
@@ -97,6 +98,20 @@ def test_it_lists_what_is_hidden_or_unanswered_and_leaves_out_what_has_ended(wai
     )
     assert not now_says() and not table()
     assert "no-crowd" in says(client_for(host_of(cup)).get("/t/cup/crowd/embed/"))
+
+
+def test_a_crowd_that_has_not_moved_for_entrants_says_how_old_it_is(wait):
+    cup, entrants, _ = with_a_record(0)
+    disagree(entrants, make_question(cup)), wait(), wait(40 * DAY)
+    for path in "crowd/", "crowd/embed/":
+        assert figures(client_for().get(f"/t/cup/{path}"), "as-of") == {"1", "2030"}
+
+
+def test_the_link_to_the_reasoning_leads_somewhere_when_there_is_none(wait):
+    cup, entrants, _ = with_a_record(0)
+    disagree(entrants, make_question(cup)), wait()
+    assert "no-reasoning" in says(client_for(make_observer(cup)).get("/t/cup/questions/1/"))
+    assert "no-reasoning" not in says(client_for(entrants[0].user).get("/t/cup/questions/1/"))
 
 
 def test_only_hosts_see_how_many_answered_a_private_question(wait):
