@@ -35,6 +35,7 @@ DAILY_SUBMISSIONS = 100
 FINALS = 5  # of one entrant
 BASELINES = 10  # of one test set
 TEAM_SIZE = 20
+SERIES_TOURNAMENTS = 500
 API_PAGE = 1_000  # results in one page of the API
 TOKENS = 50  # API tokens for one account
 BOTS = 10  # of one account

@@ -24,6 +24,7 @@ from .results import Archive, ArchivePiece, Correction, Randomness, Result, Seal
 from .reviews import KeptGroup, Review
 from .runs import Run
 from .sent_forms import SentForm
+from .series import Series, SeriesChange, SeriesConsent, SeriesPart
 from .test_sets import Rescore, Solution, Submission, TestSet, WaitingSubmission
 from .tokens import ApiToken
 from .tournaments import Logo, Tournament
@@ -75,6 +76,10 @@ __all__ = [
     "ScoredCrowd",
     "Seal",
     "SentForm",
+    "Series",
+    "SeriesChange",
+    "SeriesConsent",
+    "SeriesPart",
     "SharedEntry",
     "SharedRecord",
     "Solution",

@@ -1,0 +1,1 @@
+"""Series: one table across several tournaments."""
