@@ -46,6 +46,7 @@ class SettingsSerializer(Body):
     accent = Text(7, required=False, help_text="A colour such as #1f6b47. Empty is the site's.")
     closes_at = Moment(required=False, allow_null=True, help_text="For questions with no close of their own.")
     team_size = Whole(min_value=1, max_value=limits.TEAM_SIZE, required=False, help_text="1, by default.")
+    allow_proposals = Flag(required=False, help_text="Entrants can propose questions. Off by default.")
     daily_submissions = Whole(
         min_value=1,
         max_value=limits.DAILY_SUBMISSIONS,
@@ -95,6 +96,7 @@ class TournamentSerializer(serializers.Serializer):
     description = serializers.CharField()
     format = Choice(Tournament.Format.values)
     team_size = serializers.IntegerField()
+    allow_proposals = serializers.BooleanField()
     daily_submissions = serializers.IntegerField()
     metric = serializers.CharField()
     finals = serializers.IntegerField()

@@ -20,12 +20,13 @@ from . import (
     teams,
     tournaments,
 )
-from .questions import crowd, experiments, exports, forecasts, questions, reasoning, resolutions
+from .questions import crowd, experiments, exports, forecasts, proposals, questions, reasoning, resolutions
 from .questions.results import SealedForecasts
 from .submissions import baselines, data_files, deadline, log, test_sets
 
 T = "tournaments/<slug:slug>/"
 Q = f"{T}questions/<int:number>/"
+P = f"{T}proposals/<int:number>/"
 E = f"{T}entrants/<int:number>/"
 R = f"{T}results/<int:version>/"
 
@@ -55,6 +56,10 @@ ROUTES: list[tuple[Any, ...]] = [
     (f"{Q}crowd/", crowd.LiveCrowd, "live_crowd", QUESTIONS),
     (f"{Q}reasoning/", reasoning.Reasonings, "reasoning", QUESTIONS),
     (f"{Q}reasoning/<int:entrant>/", reasoning.Hiding, "hide_reasoning", QUESTIONS),
+    (f"{T}proposals/", proposals.Proposals, "proposals", QUESTIONS),
+    (f"{P}withdrawal/", proposals.ProposalWithdrawal, "withdraw_proposal", QUESTIONS),
+    (f"{P}acceptance/", proposals.ProposalAcceptance, "accept_proposal", QUESTIONS),
+    (f"{P}declining/", proposals.ProposalDeclining, "decline_proposal", QUESTIONS),
     (f"{T}resolutions/", resolutions.ResolutionBatch, "resolution_batch", QUESTIONS),
     (f"{T}forecasts/", forecasts.Forecasts, "forecasts", QUESTIONS),
     (f"{T}forecasts/batch/", forecasts.ForecastBatch, "forecast_batch", QUESTIONS),

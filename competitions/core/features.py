@@ -45,6 +45,9 @@ class PersonalData:
     def erase_entry(self, entrant: "Entrant") -> None:
         """The entry is about to be anonymised. Not called for a team that has other members."""
 
+    def join_team(self, entrant: "Entrant", team: "Entrant") -> None:
+        """The entry has joined `team`, and is about to be deleted or emptied. Move what should stay."""
+
 
 PERSONAL_DATA: list[PersonalData] = []
 ACTIONS: dict[str, Action] = {}

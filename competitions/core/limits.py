@@ -45,6 +45,8 @@ LISTED_PEOPLE = 20_000  # in one list of people and their groups
 SLICED_TOPICS = 50  # of one board
 WEBHOOKS = 5  # of one tournament
 ANNOUNCEMENTS_A_DAY = 5  # in one tournament
+WAITING_PROPOSALS = 5  # of one entry
+PROPOSALS_A_DAY = 10  # the same, counting those that were withdrawn
 INVITEES = 500  # addresses mailed in one request
 INVITEES_A_DAY = 2_000  # by one host, with the results mailed to imported entrants
 

@@ -99,6 +99,12 @@ class Question(Asking):
             ),
         ]
 
+    @property
+    def proposed_by(self) -> str | None:
+        """The name of the entry that is credited with it. For a list, prefetch `proposal__entrant`."""
+        entrant = self.proposal.entrant if hasattr(self, "proposal") else None
+        return entrant.name if entrant and entrant.status == entrant.Status.ACTIVE else None
+
     def schedule(self, checkpoints: int) -> Schedule:
         opening = self.opens_at or self.shown_at
         if checkpoints == 1 or self.draft or not self.closes_at or self.closes_at <= opening:

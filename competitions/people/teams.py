@@ -6,6 +6,7 @@ from django.http import Http404
 from django.urls import reverse
 
 from ..core.errors import Conflict, Forbidden
+from ..core.features import PERSONAL_DATA
 from ..core.locks import take_lock
 from ..formats.base import format_of
 from ..models import Entrant, IdempotencyKey, Tournament, User
@@ -77,6 +78,8 @@ def join_team(tournament: Tournament, user: User, token: str) -> Entrant:
         return team
     team.teammates.create(user=members_of(own)[0], spare_number=own.number)
     own.teammates.update(entrant=team)
+    for part in PERSONAL_DATA:
+        part.join_team(own, team)
     if has_work(own):
         _absorb(team, own)
     else:

@@ -14,6 +14,7 @@ from ..core.wording import moment_text, money_texts
 from ..models import Question, Tournament
 
 LABELS = {
+    "allow_proposals": "Entrants can propose questions",
     "bots_can_win": "Bots can be ranked and win",
     "closes_at": "Close",
     "crowd": "Entrants see the crowd",

@@ -34,6 +34,7 @@ PRESETS = {
             "entry": "invitation",
             "mechanism": "standard",
             "crowd": "answered",
+            "allow_proposals": True,
             # A skipped question then costs what the average answer did, so joining late is no handicap.
             "missed": "field",
             "min_coverage": 0.0,

@@ -36,7 +36,8 @@ SCORING_RULES = {
     "randomness_source",
 }
 SHOWN_AS_RULES = SCORING_RULES | {"description", "closes_at", "team_size", "domains"}
-SETTINGS = SHOWN_AS_RULES | {"title", "timezone", "visibility", "entry", "accent"}  # those of every format
+# Those that every format stores.
+SETTINGS = SHOWN_AS_RULES | {"title", "timezone", "visibility", "entry", "accent", "allow_proposals"}
 
 SITE_OPTIONS = {"min_coverage": 0.5}  # in a small live field, absence would otherwise pay
 MOST_PRIZES = 100

@@ -75,6 +75,13 @@ RULES = {
     **rule("api_forecast_batch", None, FORECASTERS),
     **rule("rename_entry", ENTRANTS, ENTRANTS),
     **rule("api_own_entrant", None, ENTRANTS),
+    # Proposed questions
+    **rule("proposals", ENTRANTS, ENTRANTS),
+    **rule("api_proposals", FORECASTERS, ENTRANTS),
+    **rule("withdraw_proposal api_withdraw_proposal", None, ENTRANTS),
+    **rule("review_proposals", HOSTS),
+    **rule("review_proposal", HOSTS, HOSTS),
+    **rule("decline_proposal api_decline_proposal api_accept_proposal", None, HOSTS),
     # Teams and test sets
     **rule("team submit api_team api_submissions", ENTRANTS, ENTRANTS),
     **rule("leave_team choose_final unchoose_final api_team_link api_final", None, ENTRANTS),

@@ -20,6 +20,7 @@ from tests.factories import (
     work,
 )
 
+from .with_proposals import grow_proposals
 from .world import answer, build_world, resolve_public, trial
 
 pytestmark = pytest.mark.django_db
@@ -50,6 +51,7 @@ def grow(world, step):
             answer(entrant, question, 0.3)
     update_question(world.questions["first"], host=host, title=f"Wording {step}")
     resolve(questions[0], 1)
+    grow_proposals(tournament, world.entrants[0], step)
     create_token(world.people["entrant"], f"Token {step}")
     for each in tournament, world.test_set:
         create_invitation(each, host=host)

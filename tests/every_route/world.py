@@ -49,6 +49,7 @@ from tests.factories import (
 )
 
 from .routes import Route, all_routes
+from .with_proposals import add_proposals
 
 NAMES = ["Ada", "Ben", "Cy", "Di"]
 FORMATS = QUESTIONS, TEST_SET = Tournament.Format.values
@@ -118,6 +119,7 @@ def build_world(text="{}", solution=SOLUTION, **settings):
         "closes_at": in_days(10),
         "accent": "#ffcc00",
         "team_size": 3,
+        "allow_proposals": True,
         "prizes": [10_000, 5_000],
         "currency": text.format("X")[:10],
     } | settings
@@ -195,6 +197,7 @@ def build_world(text="{}", solution=SOLUTION, **settings):
         | {"number": [1, 3]}
         | for_the_site,
     }
+    arguments[QUESTIONS] |= add_proposals(tournament, entrants[0], questions["colour"], text)
     mate = join_tournament(tournament, person("Eve"), invitation=invitation).user
     join_team(tournament, mate, arguments[QUESTIONS]["team_token"][0])
     answer(enter_as_host(tournament, host), questions["first"], 0.6, reasoning=text.format("Host's why"))

@@ -18,6 +18,7 @@ from ...formats.questions.writing import (
     update_question,
 )
 from ...models import Question
+from ...models.questions import Asking
 from ...people.access import Access
 from ..base import Endpoint, Who, operation
 from ..fields import Body, Bound, Choice, Flag, Moment, Several, Text
@@ -70,9 +71,7 @@ class ClarificationSerializer(Body):
     at = Moment(read_only=True)
 
 
-class QuestionSerializer(serializers.Serializer):
-    number = serializers.IntegerField(help_text="Its name in addresses.")
-    key = serializers.CharField(help_text="Its name in files and forecasts.")
+class AskingSerializer(serializers.Serializer):
     title = serializers.CharField()
     description = serializers.CharField()
     topic = serializers.CharField()
@@ -82,6 +81,12 @@ class QuestionSerializer(serializers.Serializer):
     upper = Bound(allow_null=True)
     axis = Choice(AXES)
     unit = serializers.CharField()
+
+
+class QuestionSerializer(AskingSerializer):
+    number = serializers.IntegerField(help_text="Its name in addresses.")
+    key = serializers.CharField(help_text="Its name in files and forecasts.")
+    proposed_by = serializers.CharField(allow_null=True, help_text="The name of the entry that proposed it.")
     private = serializers.BooleanField()
     draft = serializers.BooleanField()
     opens_at = Moment(allow_null=True)
@@ -95,7 +100,11 @@ class QuestionSerializer(serializers.Serializer):
     )
 
     def to_representation(self, seen: SeenQuestion) -> Any:
-        more = {"next_checkpoint": seen.next_checkpoint, "clarifications": seen.question.clarifications.all()}
+        more = {
+            "next_checkpoint": seen.next_checkpoint,
+            "clarifications": seen.question.clarifications.all(),
+            "proposed_by": seen.question.proposed_by,
+        }
         return super().to_representation(vars(seen.question) | vars(seen) | more)
 
 
@@ -123,7 +132,7 @@ class Questions(Endpoint):
     @operation("add_question", Who.HOST, body=NewQuestionSerializer(), returns=QuestionSerializer, status=201)
     def post(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
         """It opens at once, unless it is a draft or has `opens_at`."""
-        question = create_question(access.tournament, host=request.user, **_with_shape(body))
+        question = create_question(access.tournament, host=request.user, **with_shape(body))
         return QuestionSerializer(see(access, question)).data
 
 
@@ -158,9 +167,7 @@ class OneQuestion(Endpoint):
     def patch(self, request: Request, access: Access, number: int, body: dict[str, Any]) -> Any:
         """Its key, kind, options, range and opening are fixed once it has forecasts."""
         question = seen_question(access, number=number).question
-        if body.keys() & SHAPE_FIELDS:
-            body = _with_shape(_kept_shape(question, body) | body)
-        update_question(question, host=request.user, **body)
+        update_question(question, host=request.user, **with_changed_shape(question, body))
         return QuestionSerializer(see(access, question)).data
 
     @operation("delete_question", Who.HOST, status=204)
@@ -188,24 +195,26 @@ def questions_keyed(access: Access, keys: list[str]) -> dict[str, Any]:
 
 
 def _shown(access: Access, questions: list[Question]) -> Any:
-    prefetch_related_objects(questions, "clarifications")
+    prefetch_related_objects(questions, "clarifications", "proposal__entrant")
     return QuestionSerializer([see(access, question) for question in questions], many=True).data
 
 
 def _spec(fields: dict[str, Any]) -> QuestionSpec:
     try:
-        return QuestionSpec(**_with_shape(fields))
+        return QuestionSpec(**with_shape(fields))
     except Invalid as refusal:
         raise refusal.about(fields["key"], line=0) from None
 
 
-def _kept_shape(question: Question, changes: dict[str, Any]) -> dict[str, Any]:
-    if changes.get("kind", question.kind) != question.kind:
-        return {}
-    return {name: getattr(question, name) for name in SHAPE_FIELDS}
+def with_changed_shape(old: Asking, changes: dict[str, Any]) -> dict[str, Any]:
+    """Like `with_shape`, for changes. The rest of the old shape is kept, unless the kind changes."""
+    if not changes.keys() & SHAPE_FIELDS:
+        return changes
+    kept = SHAPE_FIELDS if changes.get("kind", old.kind) == old.kind else ()
+    return with_shape({name: getattr(old, name) for name in kept} | changes)
 
 
-def _with_shape(fields: dict[str, Any]) -> dict[str, Any]:
+def with_shape(fields: dict[str, Any]) -> dict[str, Any]:
     """Replace the fields that describe a shape with one `shape`, which is how the features take them."""
     try:
         shape = read_shape(**{name: fields[name] for name in SHAPE_FIELDS if fields.get(name)})

@@ -38,15 +38,20 @@ def question_table(tournament: Tournament) -> Table:
     questions = tournament.questions.filter(draft=False)
     more = SHAPE_COLUMNS * questions.filter(Q(kind=Question.Kinds.DISTRIBUTION) | ~Q(unit="")).exists()
     waiting = ["hosts_only_outcome"] * questions.exclude(hosts_only_outcome="").exists()
+    credited = ["proposed_by"] * questions.exclude(proposal=None).exists()
+    with_parts = questions.select_related("resolution").prefetch_related(
+        "clarifications", "proposal__entrant"
+    )
     rows = (
         [
             *_question_row(each, tournament),
             *(getattr(each, name) for name in more),
             *(_outcome_cell(each, each.hosts_only_outcome) for _ in waiting),
+            *(as_text(each.proposed_by or "") for _ in credited),
         ]
-        for each in questions.select_related("resolution").prefetch_related("clarifications")
+        for each in with_parts
     )
-    return QUESTION_COLUMNS + more + waiting, rows
+    return QUESTION_COLUMNS + more + waiting + credited, rows
 
 
 def forecast_table(tournament: Tournament, *, left_out: bool = False) -> Table:

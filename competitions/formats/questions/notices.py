@@ -40,7 +40,7 @@ class ClosingSoon(NoticeKind):
         answered = set(forecasts.values_list("entrant", "question").distinct())
         for entrant in readers:
             if missing := [question for question in questions if (entrant.pk, question.pk) not in answered]:
-                letter = letter_to(notice, entrant, **_listing(missing))
+                letter = letter_to(notice, entrant, **listing(missing))
                 letter.expires_at = missing[-1].closes_at or letter.expires_at
                 yield letter
 
@@ -61,7 +61,7 @@ class Resolved(NoticeKind):
             for entrant in readers:
                 rank, was = (each.rank_of(entrant.number) if each else None for each in (now, before))
                 standing = {"rank": rank, "ranked": now and now.ranked, "was": was, "lottery": lottery}
-                yield letter_to(notice, entrant, **_listing(questions), **standing)
+                yield letter_to(notice, entrant, **listing(questions), **standing)
 
 
 class Clarified(NoticeKind):
@@ -110,5 +110,5 @@ def _public_rankings(tournament: Tournament, since: datetime) -> list[LoadedRank
     ]
 
 
-def _listing(questions: Sequence[Any]) -> dict[str, Any]:
+def listing(questions: Sequence[Any]) -> dict[str, Any]:
     return {"count": len(questions), "questions": questions[:LISTED], "more": len(questions[LISTED:])}

@@ -24,7 +24,10 @@ from .words import WORDS
 class QuestionsPages(Pages):
     folder = "questions"
     words = WORDS
-    form_fields = "timing", "checkpoints", "crowd", "missed", "min_coverage", "rule", "by_topic", "as_drafts"
+    form_fields = (
+        *("timing", "checkpoints", "crowd", "missed", "min_coverage", "rule", "by_topic"),
+        *("allow_proposals", "as_drafts"),
+    )
 
     entering_tab = Tab("Forecast", "forecast")
     more_tabs = (Tab("Crowd", "crowd"),)

@@ -189,14 +189,14 @@ def _columns(tournament: Tournament, fields: Mapping[str, Any]) -> dict[str, Any
     assert fields.keys() <= FIELDS
     columns = dict(fields)
     if "shape" in columns:
-        columns |= _shape_columns(columns.pop("shape"))
+        columns |= checked_shape_columns(columns.pop("shape"))
     if "closes_at" in columns:
         own = columns["closes_at"]
         columns |= {"has_own_close": own is not None, "closes_at": own or tournament.closes_at}
     return columns
 
 
-def _shape_columns(shape: Shape) -> dict[str, Any]:
+def checked_shape_columns(shape: Shape) -> dict[str, Any]:
     try:
         check_shape(shape)
     except BadValue as error:

@@ -56,6 +56,8 @@ def check_settings(tournament: Tournament) -> None:
         raise Invalid("bad_option", "A test set has no checkpoints.", item="checkpoints")
     if tournament.crowd != Tournament.Crowd.RESOLVED:
         raise Invalid("bad_option", "A test set shows no crowd.", item="crowd")
+    if tournament.allow_proposals:
+        raise Invalid("bad_option", "A test set has no questions to propose.", item="allow_proposals")
     if rule_of(tournament.options) == "log":
         message = "The log rule is for questions. For a test set, choose the metric log_loss."
         raise Invalid("bad_option", message, item="rule")

@@ -1,4 +1,4 @@
-"""Which of a tournament's entrants get its notices."""
+"""Which of a tournament's entrants, or hosts, get its notices."""
 
 from copy import copy
 from dataclasses import dataclass
@@ -25,22 +25,21 @@ class Reach:
     unclaimed: int  # imported entries, which have no account
 
 
-def next_readers(notice: Notice, count: int) -> list[Entrant]:
+def next_readers(notice: Notice, count: int, *, among: Q | None = None) -> list[Entrant]:
     """The next readers of a notice: a copy of each entrant for each member who gets notices, as its `user`.
 
-    An owner of several entries is written to for the ranked one.
+    An owner of several entries is written to for the ranked one. `among` narrows the entries.
     """
     ranked = Q(spare_of=None) if notice.tournament.bots_can_win else Q(bot=None)
     before_it = notice.tournament.entrants.filter(
         ranked | Q(number__lt=OuterRef("number")), user=OuterRef("user"), status=Entrant.Status.ACTIVE
     )
-    users = get_user_model()._default_manager.filter(**setting("NOTICE_USERS"))
-    willing = Exists(users.exclude(brierpatch_profile__wants_notices=False).filter(pk=OuterRef("user")))
+    willing = _user_gets_notices()
     mates = Teammate.objects.filter(willing).select_related("user__brierpatch_profile")
     entrants = (
         notice.tournament.entrants.annotate(reads=willing)
         .filter(Q(reads=True) | Exists(mates.filter(entrant=OuterRef("pk"))))
-        .filter(status=Entrant.Status.ACTIVE, number__gt=notice.reached)
+        .filter(among or Q(), status=Entrant.Status.ACTIVE, number__gt=notice.reached)
         .filter(ranked | ~Exists(before_it))
         .select_related("user__brierpatch_profile")
         .prefetch_related(Prefetch("teammates", mates))
@@ -51,6 +50,20 @@ def next_readers(notice: Notice, count: int) -> list[Entrant]:
             readers.append(copy(entrant))
             readers[-1].user = user
     return readers
+
+
+def next_hosts(notice: Notice, count: int) -> list[Entrant]:
+    """The next readers of a notice that is for hosts. Each is an unsaved entry, numbered by the host's id."""
+    hosts = notice.tournament.hosts.filter(_user_gets_notices(), active=True, pk__gt=notice.reached)
+    return [
+        Entrant(number=host.pk, user=host.user, name=profile_of(host.user).name)
+        for host in hosts.select_related("user__brierpatch_profile").order_by("pk")[:count]
+    ]
+
+
+def _user_gets_notices() -> Exists:
+    users = get_user_model()._default_manager.filter(**setting("NOTICE_USERS"))
+    return Exists(users.exclude(brierpatch_profile__wants_notices=False).filter(pk=OuterRef("user")))
 
 
 def reach_of(tournament: Tournament) -> Reach:

@@ -1,10 +1,11 @@
 """Where a host has got to, and what needs them now."""
 
 from ...formats.base import pages_of
-from ...formats.pages import DONE, INVITE, PUBLISH, RESOLVE, WAIT, ToDo
+from ...formats.pages import DONE, INVITE, PUBLISH, RESOLVE, WAIT, WRITE, ToDo
 from ...models import Entrant, Tournament
 from ...people.access import NOT_A_HOST, Access, needs_invitation
 from ...people.entry import is_too_late_to_enter
+from ...proposals.reading import FOR_HOSTS_TO_DECIDE
 from ...publishing.checklist import Checklist
 from ...tables.problems import counted
 
@@ -28,6 +29,9 @@ def to_do(access: Access) -> list[ToDo]:
     waiting = tournament.entrants.filter(status=Entrant.Status.PENDING).count()
     if waiting and not is_too_late_to_enter(tournament):
         add("approve", INVITE, f"Let in {counted(waiting, 'entrant')} who asked to join", "See who", "roster")
+    if proposed := tournament.proposals.filter(FOR_HOSTS_TO_DECIDE).count():
+        text = f"Accept or decline {counted(proposed, 'proposed question')}"
+        add("proposals", WRITE, text, "See the proposals", "review_proposals")
     steps = pages.next_steps()
     if steps[0].step == WAIT and not tournament.entrants.filter(NOT_A_HOST).exists():
         needs_link = needs_invitation(tournament) or tournament.visibility == "members"

@@ -99,6 +99,11 @@ class TournamentForm(forms.Form):
         max_value=limits.TEAM_SIZE,
         help_text="A team is one entrant, with one name and one prize. With 1, there are no teams.",
     )
+    allow_proposals = forms.BooleanField(
+        label="Entrants can propose questions",
+        required=False,
+        help_text="You edit and accept each one, or decline it. Others see only those that you accept.",
+    )
     daily_submissions = forms.IntegerField(
         label="Submissions a day", required=False, min_value=1, max_value=limits.DAILY_SUBMISSIONS
     )

@@ -9,7 +9,8 @@ from ...core import limits
 from ...core.options_and_ranges import SHAPE_FIELDS, BadShape, read_shape
 from ...formats.questions.files.outcomes import HOSTS_ONLY, KNOWN_WORDS, NOW
 from ...formats.questions.status import stays_open
-from ...models import Question
+from ...models import Proposal, Question
+from ...proposals.proposing import HOSTS_CHOICES
 from ..forms.fields import MomentField, NumberField, TextBox, changed, in_zone, remember_what_was_shown
 
 FOLLOWS_DEADLINE = "{} Leave it empty to follow the tournament's deadline."
@@ -61,17 +62,28 @@ class QuestionForm(forms.Form):
         help_text="Its name in files and the API. Leave it empty to get one.",
     )
 
-    def __init__(self, data: Any, *, question: Question | None = None) -> None:
-        self.question = question
-        initial = {name: getattr(question, name) for name in self.base_fields} if question else {}
-        if question:
-            initial["options"] = "\n".join(question.options)
-            initial["closes_at"] = question.closes_at if question.has_own_close else None
+    def __init__(
+        self,
+        data: Any,
+        *,
+        question: Question | None = None,
+        proposal: Proposal | None = None,
+        proposing: bool = False,
+    ) -> None:
+        """It changes `question`, or makes one from `proposal`. An entrant who is `proposing` chooses less."""
+        self.question, initial = question, {}
+        if start := question or proposal:
+            initial = {name: getattr(start, name) for name in self.base_fields if hasattr(start, name)}
+            initial["options"] = "\n".join(start.options)
+        if question and not question.has_own_close:
+            initial["closes_at"] = None
         super().__init__(data, initial=initial)
         if question:
             remember_what_was_shown(self)
         self.fields["opens_at"].help_text = f"{in_zone()} Leave it empty to open at once."
         self.fields["closes_at"].help_text = FOLLOWS_DEADLINE.format(in_zone())
+        for name in HOSTS_CHOICES if proposing else ():
+            del self.fields[name]
 
     def clean(self) -> dict[str, Any]:
         values = self.cleaned_data
