@@ -47,6 +47,10 @@ WEBHOOKS = 5  # of one tournament
 ANNOUNCEMENTS_A_DAY = 5  # in one tournament
 WAITING_PROPOSALS = 5  # of one entry
 PROPOSALS_A_DAY = 10  # the same, counting those that were withdrawn
+COMMENTS_A_MINUTE = 10  # by one entry or host, in one tournament
+COMMENTS_A_DAY = 200  # by one entry
+COMMENT_EDITS = 20  # of one comment
+PINS = 5  # in one thread
 INVITEES = 500  # addresses mailed in one request
 INVITEES_A_DAY = 2_000  # by one host, with the results mailed to imported entrants
 
@@ -62,6 +66,7 @@ DESCRIPTION_LENGTH = 500  # of a submission
 URL_LENGTH = 1_000
 NOTE_LENGTH = 2_000  # also a reason or a source
 TEXT_LENGTH = 20_000  # a description, or a forecast's reasoning
-COMMENT_LENGTH = 200_000  # a private one; the usual bots write whole reports
+COMMENT_LENGTH = 5_000
+PRIVATE_COMMENT_LENGTH = 200_000  # the usual bots write whole reports
 
 RANGE_DIGITS = 15  # a numeric question's bounds: significant digits, and the largest power of ten

@@ -5,10 +5,11 @@ from .baselines import Baseline
 from .boards import Board, Ranking, Scope
 from .crowd import CrowdPoint, CrowdWeights, LatestForecasts, ScoredCrowd
 from .data_files import DataFile, DataPiece
+from .discussion import Comment, Mute, ReplyAlert, ThreadLock
 from .forecasts import (
-    Comment,
     Forecast,
     IdempotencyKey,
+    PrivateComment,
     Reasoning,
     StandingForecasts,
     UnsavedAnswers,
@@ -59,14 +60,17 @@ __all__ = [
     "Letter",
     "ListedAddress",
     "Logo",
+    "Mute",
     "Notice",
     "OptOut",
+    "PrivateComment",
     "Profile",
     "Proposal",
     "Question",
     "Randomness",
     "Ranking",
     "Reasoning",
+    "ReplyAlert",
     "Rescore",
     "Resolution",
     "Result",
@@ -87,6 +91,7 @@ __all__ = [
     "Submission",
     "Teammate",
     "TestSet",
+    "ThreadLock",
     "Tournament",
     "UnsavedAnswers",
     "Upload",

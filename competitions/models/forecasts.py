@@ -67,10 +67,10 @@ class Reasoning(models.Model):
         return self.text
 
 
-class Comment(models.Model):
-    """A bot's private remark on a question. Only its entrant reads it."""
+class PrivateComment(models.Model):
+    """A bot's remark on a question, sent through the Metaculus API. Only its entrant reads it."""
 
-    entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="comments")
+    entrant = models.ForeignKey(Entrant, models.CASCADE, related_name="private_comments")
     question = models.ForeignKey(Question, models.CASCADE, related_name="+")
     text = models.TextField()
     made_at = models.DateTimeField(default=timezone.now)

@@ -57,7 +57,7 @@ class BotEndpoint(Endpoint):
 
 class CommentSerializer(serializers.Serializer):
     on_post = Whole()
-    text = Text(limits.COMMENT_LENGTH)
+    text = Text(limits.PRIVATE_COMMENT_LENGTH)
     is_private = Flag(default=True)
 
 
@@ -135,7 +135,7 @@ class Comments(BotEndpoint):
         """The caller's own private ones."""
         post = CommentFilter().run_validation(request.query_params)["post"]
         access, seen = find_post(request.user, post)
-        own = access.entrant.comments.filter(question=seen.question) if access.entrant else []
+        own = access.entrant.private_comments.filter(question=seen.question) if access.entrant else []
         about = {"on_post": post, "is_private": True}
         return Response(
             paged(

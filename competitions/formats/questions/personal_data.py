@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from competitions.core.features import PersonalData
-from competitions.models import Comment, Entrant, Forecast, Reasoning, Resolution, UnsavedAnswers, User
+from competitions.models import Entrant, Forecast, PrivateComment, Reasoning, Resolution, UnsavedAnswers, User
 from competitions.models.forecasts import OLDEST_FIRST
 from scoring.kinds.text import plain, unpack
 
@@ -12,14 +12,15 @@ from scoring.kinds.text import plain, unpack
 class OwnForecasts(PersonalData):
     """Erasure takes the words. The numbers stay, and so do the resolutions that the person made as a host."""
 
-    models = (Forecast, Reasoning, Comment, UnsavedAnswers, Resolution)
+    models = (Forecast, Reasoning, PrivateComment, UnsavedAnswers, Resolution)
 
     def of_entry(self, entrant: Entrant) -> dict[str, Any]:
+        remarks = entrant.private_comments.values_list("question__key", "text", "made_at")
         return {
             "forecasts": list(_forecasts(entrant)),
             "comments": [
                 {"question": key, "text": text, "made_at": made_at.isoformat()}
-                for key, text, made_at in entrant.comments.values_list("question__key", "text", "made_at")
+                for key, text, made_at in remarks
             ],
         }
 
@@ -30,7 +31,7 @@ class OwnForecasts(PersonalData):
     def erase_entry(self, entrant: Entrant) -> None:
         entrant.forecasts.exclude(note="").update(note="")
         Reasoning.objects.filter(forecast__entrant=entrant).delete()
-        entrant.comments.all().delete()
+        entrant.private_comments.all().delete()
 
 
 def _forecasts(entrant: Entrant) -> Iterator[dict[str, Any]]:

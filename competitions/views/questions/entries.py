@@ -32,7 +32,7 @@ def forecasts(request: HttpRequest, access: Access, entrant: int) -> HttpRespons
     page = paged(request, sorted(opened, key=lambda seen: seen.status != Status.OPEN), QUESTIONS_A_PAGE)
     questions = [seen.question for seen in page]
     latest = latest_forecasts(entry, questions)
-    comments = entry.comments.filter(question__in=questions).alias(
+    comments = entry.private_comments.filter(question__in=questions).alias(
         age=Window(RowNumber(), partition_by="question", order_by=F("id").desc())
     )
     shown, rows = list(comments.filter(age__lte=COMMENTS_SHOWN).order_by("-id")), []

@@ -228,7 +228,7 @@ def test_an_owner_alone_finds_a_bots_open_forecasts_and_private_comments():
     cup, questions, (ada, ben, *_) = played_tournament()
     bot = enter_bot(ada, "Owl", [questions[1], questions[3]], 0.37)
     for text in "Oldest", "Older", "Old", "Hush":
-        bot.comments.create(question=questions[1], text=text)
+        bot.private_comments.create(question=questions[1], text=text)
     resolve(questions[3], 1, known_at=bot.joined_at)
     owner = client_for(ada.user)
     links = [each["href"] for each in soup_of(owner.get(PAGE)).select("main a") if "Owl" in each.text]

@@ -22,8 +22,8 @@ def add_comment(
     tournament = question.tournament
     if private:
         require_active(tournament, entrant, author)
-        if entrant.comments.filter(question=question).values_list("text", flat=True).last() != text:
-            entrant.comments.create(question=question, text=text)
+        if entrant.private_comments.filter(question=question).values_list("text", flat=True).last() != text:
+            entrant.private_comments.create(question=question, text=text)
         return
     latest = next(iter(recent_forecasts(entrant, question, 1)), None)
     if latest is None:

@@ -18,7 +18,7 @@ from competitions.core.options_and_ranges import read_shape
 from competitions.formats.questions.forecasts.comments import add_comment
 from competitions.formats.questions.forecasts.standing import latest_forecasts
 from competitions.formats.questions.forecasts.taking import Answer, submit_forecasts
-from competitions.models import Comment, Forecast, Reasoning
+from competitions.models import Forecast, PrivateComment, Reasoning
 from competitions.people.own_data import delete_own_data, own_data
 from tests.competitions.api.calls import Caller, refusal
 from tests.factories import (
@@ -113,7 +113,7 @@ def test_the_real_client_lists_a_tournament_and_submits_every_kind_with_comments
         assert float((middle - shape.lower) / (shape.upper - shape.lower)) == pytest.approx(0.4, abs=0.02)
     assert {each.reasoning_text for each in stored.values()} == {
         "In the open"
-    } and Comment.objects.count() == 8
+    } and PrivateComment.objects.count() == 8
 
 
 def test_a_cdf_is_a_distributions_curve_and_a_numbers_median():
@@ -315,7 +315,7 @@ def test_a_public_comment_is_reasoning_and_a_private_one_is_its_writers_alone():
     ] == ["Hush"]
     assert own_data(ada.user)["entries"][0]["comments"][0]["text"] == "Hush"
     delete_own_data(ada.user)
-    assert not Comment.objects.exists()
+    assert not PrivateComment.objects.exists()
 
 
 @pytest.mark.django_db

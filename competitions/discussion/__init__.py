@@ -1,0 +1,1 @@
+"""Comments on a tournament and on its questions."""

@@ -1,0 +1,31 @@
+"""A person's comments."""
+
+from typing import Any
+
+from ..core.features import PersonalData
+from ..models import Comment, Mute, ReplyAlert, User
+
+
+class OwnComments(PersonalData):
+    """Erasure takes the words. The rows stay, so that others' replies do."""
+
+    models = (Comment, Mute, ReplyAlert)
+
+    def of_account(self, user: User) -> dict[str, Any]:
+        own = Comment.objects.filter(author=user).exclude(text="").order_by("id")
+        rows = own.values_list("tournament__slug", "question__number", "text", "made_at")
+        return {
+            "discussion": [
+                {"tournament": slug, "question": number, "text": text, "made_at": made_at.isoformat()}
+                for slug, number, text, made_at in rows
+            ],
+            "muted_in": sorted(Mute.objects.filter(user=user).values_list("tournament__slug", flat=True)),
+        }
+
+    def erase_account(self, user: User) -> None:
+        own = Comment.objects.filter(author=user)
+        Comment.objects.filter(parent__in=own).update(pinned=False)
+        own.filter(parent=None).update(pinned=False)
+        own.update(text="", author=None)
+        for model in Mute, ReplyAlert:
+            model.objects.filter(user=user).delete()
