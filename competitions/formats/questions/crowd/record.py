@@ -124,8 +124,11 @@ def _scored(tournament: Tournament, terms: results.Terms, still_working: Callabl
         for each in questions.values()
         if (wanted := [at for at in moments[each.number] if (each.number, at) not in scored])
     }
-    found = replay(tournament, missing, still_working) if missing else ()
-    new = [ScoredCrowd(question=question, at=at, **said) for question, at, said in found]
+    new: list[ScoredCrowd] = []
+    for private in False, True:  # apart, or a private cutoff could decide which public ones share weights
+        if alike := {each: wanted for each, wanted in missing.items() if each.private == private}:
+            found = replay(tournament, alike, still_working)
+            new += [ScoredCrowd(question=question, at=at, **said) for question, at, said in found]
     for start in range(0, len(new), STORED_AT_ONCE):
         with one_of_many():
             ScoredCrowd.objects.bulk_create(new[start : start + STORED_AT_ONCE], ignore_conflicts=True)

@@ -6,6 +6,7 @@ import pytest
 
 import scoring
 from competitions.formats.questions.crowd import pooling
+from competitions.jobs.worker import perform_run
 from competitions.models import Run, ScoredCrowd
 from competitions.people.entrants import disqualify_entrant
 from tests import publishing
@@ -99,6 +100,19 @@ def test_a_replay_that_would_take_too_long_uses_earlier_weights_and_never_later_
         wait(working=False), resolve(question, 1)
     work()
     assert list(ScoredCrowd.objects.order_by("at").values_list("outcomes", flat=True)) == [0, 0, 2, 2]
+
+
+def test_the_weights_on_a_public_question_do_not_depend_on_when_a_private_one_ended(wait, monkeypatch):
+    monkeypatch.setattr(pooling, "MOST_LESSONS", 2)
+    cup, entrants, _ = with_a_record(0)
+    for private in False, False, False, False, True:
+        disagree(entrants, question := make_question(cup, private=private))
+        wait(working=False), resolve(question, 1)
+    wait(working=False), work(Run.Kind.SCORING)
+    cup.refresh_from_db()
+    perform_run(Run.objects.get(arguments__board=str(cup.private_board_id)).pk)  # a second worker was quicker
+    public = ScoredCrowd.objects.filter(question__private=False).order_by("at")
+    assert [each.outcomes for each in public] == [0, 0, 2, 2]
 
 
 def test_a_field_of_four_has_no_row_for_its_crowd():
