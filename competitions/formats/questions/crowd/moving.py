@@ -96,7 +96,8 @@ def _move(run: Run, questions: list[Question], changed: Changed, owners: Owners,
             own.shown = digests.tobytes()
         elif not said["owners"] or (before and all(getattr(before, name) == said[name] for name in said)):
             continue
-        points.append(CrowdPoint(question=question, at=now, for_entrants=for_entrants, **said))
+        at = max(now, before.at) if before else now  # the clock may have stepped back
+        points.append(CrowdPoint(question=question, at=at, for_entrants=for_entrants, **said))
         if before and not before.for_entrants and before.at >= now.replace(second=0, microsecond=0):
             replaced.append(before.pk)  # a history keeps one of the hosts' points a minute
     with one_of_many():

@@ -86,6 +86,15 @@ def test_hosts_see_each_change_within_seconds_and_keep_a_point_a_minute(wait):
     assert crowd(host_of(cup)) == [[0.3], [0.4]]
 
 
+def test_the_newest_crowd_stays_last_when_the_clock_steps_back(wait):
+    cup = make_tournament()
+    question, entrant = make_question(cup), make_entrant(cup)
+    for chance in 0.1, 0.2, 0.3:
+        forecast(entrant, question, chance), wait(120)
+    wait(-300), forecast(entrant, question, 0.9), wait(5)
+    assert crowd(host_of(cup)) == [[0.1], [0.2], [0.9]]
+
+
 def test_a_hosts_answer_and_a_disqualified_entrants_are_in_no_crowd(wait):
     cup = make_tournament()
     question, ada, ben = make_question(cup, key="q"), make_entrant(cup), make_entrant(cup)
