@@ -143,6 +143,10 @@ def print_after_upgrade():
     for page in ("", "leaderboard/", "leaderboard/2/", "result/", "result/1/"):
         fetch(f"/t/cup/{page}")
     found = published() | {"review": Checklist(Tournament.objects.get(slug="cup")).review_state}
+    work("analysis", "crowd")  # those that the migrations queued
+    for page in ("crowd/", "questions/1/?median=1"):
+        fetch(f"/t/cup/{page}")
+    assert all(forecast for [forecast] in rows("crowd/", ["forecast"]))
     unchangeable = [_refuses(Forecast, packed="0"), _refuses(Result, reason="Rewritten.")]
     print(
         json.dumps(found | {"unchangeable": unchangeable, "data files": data_files(), **_corrected_again()})
