@@ -23,7 +23,7 @@ from scoring.kinds.text import unpack
 from ..forecasts.gathering import Rows, gather_rows
 from ..forecasts.standing import seek_standing
 from .owners import Owners
-from .pooling import current_weights, pool
+from .pooling import Said, current_weights, pool
 from .queueing import TICK, queue_crowd
 from .reading import OWNERS, latest_points
 
@@ -94,7 +94,7 @@ def _move(run: Run, questions: list[Question], changed: Changed, owners: Owners,
         own.data = latest[question.pk].astype(INTEGERS).tobytes()
         if for_entrants := bool(enough and not own.due_at):
             own.shown = digests.tobytes()
-        elif not said["owners"] or (before and all(getattr(before, name) == said[name] for name in said)):
+        elif not _is_news(said, before):
             continue
         at = max(now, before.at) if before else now  # the clock may have stepped back
         points.append(CrowdPoint(question=question, at=at, for_entrants=for_entrants, **said))
@@ -110,6 +110,13 @@ def _move(run: Run, questions: list[Question], changed: Changed, owners: Owners,
             unique_fields=["question"],
             update_fields=["due_at", "shown", "data"],
         )
+
+
+def _is_news(said: Said, before: CrowdPoint | None) -> bool:
+    """A point with no owners ends a crowd, once everyone in it has been excluded."""
+    if not said["owners"]:
+        return bool(before and before.owners)
+    return not before or any(getattr(before, name) != said[name] for name in said)
 
 
 def _latest_forecasts(

@@ -61,14 +61,15 @@ def latest_crowds(access: Access, questions: Sequence[SeenQuestion]) -> dict[int
     shown = crowds_shown(access, questions)
     asked = [seen.question for seen in questions if seen.question.pk in shown]
     points = latest_points(_points(access, questions), asked)
-    return {each.pk: _see(access, each, points[each.pk]) for each in asked if each.pk in points}
+    answered = {pk for pk, point in points.items() if point.owners}
+    return {each.pk: _see(access, each, points[each.pk]) for each in asked if each.pk in answered}
 
 
 def rows_a_week_ago(access: Access, questions: Sequence[SeenQuestion]) -> dict[int, list[int]]:
     """For questions whose crowd this reader sees: what it said a week ago, or when it first had five."""
     asked, points = [seen.question for seen in questions], _points(access, questions)
     first = _one_each(points.filter(owners__gte=OWNERS), asked)
-    then = latest_points(points.filter(at__lte=timezone.now() - WEEK), asked)
+    then = latest_points(points.filter(owners__gt=0, at__lte=timezone.now() - WEEK), asked)
     return {pk: max(point, then.get(pk, point), key=lambda each: each.at).rows for pk, point in first.items()}
 
 
@@ -82,6 +83,7 @@ def crowd_history(access: Access, seen: SeenQuestion) -> list[SeenCrowd] | None:
     question = seen.question
     ids = list(_points(access, [seen]).filter(question=question).values_list("pk", flat=True))
     points: list[CrowdForecast] = [*CrowdPoint.objects.filter(pk__in=ids[:: -(len(ids) // MOST_POINTS + 1)])]
+    points = [each for each in points if each.owners] if points and points[-1].owners else []
     if seen.resolution:
         least = 1 if sees_every_crowd(access) else OWNERS
         for last in ScoredCrowd.objects.filter(question=question, at=seen.resolution.cutoff):

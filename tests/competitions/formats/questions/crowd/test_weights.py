@@ -105,6 +105,17 @@ def test_a_hosts_answer_and_a_disqualified_entrants_are_in_no_crowd(wait):
     assert crowd(host_of(cup)) == [[0.3], [0.2]]
 
 
+def test_hosts_see_no_crowd_while_everyone_who_answered_is_excluded(wait):
+    cup = make_tournament()
+    question, ada, host = make_question(cup), make_entrant(cup), host_of(cup)
+    forecast(ada, question, 0.2), wait()
+    disqualify_entrant(ada, host=host, reason="A test account"), wait()
+    assert (now_says(host), crowd(host)) == ({}, [])
+    assert "unanswered" in says(client_for(host).get("/t/cup/questions/1/"))
+    forecast(make_entrant(cup), question, 0.7), wait()
+    assert crowd(host) == [[0.2], [0.7]]
+
+
 def test_an_owner_counts_once_by_whichever_of_their_entries_forecast_last(wait):
     cup = make_tournament()
     question, ada = make_question(cup), make_entrant(cup)
