@@ -18,7 +18,8 @@ class Owners:
     def __init__(self, tournament: Tournament) -> None:
         self.size = tournament.last_entrant_number + 1
         entrants = tournament.entrants.filter(number__lt=self.size).order_by("number")
-        inactive = entrants.exclude(status=Entrant.Status.ACTIVE)
+        # Those who await approval have no forecasts, and each change to this list costs new weights.
+        inactive = entrants.exclude(status__in=[Entrant.Status.ACTIVE, Entrant.Status.PENDING])
         self.left_out = list(inactive.values_list("number", flat=True))
         spares = entrants.filter(spare_of__lt=self.size)
         sharing = entrants.filter(Q(pk__in=spares) | Q(number__in=spares.values("spare_of")))

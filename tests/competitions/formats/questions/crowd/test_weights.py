@@ -15,6 +15,7 @@ from competitions.jobs.worker import perform_run
 from competitions.models import CrowdPoint, LatestForecasts, Run
 from competitions.people.entrants import disqualify_entrant
 from competitions.people.entry import enter_as_host, join_tournament
+from competitions.tournaments.settings import update_tournament
 from tests.factories import (
     as_bot,
     client_for,
@@ -155,6 +156,17 @@ def test_an_update_reads_no_history_and_touches_no_other_question(wait, monkeypa
         wait()
     assert not any("standingforecasts" in each["sql"] for each in queries)
     assert [question.crowd_points.count() for question in (changed, other)] == [2, 1]
+
+
+def test_asking_to_join_does_not_make_it_learn_the_weights_again(wait):
+    cup, entrants, _ = with_a_record(1)
+    question = make_question(cup)
+    disagree(entrants, question), wait(), wait()
+    update_tournament(cup, host=host_of(cup), entry="approval")
+    make_entrant(cup), forecast(entrants[0], question, 0.5)
+    with CaptureQueriesContext(connection) as queries:
+        wait()
+    assert not any("standingforecasts" in each["sql"] for each in queries)
 
 
 def test_undoing_an_outcome_does_not_show_entrants_the_few_changes_that_came_before_it(wait):
