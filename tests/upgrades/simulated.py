@@ -19,6 +19,8 @@ from competitions.notifications.webhooks.hooks import add_webhook
 from competitions.people.entrants import disqualify_entrant
 from competitions.people.entry import join_tournament
 from competitions.people.teams import join_team, renew_team_link
+from competitions.proposals.deciding import accept_proposal, decline_proposal
+from competitions.proposals.proposing import propose_question
 from competitions.sharing.logos import as_png, set_logo
 from competitions.tournaments.closes import note_every_close
 from tests import publishing
@@ -81,6 +83,7 @@ def play():
             work()
             now.return_value += timedelta(hours=9)
         test_set, prices = _test_set(chance), _prices(chance)
+        _proposals()
     note_every_close()
     publishing.publish(test_set), publishing.publish(prices)
     send(prices.entrants.get(number=1), 200, 100, 300, 50, description="A simulated late one.")
@@ -100,6 +103,16 @@ def play():
     add_webhook(tournament, "http://127.0.0.1:9/simulated", ["result.published"], host=host)
     Webhook.objects.update(secret="whsec_" + "A" * 44)
     get_user_model().objects.update(password=make_password(None))
+
+
+def _proposals():
+    """One waits, one was accepted and one was declined."""
+    ideas = make_tournament("ideas", title="Ideas (simulated)", simulated=True, allow_proposals=True)
+    proposer = make_entrant(ideas, "Simulated proposer").user
+    for number, shape in enumerate([CHOICE, NUMERIC, SPREAD], 1):
+        propose_question(ideas, by=proposer, title=f"Simulated proposal {number}", shape=shape)
+    accept_proposal(ideas, 1, host=host_of(ideas))
+    decline_proposal(ideas, 2, host=host_of(ideas), reason="Simulated as unclear.")
 
 
 def _named_bot(owners_entry, question):
