@@ -110,11 +110,17 @@ def question_losses(
 
 
 def with_losses(
-    sheet: Sheet, mechanism: str, use: Callable[[Callable[[], LossBlocks]], T], device: str, options: Options
+    sheet: Sheet,
+    mechanism: str,
+    use: Callable[[Callable[[], LossBlocks]], T],
+    device: str,
+    options: Options,
+    *,
+    or_points: bool = False,
 ) -> T:
     """`question_losses` a few questions at a time and in any order: all at once they are twice the sheet."""
     chosen, cleaned = registry.get(mechanism), _clean(sheet, options)
-    losses = chosen.question_losses
+    losses = chosen.question_losses or (chosen.question_points if or_points else None)
     if losses is None:
         raise BadOption("mechanism", f"{chosen.title} does not charge a loss on each question.")
 

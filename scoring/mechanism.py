@@ -75,6 +75,8 @@ class Mechanism:
     check_kinds: Callable[[Options, Set[str]], None] | None = None
     # As charged: a tensor of (questions, entrants) for each block.
     question_losses: Callable[[LoadedSheet, Options], Iterable[Any]] | None = None
+    # The same in LOG_SCALE units, where a score is a mean of points and not of losses.
+    question_points: Callable[[LoadedSheet, Options], Iterable[Any]] | None = None
     # True where these options need inexact arithmetic, which only the CPU may do.
     needs_cpu: Callable[[Options], bool] = lambda options: False
     # A lottery's order. Without it, there is one race on the `weights`.

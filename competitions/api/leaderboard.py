@@ -11,9 +11,11 @@ from ..boards.listing import Listing
 from ..boards.reading import LoadedBoard, current_board, default_scope, newer_board_coming, require_opened
 from ..boards.rows import Row, rows_at
 from ..boards.uncertainty import uncertainty_of
+from ..core import limits
 from ..formats.base import pages_of
 from ..models import Entrant, Scope, Tournament
 from ..people.access import Access
+from ..slices.cutting import NO_PRIZE, Slice, slice_of
 from .base import Endpoint, Who, operation
 from .fields import Choice, Moment, Text
 from .paging import Paged, PageSerializer, paged
@@ -26,8 +28,19 @@ class BoardQuery(serializers.Serializer):
     mechanism = Choice(list(registry.mechanisms()), required=False, help_text="The official one by default.")
 
 
-class BoardFilter(BoardQuery, Paged):
+class SliceQuery(BoardQuery):
+    topic = Text(limits.TOPIC_LENGTH, required=False, help_text="One of the board's `topics`, for a slice.")
+    group = Text(limits.GROUP_LENGTH, required=False, help_text="One of the tournament's `groups`, likewise.")
+
+
+class BoardFilter(SliceQuery, Paged):
     search = Text(200, required=False, help_text="Part of a name.")
+
+
+class SliceSerializer(serializers.Serializer):
+    topic = serializers.CharField()
+    group = serializers.CharField()
+    note = serializers.CharField(help_text="It says that a slice decides no prize.")
 
 
 class BoardSerializer(serializers.Serializer):
@@ -52,11 +65,16 @@ class BoardSerializer(serializers.Serializer):
         help_text="The crowd's, which has no rank. Null while `analysing`, or if it has none.",
     )
     method = serializers.CharField(allow_null=True, help_text="How the intervals or chances were found.")
+    topics = serializers.ListField(child=serializers.CharField(), help_text="Those that it can be cut by.")
+    slice = SliceSerializer(allow_null=True, help_text="Null for the whole board.")
 
 
 class EntrySerializer(serializers.Serializer):
     forecaster = serializers.CharField()
     rank = serializers.IntegerField(allow_null=True, help_text="Null for one who is scored but not ranked.")
+    overall_rank = serializers.IntegerField(
+        required=False, allow_null=True, help_text="In a slice: its rank on the whole official board."
+    )
     score = serializers.FloatField()
     answered = serializers.IntegerField()
     number = serializers.IntegerField(allow_null=True, help_text="Null for a baseline.")
@@ -108,7 +126,7 @@ class Leaderboard(Endpoint):
 
 
 class OwnEntry(Endpoint):
-    @operation("read_own_entry", Who.ENTRANT, query=BoardQuery(), returns=OwnEntrySerializer)
+    @operation("read_own_entry", Who.ENTRANT, query=SliceQuery(), returns=OwnEntrySerializer)
     def get(self, request: Request, access: Access, query: dict[str, Any]) -> Any:
         """Your row of a board. Not found until you have a score on it."""
         board, facts = _chosen(access, query)
@@ -128,6 +146,9 @@ def _chosen(access: Access, query: dict[str, Any]) -> tuple[LoadedBoard | None, 
     wanted = query.get("mechanism", tournament.mechanism)
     require_opened(access, scope)
     board = current_board(access, scope)
+    if sliced := slice_of(tournament, board, wanted, query.get("topic", ""), query.get("group", "")):
+        sliced.require_ready()
+        board = sliced
     scored = board is not None and board.question_count > 0
     shown = board.shown_mechanism(wanted) if board and scored else wanted
     uncertainty = uncertainty_of(board, shown)
@@ -147,6 +168,8 @@ def _chosen(access: Access, query: dict[str, Any]) -> tuple[LoadedBoard | None, 
         "too_close_to_call": uncertainty.too_close_to_call,
         "crowd_score": uncertainty.crowd_score,
         "method": uncertainty.method,
+        "topics": (board and board.topics) or [],
+        "slice": sliced and {"topic": sliced.topic, "group": sliced.group, "note": NO_PRIZE},
     }
     return board, facts
 
@@ -169,5 +192,6 @@ def _entries(tournament: Tournament, board: LoadedBoard, rows: list[Row]) -> lis
     return [
         {"forecaster": row.name, **{name: getattr(row, name) for name in fields}, **row.figures}
         | ({"number": None} if row.is_baseline else {})
+        | ({"overall_rank": board.overall.rank_of(row.number)} if isinstance(board, Slice) else {})
         for row in rows
     ]

@@ -1,4 +1,4 @@
-"""An analysis run: rank intervals, lotteries' odds and the crowd, for one stored board."""
+"""An analysis run: rank intervals, lotteries' odds, the crowd and the topics, for one stored board."""
 
 import io
 import logging
@@ -8,7 +8,9 @@ import numpy as np
 
 from scoring import registry
 from scoring.analysis import Uncertainty, bootstrap, odds
+from scoring.analysis.by_topic import scores_by_topic
 from scoring.results import Terms
+from scoring.sheet import Sheet
 
 from ..formats.base import format_of
 from ..jobs.runs import finishing, keep_lease, queue_run
@@ -16,11 +18,12 @@ from ..models import Analysis, Board, Run, Scope, Seal, Tournament
 from .reading import load_board, revision_of
 from .sheets import stored_sheet
 from .terms import stored_terms
+from .topics import pack_topics
 from .uncertainty import ODDS_FIGURES, figures_for
 
 SEED = 0  # the same for every board, so that an analysis depends on its board's inputs alone
-INPUTS = ("questions", "solution_id", "options", "excluded", "barred", "answered")
-FINDINGS = ("facts", "arrays", "crowd", "crowd_scores")
+INPUTS = ("questions", "topics", "solution_id", "options", "excluded", "barred", "answered")
+FINDINGS = ("facts", "arrays", "crowd", "crowd_scores", "topic_scores")
 
 logger = logging.getLogger(__name__)
 
@@ -90,7 +93,21 @@ def _analyse(board: Board, run: Run) -> Analysis | None:
                 raise
             logger.exception("The analysis of the %s mechanism failed", mechanism)
         keep_lease(run, done / len(rankings))
-    return _packed(board, results, crowd)
+    topics = _topic_scores(board, sheet or stored_sheet(board, terms), dict(rankings)) if board.topics else None
+    return _packed(board, results, crowd | {"topic_scores": topics})
+
+
+def _topic_scores(board: Board, sheet: Sheet, used: dict[str, dict[str, Any]]) -> bytes | None:
+    official = board.tournament.mechanism
+    mechanism = official if official in used else "standard"
+    options = registry.installed_options(board.options) | used[mechanism] | {"device": "cpu"}
+    try:
+        return pack_topics(scores_by_topic(sheet, mechanism, board.topics or (), **options))
+    except Exception:
+        if registry.get(mechanism) in registry.BUILT_IN:
+            raise
+        logger.exception("The %s mechanism failed to score the topics", mechanism)
+        return None
 
 
 def _standard_intervals(board: Board, terms: Terms, run: Run) -> Uncertainty | None:
@@ -98,7 +115,7 @@ def _standard_intervals(board: Board, terms: Terms, run: Run) -> Uncertainty | N
     return format_of(board.tournament).standard_intervals(terms, ranks, lambda: keep_lease(run))
 
 
-def _packed(board: Board, results: dict[str, dict[str, Any]], crowd: dict[str, Any]) -> Analysis:
+def _packed(board: Board, results: dict[str, dict[str, Any]], others: dict[str, Any]) -> Analysis:
     facts: dict[str, dict[str, Any]] = {mechanism: {} for mechanism in results}
     arrays: dict[str, Any] = {}
     for mechanism, fields in results.items():
@@ -109,4 +126,4 @@ def _packed(board: Board, results: dict[str, dict[str, Any]], crowd: dict[str, A
                 facts[mechanism][field] = value
     buffer = io.BytesIO()
     np.savez_compressed(buffer, **arrays)
-    return Analysis(board=board, facts=facts, arrays=buffer.getvalue(), **crowd)
+    return Analysis(board=board, facts=facts, arrays=buffer.getvalue(), **others)

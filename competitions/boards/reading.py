@@ -63,6 +63,7 @@ class LoadedBoard:
     barred: frozenset[int]
     refusals: dict[str, str]
     rankings: dict[str, LoadedRanking]
+    topics: list[str] | None  # as `Board` has them
     final: bool = False  # a private board whose previous one is the public board
     as_published: bool = False  # it is shown as it was published, whatever a correction is doing
     rounded: bool = False  # its scores have few digits, because the targets are secret
@@ -100,6 +101,7 @@ def load_board(board_id: UUID) -> LoadedBoard:
         barred=frozenset(board.barred),
         refusals=dict.fromkeys(registry.mechanisms().keys() - rankings, NOT_SCORED) | board.refusals,
         rankings=rankings,
+        topics=board.topics,
     )
 
 

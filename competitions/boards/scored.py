@@ -28,7 +28,7 @@ class Scored:
 def board_fields(terms: Terms, **of_format: Any) -> dict[str, Any]:
     """The fields in which a `Board` keeps its terms. The format gives those of their subject."""
     shared = {"options": terms.rules.options, "excluded": terms.excluded, "barred": list(terms.barred)}
-    return shared | {"questions": []} | of_format
+    return shared | {"questions": [], "topics": []} | of_format
 
 
 def score_sheet(sheet: Sheet, fields: dict[str, Any], run: Run, *, explained: bool = True) -> Scored:

@@ -26,6 +26,8 @@ from ..core.http import PAGE_SIZE, public_csv_download
 from ..formats.base import pages_of
 from ..models import Scope
 from ..people.access import Access
+from ..slices.cutting import NO_PRIZE, Slice, slice_of
+from ..tables.writing import as_text
 from .figures import blind_chance, figure_texts, interval_bar
 from .guards import tournament_page
 from .responses import paged, searched, show
@@ -38,12 +40,15 @@ BASELINE_FIELDS = ("is_baseline", "after_deadline")
 @tournament_page
 def leaderboard(request: HttpRequest, access: Access) -> HttpResponse:
     tournament, (scope, wanted) = access.tournament, chosen_board(request, access)
-    board = current_board(access, scope)
+    whole = current_board(access, scope)
+    sliced = _chosen_slice(request, access, whole, wanted)
+    board = sliced or whole
     uncertainty = uncertainty_of(board, board.shown_mechanism(wanted) if board else wanted)
     updating = newer_board_coming(tournament, scope, board)
     stalled = updating and scoring_has_stalled(access)
     unopened = scope == Scope.PRIVATE and access.may_open_private
-    state_key = f"{board.revision if board else -unopened}-{updating + stalled:d}-{uncertainty.pending:d}"
+    pending = sliced.pending if sliced else uncertainty.pending
+    state_key = f"{board.revision if board else -unopened}-{updating + stalled:d}-{pending:d}"
     polling = "HTTP_HX_REQUEST" in request.META
     if polling and request.GET.get("seen") == state_key:
         return HttpResponse(status=204)
@@ -54,6 +59,8 @@ def leaderboard(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         "parts/board_update" if polling else "leaderboard",
         board=board,
+        sliced=sliced,
+        has_slices=bool(board and board.question_count and (board.topics or tournament.groups)),
         updating=updating,
         stalled=stalled,
         unopened=unopened,
@@ -76,6 +83,9 @@ def leaderboard_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
     scope, wanted = chosen_board(request, access)
     require_opened(access, scope)
     board = current_board(access, scope)
+    if sliced := _chosen_slice(request, access, board, wanted):
+        sliced.require_ready()
+        board = sliced
     mechanism = board.shown_mechanism(wanted) if board else wanted
     others = [name for name in (board.mechanisms if board else ()) if name != mechanism]
     uncertainty = uncertainty_of(board, mechanism)
@@ -89,9 +99,11 @@ def leaderboard_csv(request: HttpRequest, access: Access) -> HttpResponseBase:
         *_verdicts(uncertainty),
         *(["passed_over"] if board and board.passed_over else []),
         *fields,
+        *(["overall_rank", *_slice_facts(sliced)] if sliced else []),
     ]
     rows, count = (_csv_rows(listing, uncertainty, fields), len(listing)) if listing else ((), 0)
-    return public_csv_download(f"{access.tournament.slug}-{scope}-{mechanism}.csv", header, rows, count)
+    name = f"{access.tournament.slug}-{scope}-{mechanism}{'-slice' if sliced else ''}.csv"
+    return public_csv_download(name, header, rows, count)
 
 
 def chosen_board(request: HttpRequest, access: Access) -> tuple[str, str]:
@@ -101,11 +113,16 @@ def chosen_board(request: HttpRequest, access: Access) -> tuple[str, str]:
     return scope, pages_of(access.tournament).only_mechanism(scope) or wanted
 
 
+def _chosen_slice(request: HttpRequest, access: Access, board: LoadedBoard | None, wanted: str) -> Slice | None:
+    topic, group = request.GET.get("topic", ""), request.GET.get("group", "")
+    return slice_of(access.tournament, board, wanted, topic, group)
+
+
 def _has_detail(access: Access, board: LoadedBoard | None) -> bool:
     """Whether the board has rank intervals or other mechanisms to show."""
-    return board is not None and (
-        board.has_sheet or not pages_of(access.tournament).only_mechanism(board.scope)
-    )
+    if board is None or isinstance(board, Slice):
+        return False
+    return board.has_sheet or not pages_of(access.tournament).only_mechanism(board.scope)
 
 
 def _wants_detail(request: HttpRequest, access: Access, board: LoadedBoard | None) -> bool:
@@ -124,19 +141,21 @@ def _table(
     rows = list(page)
     if not rows or (searched(request) and not listing.positions):
         return {}
+    cut = {"topic": board.topic, "group": board.group} if isinstance(board, Slice) else {}
     return {
         "mechanism": mechanism,
         "refusal": board.refusals.get(wanted),
         "others": [registry.get(name) for name in rows[0].other_ranks],
         "uncertainty": uncertainty,
         "ranked": ranking.ranked,
-        "blind_chance": blind_chance(ranking.ranked),
+        "blind_chance": blind_chance(board.overall.ranked if isinstance(board, Slice) else ranking.ranked),
         "leader": figure_texts(uncertainty.of(int(ranking.order[0]), 1)) if ranking.ranked else {},
         "page": page,
         "rows": _rows_html(request, access, board, mechanism, rows),
         "moved": any(row.movement for row in rows),
         "own": _own_place(access, listing),
         "omits_baselines": listing.omits_baselines,
+        "csv_query": urlencode({"board": board.scope, "mechanism": wanted} | cut),
     }
 
 
@@ -151,6 +170,7 @@ def _rows_html(
     query = urlencode({"board": board.scope, "mechanism": mechanism.name})
     ranked, own = board.rankings[mechanism.name].ranked, access.forecaster and access.forecaster.number
     scores = pages.score_texts(mechanism, [row.score for row in rows])
+    detailed = _wants_detail(request, access, board)
     shown = [
         {
             **vars(row),
@@ -159,14 +179,18 @@ def _rows_html(
             "link": f"{request.path}{row.number}/?{query}",
             "score": scores[row.score],
             "has_badge": row.number == own or row.is_bot or row.members > 1 or row.passed_over,
-            "other_cells": _rank_cells(row.other_ranks.values()),
+            "other_cells": detailed and _rank_cells(row.other_ranks.values(), "number other"),
             "bar": row.rank and row.figures.get("best_rank") and interval_bar(row.rank, row.figures, ranked),
         }
         for row in rows
     ]
+    if isinstance(board, Slice):  # the overall rank takes the place of the details
+        detailed = True
+        for each, row in zip(shown, rows, strict=True):
+            each["other_cells"] = _rank_cells([board.overall.rank_of(row.number)], "number overall")
     uncertainty = uncertainty_of(board, mechanism.name)
     context: dict[str, Any] = {
-        "detailed": _wants_detail(request, access, board),
+        "detailed": detailed,
         "intervals": uncertainty.intervals,
         "odds": uncertainty.odds,
         "lottery": mechanism.lottery,
@@ -176,9 +200,9 @@ def _rows_html(
     return render_to_string(pages.templates("parts/board_rows"), context)
 
 
-def _rank_cells(ranks: Iterable[int | None]) -> SafeString:
+def _rank_cells(ranks: Iterable[int | None], classes: str) -> SafeString:
     """A template's loop over these would be a quarter of the page's time. They are numbers, so safe."""
-    return SafeString("".join(f'<td class="number other">{rank or "–"}</td>' for rank in ranks))
+    return SafeString("".join(f'<td class="{classes}">{rank or "–"}</td>' for rank in ranks))
 
 
 def _own_place(access: Access, listing: Listing) -> dict[str, Any] | None:
@@ -186,7 +210,12 @@ def _own_place(access: Access, listing: Listing) -> dict[str, Any] | None:
     if access.forecaster is None or (position := ranking.position_of(access.forecaster.number)) is None:
         return None
     number, page = access.forecaster.number, listing.place_of(position) // PAGE_SIZE + 1
-    return {"number": number, "rank": ranking.rank_of(number), "page": page}
+    overall = listing.board.overall.rank_of(number) if isinstance(listing.board, Slice) else None
+    return {"number": number, "rank": ranking.rank_of(number), "page": page, "overall": overall}
+
+
+def _slice_facts(sliced: Slice) -> dict[str, str]:
+    return {"topic": as_text(sliced.topic), "group": as_text(sliced.group), "note": NO_PRIZE}
 
 
 def _verdicts(uncertainty: BoardUncertainty) -> dict[str, str | None]:
@@ -204,8 +233,11 @@ def _csv_rows(
     listing: Listing, uncertainty: BoardUncertainty, fields: tuple[str, ...]
 ) -> Iterator[list[Any]]:
     board, verdicts = listing.board, _verdicts(uncertainty).values()
+    sliced = board if isinstance(board, Slice) else None
+    facts = _slice_facts(sliced).values() if sliced else ()
     for start in range(0, len(listing), CSV_BATCH):
         for row in listing[start : start + CSV_BATCH]:
             cells: list[Any] = [row.name, row.rank, row.score, row.answered, *row.other_ranks.values()]
             cells += [*row.figures.values(), *verdicts, *[row.passed_over] * bool(board.passed_over)]
-            yield cells + [getattr(row, name) for name in fields]
+            cells += [getattr(row, name) for name in fields]
+            yield [*cells, sliced.overall.rank_of(row.number), *facts] if sliced else cells

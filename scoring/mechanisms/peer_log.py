@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import Refused
 from ..grid import LOSS_SCALE, SCALE
@@ -17,16 +19,27 @@ if TYPE_CHECKING:
     from ..kernels.loaded import LoadedSheet
 
 
-def compute(loaded: LoadedSheet, options: Options) -> Tally:
-    from ..kernels.peer_points import peer_points
-
+def _others(loaded: LoadedSheet) -> NDArray[np.int64]:
+    """How many others an entrant is set against on each turn. 0 leaves a turn out."""
     chanced = np.array([bool(question.maths.least_chance) for question in loaded.sheet.questions], bool)
     if len(chanced) and not chanced.any():
         raise Refused("The peer log score needs binary or choice questions, or distributions.")
-    others = np.maximum(loaded.answerers - 1, 0) * chanced.repeat(loaded.live)  # 0 leaves a turn out
+    return np.maximum(loaded.answerers - 1, 0) * chanced.repeat(loaded.live)
+
+
+def compute(loaded: LoadedSheet, options: Options) -> Tally:
+    from ..kernels.peer_points import peer_points
+
+    others = _others(loaded)
     totals, sums = peer_points(loaded, others)
     scores = totals / (max(loaded.questions, 1) * loaded.sheet.checkpoints * LOG_SCALE)
     return Tally(totals, scores, highest_total_wins=True, details={"others": others, "sums": sums})
+
+
+def question_points(loaded: LoadedSheet, options: Options) -> Iterator[Any]:
+    from ..kernels.peer_points import block_points
+
+    return loaded.by_question(block_points(loaded, _others(loaded)))
 
 
 def explain(workings: Facts, column: int, forecasts: Forecasts) -> list[Line]:
@@ -61,5 +74,6 @@ MECHANISM = Mechanism(
     copying_pays=False,
     compute=compute,
     explain=explain,
+    question_points=question_points,
     rests_on_losses=False,
 )

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from competitions.boards.scored import Scored, board_fields, score_sheet
 from competitions.boards.sheets import entrant_columns
+from competitions.boards.topics import board_topics
 from competitions.jobs.runs import keep_lease
 from competitions.models import Entrant, Forecast, Question, Run, Scope, Tournament
 from competitions.models.questions import has_opened
@@ -25,7 +26,8 @@ def score_boards(tournament: Tournament, by_scope: dict[str, Terms], run: Run) -
     sheets = Sheets(tournament, list(by_scope.values()), lambda done: keep_lease(run, 0.9 * done), _last_rows)
     scored: dict[str, Scored] = {}
     for scope, terms in by_scope.items():
-        fields = board_fields(terms, questions=questions_as_stored(terms))
+        topics = board_topics(each.topic for each in terms.deciding_questions)
+        fields = board_fields(terms, questions=questions_as_stored(terms), topics=topics)
         same = next((done for done in scored.values() if done.fields == fields), None)
         scored[scope] = same or score_sheet(sheets.of(terms, entrant_columns(tournament)), fields, run)
     if Scope.PUBLIC in by_scope:
