@@ -47,6 +47,14 @@ class SettingsSerializer(Body):
     closes_at = Moment(required=False, allow_null=True, help_text="For questions with no close of their own.")
     team_size = Whole(min_value=1, max_value=limits.TEAM_SIZE, required=False, help_text="1, by default.")
     allow_proposals = Flag(required=False, help_text="Entrants can propose questions. Off by default.")
+    groups = Several(
+        Text(limits.GROUP_LENGTH),
+        limits.GROUPS,
+        required=False,
+        help_text="Their names. Replacing just one renames it, and an empty list takes everyone out.",
+    )
+    group_label = Text(limits.GROUP_LENGTH, required=False, help_text="What one is called, such as Section.")
+    entrants_choose_group = Flag(required=False, help_text="Otherwise only hosts put them in one.")
     daily_submissions = Whole(
         min_value=1,
         max_value=limits.DAILY_SUBMISSIONS,
@@ -97,6 +105,9 @@ class TournamentSerializer(serializers.Serializer):
     format = Choice(Tournament.Format.values)
     team_size = serializers.IntegerField()
     allow_proposals = serializers.BooleanField()
+    groups = serializers.ListField(child=serializers.CharField())
+    group_label = serializers.CharField()
+    entrants_choose_group = serializers.BooleanField()
     daily_submissions = serializers.IntegerField()
     metric = serializers.CharField()
     finals = serializers.IntegerField()
@@ -133,6 +144,7 @@ class EntrantSerializer(serializers.Serializer):
     spare_of = serializers.IntegerField(allow_null=True, help_text="The number of its owner's main entry.")
     status = Choice(Entrant.Status.values)
     reason = serializers.CharField(help_text="Why a host last changed the status.")
+    group = serializers.CharField(help_text="Empty if it is in none.")
     joined_at = Moment()
 
 

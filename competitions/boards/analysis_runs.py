@@ -93,7 +93,9 @@ def _analyse(board: Board, run: Run) -> Analysis | None:
                 raise
             logger.exception("The analysis of the %s mechanism failed", mechanism)
         keep_lease(run, done / len(rankings))
-    topics = _topic_scores(board, sheet or stored_sheet(board, terms), dict(rankings)) if board.topics else None
+    topics = (
+        _topic_scores(board, sheet or stored_sheet(board, terms), dict(rankings)) if board.topics else None
+    )
     return _packed(board, results, crowd | {"topic_scores": topics})
 
 

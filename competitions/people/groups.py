@@ -95,7 +95,9 @@ def choose_group(entrant: Entrant, user: User, chosen: str) -> None:
 
 def list_addresses(tournament: Tournament, groups: Mapping[str, str]) -> None:
     """Keep a group for each of these addresses, in place of any that it had."""
-    rows = (ListedAddress(tournament=tournament, digest=digest_of(each), group=groups[each]) for each in groups)
+    rows = (
+        ListedAddress(tournament=tournament, digest=digest_of(each), group=groups[each]) for each in groups
+    )
     ListedAddress.objects.bulk_create(
         rows, 500, update_conflicts=True, unique_fields=["digest", "tournament"], update_fields=["group"]
     )

@@ -20,6 +20,8 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
         )
     if tournament.team_size > 1:
         lines.append(("Teams", _teams(tournament)))
+    if tournament.groups:
+        lines.append(("Groups", _groups(tournament)))
     if registry.get(tournament.mechanism).lottery:
         lines.insert(1, ("The draw", _randomness(tournament)))
     return lines
@@ -45,6 +47,11 @@ def _teams(tournament: Tournament) -> str:
         f"them can act for it. {words.joining_a_team} If you leave one that has {words.took_part}, you "
         "cannot enter again. Teams are fixed at the deadline."
     )
+
+
+def _groups(tournament: Tournament) -> str:
+    who = "You can choose your group once" if tournament.entrants_choose_group else "Hosts put you in a group"
+    return f"{who}. Whoever sees the board can see who is in each group. Groups decide no prize."
 
 
 def _winner(tournament: Tournament) -> str:

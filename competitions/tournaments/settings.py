@@ -20,6 +20,7 @@ from ..formats.base import default_own_settings, format_named, format_of
 from ..models import AuditEntry, Forecast, Tournament, User
 from ..people.access import NOT_A_HOST, may_create_tournaments
 from ..people.addresses import can_verify_addresses, clean_domains
+from ..people.groups import clean_groups, follow_groups, tidy_name
 from ..people.host_actions import ANY_STAGE, host_action
 from ..people.teams import largest_team
 from .amendments import apply_changes, check_fields, record_amendment
@@ -35,9 +36,10 @@ SCORING_RULES = {
     "currency",
     "randomness_source",
 }
-SHOWN_AS_RULES = SCORING_RULES | {"description", "closes_at", "team_size", "domains"}
+SHOWN_AS_RULES = SCORING_RULES | {"description", "closes_at", "team_size", "domains", "groups"}
 # Those that every format stores.
 SETTINGS = SHOWN_AS_RULES | {"title", "timezone", "visibility", "entry", "accent", "allow_proposals"}
+SETTINGS |= {"group_label", "entrants_choose_group"}
 
 SITE_OPTIONS = {"min_coverage": 0.5}  # in a small live field, absence would otherwise pay
 MOST_PRIZES = 100
@@ -80,6 +82,7 @@ def create_tournament(
     if host is not None:
         require_may_host(host)
     own = _take_own_settings(settings)
+    _tidy_groups(settings)
     settings["options"] = clean_options(SITE_OPTIONS | settings.get("options", {}))
     settings["domains"] = _verifiable(settings.get("domains", []))
     settings = format_named(format).defaults | settings
@@ -106,6 +109,7 @@ def create_tournament(
 
 def update_tournament(tournament: Tournament, *, host: User, **settings: Any) -> None:
     own = _take_own_settings(settings)
+    _tidy_groups(settings)
     with host_action(tournament, by=host, action="change settings", stages=ANY_STAGE) as entry:
         if "options" in settings:
             # An option that is newer than the tournament has had its default all along.
@@ -128,6 +132,7 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
                 "wrong_stage", "Forecasting ended when the tournament was sealed.", item="closes_at"
             )
         format_of(tournament).follow_settings(before, changes.keys(), host)
+        follow_groups(tournament, before.groups)
         tournament.save(update_fields=list(changes))
         shown = {name: change for name, change in changes.items() if name in SHOWN_AS_RULES}
         shown |= format_of(tournament).save_own_settings(own)
@@ -190,6 +195,13 @@ def _take_own_settings(settings: dict[str, Any]) -> dict[str, Any]:
     own = {name: settings.pop(name) for name in default_own_settings() if name in settings}
     assert settings.keys() <= SETTINGS
     return own
+
+
+def _tidy_groups(settings: dict[str, Any]) -> None:
+    if "groups" in settings:
+        settings["groups"] = clean_groups(settings["groups"])
+    if "group_label" in settings:
+        settings["group_label"] = tidy_name(settings["group_label"])
 
 
 def _verifiable(domains: list[str]) -> list[str]:

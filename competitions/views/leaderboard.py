@@ -113,7 +113,9 @@ def chosen_board(request: HttpRequest, access: Access) -> tuple[str, str]:
     return scope, pages_of(access.tournament).only_mechanism(scope) or wanted
 
 
-def _chosen_slice(request: HttpRequest, access: Access, board: LoadedBoard | None, wanted: str) -> Slice | None:
+def _chosen_slice(
+    request: HttpRequest, access: Access, board: LoadedBoard | None, wanted: str
+) -> Slice | None:
     topic, group = request.GET.get("topic", ""), request.GET.get("group", "")
     return slice_of(access.tournament, board, wanted, topic, group)
 

@@ -31,7 +31,16 @@ from .fields import MomentField, TextBox, WholeNumberField, changed, remember_wh
 
 EXPECTED_SIZE = ("expected_entrants", "expected_questions")
 KEPT_IF_EMPTY = ("format", "crowd", "team_size", "daily_submissions", "metric", "finals")
-SETTLED_BY_FILES = (*KEPT_IF_EMPTY, "timezone", "closes_at", "entry", "domains", "timing", "checkpoints")
+SETTLED_BY_FILES = (
+    *KEPT_IF_EMPTY,
+    "timezone",
+    "closes_at",
+    "entry",
+    "domains",
+    "timing",
+    "checkpoints",
+    "groups",
+)
 LAST, EARLY = "last", "early"
 USUAL_CHECKPOINTS = 20
 UPLOADS = {
@@ -103,6 +112,24 @@ class TournamentForm(forms.Form):
         label="Entrants can propose questions",
         required=False,
         help_text="You edit and accept each one, or decline it. Others see only those that you accept.",
+    )
+    group_label = forms.CharField(
+        label="What a group is called",
+        required=False,
+        max_length=limits.GROUP_LENGTH,
+        help_text="Such as Section or Department.",
+    )
+    groups = TextBox(
+        label="The groups",
+        required=False,
+        max_length=limits.GROUPS * (limits.GROUP_LENGTH + 1),
+        help_text="One on each line. Change one line at a time to rename a group. "
+        "Emptying the list takes everyone out of their group.",
+    )
+    entrants_choose_group = forms.BooleanField(
+        label="Entrants choose their own group",
+        required=False,
+        help_text="They choose once. A group that you give them comes first.",
     )
     daily_submissions = forms.IntegerField(
         label="Submissions a day", required=False, min_value=1, max_value=limits.DAILY_SUBMISSIONS
@@ -192,6 +219,7 @@ class TournamentForm(forms.Form):
         initial |= registry.clean_options(current.installed_options)  # with any option newer than it
         initial["prizes"] = "\n".join(f"{Decimal(cents) / 100}" for cents in current.prizes)
         initial["domains"] = ", ".join(current.domains)
+        initial["groups"] = "\n".join(current.groups)
         early = current.checkpoints > 1
         initial |= {
             "timing": EARLY if early else LAST,
@@ -271,6 +299,9 @@ class TournamentForm(forms.Form):
         if any(int(amount.as_tuple().exponent) < -2 for amount in amounts):
             raise forms.ValidationError("An amount has at most two decimals. Write a thousand as 1000.")
         return [int(amount * 100) for amount in amounts]
+
+    def clean_groups(self) -> list[str]:
+        return self.cleaned_data["groups"].splitlines()
 
     def clean_domains(self) -> list[str]:
         return re.findall(r"[^\s,;]+", self.cleaned_data["domains"])

@@ -53,7 +53,11 @@ def played(**settings):
     tournament = make_tournament(groups=["A", "B"], **settings)
     questions = [make_question(tournament, topic=topic) for topic in TOPICS]
     for name, row in beliefs().items():
-        entry = enter_as_host(tournament, host_of(tournament)) if name == "Host" else make_entrant(tournament, name)
+        entry = (
+            enter_as_host(tournament, host_of(tournament))
+            if name == "Host"
+            else make_entrant(tournament, name)
+        )
         for question, probability in zip(questions, row, strict=True):
             if probability is not None:
                 forecast(entry, question, probability)
@@ -86,13 +90,15 @@ def charged(mechanism, options, name, whole):
     def figure(at):
         own, others = given[name][at], [given[each][at] for each in field if each != name and given[each][at]]
         if mechanism == "peer_log":
-            return math.log(chance(own, at)) - fmean(math.log(chance(each, at)) for each in others) if own else 0
+            return (
+                math.log(chance(own, at)) - fmean(math.log(chance(each, at)) for each in others) if own else 0
+            )
         if own is None and options.get("missed") == "field":
             return fmean((each - OUTCOMES[at]) ** 2 for each in others)
         return ((own or 0.5) - OUTCOMES[at]) ** 2
 
     if mechanism in ("womac", "blend") or "rule" in options:  # “Why this rank?” uses no kernel
-        return [step["loss"] for step in Caller().get(f"{BOARD}{whole[name]['number']}/")["questions"]]
+        return [step["loss"] for step in Caller().get(f"{BOARD}{whole[name]['number']}/")["results"]]
     return list(map(figure, range(len(TOPICS))))
 
 
@@ -141,7 +147,9 @@ def test_the_page_the_csv_and_the_api_show_one_slice_and_say_that_it_decides_not
     listed, client = rows(query), client_for(di)
     page = client.get(f"{PAGE}?{query}")
     soup = soup_of(page)
-    shown = [(row.select_one(".name").text, row.select_one(".overall").text) for row in soup.select("tbody tr")]
+    shown = [
+        (row.select_one(".name").text, row.select_one(".overall").text) for row in soup.select("tbody tr")
+    ]
     assert shown == [(name, str(row["overall_rank"])) for name, row in listed.items()]
     assert "no prize" in says(page)["slice"]
     assert [each.text for each in soup.select(".slicing [selected]")] == ["Rain & snow", "A"]
