@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from django.db import transaction
 from django.http import Http404
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -14,16 +15,20 @@ from ..people.access import Access, access_to_join
 from ..people.claims import entrant_to_claim
 from ..people.entrants import entry_as_told
 from ..people.entry import claim_entry, join_tournament, take_role
+from ..people.groups import choose_group
 from ..people.invitations import invitation_for
 from ..people.names import rename_entry
 from .base import Endpoint, Who, operation
 from .fields import Body, Choice, Flag, Moment, Text
 from .tournaments import EntrantSerializer, TournamentDetailSerializer, tournament_detail
 
+CHOOSING = "One of the tournament's `groups`, if entrants choose. Once you have one, only a host changes it."
+
 
 class NewEntrantSerializer(Body):
     name = Text(limits.NAME_LENGTH, required=False, help_text="Public. Your profile's by default.")
     is_bot = Flag(required=False)
+    group = Text(limits.GROUP_LENGTH, required=False, help_text=CHOOSING)
 
 
 class JoiningSerializer(NewEntrantSerializer):
@@ -37,7 +42,10 @@ class JoinedSerializer(EntrantSerializer):
 
 
 class EntryNameSerializer(Body):
-    name = Text(limits.NAME_LENGTH, help_text="If another entrant has it, your number is added.")
+    name = Text(
+        limits.NAME_LENGTH, required=False, help_text="If another entrant has it, your number is added."
+    )
+    group = Text(limits.GROUP_LENGTH, required=False, help_text=CHOOSING)
 
 
 class ClaimSerializer(Body):
@@ -77,6 +85,8 @@ class Join(Endpoint):
             invitation = invitation_for(token) if token else None
         except Http404 as missing:
             raise Forbidden("bad_invitation", str(missing), item="invitation") from None
+        if body.get("group") and not (invitation or access.sees_tournament):  # its groups are secret too
+            raise Forbidden("not_a_member", "Choose a group once a host has let you in.", item="group")
         entrant = join_tournament(access.tournament, request.user, invitation=invitation, **body)
         return JoinedSerializer(vars(entrant) | entry_as_told(entrant)).data
 
@@ -84,9 +94,13 @@ class Join(Endpoint):
 class OwnEntrant(Endpoint):
     @operation("rename_entry", Who.ENTRANT, body=EntryNameSerializer(), returns=EntrantSerializer)
     def patch(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
-        """Your name in this tournament alone, on its boards and in its published results."""
+        """Your name in this tournament alone, on its boards and in its published results, or your group."""
         assert access.entrant
-        rename_entry(access.entrant, body["name"])
+        with transaction.atomic():
+            if "name" in body or "group" not in body:
+                rename_entry(access.entrant, body.get("name", ""))
+            if "group" in body:
+                choose_group(access.entrant, request.user, body["group"])
         return EntrantSerializer(access.entrant).data
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db import transaction
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -14,6 +15,7 @@ from ..core.http import full_url
 from ..models import Host, Invitation
 from ..notifications.mail.invitations import send_invitations
 from ..people.access import Access, profile_of
+from ..people.groups import known_group
 from ..people.invitations import (
     LONGEST_DAYS,
     create_invitation,
@@ -24,6 +26,8 @@ from ..people.invitations import (
     usable_invitations,
 )
 from ..people.rosters import addresses_in
+from ..slices.assigning import set_groups
+from ..slices.lists import Listed
 from .base import Endpoint, Who, operation
 from .fields import Body, Choice, Moment, Several, Text, Whole
 from .paging import Paged, page_of, paged
@@ -47,6 +51,7 @@ class InvitationSerializer(serializers.Serializer):
 
 class AddressesSerializer(Body):
     addresses = Several(Text(254), limits.INVITEES, allow_empty=False)
+    group = Text(limits.GROUP_LENGTH, required=False, help_text="One of `groups`, to put them all in.")
 
 
 class MailingSerializer(serializers.Serializer):
@@ -95,7 +100,12 @@ class Mailing(Endpoint):
             addresses = [address for text in body["addresses"] for address in addresses_in(text) or [text]]
         except BadValue as error:
             raise Invalid("bad_address", str(error), item="addresses") from None
-        return {"count": send_invitations(invitation, addresses, host=request.user)}
+        with transaction.atomic():
+            count = send_invitations(invitation, addresses, host=request.user)
+            if group := known_group(access.tournament, body.get("group", "")):
+                rows = [Listed(group, address.lower()) for address in addresses]
+                set_groups(access.tournament, rows, host=request.user)
+        return {"count": count}
 
 
 class Hosts(Endpoint):

@@ -22,6 +22,7 @@ from ..people.entrants import (
     remove_entrant,
     roster,
 )
+from ..people.groups import known_group
 from ..people.host_actions import log_export
 from ..people.teams import members_for_hosts, remove_member
 from .base import Endpoint, Who, operation
@@ -47,6 +48,7 @@ class RosterEntrySerializer(EntrantSerializer):
 
 class RosterFilter(Paged):
     status = Choice(Entrant.Status.values, required=False)
+    group = Text(limits.GROUP_LENGTH, required=False)
     search = Text(200, required=False, help_text="Part of a name or an e-mail address.")
 
 
@@ -85,6 +87,8 @@ class Roster(Endpoint):
         entrants = roster(access.tournament, query.get("search", ""))
         if "status" in query:
             entrants = entrants.filter(status=query["status"])
+        if "group" in query:
+            entrants = entrants.filter(group=known_group(access.tournament, query["group"]))
         return paged(request, entrants, lambda page: _shown(access, page))
 
 

@@ -10,6 +10,7 @@ from django.core.paginator import Paginator
 from ..formats.base import GradeColumns, format_of
 from ..people.access import Access
 from ..people.entrants import addresses_of, roster
+from ..tables.writing import as_text
 from .roster import RosterRow, roster_rows
 
 BATCH = 2_000
@@ -19,6 +20,8 @@ HEADER = ["number", "forecaster", "email", "status", "bot", "answered", "coverag
 def gradebook(access: Access) -> tuple[list[str], Iterator[list[Any]]]:
     """Its header and its rows. Each member of a team has the team's figures."""
     columns = format_of(access.tournament).grade_columns(access)
+    if access.tournament.groups:
+        columns = {**columns, "group": lambda entrant: as_text(entrant.group)}
     return [*HEADER, *columns], (line for row in _entries(access) for line in _lines(row, columns))
 
 

@@ -72,7 +72,10 @@ def roster(tournament: Tournament, search: str = "") -> QuerySet[Entrant]:
         has_it = Q(**{f"user__{field}__icontains": search})
         by_address = has_it | Q(pk__in=Teammate.objects.filter(has_it).values("entrant")) if stored else Q()
         entrants = entrants.filter(
-            Q(folded_name__contains=searchable(search)) | Q(email__icontains=search) | by_address
+            Q(folded_name__contains=searchable(search))
+            | Q(email__icontains=search)
+            | by_address
+            | Q(group__iexact=search)
         )
     return entrants.alias(waiting=Q(status=Entrant.Status.PENDING)).order_by(F("waiting").desc(), "number")
 

@@ -21,6 +21,7 @@ from .access import (
     waiting_entries,
 )
 from .addresses import is_in_domains, verified_address
+from .groups import choose_group, first_group
 from .invitations import is_usable
 from .names import clean_name, free_name, rename_entry
 
@@ -32,6 +33,7 @@ def join_tournament(
     *,
     name: str = "",
     is_bot: bool = False,
+    group: str = "",
     invitation: Invitation | None = None,
 ) -> Entrant:
     """Enter a user, or their bot under its own name.
@@ -47,6 +49,7 @@ def join_tournament(
         entrant = tournament.entrants.get(user=user, bot=bot)
         if name:
             rename_entry(entrant, name)
+        choose_group(entrant, user, group)
         return entrant
     if owned and all(each.bot_id != (bot and bot.pk) for each in owned):
         _require_room_for_another(tournament, user, owned)
@@ -67,6 +70,7 @@ def join_tournament(
         user=user,
         bot=bot,
         is_bot=is_bot or bot is not None,
+        group=(main and main.group) or first_group(tournament, user, group),
         spare_of=main.number if main else None,
         status=Entrant.Status.ACTIVE if admitted else Entrant.Status.PENDING,
     )
@@ -137,6 +141,7 @@ def claim_entry(entrant: Entrant, user: User) -> None:
     if not unclaimed.update(user=user, claimable=False):
         raise Conflict("already_claimed", "Someone has claimed this entry, or its link was replaced.")
     entrant.refresh_from_db()
+    choose_group(entrant, user, "")
 
 
 @transaction.atomic

@@ -51,7 +51,7 @@ def follow_groups(tournament: Tournament, before: list[str]) -> None:
         if len(gone) == len(new) == 1:
             members.update(group=new[0])
             tournament.listed_addresses.filter(group=old).update(group=new[0])
-        elif tournament.groups and members.filter(merged_into=None).exists():
+        elif tournament.groups and members.exists():
             message = f"{quoted(old)} still has entrants. Move them first, or rename one group at a time."
             raise Conflict("group_in_use", message, item="groups")
         else:
@@ -69,16 +69,19 @@ def listed_group(tournament: Tournament, user: User) -> str:
 
 def groups_to_choose(tournament: Tournament, user: User, entrant: Entrant | None) -> list[str]:
     """The groups to offer this person. Once they have one, only a host changes it."""
-    if not tournament.entrants_choose_group or (entrant and entrant.group):
-        return []
-    return [] if listed_group(tournament, user) else tournament.groups
+    has_one = entrant.group if entrant else listed_group(tournament, user)
+    return tournament.groups if tournament.entrants_choose_group and not has_one else []
 
 
 def first_group(tournament: Tournament, user: User, chosen: str) -> str:
-    """The group for an entry that has none. A host's list comes before the person's own choice."""
+    """The group for a new entry. A host's list comes before the person's own choice."""
+    return listed_group(tournament, user) or _allowed(tournament, chosen)
+
+
+def _allowed(tournament: Tournament, chosen: str) -> str:
     if chosen and not tournament.entrants_choose_group:
         raise Forbidden("hosts_set_groups", "Only the hosts put entrants in groups here.", item="group")
-    return listed_group(tournament, user) or known_group(tournament, chosen)
+    return known_group(tournament, chosen)
 
 
 @transaction.atomic
@@ -87,7 +90,7 @@ def choose_group(entrant: Entrant, user: User, chosen: str) -> None:
     lock_row(entrant.tournament)
     entrant.refresh_from_db(fields=["group", "user"])
     if not entrant.group and entrant.user_id:  # it may have been anonymised while this waited for the lock
-        entrant.group = first_group(entrant.tournament, user, chosen)
+        entrant.group = _allowed(entrant.tournament, chosen) or listed_group(entrant.tournament, user)
         entrant.save(update_fields=["group"])
     elif chosen and folded(chosen) != folded(entrant.group):
         raise Conflict("in_a_group", "You already have a group, and only a host can change it.", item="group")

@@ -11,6 +11,7 @@ from ..tables.table import CODE_FENCE
 
 WORD = re.compile(r'[^\s,;|<>()"]+')
 QUOTED_NAME = re.compile(r'"[^"]*"\s*(?=<)')  # it may hold an @ of its own
+MAIL_HEADING = re.compile(r"e[-_ ]?mail|\bmail\b", re.IGNORECASE)
 BRACKETED = re.compile(r"<([^<>@]*)>")
 
 
@@ -62,4 +63,4 @@ def _lacks_address(row: list[str]) -> list[str]:
 
 
 def _is_header(line: str) -> bool:
-    return "@" not in line and bool(re.search(r"e[-_ ]?mail|\bmail\b", line, re.IGNORECASE))
+    return "@" not in line and bool(MAIL_HEADING.search(line))

@@ -14,6 +14,7 @@ from ..models.people import new_token
 from .access import Access, entries_of, is_open_to_all, profile_of
 from .addresses import address_of
 from .entry import has_work, may_answer_first, next_number, require_newcomer
+from .groups import listed_group
 from .host_actions import host_action, require_reason
 from .mentions import mentions_of
 from .names import free_name
@@ -173,7 +174,7 @@ def _take_out(tournament: Tournament, team: Entrant, user: User) -> Entrant | No
     own = Entrant(
         tournament=tournament, number=spare_number or next_number(tournament), user=user, is_bot=team.is_bot
     )
-    own.name = free_name(own, f"Entrant {own.number}")
+    own.name, own.group = free_name(own, f"Entrant {own.number}"), listed_group(tournament, user)
     own.save()
     return own
 
@@ -187,7 +188,7 @@ def _absorb(team: Entrant, other: Entrant) -> None:
     IdempotencyKey.objects.filter(entrant=other).update(entrant=team)
     other.absorbed.update(merged_into=team)
     other.merged_into, other.status = team, Entrant.Status.REMOVED
-    other.user, other.email, other.reason, other.team_token = None, "", "", ""
+    other.user, other.email, other.reason, other.team_token, other.group = None, "", "", "", ""
     other.name = free_name(other, f"Merged entry {other.number}")
     other.save()
 

@@ -28,6 +28,7 @@ FORECAST_COLUMNS = (
     "forecaster",
     "name",
     "email",
+    "group",
     "question",
     "option",
     "probability",

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from ..views.console import invitations, logs, mail, roster, settings, sharing, webhooks
+from ..views.console import groups, invitations, logs, mail, roster, settings, sharing, webhooks
 from ..views.questions import console as questions
 from ..views.questions import imports
 
@@ -9,6 +9,7 @@ console = [
     path("entrants/", roster.roster, name="roster"),
     path("entrants/roster.csv", roster.roster_csv, name="roster_csv"),
     path("entrants/claim-links.csv", roster.claim_links_csv, name="claim_links"),
+    path("entrants/groups/", groups.groups_from_file, name="groups_from_file"),
     path("entrants/<int:number>/", roster.manage_entrant, name="manage_entrant"),
     path("entrants/<int:entrant>/remove-member/", roster.remove_member, name="remove_member"),
     path("invitations/", invitations.invitations, name="invitations"),

@@ -2,6 +2,7 @@
 
 from django import forms
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import timezone
@@ -16,6 +17,7 @@ from ..people.access import Access, access_to_join, profile_of, waiting_entries,
 from ..people.addresses import can_verify_addresses, verified_address
 from ..people.claims import entrant_to_claim
 from ..people.entry import claim_entry, join_tournament, require_time_to_enter, take_role
+from ..people.groups import choose_group, groups_to_choose
 from ..people.invitations import invitation_for
 from ..people.names import rename_entry
 from ..tables.problems import counted
@@ -50,10 +52,16 @@ def rename(request: HttpRequest, access: Access) -> HttpResponse:
     entrant = access.entrant
     assert entrant
     form = EntryNameForm(posted(request), initial={"name": entrant.name})
+    form.offer_groups(
+        access.tournament.group_word, groups_to_choose(access.tournament, request.user, entrant)
+    )
     if form.is_valid():
-        with refusals_into(form):
+        with refusals_into(form), transaction.atomic():
             rename_entry(entrant, form.cleaned_data["name"])
-            messages.success(request, f"In this tournament you are now {entrant.name}.")
+            if group := form.cleaned_data.get("group"):
+                choose_group(entrant, request.user, group)
+            in_group = f", in “{entrant.group}”" if group else ""
+            messages.success(request, f"In this tournament you are now {entrant.name}{in_group}.")
             return redirect("competitions:own_record", access.tournament.slug)
     return show(request, access, "rename_entry", form=form)
 
@@ -119,6 +127,8 @@ def claim_by_address(request: HttpRequest) -> HttpResponse:
 def _claim(request: HttpRequest, entrant: Entrant) -> HttpResponse:
     claim_entry(entrant, request.user)
     messages.success(request, f"The entry “{entrant.name}” is now yours.", "claimed")
+    if groups_to_choose(entrant.tournament, request.user, entrant):
+        return redirect("competitions:rename_entry", entrant.tournament.slug)
     return redirect(entrant.tournament)
 
 
@@ -134,6 +144,8 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
     unsaved = unsaved_answers_of(tournament, request.session, request.user)
     answered = len(unsaved.answers) if unsaved else 0
     form = JoinForm(posted(request), initial={"name": name}, answered=answered)
+    if signed_in and (invitation or access.sees_tournament):
+        form.offer_groups(tournament.group_word, groups_to_choose(tournament, request.user, access.entrant))
     if signed_in and form.is_valid():
         with refusals_into(form):
             keeps_answers = form.cleaned_data.pop("with_answers", True)

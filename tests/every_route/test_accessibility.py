@@ -15,6 +15,7 @@ WITH_RESULTS = [
     "/planner/?entrants=10&questions=5&herding=0.3",
     "/t/cup/leaderboard/?mechanism=elf",
     "/t/cup/leaderboard/?detail=1",
+    "/t/cup/leaderboard/?topic=first&group=North",
 ]
 AFTER_PUBLICATION = {"tournament", "result", "result_version", "publish", "leaderboard"}
 

@@ -85,6 +85,7 @@ SAVED_AT_ONCE = {
     "baselines": predictions(*[1] * ROWS),
     "solution": LONG_SOLUTION,
     "add_data_file": "x,y",
+    "groups_from_file": "email,group\nnew@example.org,East",
     "import": "name,Rain?\nAda,0.5",
 }
 REFUSAL = Conflict("refused", "Refused for the test.")

@@ -25,6 +25,7 @@ from tests import publishing
 from tests.competitions.formats.submissions.worlds import SOLUTION, lock_in, open_board, send, set_solution
 from tests.factories import host_of, in_days, resolve, verified, work
 
+from .with_slices import slices
 from .world import (
     QUESTIONS,
     TEST_SET,
@@ -41,11 +42,11 @@ START = datetime(2030, 1, 1, tzinfo=UTC)
 BOARDS = [{"board": "private"}, *({"mechanism": name} for name in registry.mechanisms())]
 STATUSES = [{"status": status} for status in ("open", "closed", "resolved", "annulled")]
 QUERIES = {
-    "leaderboard": BOARDS,
-    "leaderboard_csv": BOARDS,
+    "leaderboard": BOARDS + slices(),
+    "leaderboard_csv": BOARDS + slices(),
     "explanation": BOARDS,
-    "api_leaderboard": BOARDS,
-    "api_own_entry": BOARDS,
+    "api_leaderboard": BOARDS + slices(),
+    "api_own_entry": BOARDS + slices(),
     "api_explanation": BOARDS,
     "api_crowd": BOARDS[:1],
     "question": [{"median": "1"}],

@@ -106,6 +106,7 @@ RULES = {
     **rule("reopen remove_host invitations settings experiments api_invitations", HOSTS, HOSTS),
     **rule("delete_question annul undo_resolution revoke_invitation", None, HOSTS),
     **rule("claim_links", HOSTS, HOSTS),
+    **rule("groups_from_file api_group_list api_entrant_group", None, HOSTS),
     **rule("api_reopen retry_run", None, HOSTS),
     **rule("cancel_experiment api_cancel_experiment", None, HOSTS),
     **rule("api_cutoff api_runs api_experiment api_roster api_entrant api_hosts api_audit_log", HOSTS),

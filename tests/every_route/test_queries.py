@@ -21,6 +21,7 @@ from tests.factories import (
 )
 
 from .with_proposals import grow_proposals
+from .with_slices import sliced_paths
 from .world import answer, build_world, resolve_public, trial
 
 pytestmark = pytest.mark.django_db
@@ -35,11 +36,12 @@ def query_counts(world):
         client = world.client(role)
         for visit in world.visits():
             if visit.name not in STREAMED | {"api_schema"}:
-                path = visit.path + "?tournaments=cup" * (visit.name == "api_metaculus_posts")
-                trial(client, "get", path)  # a board is loaded once, then kept
-                with CaptureQueriesContext(connection) as queries:
-                    trial(client, "get", path)
-                counts[role, path] = len(queries)
+                whole = visit.path + "?tournaments=cup" * (visit.name == "api_metaculus_posts")
+                for path in whole, *sliced_paths(visit):
+                    trial(client, "get", path)  # a board is loaded once, then kept
+                    with CaptureQueriesContext(connection) as queries:
+                        trial(client, "get", path)
+                    counts[role, path] = len(queries)
     return counts
 
 

@@ -15,6 +15,7 @@ from competitions.people.entrants import disqualify_entrant
 from competitions.publishing.notices import mail_imported_results
 from tests.factories import host_of, in_days, verified, work
 
+from .with_slices import sliced_paths
 from .world import build_world, finish, resolve_public, trial
 
 pytestmark = pytest.mark.django_db
@@ -26,7 +27,7 @@ def pages(world):
     for role in ("entrant", "administrator"):
         client = world.client(role)
         for visit in world.visits():
-            for path in [] if visit.name == "api_schema" else visit.paths[:3]:
+            for path in [] if visit.name == "api_schema" else visit.paths[:3] + sliced_paths(visit, HOSTILE):
                 response = trial(client, "get", path)
                 yield path, response
                 if b'name="q"' in response.body:

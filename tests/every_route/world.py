@@ -50,6 +50,7 @@ from tests.factories import (
 
 from .routes import Route, all_routes
 from .with_proposals import add_proposals
+from .with_slices import add_groups
 
 NAMES = ["Ada", "Ben", "Cy", "Di"]
 FORMATS = QUESTIONS, TEST_SET = Tournament.Format.values
@@ -201,6 +202,7 @@ def build_world(text="{}", solution=SOLUTION, **settings):
     mate = join_tournament(tournament, person("Eve"), invitation=invitation).user
     join_team(tournament, mate, arguments[QUESTIONS]["team_token"][0])
     answer(enter_as_host(tournament, host), questions["first"], 0.6, reasoning=text.format("Host's why"))
+    add_groups([tournament, test_set], host, text)
     tokens = {role: create_token(user, "Own", seed="same") for role, user in people.items() if user.pk}
     return World(tournament, test_set, questions, entrants, people, arguments, tokens)
 

@@ -57,12 +57,16 @@ def question_table(tournament: Tournament) -> Table:
 def forecast_table(tournament: Tournament, *, left_out: bool = False) -> Table:
     """Every forecast, updates included, of those who can be ranked; or, with `left_out`, of everyone else."""
     ranked = Q(status=Entrant.Status.ACTIVE) & ~barred_entries(tournament)
-    entrants = tournament.entrants.filter(~ranked if left_out else ranked).values_list("pk", "name")
-    names = {pk: as_text(name) for pk, name in entrants}
+    entrants = tournament.entrants.filter(~ranked if left_out else ranked)
+    people = {
+        pk: {"forecaster": as_text(name), "group": as_text(group)}
+        for pk, name, group in entrants.values_list("pk", "name", "group")
+    }
     questions = tournament.questions.filter(draft=False)
     header = FORECAST_COLUMNS + ["quantile"] * questions.filter(kind=Question.Kinds.DISTRIBUTION).exists()
     header += ["reasoning"] * Reasoning.objects.filter(question__tournament=tournament, hidden=False).exists()
-    rows = (row for question in questions for row in _forecast_rows(question, names))
+    header += ["group"] * bool(tournament.groups)
+    rows = (row for question in questions for row in _forecast_rows(question, people))
     return header, (list(map(row.get, header)) for row in rows)
 
 
@@ -136,7 +140,7 @@ def _outcome_cell(question: Question, outcome: str) -> str | Decimal:
     return outcome and (shape.as_data(shape.read_value(outcome)) if shape.has_range else as_text(outcome))
 
 
-def _forecast_rows(question: Question, names: dict[int, str]) -> Iterator[dict[str, Any]]:
+def _forecast_rows(question: Question, people: dict[int, dict[str, str]]) -> Iterator[dict[str, Any]]:
     shape, key = question.shape, as_text(question.key)
     cells_of = lru_cache(maxsize=4096)(lambda packed: forecast_cells(shape, unpack(packed)))
     history = list(
@@ -146,11 +150,11 @@ def _forecast_rows(question: Question, names: dict[int, str]) -> Iterator[dict[s
     timed = {entrant for entrant, made_at, _, _ in history if made_at}
     # Of two forecasts in one microsecond the later stands, and a file has no way to say which that is.
     for entrant, made_at, packed, pk in {row[:2]: row for row in history}.values():
-        if entrant in names:
+        if entrant in people:
             at = made_at or (LONG_AGO if entrant in timed else None)
             for cells in cells_of(packed):
                 yield {
-                    "forecaster": names[entrant],
+                    **people[entrant],
                     "question": key,
                     "made_at": at,
                     "reasoning": reasoning.pop(pk, None),

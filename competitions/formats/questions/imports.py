@@ -107,6 +107,9 @@ def _begin(
     now = timezone.now()
     settings = {"title": slug} | UNASKED | settings
     settings["options"] = LOOKING_BACK | settings.get("options", {}) | {"checkpoints": files.checkpoints}
+    if groups := sorted(set(files.groups) - {""}):
+        label = settings.get("group_label") or files.group_label[: limits.GROUP_LENGTH]
+        settings |= {"groups": groups, "group_label": label}
     tournament = create_tournament(host=host, slug=slug, importing_at=now, **settings)
     questions = _store_questions(tournament, files.questions, now)
     tournament.last_entrant_number = len(files.forecasters)
@@ -223,6 +226,7 @@ def _store_entrants(tournament: Tournament, files: TournamentFiles) -> list[int]
                 name=name,
                 folded_name=searchable(name),
                 email=files.emails[at],
+                group=files.groups[at] if files.groups else "",
                 claimable=True,
             )
             for at, name in enumerate(names, start)

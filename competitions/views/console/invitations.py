@@ -22,9 +22,12 @@ from ...people.invitations import (
     revoke_invitation,
     usable_invitations,
 )
+from ...slices.assigning import set_groups
+from ...slices.lists import groups_of_invitees
 from ..forms.entry import InvitationForm
 from ..guards import host_page, posted, refusals_as_messages, refusals_into
 from ..responses import show
+from .groups import report_groups
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -37,13 +40,20 @@ def invitations(request: HttpRequest, access: Access) -> HttpResponse:
         form.fields["role"].choices = roles  # type: ignore[attr-defined]
     if not setting("SEND_MAIL"):
         del form.fields["addresses"], form.fields["roster"]
+    elif tournament.groups or tournament.group_label:
+        form.fields["addresses"].help_text += f" A column headed “{tournament.group_word}” sets their groups."
     with READING_FILES.admit(insisting=True) if request.FILES else nullcontext():
         is_valid = form.is_valid()
     if is_valid:
         addresses = form.cleaned_data.pop("addresses", []) + form.cleaned_data.pop("roster", [])
-        with refusals_into(form), transaction.atomic():
-            invitation = create_invitation(tournament, host=request.user, **form.cleaned_data)
-            count = send_invitations(invitation, addresses, host=request.user) if addresses else 0
+        with refusals_into(form):
+            for_entrants = form.cleaned_data["role"] == Invitation.Role.ENTRANT
+            grouped = groups_of_invitees(tournament, form.lists) if for_entrants else []
+            with transaction.atomic():
+                invitation = create_invitation(tournament, host=request.user, **form.cleaned_data)
+                count = send_invitations(invitation, addresses, host=request.user) if addresses else 0
+                if grouped:
+                    report_groups(request, set_groups(tournament, grouped, host=request.user))
             mailed = f", and is being e-mailed to {count:,} address{pluralize(count, 'es')}."
             messages.success(request, "The link is ready" + (mailed if count else " to copy."))
             return redirect(request.path)

@@ -22,6 +22,7 @@ from ...people.claims import claim_expiry, claim_path, issue_claim_link, issue_c
 from ...people.entrants import entrant_numbered
 from ...people.entrants import roster as roster_of
 from ...people.host_actions import log_export
+from ...slices.assigning import set_group
 from ..guards import host_page, refusals_as_messages
 from ..responses import back_to, paged, searched, show, typed
 from .stale import fingerprint, unless_stale
@@ -98,6 +99,10 @@ def manage_entrant(request: HttpRequest, access: Access, number: int) -> HttpRes
                 issue_claim_link(entrant, host=request.user)
                 # That page shows the latest link, however many taps there were.
                 return redirect(request.get_full_path())
+            if decision == "group":
+                set_group(entrant, typed(request, "group"), host=request.user)
+                messages.success(request, f"Saved the group of {entrant.name}.")
+                return back_to(request, "roster", access.tournament.slug)
             if decision not in DECISIONS:
                 raise Invalid("invalid", "Choose what to do.")
             DECISIONS[decision](entrant, host=request.user, reason=typed(request, "reason"))
@@ -128,7 +133,7 @@ def remove_member(request: HttpRequest, access: Access, entrant: int) -> HttpRes
 
 
 def _entrant_fingerprint(entrant: Entrant) -> str:
-    return fingerprint(entrant.status, entrant.reason, entrant.is_bot, entrant.claim_issued_at)
+    return fingerprint(entrant.status, entrant.reason, entrant.is_bot, entrant.claim_issued_at, entrant.group)
 
 
 def _links_fingerprint(tournament: Tournament) -> str:

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -12,6 +13,7 @@ from ...models import Invitation
 from ...people.invitations import LONGEST_DAYS
 from ...people.rosters import addresses_in, read_roster
 from ...tables.problems import FileError
+from ...tables.source import Source
 from ...tournaments.uploads import read_uploaded
 from .fields import TextBox
 from .uploads import TABLE_INPUT, TABLES
@@ -23,6 +25,17 @@ class EntryNameForm(forms.Form):
         max_length=limits.NAME_LENGTH,
         help_text="It is for this tournament alone, so it can be a pseudonym.",
     )
+
+    def offer_groups(self, label: str, groups: list[str]) -> None:
+        """The choice is never required, so that it holds up nobody's forecasts."""
+        if groups:
+            self.fields["group"] = forms.ChoiceField(
+                label=label,
+                required=False,
+                choices=[("", "Choose later"), *zip(groups, groups, strict=True)],
+                help_text="Whoever sees the leaderboard can see it. Only a host can change it afterwards.",
+            )
+            self.order_fields(["name", "group"])
 
 
 class JoinForm(EntryNameForm):
@@ -50,12 +63,21 @@ class InvitationForm(forms.Form):
         label="Or to everyone in a file", required=False, help_text=TABLES, max_length=255, widget=TABLE_INPUT
     )
 
+    @cached_property
+    def lists(self) -> list[Source]:
+        """What was pasted or uploaded, for any other column that is wanted. Validation fills it."""
+        return []
+
     def clean_addresses(self) -> list[str]:
+        self.lists.append(Source("The pasted list", self.cleaned_data["addresses"].encode()))
         return _checked(lambda: addresses_in(self.cleaned_data["addresses"]))
 
     def clean_roster(self) -> list[str]:
-        file = self.cleaned_data["roster"]
-        return _checked(lambda: read_roster(read_uploaded(file))) if file else []
+        def read() -> list[str]:
+            self.lists.append(source := read_uploaded(self.cleaned_data["roster"]))
+            return read_roster(source)
+
+        return _checked(read) if self.cleaned_data["roster"] else []
 
 
 def _checked(read: Callable[[], list[str]]) -> list[str]:

@@ -38,6 +38,7 @@ ENCODINGS = {
 FORECAST_ROLES = {
     "name": "The column of names",
     "email": "The column of e-mail addresses",
+    "group": "The column of groups, such as sections",
     "made_at": "The column of times",
     "question": "The column of questions, if each row is one forecast",
     "probability": "The column of probabilities, if each row is one forecast",

@@ -64,7 +64,7 @@ class Cells:
         self.blank_rows = np.zeros(0, bool)  # which of the table's rows have no forecast
         self.reasoning: dict[int, str] = {}  # by line
         self.entrant_columns: list[str] = []  # their headings, where each entrant has a column
-        self.read_elsewhere: Collection[int | None] = ()  # columns that are about the questions
+        self.read_elsewhere: Collection[int | None] = ()  # columns about the questions, or of groups
         self.harmless: list[int] = []  # unread columns whose times can make nothing late
 
     def __len__(self) -> int:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import count
@@ -53,6 +53,7 @@ class Entrants:
     emails: Texts
     typed: Mask  # known only by a name that they typed, which someone else may have too
     respelt: list[str]
+    groups: Sequence[str] = ()  # if an import has a column of them
 
     def __len__(self) -> int:
         return len(self.typed)

@@ -40,7 +40,18 @@ from .questions import QuestionsFile, questions_in
 from .shapes import is_wide
 from .tall import entrant_columns, is_tall
 
-NOT_QUESTIONS = {*TIME_NAMES, *BESIDE_A_TIME, "id", "score", "total_points", "age", "year", "grade", "class"}
+NOT_QUESTIONS = {
+    *TIME_NAMES,
+    *BESIDE_A_TIME,
+    "id",
+    "score",
+    "total_points",
+    "age",
+    "year",
+    "grade",
+    "class",
+    "group",
+}
 ABOUT_A_QUESTION = QUESTION_COLUMNS[1:]
 SHORT_KEY = 40
 

@@ -16,6 +16,7 @@ from scoring.cutoffs import NEVER, microseconds
 from .assembler import Assembler
 from .cells import Cells
 from .entrants import Entrants
+from .groups import group_column, read_groups
 from .history import History
 from .hubs import Facts
 from .made_at import read_times
@@ -29,7 +30,7 @@ from .values import Values
 class TableReader:
     asked: QuestionsFile
     options: ReadOptions
-    kept: bool  # whether the times will be stored
+    kept: bool  # whether the times and groups will be stored
     checkpoints: int
     numbers_left: int  # that its tables may still hold
     has_own_questions: bool
@@ -42,7 +43,11 @@ class TableReader:
         cells = Cells(table, lookup, has_cutoffs=has_cutoffs)
         if self.has_own_questions and not is_wide(table):
             cells.read_elsewhere = list(map(table.find, ABOUT_A_QUESTION))
+        group_at = group_column(table, lookup) if self.kept and not own else None
+        cells.read_elsewhere = [*cells.read_elsewhere, group_at]
         entrants = read_cells(cells, lookup, options.same_name, self.hub_facts, own=own)
+        if entrants and group_at is not None:
+            entrants.groups = read_groups(cells, entrants, group_at)
         table.forget_cells()
         values = Values(cells, options)
         moments = read_times(cells, cutoffs, options, kept=self.kept, all_matter=self.checkpoints > 1)

@@ -1,5 +1,6 @@
 """A whole tournament from its forecasts and, unless they say it all, a file of questions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -45,6 +46,8 @@ class TournamentFiles:
     forecasts: History
     notes: list[str]
     checkpoints: int = 1
+    groups: Sequence[str] = ()  # each entrant's, if an import has a column of them
+    group_label: str = ""  # its heading, if the host chose it
 
     def scored(self, *, private: bool | None = None) -> dict[int, QuestionSpec]:
         """The resolved questions, by their place. `private` keeps only the private ones, or the public."""
@@ -107,7 +110,8 @@ def read_tournament(
         _note_perfect(report, specs, history, labels)
     _note_coverage(report, specs, history, asked.cutoffs)
     notes = [*(stated.notes if stated else ()), *report.notes]
-    return TournamentFiles(specs, names, entrants.emails.to_pylist(), labels, history, notes, checkpoints)
+    emails, label = entrants.emails.to_pylist(), dict(options.columns).get("group", "")
+    return TournamentFiles(specs, names, emails, labels, history, notes, checkpoints, entrants.groups, label)
 
 
 def _tables(
