@@ -61,6 +61,16 @@ class Sheet:
             barred = None if barred is None else barred[columns]
         return replace(self, questions=kept, forecasts=forecasts, outcomes=outcomes, barred=barred)
 
+    def followed_by(self, other: "Sheet") -> "Sheet":
+        """With the questions of another sheet, which has the same entrants and checkpoints."""
+        forecasts, outcomes = (
+            np.vstack([self.forecasts, other.forecasts]),
+            np.r_[self.outcomes, other.outcomes],
+        )
+        return replace(
+            self, questions=self.questions + other.questions, forecasts=forecasts, outcomes=outcomes
+        )
+
     def widths(self) -> NDArray[np.int64]:
         return np.array([question.width for question in self.questions], np.int64)
 

@@ -34,6 +34,7 @@ class Migration(migrations.Migration):
                 ),
                 ("revision", models.PositiveIntegerField()),
                 ("excluded", models.JSONField()),
+                ("earlier", models.CharField(max_length=64)),
                 ("outcomes", models.PositiveIntegerField()),
                 ("field", models.PositiveIntegerField()),
                 ("mix", models.JSONField()),

@@ -63,6 +63,7 @@ class CrowdWeights(models.Model):
     tournament = models.OneToOneField(Tournament, models.CASCADE, primary_key=True, related_name="+")
     revision = models.PositiveIntegerField()  # the public one
     excluded = models.JSONField()  # entrant numbers
+    earlier = models.CharField(max_length=64)  # a digest of what it took from earlier rounds
     outcomes = models.PositiveIntegerField()
     field = models.PositiveIntegerField()
     mix = models.JSONField()

@@ -1,9 +1,11 @@
 """The questions in a board's terms: as they stand now, and as a board stores them."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from competitions.models import Question, Tournament
+from competitions.boards.terms import stored_terms
+from competitions.models import Board, Question, Tournament
 from scoring import results
 
 
@@ -33,6 +35,13 @@ def ended_questions(
         _ended(questions[row["number"]], row["outcome"], datetime.fromisoformat(row["cutoff"]), checkpoints)
         for row in stored
     )
+
+
+def terms_of_both(board: Board, public: Board | None) -> results.Terms:
+    """A board's terms at the cutoffs, with the public board's questions, which a private one may lack."""
+    rows = {row["number"]: row for each in (public, board) if each for row in each.questions}
+    ended = ended_questions(board.tournament, [rows[number] for number in sorted(rows)])
+    return replace(stored_terms(board).at_cutoffs(), questions=ended)
 
 
 def _ended(question: Question, outcome: str | None, cutoff: datetime, checkpoints: int) -> results.Question:

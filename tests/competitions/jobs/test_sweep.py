@@ -18,6 +18,7 @@ from tests.factories import (
     make_entrant,
     make_question,
     make_tournament,
+    move_crowds,
     played_tournament,
     resolve_all,
     work,
@@ -102,7 +103,7 @@ def test_idle_tournaments_add_no_query_to_a_sweep(set_clock, settings):
             forecast(make_entrant(cup), make_question(cup), 0.5)
         make_test_set(f"test-set-{batch}")
         for _ in range(3):  # by the third minute, every live crowd has caught up
-            work()
+            work(), move_crowds()
             set_clock(in_days(0.001))
             with CaptureQueriesContext(connection) as queries:
                 sweep()

@@ -32,6 +32,11 @@ class Owners:
         whole[:, : rows.shape[1]] = rows[:, : self.size]
         return whole
 
+    def own_entries(self, rows: Rows) -> Rows:
+        """Only the columns of active owners' main entries, for forecasts whose order in time is not known."""
+        rows[:, self.left_out] = rows[:, self._numbers[self._numbers != self._mains]] = MISSED
+        return rows
+
     def one_each(self, question: Question, moment: datetime, standing: Rows) -> Rows:
         """Of the forecasts that stand at that moment, each owner's latest."""
         rows = self.widen(standing)

@@ -20,6 +20,7 @@ from scoring.sheet import SheetQuestion
 
 from ..forecasts.gathering import Moments, Rows, gather_rows
 from ..sheets import Sheets
+from .earlier_rounds import EarlierRounds
 from .owners import Owners
 
 MOST_LESSONS, MOST_CELLS = 200, 2**30  # times that one replay learns, and forecasts that those read in all
@@ -28,9 +29,15 @@ Said = dict[str, Any]  # the fields of a `CrowdForecast`, but for its time
 
 
 class PublicRecord:
-    """The resolved public questions at their cutoffs, by owner."""
+    """The resolved public questions at their cutoffs, and those of earlier rounds, by owner."""
 
-    def __init__(self, tournament: Tournament, owners: Owners, still_working: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        tournament: Tournament,
+        owners: Owners,
+        earlier: EarlierRounds,
+        still_working: Callable[[], None],
+    ) -> None:
         with one_revision(Tournament.objects.get(pk=tournament.pk)):
             terms = current_terms(tournament).at_cutoffs()
             resolved = tournament.questions.filter(private=False, resolution__annulled=False)
@@ -44,8 +51,11 @@ class PublicRecord:
         ):
             rows = self.sheet.forecasts[end - ended.shape.width : end]
             rows[:] = owners.one_each(question, terms.moments(ended)[0], rows)
-        self._order = sorted(range(len(questions)), key=lambda place: resolved_at(questions[place]))
-        self.times = [resolved_at(questions[place]) for place in self._order]
+        known_at = list(map(resolved_at, questions))
+        for published_at, sheet in earlier.sheets(owners):
+            self.sheet = self.sheet.followed_by(sheet)
+            known_at += [published_at] * len(sheet.questions)
+        self._order, self.times = sorted(range(len(known_at)), key=known_at.__getitem__), sorted(known_at)
 
     def learn(self, count: int | None = None) -> crowd.Weights:
         """From the first so many to resolve, or from all."""
@@ -62,12 +72,13 @@ def current_weights(
     tournament: Tournament, owners: Owners, still_working: Callable[[], None]
 ) -> tuple[crowd.Weights, CrowdWeights | None]:
     """The weights, and a row to store if they are new."""
-    basis = {"revision": tournament.public_revision, "excluded": owners.left_out}
+    earlier = EarlierRounds(tournament)
+    basis = {"revision": tournament.public_revision, "excluded": owners.left_out, "earlier": earlier.digest}
     stored = CrowdWeights.objects.filter(tournament=tournament).first()
     if stored and all(getattr(stored, name) == value for name, value in basis.items()):
         places = np.frombuffer(stored.places, FLOATS)
         return crowd.Weights(stored.outcomes, places, stored.field, np.array(stored.mix)), None
-    weights = PublicRecord(tournament, owners, still_working).learn()
+    weights = PublicRecord(tournament, owners, earlier, still_working).learn()
     arrays = {"places": weights.places.astype(FLOATS).tobytes(), "mix": weights.mix.tolist()}
     return weights, CrowdWeights(tournament=tournament, **vars(weights) | arrays | basis)
 
@@ -97,7 +108,7 @@ def replay(
     Only an import asks for so many at once that some must use weights from a little earlier.
     """
     owners, standing = Owners(tournament), gather_rows(wanted, lambda done: still_working())
-    record = PublicRecord(tournament, owners, still_working)
+    record = PublicRecord(tournament, owners, EarlierRounds(tournament), still_working)
     by_outcomes = defaultdict(list)
     for question, moments in wanted.items():
         own_outcome = resolved_at(question) if question.resolution and not question.private else None

@@ -1,7 +1,7 @@
 """How the crowd has done: its score on a board, and its losses beside those of other ways to pool."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -18,7 +18,7 @@ from scoring import registry, results
 from scoring.grid import LOSS_SCALE, Units
 from scoring.lab import online
 
-from ..terms import ended_questions
+from ..terms import ended_questions, questions_as_stored, terms_of_both
 from .pooling import replay
 from .reading import OWNERS
 
@@ -62,10 +62,8 @@ def track_record(board: Board, still_working: Callable[[], None]) -> list[dict[s
     """The rows of `crowd_rows`, as an `Analysis` stores them. A private board's cover public ones too."""
     tournament = board.tournament
     public = tournament.boards.filter(scope=Scope.PUBLIC, created_at__lte=board.created_at)
-    boards = public.order_by("revision").last(), board
-    rows = {row["number"]: row for each in boards if each for row in each.questions}
-    ended = [rows[number] for number in sorted(rows)]
-    terms = replace(stored_terms(board).at_cutoffs(), questions=ended_questions(tournament, ended))
+    terms = terms_of_both(board, public.order_by("revision").last())
+    ended = questions_as_stored(terms)
     scored, cutoffs = (
         _scored(tournament, terms, still_working),
         [terms.moments(q)[0] for q in terms.questions],
