@@ -6,7 +6,9 @@ from .sites import embedded_site, step
 from .timing import Row, compared, format_time
 
 # Each step fills a scratch site, and ends with `print_beside_a_board`.
-PAGES: dict[str, str] = {}
+PAGES: dict[str, str] = {
+    "A slice of a board of 200 × 10,000": "slice_steps.slices",
+}
 
 
 def rows(device: str) -> Iterator[Row]:

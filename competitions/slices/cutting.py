@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from scoring import registry
 from scoring.analysis.by_topic import TopicScores, topic_mechanism
+from scoring.analysis.resampling import FEWEST_QUESTIONS
 from scoring.scores import rank_lowest_first
 
 from ..boards.reading import LoadedBoard, LoadedRanking
@@ -28,6 +29,10 @@ class Slice(LoadedBoard):
     group: str
     overall: LoadedRanking  # the official one that it was cut from
     pending: bool  # the topic's scores are on their way, so it is empty
+
+    @property
+    def provisional(self) -> bool:
+        return self.question_count < FEWEST_QUESTIONS
 
     def require_ready(self) -> None:
         """For the API and the CSV, where an empty slice could pass for the real one."""

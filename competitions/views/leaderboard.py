@@ -195,7 +195,7 @@ def _rows_html(
         "detailed": detailed,
         "intervals": uncertainty.intervals,
         "odds": uncertainty.odds,
-        "lottery": mechanism.lottery,
+        "lottery": mechanism.lottery or isinstance(board, Slice),  # neither has medals
         "of_best_scores": board.of_best_scores,
     }
     context |= {"rows": shown, "slug": access.tournament.slug, "bots_can_win": access.tournament.bots_can_win}

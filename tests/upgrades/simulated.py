@@ -22,6 +22,8 @@ from competitions.people.teams import join_team, renew_team_link
 from competitions.proposals.deciding import accept_proposal, decline_proposal
 from competitions.proposals.proposing import propose_question
 from competitions.sharing.logos import as_png, set_logo
+from competitions.slices.assigning import set_groups
+from competitions.slices.lists import Listed
 from competitions.tournaments.closes import note_every_close
 from tests import publishing
 from tests.competitions.formats.submissions.worlds import add_bar, make_test_set, send, source
@@ -71,9 +73,14 @@ def play():
         )
         host = host_of(tournament)
         make_observer(tournament)
-        questions = [make_question(tournament, **fields) for fields, _ in QUESTIONS]
+        questions = [
+            make_question(tournament, topic=f"Simulated {at % 2}", **fields)
+            for at, (fields, _) in enumerate(QUESTIONS)
+        ]
         entrants = [make_entrant(tournament, f"Simulated {n}", is_bot=n == 1) for n in range(1, ENTRANTS + 1)]
         entrants.insert(-1, _named_bot(entrants[1], questions[0]))
+        listed = [Listed("Simulated A", "", each.name) for each in entrants[:3]]
+        set_groups(tournament, [*listed, Listed("Simulated B", "simulated@example.org")], host=host)
         for count in len(questions) - 1, 2, 2:
             for entrant in entrants:
                 for question in chance.sample(questions, count):

@@ -151,7 +151,7 @@ def test_the_page_the_csv_and_the_api_show_one_slice_and_say_that_it_decides_not
         (row.select_one(".name").text, row.select_one(".overall").text) for row in soup.select("tbody tr")
     ]
     assert shown == [(name, str(row["overall_rank"])) for name, row in listed.items()]
-    assert "no prize" in says(page)["slice"]
+    assert "no prize" in says(page)["slice"] and "early" in says(page) and not soup.select(".rank-1")
     assert [each.text for each in soup.select(".slicing [selected]")] == ["Rain & snow", "A"]
     lines = csv_rows(client.get(soup.find("a", string="Download CSV")["href"]))
     assert [(line["forecaster"], line["overall_rank"]) for line in lines] == shown
