@@ -20,7 +20,7 @@ REPEATS = 30
 
 def print_beside_a_board(reader: User | None, paths: Sequence[str]) -> None:
     """As JSON: the seconds for the first of these pages, then their median and that of a board."""
-    host, plan = account("board-host"), Plan(questions=10)
+    host, plan = account("board-host", is_superuser=True), Plan(questions=10)
     for question in fill("board", plan, host, []).questions.all():
         outcome = plan.outcome_of(question.number)
         resolve_question(question, host=host, outcome=outcome, known_at=timezone.now(), confirmed=True)

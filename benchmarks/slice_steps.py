@@ -17,7 +17,7 @@ TOPICS, GROUPS = [f"topic{at}" for at in range(10)], [f"group{at}" for at in ran
 
 
 def slices() -> None:
-    host, plan = account("host"), Plan()
+    host, plan = account("host", is_superuser=True), Plan()
     tournament = fill(SLUG, plan, host, [])
     update_tournament(tournament, host=host, groups=GROUPS)
     for rows, field, names in (tournament.questions, "topic", TOPICS), (tournament.entrants, "group", GROUPS):
