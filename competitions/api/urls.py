@@ -20,6 +20,7 @@ from . import (
     site,
     teams,
     tournaments,
+    track_records,
 )
 from .questions import crowd, experiments, exports, forecasts, proposals, questions, reasoning, resolutions
 from .questions.results import SealedForecasts
@@ -40,6 +41,10 @@ ROUTES: list[tuple[Any, ...]] = [
     ("schema/", site.Schema, "schema"),
     ("mechanisms/", site.Mechanisms, "mechanisms"),
     ("me/", me.Me, "me"),
+    ("me/record/", track_records.OwnRecord, "track_record"),
+    ("me/record/forecasts.csv", track_records.OwnRecordExport, "track_record_csv"),
+    ("me/record/link/", track_records.RecordLink, "record_link"),
+    ("records/<slug:token>/", track_records.OneSharedRecord, "shared_record"),
     ("tournaments/", tournaments.Tournaments, "tournaments"),
     (T, tournaments.OneTournament, "tournament"),
     (f"{T}join/", entry.Join, "join"),

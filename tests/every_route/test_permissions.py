@@ -45,6 +45,10 @@ RULES = {
     **rule("send_confirmation revoke_token api_claims", None, ACCOUNTS),
     **rule("people", ADMINISTRATORS),
     **rule("change_hosting issue_reset_link", None, ADMINISTRATORS),
+    # Track records
+    **rule("track_record track_record_csv api_track_record api_track_record_csv", ACCOUNTS),
+    **rule("share_record api_record_link", ACCOUNTS, ACCOUNTS),
+    **rule("shared_record shared_record_csv api_shared_record", ANYONE),
     # The site
     **rule("home mechanisms mechanism playground api_reference api_root api_schema api_mechanisms", ANYONE),
     **rule("api_unknown", ANYONE, ANYONE),

@@ -51,6 +51,7 @@ from tests.factories import (
 from .routes import Route, all_routes
 from .with_proposals import add_proposals
 from .with_slices import add_groups
+from .with_track_records import share_records
 
 NAMES = ["Ada", "Ben", "Cy", "Di"]
 FORMATS = QUESTIONS, TEST_SET = Tournament.Format.values
@@ -189,6 +190,7 @@ def build_world(text="{}", solution=SOLUTION, **settings):
         "uidb36": ["0"],
         "key": ["none"],
         "unknown": ["nowhere/"],
+        **share_records(entrants, text),
     }
     arguments = {
         QUESTIONS: _furnish(tournament, entrants[0], people, text, failing="experiment")

@@ -25,6 +25,7 @@ from competitions.sharing.logos import as_png, set_logo
 from competitions.slices.assigning import set_groups
 from competitions.slices.lists import Listed
 from competitions.tournaments.closes import note_every_close
+from competitions.track_records.sharing import share_record
 from tests import publishing
 from tests.competitions.formats.submissions.worlds import add_bar, make_test_set, send, source
 from tests.factories import (
@@ -106,6 +107,7 @@ def play():
     resolve(tournament.questions.get(number=1), "no")
     publishing.publish(tournament)
     work()
+    share_record(entrants[2].user, name="Simulated 3", tournaments=[tournament.slug])
     set_logo(tournament, as_png(Image.new("RGB", (4, 2), "teal")), host=host)
     add_webhook(tournament, "http://127.0.0.1:9/simulated", ["result.published"], host=host)
     Webhook.objects.update(secret="whsec_" + "A" * 44)
