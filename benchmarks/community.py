@@ -7,6 +7,8 @@ from .timing import Row, compared, format_time
 
 # Each step fills a scratch site, and ends with `print_beside_a_board`.
 PAGES: dict[str, str] = {
+    "A track record of 10,000 forecasts in 4 tournaments": "track_record_steps.a_few_large",
+    "A track record of 10,000 forecasts in 500 tournaments": "track_record_steps.many_small",
     "A slice of a board of 200 × 10,000": "slice_steps.slices",
 }
 
