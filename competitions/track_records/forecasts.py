@@ -114,7 +114,8 @@ def _crowds(wanted: Sequence[Ended]) -> dict[int, list[int] | None]:
 
     The ORM cannot ask for pairs, and would read every checkpoint.
     """
-    found, adapt = {}, cache(connection.ops.adapt_datetimefield_value)
+    found: dict[int, list[int] | None] = {}
+    adapt = cache(connection.ops.adapt_datetimefield_value)
     with connection.cursor() as cursor:
         for start in range(0, len(wanted), SOUGHT):
             batch = wanted[start : start + SOUGHT]

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Literal
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -38,11 +38,10 @@ def track_record_csv(request: HttpRequest) -> HttpResponseBase:
 
 @require_safe
 @page
-def shared_record(request: HttpRequest, token: str) -> HttpResponse:
+def shared_record(request: HttpRequest, token: str) -> HttpResponseBase:
     shared = shared_as(token)
     context = _record(request, shared_track_record(shared, request.user), "They") | {"shared": shared}
-    response = render(request, "competitions/track_records/shared.html", context)
-    return _unindexed(response)
+    return _unindexed(render(request, "competitions/track_records/shared.html", context))
 
 
 @require_safe
@@ -74,7 +73,7 @@ def share(request: HttpRequest) -> HttpResponse:
     return render(request, "competitions/track_records/share.html", context)
 
 
-def _unindexed(response: Any) -> Any:
+def _unindexed(response: HttpResponseBase) -> HttpResponseBase:
     response["X-Robots-Tag"] = "noindex"  # or a search engine's copy would outlast a withdrawal
     return response
 
@@ -87,7 +86,7 @@ def _record(request: HttpRequest, record: TrackRecord, who: str) -> dict[str, An
         "figures": figures,
         "who": who,
         "page": entries,
-        "rows": record.rows(entries.object_list),
+        "rows": record.rows(list(entries)),
         "periods": [(dateformat.format(start, style), each) for start, each in figures.over_time],
         "topics": figures.topics[:TOPICS] if any(topic for topic, _ in figures.topics) else [],
         "time_chart": _time_chart(figures, who) if figures.accuracy.compared else None,
@@ -102,7 +101,7 @@ def _time_chart(figures: Figures, who: str) -> dict[str, Any]:
     ends = sorted({periods[0][0], periods[-1][0]})
     ticks = [(day.toordinal(), dateformat.format(day, DATE_FORMATS[figures.period])) for day in ends]
     margin = max(own[-1][0] - own[0][0], 1) / 20
-    style: Any = "line" if periods[1:] else "dots"
+    style: Literal["line", "dots"] = "line" if periods[1:] else "dots"
     return chart(
         f"The average loss in each {figures.period}, on the questions that had a crowd. Lower is better.",
         Axis("", own[0][0] - margin, own[-1][0] + margin, ticks),
