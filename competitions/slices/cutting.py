@@ -65,7 +65,8 @@ def slice_of(
     if group:
         members = tournament.entrants.filter(group=group).values_list("number", flat=True)
         ranking = _among(ranking, list(members))
-    return Slice(**fields | {"rankings": {mechanism: ranking}}, topic=topic, group=group, overall=overall)
+    fields["rankings"] = {mechanism: ranking}
+    return Slice(**fields, topic=topic, group=group, overall=overall)
 
 
 def _topic_scores(board: LoadedBoard, topic: str) -> TopicScores | None:
