@@ -10,6 +10,8 @@ PAGES: dict[str, str] = {
     "A track record of 10,000 forecasts in 4 tournaments": "track_record_steps.a_few_large",
     "A track record of 10,000 forecasts in 500 tournaments": "track_record_steps.many_small",
     "A slice of a board of 200 × 10,000": "slice_steps.slices",
+    "A thread of 5,000 comments": "thread_steps.comments",
+    "A question's thread of 5,000, nearly all replies to one": "thread_steps.replies",
 }
 
 

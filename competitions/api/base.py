@@ -43,10 +43,11 @@ class Who(Enum):
     ACCOUNT = "Any account"
     ENTRANT = "Entrants"
     FORECASTER = "Entrants and hosts"
+    MEMBER = "Entrants and hosts, in any format"
     HOST = "Hosts"
 
 
-OPEN_TO_BOTS = (Who.ANYONE, Who.ENTRANT, Who.FORECASTER)
+OPEN_TO_BOTS = (Who.ANYONE, Who.ENTRANT, Who.FORECASTER, Who.MEMBER)
 
 
 class Endpoint(APIView):
@@ -175,8 +176,8 @@ def _file_of(request: Request, access: Access | None) -> Source:
 def _admit(request: Request, access: Access | None, who: Who) -> None:
     if who is not Who.ANYONE and not request.user.is_authenticated:
         raise NotAuthenticated("Send a token, as “Authorization: Bearer TOKEN”.")
-    role = "is_forecaster" if who is Who.FORECASTER else "is_member"
-    if who in (Who.ENTRANT, Who.FORECASTER) and not (access and getattr(access, role)):
+    role = {Who.ENTRANT: "is_member", Who.FORECASTER: "is_forecaster", Who.MEMBER: "takes_part"}.get(who)
+    if role and not (access and getattr(access, role)):
         raise Forbidden("not_an_entrant", "Join this tournament first, and wait for approval if it needs it.")
     if who is Who.HOST and not (access and access.is_host):
         raise Forbidden("hosts_only", "Only a host of this tournament can do that.")

@@ -5,6 +5,7 @@ from django.urls import path, re_path
 from ..formats.routes import only_under
 from ..models import Tournament
 from . import (
+    discussion,
     entry,
     explanations,
     groups,
@@ -66,6 +67,11 @@ ROUTES: list[tuple[Any, ...]] = [
     (f"{P}withdrawal/", proposals.ProposalWithdrawal, "withdraw_proposal", QUESTIONS),
     (f"{P}acceptance/", proposals.ProposalAcceptance, "accept_proposal", QUESTIONS),
     (f"{P}declining/", proposals.ProposalDeclining, "decline_proposal", QUESTIONS),
+    (f"{Q}comments/", discussion.QuestionComments, "question_comments", QUESTIONS),
+    (f"{T}comments/", discussion.TournamentComments, "comments"),
+    (f"{T}comments/<slug:comment_id>/", discussion.OneComment, "comment"),
+    (f"{T}moderation/", discussion.Moderation, "moderation"),
+    (f"{T}moderation/waiting/", discussion.WaitingComments, "waiting_comments"),
     (f"{T}resolutions/", resolutions.ResolutionBatch, "resolution_batch", QUESTIONS),
     (f"{T}forecasts/", forecasts.Forecasts, "forecasts", QUESTIONS),
     (f"{T}forecasts/batch/", forecasts.ForecastBatch, "forecast_batch", QUESTIONS),

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..core.features import PersonalData
-from ..models import Comment, Mute, ReplyAlert, User
+from ..models import Comment, Entrant, Mute, ReplyAlert, User
 
 
 class OwnComments(PersonalData):
@@ -13,11 +13,11 @@ class OwnComments(PersonalData):
 
     def of_account(self, user: User) -> dict[str, Any]:
         own = Comment.objects.filter(author=user).exclude(text="").order_by("id")
-        rows = own.values_list("tournament__slug", "question__number", "text", "made_at")
+        rows = own.values_list("tournament__slug", "question__key", "text", "made_at")
         return {
             "discussion": [
-                {"tournament": slug, "question": number, "text": text, "made_at": made_at.isoformat()}
-                for slug, number, text, made_at in rows
+                {"tournament": slug, "question": key, "text": text, "made_at": made_at.isoformat()}
+                for slug, key, text, made_at in rows
             ],
             "muted_in": sorted(Mute.objects.filter(user=user).values_list("tournament__slug", flat=True)),
         }
@@ -29,3 +29,6 @@ class OwnComments(PersonalData):
         own.update(text="", author=None)
         for model in Mute, ReplyAlert:
             model.objects.filter(user=user).delete()
+
+    def join_team(self, entrant: Entrant, team: Entrant) -> None:
+        entrant.comments.update(entrant=team)

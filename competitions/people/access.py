@@ -102,6 +102,10 @@ class Access:
         return self.entrant is not None and self.entrant.status in MEMBER_STATUSES
 
     @property
+    def takes_part(self) -> bool:
+        return self.is_member or self.is_host
+
+    @property
     def can_forecast(self) -> bool:
         return self.entrant is not None and self.entrant.status == Entrant.Status.ACTIVE
 

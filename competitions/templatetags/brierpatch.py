@@ -92,6 +92,7 @@ def tournament_tabs(context: template.Context, access: Access) -> SafeString:
         (pages.entering_tab, pages.shows_entering_tab(access)),
         (Tab("Leaderboard", "leaderboard"), True),
         *((each, True) for each in pages.more_tabs),
+        (Tab("Discussion", "discussion"), True),
         (Tab("Result", "result"), tournament.sealed_at is not None),
         (Tab("My record", "own_record", subpages=None), access.is_member),
         (Tab("Team", "team", subpages=None), access.is_member and tournament.team_size > 1),
@@ -117,6 +118,7 @@ def console_tabs(context: template.Context, tournament: Tournament) -> SafeStrin
 @register.simple_tag(takes_context=True)
 def minor_console_tabs(context: template.Context, tournament: Tournament) -> SafeString:
     tabs = [
+        Tab("Comments", "moderate"),
         Tab("Mail", "announce"),
         Tab("Webhooks", "webhooks"),
         *pages_of(tournament).more_console_tabs,

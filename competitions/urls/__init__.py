@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path
 
 from ..api.reference import reference
-from . import console, pages, proposals, publishing, questions, submissions, track_records
+from . import console, discussion, pages, proposals, publishing, questions, submissions, track_records
 
 app_name = "competitions"
 
@@ -11,6 +11,7 @@ urlpatterns = [
     path("api/", reference, name="api_reference"),
     *pages.urlpatterns,
     *console.urlpatterns,
+    *discussion.urlpatterns,
     *publishing.urlpatterns,
     *questions.urlpatterns,
     *proposals.urlpatterns,

@@ -1,5 +1,6 @@
 """Under each crowd rule, nobody can tell apart two seasons that differ only in what it hides from them."""
 
+import re
 from datetime import timedelta
 
 import pytest
@@ -8,10 +9,11 @@ from django.db import transaction
 
 from competitions.jobs.worker import sweep
 from competitions.models import Run
-from tests.factories import make_entrant, resolve, work
+from tests.factories import make_entrant, resolve, verified, work
 
 from .test_leaks import START, look
-from .world import answer, build_world, resolve_public
+from .with_discussion import answer_ada, whisper
+from .world import QUESTIONS, answer, build_world, resolve_public
 
 pytestmark = [pytest.mark.django_db, pytest.mark.either_database]
 
@@ -86,3 +88,44 @@ def test_the_crowds_weights_follow_public_outcomes_and_no_private_one():
     assert season("always", ["outcomes"], roles) == season("always", [], roles)
     plain, other = (season("always", each, roles, "api_crowd_forecasts") for each in ([], ["public outcome"]))
     assert all(plain[role] != other[role] for role in roles)
+
+
+@pytest.mark.parametrize(
+    ("rule", "read_the_open_thread"),
+    [
+        ("resolved", set()),
+        ("closed", set()),
+        ("answered", {"observer", "entrant", "mail"}),
+        ("always", {"observer", "entrant", "mail", "newcomer", "visitor"}),
+    ],
+)
+def test_each_rule_shows_comments_and_mails_replies_to_exactly_those_it_names(
+    rule, read_the_open_thread, smtp
+):
+    routes = "discussion comment question api_comments api_question_comments own_data"
+
+    def seen_after(secret):
+        with transaction.atomic():
+            secret()
+            sweep()
+            work()
+            seen = {role: look(world, roles=[role], only=routes.split()) for role in roles}
+            seen["mail"] = [re.sub(r"/opt-out/\S+", "", each.get_content()) for each in smtp.take()]
+            transaction.set_rollback(True)
+        return seen
+
+    def notice(secret):
+        return {who for who, seen in seen_after(secret).items() if seen != plain[who]}
+
+    with time_machine.travel(START, tick=False):
+        world = build_world(mechanism="standard", crowd=rule)
+        world.people["newcomer"] = make_entrant(world.tournament, "New").user
+        world.arguments[QUESTIONS]["number"] = [world.questions[key].number for key in ("open", "private")]
+        verified(world.people["entrant"])
+        answer(world.entrants[1], world.questions["open"], 0.5)
+        roles = ["visitor", "newcomer", "entrant", "observer"]
+        plain = seen_after(lambda: None)
+        assert notice(lambda: answer_ada(world, world.questions["open"], "approved")) == read_the_open_thread
+        # The private questions are open, and hide their crowds under every rule.
+        assert notice(lambda: answer_ada(world, None)) == {"observer"}
+        assert notice(lambda: whisper(world)) == set()

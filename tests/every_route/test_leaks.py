@@ -25,6 +25,7 @@ from tests import publishing
 from tests.competitions.formats.submissions.worlds import SOLUTION, lock_in, open_board, send, set_solution
 from tests.factories import host_of, in_days, resolve, verified, work
 
+from .with_discussion import whisper
 from .with_slices import slices
 from .with_track_records import RECORD_ROUTES
 from .world import (
@@ -82,6 +83,7 @@ def busy(world, day):
                 entrant, questions["first"], "Hush", private=True, author=entrant.user, arrived_at=START
             )
         answer(world.tournament.entrants.get(user=host), questions["private colour"], 0.1, reasoning="I know")
+        whisper(world)
         resolve(questions["private"], 1, source="A secret source", known_at=START)
     if day == 2:
         resolve(questions["private colour"], "Blue")

@@ -86,6 +86,11 @@ RULES = {
     **rule("review_proposals", HOSTS),
     **rule("review_proposal", HOSTS, HOSTS),
     **rule("decline_proposal api_decline_proposal api_accept_proposal", None, HOSTS),
+    # Discussion
+    **rule("discussion comment api_comments api_question_comments", ANYONE, ENTRANTS | HOSTS),
+    **rule("api_comment", None, ENTRANTS | HOSTS),
+    **rule("moderate api_moderation", HOSTS, HOSTS),
+    **rule("api_waiting_comments", HOSTS),
     # Teams and test sets
     **rule("team submit api_team api_submissions", ENTRANTS, ENTRANTS),
     **rule("leave_team choose_final unchoose_final api_team_link api_final", None, ENTRANTS),

@@ -63,7 +63,8 @@ def test_hostile_text_is_shown_everywhere_and_runs_nowhere():
 def test_hostile_text_stays_text_in_mail_and_webhooks(smtp, receiver, set_clock):
     world = build_world(HOSTILE)
     tournament, host = world.tournament, host_of(world.tournament)
-    verified(world.people["entrant"])
+    for user in world.people["entrant"], host:
+        verified(user)
     add_webhook(tournament, receiver.url, list(event_choices(tournament)), host=host)
     send_announcement(tournament, HOSTILE + "\r\nBcc: eve@example.org", HOSTILE, host=host)
     resolve_public(world)

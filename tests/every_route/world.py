@@ -49,6 +49,7 @@ from tests.factories import (
 )
 
 from .routes import Route, all_routes
+from .with_discussion import add_comments
 from .with_proposals import add_proposals
 from .with_slices import add_groups
 from .with_track_records import share_records
@@ -205,6 +206,7 @@ def build_world(text="{}", solution=SOLUTION, **settings):
     join_team(tournament, mate, arguments[QUESTIONS]["team_token"][0])
     answer(enter_as_host(tournament, host), questions["first"], 0.6, reasoning=text.format("Host's why"))
     add_groups([tournament, test_set], host, text)
+    add_comments([tournament, test_set], people, arguments, text)
     tokens = {role: create_token(user, "Own", seed="same") for role, user in people.items() if user.pk}
     return World(tournament, test_set, questions, entrants, people, arguments, tokens)
 

@@ -10,8 +10,8 @@ from django.db import IntegrityError, transaction
 from django.test import Client
 
 from competitions.models import (
-    Comment,
     Forecast,
+    PrivateComment,
     Result,
     StandingForecasts,
     Submission,
@@ -106,7 +106,7 @@ def print_data_files():
 
 
 def bots_and_sharing():
-    comments = Comment.objects.values_list("entrant__bot__name", "entrant__spare_of", "text")
+    comments = PrivateComment.objects.values_list("entrant__bot__name", "entrant__spare_of", "text")
     return {
         "comments": list(comments),
         "webhooks": list(Webhook.objects.values_list("url", "secret", "events")),
@@ -126,7 +126,7 @@ def published():
         "prices": test_set(
             "prices", ("number", "public_score", "private_score", "final", "late", "description")
         ),
-        "bots and sharing": bots_and_sharing() if Comment.objects.exists() else {},
+        "bots and sharing": bots_and_sharing() if PrivateComment.objects.exists() else {},
         "results": {str(version): result(version) for [version] in rows("results/", ["version"])},
     }
 

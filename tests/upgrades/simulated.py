@@ -27,6 +27,7 @@ from competitions.slices.lists import Listed
 from competitions.tournaments.closes import note_every_close
 from competitions.track_records.sharing import share_record
 from tests import publishing
+from tests.competitions.discussion.talking import say
 from tests.competitions.formats.submissions.worlds import add_bar, make_test_set, send, source
 from tests.factories import (
     CHOICE,
@@ -95,6 +96,8 @@ def play():
     note_every_close()
     publishing.publish(test_set), publishing.publish(prices)
     send(prices.entrants.get(number=1), 200, 100, 300, 50, description="A simulated late one.")
+    asked = say(questions[0], entrants[2].user, "A *simulated* comment.")
+    say(questions[0], host, "A simulated reply.", to=asked)
     clarify_question(questions[0], "A simulated clarification.", host=host)
     disqualify_entrant(entrants[-1], host=host, reason="A simulated second account.")
     for question, (_, outcome) in zip(questions, QUESTIONS, strict=True):

@@ -31,7 +31,7 @@ class Reasonings(Endpoint):
     @operation("list_reasoning", Who.ANYONE, query=Paged(), returns=page_of(ReasoningSerializer))
     def get(self, request: Request, access: Access, number: int, query: dict[str, Any]) -> Any:
         """Each entrant's last that counted, once you see the outcome. Hosts and observers get it sooner."""
-        readable = readable_reasoning(access, seen_question(access, number=number))
+        readable = list(readable_reasoning(access, seen_question(access, number=number)))
         return paged(request, readable, lambda ids: each(ReasoningSerializer)(list(reasoned_forecasts(ids))))
 
 

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from competitions.core.errors import Conflict, Invalid
 from competitions.models import CrowdPoint, Question, Tournament
+from competitions.models.discussion import SHOWN_WITH_THE_CROWD
 from competitions.tournaments.closes import require_future
 
 from ..capacity import require_capacity
@@ -18,6 +19,11 @@ def follow_settings(tournament: Tournament, before: Tournament, changed: Collect
     if hides_crowd and CrowdPoint.objects.filter(question__tournament=tournament, for_entrants=True).exists():
         message = "Entrants may have seen the crowd on open questions, so it must stay shown."
         raise Conflict("crowd_shown", message, item="crowd")
+    if hides_crowd and tournament.comments.filter(SHOWN_WITH_THE_CROWD).exists():
+        message = (
+            "Entrants may have read each other's comments on open questions, so the crowd must stay shown."
+        )
+        raise Conflict("comments_shown", message, item="crowd")
     if "options" in changed or "mechanism" in changed:
         check_kinds(tournament, set(tournament.questions.values_list("kind", flat=True)))
     if "closes_at" in changed:

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
+from django.db.models import Q
 from django.utils import timezone
 
 from competitions.core import limits
 from competitions.core.errors import Conflict, Invalid, Refusal
 from competitions.core.options_and_ranges import SHAPE_FIELDS, check_shape, shape_columns
 from competitions.models import Question, Tournament, User
+from competitions.models.discussion import SHOWN_WITH_THE_CROWD, UNREAD
 from competitions.people.host_actions import RUNNING, host_action
 from competitions.tournaments.amendments import apply_changes, check_fields, record_amendment
 from competitions.tournaments.closes import require_future
@@ -110,6 +112,7 @@ def reopen_questions(
             raise Refusal.together(
                 [Conflict("cannot_reopen", message.format(key), item=key) for key in barred]
             )
+        _require_comments_read(tournament)
         columns = _columns(tournament, {"closes_at": closes_at})
         require_future(columns["closes_at"])
         entry.details = {"closes_at": columns["closes_at"]}
@@ -204,6 +207,19 @@ def checked_shape_columns(shape: Shape) -> dict[str, Any]:
     return shape_columns(shape)
 
 
+def _require_comments_read(tournament: Tournament) -> None:
+    """While nothing is open comments need no approval, so one may have given a forecast away."""
+    shown = Q(for_hosts=False) | Q(question__revealed=True)
+    if tournament.crowd != Tournament.Crowd.RESOLVED:
+        shown |= Q(question__private=False, question__close_passed=True)
+    if tournament.comments.filter(UNREAD, shown).exists():
+        raise Conflict(
+            "unread_comments",
+            "Entrants may have seen comments that no host has read. Deal with them under “Comments”, in "
+            "“All unread”. Then reopen a question only if none gave away a forecast on it.",
+        )
+
+
 def _in_use(question: Question) -> bool:
     return bool(question.hosts_only_outcome) or question.forecasts.exists() or question.resolutions.exists()
 
@@ -224,6 +240,10 @@ def _check_changes(question: Question, changes: Mapping[str, Any]) -> None:
         raise Conflict(
             "crowd_shown", "This question has a live crowd, so its private flag is fixed.", item="private"
         )
+    discussed = question.comments.filter(SHOWN_WITH_THE_CROWD)
+    if "private" in changes and question.private and discussed.exists():
+        message = "Entrants may have read each other's comments on this question, so it cannot be private."
+        raise Conflict("comments_shown", message, item="private")
     if "closes_at" in changes and question.revealed:
         raise Conflict("revealed", "This question can never take forecasts again.", item="closes_at")
     if "closes_at" in changes and question.close_passed:

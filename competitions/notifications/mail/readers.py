@@ -34,7 +34,7 @@ def next_readers(notice: Notice, count: int, *, among: Q | None = None) -> list[
     before_it = notice.tournament.entrants.filter(
         ranked | Q(number__lt=OuterRef("number")), user=OuterRef("user"), status=Entrant.Status.ACTIVE
     )
-    willing = _user_gets_notices()
+    willing = user_gets_notices()
     mates = Teammate.objects.filter(willing).select_related("user__brierpatch_profile")
     entrants = (
         notice.tournament.entrants.annotate(reads=willing)
@@ -54,14 +54,15 @@ def next_readers(notice: Notice, count: int, *, among: Q | None = None) -> list[
 
 def next_hosts(notice: Notice, count: int) -> list[Entrant]:
     """The next readers of a notice that is for hosts. Each is an unsaved entry, numbered by the host's id."""
-    hosts = notice.tournament.hosts.filter(_user_gets_notices(), active=True, pk__gt=notice.reached)
+    hosts = notice.tournament.hosts.filter(user_gets_notices(), active=True, pk__gt=notice.reached)
     return [
         Entrant(number=host.pk, user=host.user, name=profile_of(host.user).name)
         for host in hosts.select_related("user__brierpatch_profile").order_by("pk")[:count]
     ]
 
 
-def _user_gets_notices() -> Exists:
+def user_gets_notices() -> Exists:
+    """A filter for rows that have a `user`."""
     users = get_user_model()._default_manager.filter(**setting("NOTICE_USERS"))
     return Exists(users.exclude(brierpatch_profile__wants_notices=False).filter(pk=OuterRef("user")))
 

@@ -1,5 +1,6 @@
 """Where a host has got to, and what needs them now."""
 
+from ...discussion.reading import waiting_comments
 from ...formats.base import pages_of
 from ...formats.pages import DONE, INVITE, PUBLISH, RESOLVE, WAIT, WRITE, ToDo
 from ...models import Entrant, Tournament
@@ -21,6 +22,8 @@ def to_do(access: Access) -> list[ToDo]:
 
     if Checklist(tournament).scoring == "failed":
         add("scoring-failed", RESOLVE, "Scoring has failed", "See why, and retry", "runs")
+    if unread := waiting_comments(tournament).count():
+        add("comments", WAIT, f"Answer or approve {counted(unread, 'comment')}", "Read them", "moderate")
     if tournament.stage == Stage.PUBLISHED:
         return found
     if tournament.stage != Stage.RUNNING:

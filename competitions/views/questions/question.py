@@ -9,21 +9,21 @@ from scoring.cutoffs import counts
 from scoring.grid import SCALE
 from scoring.kinds import Distribution
 
+from ...discussion.reading import Reader
 from ...formats.questions.calls import Field, calls_of, field_of
 from ...formats.questions.crowd.reading import SeenCrowd, crowd_history, sees_every_crowd
-from ...formats.questions.forecasts.reasoning import readable_reasoning, reasoned_forecasts
 from ...formats.questions.forecasts.standing import recent_forecasts, seek_standing
 from ...formats.questions.status import SeenQuestion, Status, seen_question
 from ...models import Forecast, Question
 from ...people.access import Access
 from ...people.entry import may_answer_first
 from ...people.host_actions import UNSEALED
+from ..discussion import thread_context
 from ..guards import tournament_page
-from ..responses import paged, show
+from ..responses import show
 from .charts import CROWD, MEDIAN, YOU, charted_until, curve_chart, history_chart, spread_chart
 from .forecasting import one_item
 
-REASONINGS_A_PAGE = 20
 OWN_LISTED, OWN_CHARTED = 20, 60  # of the reader's latest forecasts
 
 
@@ -35,11 +35,9 @@ def question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     crowd = crowd_history(access, seen)
     with_median = bool(crowd) and "median" in request.GET
     own = recent_forecasts(access.forecaster, seen.question, OWN_CHARTED + 1) if access.forecaster else []
-    page = paged(request, readable_reasoning(access, seen), REASONINGS_A_PAGE)
     context: dict[str, Any] = {
         "seen": seen,
         "can_resolve": access.tournament.stage in UNSEALED,
-        "question": seen.question,
         "amendments": seen.question.amendments.all(),
         "history": _labelled(access, seen, own[:OWN_LISTED]),
         "has_earlier": bool(own[OWN_LISTED:]),
@@ -48,8 +46,7 @@ def question(request: HttpRequest, access: Access, number: int) -> HttpResponse:
         "crowd": crowd[-1] if crowd else None,
         "with_median": with_median,
         "over_time": _over_time(seen, own[:OWN_CHARTED], crowd or [], with_median),
-        "page": page,
-        "reasoned": reasoned_forecasts(list(page)),
+        **thread_context(request, Reader(access, [seen.question]), seen.question),
     }
     if seen.status == Status.OPEN and (access.may_answer or may_answer_first(access)):
         context["item"] = one_item(request, access, seen.question, own[0] if own else None)

@@ -6,6 +6,7 @@ from competitions.formats.questions.writing import update_question
 from competitions.models import Run
 from competitions.people.entry import take_role
 from competitions.people.invitations import create_invitation
+from tests.competitions.discussion.talking import say
 from tests.factories import (
     forecast,
     host_of,
@@ -36,6 +37,8 @@ def grow(cup, count):
         update_question(question, host=co_host, title="Reworded")
         for entrant in (cup.entrants.get(name="Ada"), make_entrant(cup)):
             forecast(entrant, question, 0.5)
+        for thread in cup, cup.questions.get(number=1):
+            say(thread, entrant.user, "And", to=say(thread, entrant.user, "So"))
         resolve(question, 1)
         work(Run.Kind.SCORING)
 

@@ -48,8 +48,8 @@ def attach_reasoning(
     )
 
 
-def readable_reasoning(access: Access, seen: SeenQuestion) -> list[int]:
-    """Forecast ids, newest first: for each entrant, their last reasoning that this reader may see.
+def readable_reasoning(access: Access, seen: SeenQuestion) -> dict[int, datetime | None]:
+    """Forecasts' times by id, newest first: for each entrant, their last reasoning that this reader may see.
 
     Hosts see any, and observers see what is behind the live crowd. Others see that of a forecast which was
     scored, once they have seen the question resolve.
@@ -58,10 +58,11 @@ def readable_reasoning(access: Access, seen: SeenQuestion) -> list[int]:
     written = Reasoning.objects.filter(question=question)
     if access.is_host or (ending is None and access.is_observer):
         in_crowd = Q() if access.is_host else Q(hidden=False, forecast__entrant__status=Entrant.Status.ACTIVE)
-        latest = written.filter(in_crowd).values_list("forecast__entrant").annotate(Max("pk"))
-        return sorted((pk for _, pk in latest), reverse=True)
+        latest = written.filter(in_crowd).values_list("forecast__entrant")
+        rows = latest.annotate(Max("pk"), Max("forecast__made_at"))
+        return dict(sorted(((pk, made_at) for _, pk, made_at in rows), reverse=True))
     if ending is None or seen.status != Status.RESOLVED:
-        return []
+        return {}
     moments = question.schedule(access.tournament.checkpoints).live(ending.cutoff)
     scored = _scored_reasoning(question.pk, tuple(moments), ending.resolved_at)
     withheld = (
@@ -72,14 +73,14 @@ def readable_reasoning(access: Access, seen: SeenQuestion) -> list[int]:
         if scored
         else ()
     )
-    return [pk for pk, entrant in scored if entrant not in withheld]
+    return {pk: made_at for pk, entrant, made_at in scored if entrant not in withheld}
 
 
 @lru_cache(maxsize=256)
 def _scored_reasoning(
     question: int, moments: tuple[datetime, ...], resolved_at: datetime
-) -> list[tuple[int, int]]:
-    """Each entrant's last scored forecast that has reasoning, as (forecast id, entrant id), newest first.
+) -> list[tuple[int, int, datetime | None]]:
+    """Each entrant's last scored forecast that has reasoning, as (id, entrant id, time), newest first.
 
     It can be cached, because a question that has been seen to resolve takes no more forecasts.
     """
@@ -89,7 +90,8 @@ def _scored_reasoning(
         histories[entrant].append((pk, made_at))
     reasoned, found = set(written.values_list("pk", flat=True)), []
     for entrant, history in histories.items():
-        found += [(pk, entrant) for pk in standing_at(history, moments) if pk and pk in reasoned][-1:]
+        scored = [pk for pk in standing_at(history, moments) if pk and pk in reasoned]
+        found += [(pk, entrant, dict(history)[pk]) for pk in scored[-1:]]
     return sorted(found, reverse=True)
 
 
