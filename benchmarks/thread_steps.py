@@ -13,7 +13,7 @@ from .simulated import SLUG, Plan
 
 COMMENTS, WRITERS = 5_000, 500
 TEXT = "I moved **up** after reading [the report](https://example.org/report). " * 2 + "\n\nWhat did I miss?"
-PAGES = [250, 1, 60, 125, 190]
+PAGES = range(330, 0, -11)  # a different one each time
 
 
 def comments() -> None:

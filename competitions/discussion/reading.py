@@ -111,7 +111,7 @@ class Reader:
         if self.tournament.crowd == Tournament.Crowd.ANSWERED and self.access.entrant:
             own = Forecast.objects.filter(entrant=self.access.entrant, question=OuterRef("pk"))
             questions, order = questions.alias(answered=Exists(own)), [*order, "answered"]
-        return questions.select_related("resolution").defer("description").order_by(*order).first()
+        return questions.order_by(*order).first()
 
     @cached_property
     def _visitor(self) -> Access:

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from django.db.models import Count, Max, Q, QuerySet
@@ -62,16 +62,20 @@ class Conversation:
         # Wherever the reasoning falls, this many comments come before the slice.
         skipped = max(0, span.start - len(self.reasoning))
         rows = self.comments.values_list("pinned", Coalesce("parent__made_at", "made_at"), "pk")
+        # The second query is made only if some reasoning comes later than the first one's comments.
+        middle = min(skipped + span.stop - span.start, span.stop)
+        candidates = chain(rows[skipped:middle], rows[middle : span.stop])
         in_order = heapq.merge(
-            ((not pinned, at, Comment, pk) for pinned, at, pk in rows[skipped : span.stop]),
+            ((not pinned, at, Comment, pk) for pinned, at, pk in candidates),
             ((True, at, Forecast, pk) for at, pk in self.reasoning),
             key=lambda each: each[:2],
         )
         wanted = [each[2:] for each in islice(in_order, span.start - skipped, span.stop - skipped)]
         posts = self._posts([pk for model, pk in wanted if model is Comment])
-        forecasts = reasoned_forecasts([pk for model, pk in wanted if model is Forecast])
+        reasoned = [pk for model, pk in wanted if model is Forecast]
         found: dict[Any, Post | Forecast] = {(Comment, post.comment.pk): post for post in posts}
-        found |= {(Forecast, forecast.pk): forecast for forecast in forecasts}
+        if reasoned:
+            found |= {(Forecast, forecast.pk): forecast for forecast in reasoned_forecasts(reasoned)}
         return [found[each] for each in wanted if each in found]
 
     def place_of(self, key: str) -> int:
@@ -94,7 +98,8 @@ class Conversation:
             if post.comment.parent_id not in (None, above):
                 strays.append(post)
             above = post.comment.parent_id or post.comment.pk
-        parents = self._load(self.comments.filter(pk__in=[post.comment.parent_id for post in strays]))
+        parent_ids = [post.comment.parent_id or 0 for post in strays]
+        parents = self._load(self.comments.filter(pk__in=parent_ids).order_by()) if strays else []
         for post in strays:
             post.follows = next((each for each in parents if each.comment.pk == post.comment.parent_id), None)
             post.is_orphan = post.follows is None

@@ -20,7 +20,7 @@ from ..people.access import Access
 from .guards import refusals_as_messages, sign_in, tournament_page
 from .responses import show, typed
 
-POSTS_A_PAGE = 20
+POSTS_A_PAGE = 15
 THREADS_LISTED = 10
 
 

@@ -12,7 +12,7 @@ from competitions.models import Run
 from tests.factories import make_entrant, resolve, verified, work
 
 from .test_leaks import START, look
-from .with_discussion import answer_ada, whisper
+from .with_discussion import answer_ada, discuss, whisper
 from .world import QUESTIONS, answer, build_world, resolve_public
 
 pytestmark = [pytest.mark.django_db, pytest.mark.either_database]
@@ -125,7 +125,7 @@ def test_each_rule_shows_comments_and_mails_replies_to_exactly_those_it_names(
         answer(world.entrants[1], world.questions["open"], 0.5)
         roles = ["visitor", "newcomer", "entrant", "observer"]
         plain = seen_after(lambda: None)
-        assert notice(lambda: answer_ada(world, world.questions["open"], "approved")) == read_the_open_thread
+        assert notice(lambda: discuss(world, world.questions["open"])) == read_the_open_thread
         # The private questions are open, and hide their crowds under every rule.
         assert notice(lambda: answer_ada(world, None)) == {"observer"}
         assert notice(lambda: whisper(world)) == set()

@@ -29,6 +29,12 @@ def answer_ada(world, question, verdict=None, *, by=None):
     return review(reply, verdict) if verdict else reply
 
 
+def discuss(world, question):
+    """Ben's comment is approved, and the host answers Ada's."""
+    review(say(question, world.entrants[1].user, "I say 90%"), "approved")
+    answer_ada(world, question, by=host_of(world.tournament))
+
+
 def whisper(world):
     """Talk that nobody else may notice before publication."""
     private, host = world.questions["private"], host_of(world.tournament)

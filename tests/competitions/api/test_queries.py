@@ -52,6 +52,7 @@ def test_every_list_makes_a_constant_number_of_queries(cup, host, ada):
     }
     for path in "files/", "submissions/", "submission-log/", "baselines/":
         del lists[T + path]  # tests/every_route has a test set
+    del lists["me/record/"]  # it has its page inside it, and tests/every_route counts its queries
     lists |= {T + "forecasts/?latest=true": ada, T + "questions/?status=resolved": ada}
 
     def measure():
