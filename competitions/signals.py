@@ -12,6 +12,8 @@ result_published = Signal()  # tournament, result
 
 # Not for host projects: the fault tests stop a worker here, between reading a revision and scoring it.
 before_scoring = Signal()  # sheet
+# Nor is this, which is sent inside the transaction: an entry was claimed, or a member has left it.
+members_changed = Signal()  # entrant
 
 
 def send_on_commit(signal: Signal, tournament: Any, **arguments: Any) -> None:

@@ -18,14 +18,16 @@ from ..people.entry import claim_entry, join_tournament, take_role
 from ..people.groups import choose_group
 from ..people.invitations import invitation_for
 from ..people.names import rename_entry
+from ..series.consent import answer_on_entering, is_linked
 from .base import Endpoint, Who, operation
 from .fields import Body, Choice, Flag, Moment, Text
-from .tournaments import EntrantSerializer, TournamentDetailSerializer, tournament_detail
+from .series import EnteringSerializer
+from .tournaments import EntrantSerializer, LinkedSerializer, TournamentDetailSerializer, tournament_detail
 
 CHOOSING = "One of the tournament's `groups`, if entrants choose. Once you have one, only a host changes it."
 
 
-class NewEntrantSerializer(Body):
+class NewEntrantSerializer(EnteringSerializer):
     name = Text(limits.NAME_LENGTH, required=False, help_text="Public. Your profile's by default.")
     is_bot = Flag(required=False)
     group = Text(limits.GROUP_LENGTH, required=False, help_text=CHOOSING)
@@ -35,7 +37,7 @@ class JoiningSerializer(NewEntrantSerializer):
     invitation = Text(limits.KEY_LENGTH, required=False, help_text="The token in an invitation link.")
 
 
-class JoinedSerializer(EntrantSerializer):
+class JoinedSerializer(EntrantSerializer, LinkedSerializer):
     number = serializers.IntegerField(
         allow_null=True, help_text="Null while you wait to be let into a members-only tournament."
     )
@@ -48,7 +50,7 @@ class EntryNameSerializer(Body):
     group = Text(limits.GROUP_LENGTH, required=False, help_text=CHOOSING)
 
 
-class ClaimSerializer(Body):
+class ClaimSerializer(EnteringSerializer):
     token = Text(limits.KEY_LENGTH, help_text="The token in a claim link.")
 
 
@@ -79,8 +81,10 @@ class Join(Endpoint):
         status=201,
     )
     def post(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
-        """Joining accepts the rules: among them, that your forecasts become public once their outcomes do."""
-        token = body.pop("invitation", "")
+        """Joining accepts the rules: among them, that your forecasts become public once their outcomes do,
+        and that a series will link this entry to your others in it.
+        """
+        token, linked = body.pop("invitation", ""), body.pop("linked_in_series")
         try:
             invitation = invitation_for(token) if token else None
         except Http404 as missing:
@@ -88,7 +92,9 @@ class Join(Endpoint):
         if body.get("group") and not (invitation or access.sees_tournament):  # its groups are secret too
             raise Forbidden("not_a_member", "Choose a group once a host has let you in.", item="group")
         entrant = join_tournament(access.tournament, request.user, invitation=invitation, **body)
-        return JoinedSerializer(vars(entrant) | entry_as_told(entrant)).data
+        answer_on_entering(access.tournament, request.user, linked=linked)
+        told = entry_as_told(entrant) | {"linked_in_series": is_linked(access.tournament, request.user)}
+        return JoinedSerializer(vars(entrant) | told).data
 
 
 class OwnEntrant(Endpoint):
@@ -122,11 +128,12 @@ class Acceptance(Endpoint):
     )
     def post(self, request: Request, token: str, body: dict[str, Any]) -> Any:
         """Become an entrant, a co-host or an observer, as it says. The fields are for an entrant."""
-        invitation = invitation_for(token)
+        invitation, linked = invitation_for(token), body.pop("linked_in_series")
         if invitation.role != Invitation.Role.ENTRANT:
             take_role(invitation, request.user)
         else:
             join_tournament(invitation.tournament, request.user, invitation=invitation, **body)
+            answer_on_entering(invitation.tournament, request.user, linked=linked)
         return tournament_detail(Access(invitation.tournament, request.user))
 
 
@@ -136,4 +143,5 @@ class Claims(Endpoint):
         """Take over an entry that a host imported from a file."""
         entrant = entrant_to_claim(body["token"])
         claim_entry(entrant, request.user)
+        answer_on_entering(entrant.tournament, request.user, linked=body["linked_in_series"])
         return tournament_detail(Access(entrant.tournament, request.user))

@@ -10,8 +10,11 @@ from ..core.http import full_url
 from ..models import Entrant
 from ..people import teams
 from ..people.access import Access, profile_of
+from ..series.consent import answer_on_entering, is_linked
 from .base import Endpoint, Who, operation
-from .fields import Body, Text
+from .fields import Text
+from .series import EnteringSerializer
+from .tournaments import LinkedSerializer
 
 
 class TeamSerializer(serializers.Serializer):
@@ -23,7 +26,11 @@ class TeamSerializer(serializers.Serializer):
     token = serializers.CharField(help_text="The one in that link.")
 
 
-class TeamTokenSerializer(Body):
+class JoinedTeamSerializer(TeamSerializer, LinkedSerializer):
+    pass
+
+
+class TeamTokenSerializer(EnteringSerializer):
     token = Text(limits.KEY_LENGTH, help_text="The token in a team's link.")
 
 
@@ -47,12 +54,14 @@ class TeamLink(Endpoint):
 
 
 class TeamJoining(Endpoint):
-    @operation("join_team", Who.ACCOUNT, body=TeamTokenSerializer(), returns=TeamSerializer)
+    @operation("join_team", Who.ACCOUNT, body=TeamTokenSerializer(), returns=JoinedTeamSerializer)
     def post(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
         """Before you forecast. In a test set, until its original deadline, your whole entry merges into the
         team, which chooses finals again. Unless entry is open, join the tournament first.
         """
-        return _team(request, teams.join_team(access.tournament, request.user, body["token"]))
+        team = teams.join_team(access.tournament, request.user, body["token"])
+        answer_on_entering(access.tournament, request.user, linked=body["linked_in_series"])
+        return _team(request, team) | {"linked_in_series": is_linked(access.tournament, request.user)}
 
 
 def _team(request: Request, entrant: Entrant) -> dict[str, Any]:

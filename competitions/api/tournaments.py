@@ -9,6 +9,8 @@ from ..core import limits
 from ..core.search import matches
 from ..models import Entrant, Tournament
 from ..people.access import Access
+from ..series.consent import is_linked
+from ..series.parts import part_of
 from ..tournaments.listing import findable_tournaments, own_tournaments, with_counts
 from ..tournaments.rules import rule_lines
 from ..tournaments.settings import (
@@ -153,7 +155,15 @@ class RuleSerializer(serializers.Serializer):
     text = serializers.CharField()
 
 
-class TournamentDetailSerializer(TournamentSerializer):
+class LinkedSerializer(serializers.Serializer):
+    linked_in_series = serializers.BooleanField(
+        allow_null=True,
+        help_text="Whether its series links your entry to your others. Null with no series or no answer.",
+    )
+
+
+class TournamentDetailSerializer(TournamentSerializer, LinkedSerializer):
+    series = serializers.CharField(allow_null=True, help_text="The slug of its series.")
     rules = RuleSerializer(many=True, help_text="What joining agrees to, in words.")
     is_host = serializers.BooleanField(help_text="Whether you host it.")
     is_observer = serializers.BooleanField()
@@ -173,7 +183,10 @@ def _fields(tournament: Tournament) -> dict[str, Any]:
 def tournament_detail(access: Access) -> Any:
     tournament = with_counts(Tournament.objects.filter(pk=access.tournament.pk)).get()
     rules = [{"heading": heading, "text": text} for heading, text in rule_lines(tournament)]
+    part = part_of(tournament)
     own = {
+        "series": part and part.series.slug,
+        "linked_in_series": part and is_linked(tournament, access.user),
         "rules": rules,
         "is_host": access.is_host,
         "is_observer": access.is_observer,

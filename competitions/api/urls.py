@@ -18,6 +18,7 @@ from . import (
     roster,
     runs,
     seals,
+    series,
     site,
     teams,
     tournaments,
@@ -31,6 +32,7 @@ T = "tournaments/<slug:slug>/"
 Q = f"{T}questions/<int:number>/"
 P = f"{T}proposals/<int:number>/"
 E = f"{T}entrants/<int:number>/"
+S = "series/<slug:series>/"
 R = f"{T}results/<int:version>/"
 
 QUESTIONS = only_under(Tournament.Format.QUESTIONS)
@@ -138,6 +140,12 @@ ROUTES: list[tuple[Any, ...]] = [
     (f"{R}places/", results.Places, "places"),
     (f"{R}bundle/", results.Bundle, "bundle"),
     (f"{R}me/", SealedForecasts, "sealed_forecasts", QUESTIONS),
+    ("series/", series.AllSeries, "all_series"),
+    (S, series.OneSeries, "series"),
+    (f"{S}table/", series.SeriesTable, "series_table"),
+    (f"{S}gradebook.csv", series.SeriesGradebook, "series_gradebook"),
+    (f"{S}{T}", series.SeriesTournament, "series_tournament"),
+    (f"{T}me/series/", series.OwnLinking, "own_linking"),
 ]
 
 urlpatterns = [

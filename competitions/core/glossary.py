@@ -68,6 +68,7 @@ WORDS = [
     ("Resolved", "resolve[ds]?\\b", "The hosts have entered what happened."),
     ("Seal", "seal", "The hosts have frozen the forecasts, outcomes and rules, ahead of the result."),
     ("Slice", "slice", "The board for one topic or one group of entrants. It decides no prize."),
+    ("Series", r"\b(?:the|a) series\b", "Several tournaments with one table, which adds up their results."),
     ("Test set", "test set", "A file of rows to predict, whose true values only the hosts know."),
     ("Unlisted", "unlisted", "It is not on the front page, so only people with its link find it."),
 ]

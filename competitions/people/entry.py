@@ -8,6 +8,7 @@ from ..core.locks import lock_row
 from ..formats.base import format_of
 from ..formats.capacity import is_overgrown
 from ..models import AuditEntry, Entrant, Invitation, Profile, Tournament, User
+from ..signals import members_changed
 from .access import (
     EXCLUDED_STATUSES,
     Access,
@@ -142,6 +143,7 @@ def claim_entry(entrant: Entrant, user: User) -> None:
         raise Conflict("already_claimed", "Someone has claimed this entry, or its link was replaced.")
     entrant.refresh_from_db()
     choose_group(entrant, user, "")
+    members_changed.send(Entrant, entrant=entrant)
 
 
 @transaction.atomic

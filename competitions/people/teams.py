@@ -11,6 +11,7 @@ from ..core.locks import take_lock
 from ..formats.base import format_of
 from ..models import Entrant, IdempotencyKey, Tournament, User
 from ..models.people import new_token
+from ..signals import members_changed
 from .access import Access, entries_of, is_open_to_all, profile_of
 from .addresses import address_of
 from .entry import has_work, may_answer_first, next_number, require_newcomer
@@ -163,6 +164,7 @@ def drop_member(team: Entrant, user: User) -> int | None:
     leaving.delete()
     team.team_token = ""
     team.save(update_fields=["user", "email", "name", "team_token"])
+    members_changed.send(Entrant, entrant=team)
     return leaving.spare_number
 
 

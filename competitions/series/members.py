@@ -9,11 +9,10 @@ from hashlib import blake2b
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
 from numpy.typing import NDArray
 
-from ..models import Entrant, SeriesConsent, SeriesPart, Teammate, Tournament, User
-from ..people.access import NOT_A_HOST, entries_of
+from ..models import Entrant, SeriesConsent, SeriesPart, Teammate, Tournament
+from ..people.access import NOT_A_HOST
 
 # A row for each member of each entry. An entry that belongs to nobody has one, whose `person` is NOBODY.
 MEMBER = np.dtype([("entry", "<i8"), ("number", "<i4"), ("person", "<i8"), ("agreed", "?"), ("alone", "?")])
@@ -25,13 +24,6 @@ def person_key(user_id: Any, bot_id: int | None = None) -> int:
     if user_id is None:
         return NOBODY
     return int.from_bytes(blake2b(f"{user_id} {bot_id}".encode(), digest_size=8).digest()) >> 1
-
-
-def entries_in_any_series(user: User) -> QuerySet[Entrant]:
-    """The entries that `gather_members` gives to this user or to their bots."""
-    return entries_of(user).filter(
-        tournament__series_parts__isnull=False, tournament__series_parts__removed_at=None
-    )
 
 
 def stored_members(part_id: int) -> NDArray[Any]:

@@ -15,6 +15,7 @@ from ..models import Question, Tournament
 
 LABELS = {
     "allow_proposals": "Entrants can propose questions",
+    "best": "Results that count",
     "bots_can_win": "Bots can be ranked and win",
     "closes_at": "Close",
     "crowd": "Entrants see the crowd",

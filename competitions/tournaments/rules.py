@@ -9,6 +9,10 @@ from ..formats.base import format_of, pages_of
 from ..models import Tournament
 
 EXPLAINED_APART = {"missed", "min_coverage"}
+LINKING = (
+    "Unless you keep it apart, your entry here will be linked to your others in the series, so that people "
+    "can tell that they are one person's. You can change that at any time."
+)
 
 
 def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
@@ -22,6 +26,9 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
         lines.append(("Teams", _teams(tournament)))
     if tournament.groups:
         lines.append(("Groups", _groups(tournament)))
+    for title in tournament.series_parts.filter(removed_at=None).values_list("series__title", flat=True):
+        asked = "Anyone who entered before it was in the series is asked first."
+        lines.append(("Series", f"This tournament counts towards “{title}”. {LINKING} {asked}"))
     if registry.get(tournament.mechanism).lottery:
         lines.insert(1, ("The draw", _randomness(tournament)))
     return lines

@@ -1,7 +1,7 @@
 from django.urls import include, path, re_path
 
 from ..api.reference import reference
-from . import console, discussion, pages, proposals, publishing, questions, submissions, track_records
+from . import console, discussion, pages, proposals, publishing, questions, series, submissions, track_records
 
 app_name = "competitions"
 
@@ -15,6 +15,7 @@ urlpatterns = [
     *publishing.urlpatterns,
     *questions.urlpatterns,
     *proposals.urlpatterns,
+    *series.urlpatterns,
     *submissions.urlpatterns,
     *track_records.urlpatterns,
 ]

@@ -22,6 +22,7 @@ from ..people.invitations import invitation_for
 from ..people.names import rename_entry
 from ..tables.problems import counted
 from .forms.entry import EntryNameForm, JoinForm
+from .forms.series import linking_text, offer_linking, record_linking
 from .guards import account_page, entrant_page, page, posted, reader_zone, refusals_as_messages, refusals_into
 from .questions.forecasting import save_answers
 from .responses import show
@@ -94,11 +95,12 @@ def accept_invitation(request: HttpRequest, token: str) -> HttpResponse:
 def claim(request: HttpRequest, token: str) -> HttpResponse:
     entrant = entrant_to_claim(token)
     form = forms.Form(posted(request))
+    linking = offer_linking(form, entrant.tournament)
     if request.user.is_authenticated and form.is_valid():
         with refusals_into(form):
             return _claim(request, entrant)
     lead = f"This link makes the entry “{entrant.name}”, and its forecasts, yours."
-    return offer(request, entrant.tournament, form, lead=lead, action="Claim this entry")
+    return offer(request, entrant.tournament, form, lead=lead, linking=linking, action="Claim this entry")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -110,14 +112,15 @@ def claim_by_address(request: HttpRequest) -> HttpResponse:
     """
     waiting = waiting_entries(request.user)
     if request.method == "POST":
-        entrant = next((each for each in waiting if str(each.pk) == request.POST.get("entry")), None)
+        chosen = request.POST.get("entry") or request.POST.get("apart")
+        entrant = next((each for each in waiting if str(each.pk) == chosen), None)
         with refusals_as_messages(request):
             if entrant is None:
                 raise Conflict("already_claimed", "That entry is no longer waiting for you.")
             return _claim(request, entrant)
         return redirect(request.path)
     context = {
-        "waiting": waiting,
+        "waiting": [(each, linking_text(each.tournament)) for each in waiting],
         "address": verified_address(request.user),
         "can_verify": can_verify_addresses(),
     }
@@ -126,6 +129,7 @@ def claim_by_address(request: HttpRequest) -> HttpResponse:
 
 def _claim(request: HttpRequest, entrant: Entrant) -> HttpResponse:
     claim_entry(entrant, request.user)
+    record_linking(request, entrant.tournament)
     messages.success(request, f"The entry “{entrant.name}” is now yours.", "claimed")
     if groups_to_choose(entrant.tournament, request.user, entrant):
         return redirect("competitions:rename_entry", entrant.tournament.slug)
@@ -146,10 +150,13 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
     form = JoinForm(posted(request), initial={"name": name}, answered=answered)
     if signed_in and (invitation or access.sees_tournament):
         form.offer_groups(tournament.group_word, groups_to_choose(tournament, request.user, access.entrant))
+    linking = offer_linking(form, tournament)
     if signed_in and form.is_valid():
         with refusals_into(form):
-            keeps_answers = form.cleaned_data.pop("with_answers", True)
-            entrant = join_tournament(tournament, request.user, invitation=invitation, **form.cleaned_data)
+            data, keeps_answers = form.cleaned_data, form.cleaned_data.get("with_answers", True)
+            given = {name: data[name] for name in ("name", "is_bot", "group") if name in data}
+            entrant = join_tournament(tournament, request.user, invitation=invitation, **given)
+            record_linking(request, tournament)
             adopt_answers(request.session, request.user)
             if unsaved and not keeps_answers:
                 unsaved.delete()
@@ -165,7 +172,7 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
         return render(
             request,
             "competitions/join.html",
-            {"form": refilled(request, form), "lead": UNSEEN, "action": "Ask to join"},
+            {"form": refilled(request, form), "lead": UNSEEN, "linking": linking, "action": "Ask to join"},
         )
     asks = invitation is None and tournament.entry == Tournament.Entry.APPROVAL
     lead = f"By joining you accept these rules, and that {pages_of(tournament).words.made_public}."
@@ -173,7 +180,8 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
         lead = "By joining you accept these rules, and that the targets stay secret even after the result."
     if answered:
         lead = f"We have kept your {counted(answered, 'answer')}, which will count once you join. {lead}"
-    return offer(request, tournament, form, lead=lead, action="Ask to join" if asks else "Join")
+    action = "Ask to join" if asks else "Join"
+    return offer(request, tournament, form, lead=lead, linking=linking, action=action)
 
 
 def offer(request: HttpRequest, tournament: Tournament, form: forms.Form, **words: str) -> HttpResponse:

@@ -14,6 +14,7 @@ from ..models import Entrant
 from ..people import teams
 from ..people.access import Access, is_open_to_all, profile_of
 from .entry import offer
+from .forms.series import offer_linking, record_linking
 from .guards import entrant_page, posted, refusals_as_messages, refusals_into, tournament_page
 from .responses import show
 
@@ -54,12 +55,14 @@ def join(request: HttpRequest, access: Access, team_token: str) -> HttpResponse:
     tournament = access.tournament
     merging = teams.takes_merges(tournament) and teams.needs_merge(access.entrant)
     form = (MergeForm if merging else forms.Form)(posted(request))
+    linking = offer_linking(form, tournament)
     joined = teams.team_for(tournament, team_token)
     if access.entrant == joined:
         return redirect("competitions:team", tournament.slug)
     if request.user.is_authenticated and form.is_valid():
         with refusals_into(form):
             teams.join_team(tournament, request.user, team_token)
+            record_linking(request, tournament)
             messages.success(request, f"You are now in the team “{joined.name}”.")
             return redirect("competitions:team", tournament.slug)
     if not form.is_bound:
@@ -74,4 +77,5 @@ def join(request: HttpRequest, access: Access, team_token: str) -> HttpResponse:
             f"You are invited to merge with the team “{joined.name}”. Your entry's members and {work}s "
             "become that team's, under its name, and you share any prize. You will then choose finals again."
         )
-    return offer(request, tournament, form, lead=lead, action="Merge" if merging else "Join the team")
+    action = "Merge" if merging else "Join the team"
+    return offer(request, tournament, form, lead=lead, linking=linking, action=action)

@@ -15,12 +15,16 @@ from ..formats.questions.forecasts.unsaved_answers import tournaments_with_unsav
 from ..people.access import Access, may_create_tournaments, waiting_entries
 from ..people.entrants import active_entrant_count
 from ..publishing.results import final_place, placings, results_of
+from ..series.access import findable_series
+from ..series.consent import series_that_ask
+from ..series.parts import part_of
 from ..tournaments.listing import findable_tournaments, own_tournaments, with_news
 from .console.steps import to_do
 from .guards import page, reader_zone, tournament_page
 from .responses import paged, show
 
 LEADERS = 5
+SERIES = 12  # on the front page
 
 
 @require_safe
@@ -39,6 +43,8 @@ def home(request: HttpRequest) -> HttpResponse:
             (each for each in mine if each.unanswered), key=lambda each: each.next_close or NEVER
         ),
         "page": paged(request, with_news(others, AnonymousUser()), 24),
+        "all_series": findable_series(request.user)[:SERIES],
+        "asking": series_that_ask(request.user),
         "preparing": demo_is_coming(),
         "waiting": waiting_entries(request.user).count(),
         "may_create": may_create_tournaments(request.user),
@@ -51,6 +57,9 @@ def home(request: HttpRequest) -> HttpResponse:
 def overview(request: HttpRequest, access: Access) -> HttpResponse:
     context = pages_of(access.tournament).overview(request, access)
     context["entrants"] = active_entrant_count(access.tournament)
+    if part := part_of(access.tournament):
+        context["series"] = part.series
+        context["is_asked"] = series_that_ask(request.user, access.tournament).exists()
     if access.is_host:
         context["to_do"] = to_do(access)[:1]
     return show(request, access, "overview", **context, **_standings(access))

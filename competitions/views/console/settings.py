@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
@@ -9,6 +10,9 @@ from ...formats.base import pages_of
 from ...formats.questions.exports import score_commands
 from ...formats.questions.status import reopenable_questions
 from ...people.access import NOT_A_HOST, Access, may_create_tournaments
+from ...series.access import hosted_series
+from ...series.hosting import add_tournament
+from ...series.parts import part_of
 from ...tournaments.copies import copy_notes, copy_tournament
 from ...tournaments.presets import PRESETS
 from ...tournaments.settings import (
@@ -20,11 +24,13 @@ from ...tournaments.settings import (
     update_tournament,
     work_count,
 )
+from ..forms.series import offer_series
 from ..forms.tournaments import CopyForm, TournamentForm
 from ..guards import account_page, host_page, posted, refusals_as_messages, refusals_into
 from ..responses import show, typed
 from .stale import is_valid_and_fresh
 
+OFFERED_SERIES = 10
 SAVED_TOGETHER = ("timezone", "closes_at"), ("timing", "checkpoints")
 
 
@@ -80,6 +86,8 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
         locked=locked,
         score_commands=score_commands(tournament),
         may_delete=may_delete(tournament),
+        part=part_of(tournament),
+        own_series=hosted_series(request.user)[:OFFERED_SERIES],
         may_copy=may_create_tournaments(request.user),
     )
 
@@ -89,9 +97,13 @@ def settings(request: HttpRequest, access: Access) -> HttpResponse:
 def copy(request: HttpRequest, access: Access) -> HttpResponse:
     require_may_host(request.user)
     form = CopyForm(posted(request), tournament=access.tournament)
+    series = offer_series(form, access)
     if form.is_valid():
-        with refusals_into(form):
+        with refusals_into(form), transaction.atomic():
+            in_series = form.cleaned_data.pop("in_series", False)
             made = copy_tournament(access.tournament, host=request.user, **form.cleaned_data)
+            if series and in_series:
+                add_tournament(series, made, host=request.user)
             first = pages_of(access.tournament).words.after_copying
             messages.success(request, f"This is your copy. {first} before you invite anyone.", "saved")
             for note in copy_notes(access.tournament, made, as_drafts=form.cleaned_data["as_drafts"]):
