@@ -12,6 +12,9 @@ PAGES: dict[str, str] = {
     "A slice of a board of 200 × 10,000": "slice_steps.slices",
     "A thread of 5,000 comments": "thread_steps.comments",
     "A question's thread of 5,000, nearly all replies to one": "thread_steps.replies",
+    "A series of 50 × 10,000, for a visitor": "series_steps.for_a_visitor",
+    "A series of 50 × 10,000, for an entrant": "series_steps.for_an_entrant",
+    "A series of 50 × 10,000, for a host": "series_steps.for_a_host",
 }
 
 

@@ -17,7 +17,7 @@ WITH_RESULTS = [
     "/t/cup/leaderboard/?detail=1",
     "/t/cup/leaderboard/?topic=first&group=North",
 ]
-AFTER_PUBLICATION = {"tournament", "result", "result_version", "publish", "leaderboard"}
+AFTER_PUBLICATION = {"tournament", "result", "result_version", "publish", "leaderboard", "series"}
 
 
 def pages_for(world, names=None):
@@ -71,5 +71,5 @@ def test_no_page_has_a_violation_or_overflows_a_phone(live_server, new_page):
     open_board(world.test_set)
     assert visit([("host", f"/t/set/leaderboard/{page}?board=private") for page in ("", "1/")])
     finish(world)
-    assert visit(pages_for(world, AFTER_PUBLICATION)) == 10
+    assert visit(pages_for(world, AFTER_PUBLICATION)) == 11
     assert faults == {}

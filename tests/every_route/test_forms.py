@@ -44,6 +44,8 @@ pytestmark = [pytest.mark.django_db, pytest.mark.either_database]
 TYPED = {
     ("new_tournament", "slug"): "new-cup",
     ("copy_tournament", "slug"): "copy",
+    ("new_series", "slug"): "new-series",
+    "best": "2",
     "url": "https://example.org/new",
     "accent": "#aa0000",
     "confirmation": "delete",

@@ -26,6 +26,7 @@ from tests.competitions.formats.submissions.worlds import SOLUTION, lock_in, ope
 from tests.factories import host_of, in_days, resolve, verified, work
 
 from .with_discussion import whisper
+from .with_series import SERIES_ROUTES
 from .with_slices import slices
 from .with_track_records import RECORD_ROUTES
 from .world import (
@@ -299,7 +300,7 @@ def of_test_set(world, *allowed_to_differ, roles, but=()):
     """The routes of the test set itself, and those that gather from every tournament."""
     work()
     names = {visit.name for visit in world.visits([TEST_SET]) if "/set/" in visit.path}
-    only = (names | RECORD_ROUTES | {"home", "own_data", "profile"}) - set(but)
+    only = (names | RECORD_ROUTES | SERIES_ROUTES | {"home", "own_data", "profile"}) - set(but)
     signing = world.test_set.webhooks.get().secret
     return look(world, signing, *allowed_to_differ, format=TEST_SET, roles=roles, only=only)
 

@@ -65,6 +65,15 @@ RULES = {
     **rule("receipt own_sealed_forecasts api_receipt api_sealed_forecasts", ENTRANTS),
     **rule("api_live_crowd api_crowd_forecasts api_reasoning crowd_csv crowd_embed crowd_record", ANYONE),
     **rule("embed preview logo accent", ANYONE),
+    # Series
+    **rule("series api_series_table", ANYONE),
+    **rule("new_series series_entries", ACCOUNTS, ACCOUNTS),
+    **rule("api_all_series", ANYONE, ACCOUNTS),  # the body names the tournaments
+    **rule("api_series", ANYONE, HOSTS),
+    **rule("host_series", HOSTS, HOSTS),
+    **rule("series_gradebook api_series_gradebook", HOSTS),
+    **rule("series_tournaments api_series_tournament", None, HOSTS),
+    **rule("api_own_linking", None, ENTRANTS),
     # Metaculus' API
     **rule("api_metaculus_root api_metaculus_me api_metaculus_posts api_metaculus_post", ACCOUNTS),
     **rule("api_metaculus_comments", ACCOUNTS),

@@ -22,6 +22,7 @@ from tests.factories import (
 
 from .with_discussion import grow_comments
 from .with_proposals import grow_proposals
+from .with_series import grow_series
 from .with_slices import sliced_paths
 from .world import answer, build_world, resolve_public, trial
 
@@ -54,6 +55,7 @@ def grow(world, step):
             answer(entrant, question, 0.3)
     update_question(world.questions["first"], host=host, title=f"Wording {step}")
     resolve(questions[0], 1)
+    grow_series(world, step)
     grow_proposals(tournament, world.entrants[0], step)
     grow_comments(world, questions[0])
     create_token(world.people["entrant"], f"Token {step}")

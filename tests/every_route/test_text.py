@@ -15,6 +15,7 @@ from competitions.people.entrants import disqualify_entrant
 from competitions.publishing.notices import mail_imported_results
 from tests.factories import host_of, in_days, verified, work
 
+from .with_series import count_the_best
 from .with_slices import sliced_paths
 from .world import build_world, finish, resolve_public, trial
 
@@ -72,6 +73,7 @@ def test_hostile_text_stays_text_in_mail_and_webhooks(smtp, receiver, set_clock)
     sweep()
     finish(world)
     mail_imported_results(tournament, host=host)
+    count_the_best(host)
     sweep()
     work()
     mail = smtp.take()

@@ -51,6 +51,7 @@ from tests.factories import (
 from .routes import Route, all_routes
 from .with_discussion import add_comments
 from .with_proposals import add_proposals
+from .with_series import add_series
 from .with_slices import add_groups
 from .with_track_records import share_records
 
@@ -192,6 +193,7 @@ def build_world(text="{}", solution=SOLUTION, **settings):
         "key": ["none"],
         "unknown": ["nowhere/"],
         **share_records(entrants, text),
+        **add_series([tournament, test_set], host, entrants, text),
     }
     arguments = {
         QUESTIONS: _furnish(tournament, entrants[0], people, text, failing="experiment")

@@ -21,6 +21,8 @@ from competitions.people.entry import join_tournament
 from competitions.people.teams import join_team, renew_team_link
 from competitions.proposals.deciding import accept_proposal, decline_proposal
 from competitions.proposals.proposing import propose_question
+from competitions.series.consent import answer_for
+from competitions.series.hosting import create_series, update_series
 from competitions.sharing.logos import as_png, set_logo
 from competitions.slices.assigning import set_groups
 from competitions.slices.lists import Listed
@@ -110,6 +112,9 @@ def play():
     resolve(tournament.questions.get(number=1), "no")
     publishing.publish(tournament)
     work()
+    series = create_series(host=host, slug="league", title="League (simulated)", tournaments=[tournament])
+    answer_for(tournament, entrants[2].user, linked=True)
+    update_series(series, host=host, best=3)
     share_record(entrants[2].user, name="Simulated 3", tournaments=[tournament.slug])
     set_logo(tournament, as_png(Image.new("RGB", (4, 2), "teal")), host=host)
     add_webhook(tournament, "http://127.0.0.1:9/simulated", ["result.published"], host=host)

@@ -56,7 +56,8 @@ def test_each_bot_has_a_token_an_entry_and_forecasts_of_its_own():
     for name, chance in ("One", 0.1), ("Two", 0.2):
         token = soup_of(submit(client_for(owner), PAGE, {"name": name})).select_one(".success input")["value"]
         bot = Caller(token=token)
-        assert bot.ok("POST", f"{T}join/", {}) | {"name": name, "is_bot": True} == bot.get(T)["entrant"]
+        joined = bot.ok("POST", f"{T}join/", {}) | {"name": name, "is_bot": True}
+        assert joined == bot.get(T)["entrant"] | {"linked_in_series": None}
         bot.ok("POST", f"{T}forecasts/", {"question": "rain", "probability": chance})
         assert bot.listed(f"{T}forecasts/", "probability") == [chance] and bot.get("me/")["bot"] == name
         assert bot.refused("POST", f"{T}join/", {}) == (409, "already_entered")
