@@ -1,7 +1,7 @@
 """What boards, publishing and pages may ask of a format. The formats themselves import this, and register."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
@@ -39,6 +39,19 @@ class OwnChecklist(Protocol):
 
     @property
     def obstacles(self) -> list[Fault]: ...
+
+
+class WindingUp(Protocol):
+    """How “Finish” clears the obstacles on a format's own checklist."""
+
+    def obstacles(self) -> Iterable[Fault]:
+        """Those that only a host can clear."""
+
+    def notes(self) -> Iterable[Fault]:
+        """What `carry_out` would do, for a host to confirm."""
+
+    def carry_out(self, host: User) -> None:
+        """Call it inside a host action."""
 
 
 class Format(ABC):
@@ -234,6 +247,9 @@ class Format(ABC):
 
     @abstractmethod
     def checklist(self) -> OwnChecklist: ...
+
+    @abstractmethod
+    def winding_up(self) -> WindingUp: ...
 
     def compare(
         self, terms: Terms, entrants: NDArray[np.int64], still_working: Callable[[], None]

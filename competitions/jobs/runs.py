@@ -129,6 +129,13 @@ def postpone(run: Run, error: str, until: datetime) -> None:
     _still_ours(run).update(state=Run.State.PENDING, error=error, not_before=until, due_at=until)
 
 
+def come_back_at(run: Run, moment: datetime) -> None:
+    """Return the run to the queue while it waits for other work. That does not count as an attempt."""
+    _still_ours(run).update(
+        state=Run.State.PENDING, attempts=F("attempts") - 1, not_before=moment, due_at=moment
+    )
+
+
 def cancel(run: Run) -> bool:
     """Cancel the run, or return False if it has ended. A worker that has it stops at its next step."""
     unfinished = Run.objects.filter(pk=run.pk, state__in=[Run.State.PENDING, Run.State.RUNNING])

@@ -15,6 +15,7 @@ class Run(models.Model):
         SEAL = "seal"
         BEACON = "beacon"
         PUBLISH = "publish"
+        FINISH = "finish"  # the review, the seal and publication, one after another
         EXPERIMENT = "experiment"
         MAIL = "mail"
         CROWD = "crowd"

@@ -8,6 +8,8 @@ from django.utils import timezone
 from ..models import Randomness, Run, Seal, Tournament
 from .seals import randomness_of, seals_of
 
+KINDS = (Run.Kind.SCORING, Run.Kind.REVIEW, Run.Kind.SEAL, Run.Kind.BEACON, Run.Kind.PUBLISH, Run.Kind.FINISH)
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -39,8 +41,7 @@ class Progress:
     def runs(self) -> dict[str, Run]:
         """The latest run of each kind, leaving out an attempt to publish an earlier seal."""
         recent = self.tournament.runs.defer("result", "arguments").order_by("id")
-        kinds = (Run.Kind.SCORING, Run.Kind.REVIEW, Run.Kind.SEAL, Run.Kind.BEACON, Run.Kind.PUBLISH)
-        latest = {kind.value: run for kind in kinds if (run := recent.filter(kind=kind).last())}
+        latest = {kind.value: run for kind in KINDS if (run := recent.filter(kind=kind).last())}
         if Run.Kind.PUBLISH in latest and latest[Run.Kind.PUBLISH].pk < latest[Run.Kind.SEAL].pk:
             del latest[Run.Kind.PUBLISH]
         return latest

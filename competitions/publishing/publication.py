@@ -36,7 +36,7 @@ class Decided:
     contenders: list[dict[str, Any]]
 
 
-def request_publication(tournament: Tournament, *, host: User) -> Run:
+def request_publication(tournament: Tournament, *, host: User | None) -> Run:
     """Queue the run that decides the winners and publishes them. A second request gets the same run."""
     with host_action(tournament, by=host, action="request publication", stages=ANY_STAGE):
         number = latest_seal_number(tournament)

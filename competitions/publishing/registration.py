@@ -3,6 +3,7 @@ from ..models import Run
 from ..notifications.mail.notices import register_notices
 from ..notifications.webhooks.events import register_events
 from .draw import fetch_signature
+from .finish import finish_tournament
 from .notices import ImportedResult, ResultIsOut
 from .publication import publish_result
 from .reviews import review_tournament
@@ -15,11 +16,13 @@ register_work(
         Run.Kind.SEAL: seal_tournament,
         Run.Kind.BEACON: fetch_signature,
         Run.Kind.PUBLISH: publish_result,
+        Run.Kind.FINISH: finish_tournament,
     }
 )
 register_actions(
     {
         "disqualify look-alikes": "Disqualified look-alike entrants",
+        "finish": "Finished the tournament",
         "keep look-alikes": "Kept look-alike entrants",
         "open correction": "Opened a correction",
         "publish": "Published the result",

@@ -19,13 +19,14 @@ from .checklist import Checklist, Lookalikes
 LOOKUP_BATCH = 500
 
 
-def start_review(tournament: Tournament, *, host: User) -> Run:
+def start_review(tournament: Tournament, *, host: User | None) -> Run:
     with host_action(tournament, by=host, action="start review"):
-        format_of(tournament).open_if_awaited(host)
+        if host:
+            format_of(tournament).open_if_awaited(host)
         return _queue_review(tournament)
 
 
-def keep_group(tournament: Tournament, key: str, *, host: User, reason: str = "") -> None:
+def keep_group(tournament: Tournament, key: str, *, host: User | None, reason: str = "") -> None:
     with host_action(tournament, by=host, action="keep look-alikes", reason=reason) as entry:
         group = Checklist(tournament).group_with(key)
         if group.decision != "undecided":

@@ -27,7 +27,7 @@ HEAD_START = timedelta(minutes=1)
 CHANGED = "The tournament changed while it was being sealed. Check it, and seal again."
 
 
-def request_seal(tournament: Tournament, *, host: User) -> Run:
+def request_seal(tournament: Tournament, *, host: User | None) -> Run:
     """Queue the run that seals the tournament. It fails if anything changes first."""
     with host_action(tournament, by=host, action="request seal", stages=ANY_STAGE):
         _require_ready(tournament)

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from ..core.errors import Invalid
 from ..core.outages import failing_alone
+from ..core.times import TICK
 from ..formats.base import every_format
 from ..models import Tournament
 
@@ -23,6 +24,14 @@ def arrived_in_time(
         return True
     clock_stepped_back = noted and timezone.now() < closes_at
     return arrived_at < closes_at and not clock_stepped_back
+
+
+def closing_now(last_taken_at: datetime | None) -> datetime:
+    """The time for a close that a host makes now.
+
+    It follows the last thing that was taken, which must count even if the clock has stepped back.
+    """
+    return max(timezone.now(), last_taken_at + TICK) if last_taken_at else timezone.now()
 
 
 def note_every_close() -> None:

@@ -7,7 +7,8 @@ from functools import cached_property
 from django.utils import timezone
 
 from competitions.core.errors import Fault
-from competitions.models import Question, Tournament
+from competitions.jobs.runs import unfinished_run
+from competitions.models import Question, Run, Tournament
 from competitions.publishing.checklist import NAMED
 
 from .status import UNOPENED, forecasting_status
@@ -21,7 +22,10 @@ class QuestionsChecklist:
 
     @cached_property
     def _without_ending(self) -> list[Question]:
-        return list(self.tournament.questions.filter(resolution=None).defer("description"))
+        questions = self.tournament.questions.filter(resolution=None).defer("description")
+        # A host who chose “Finish” has agreed to leave the drafts out, of any later seal too.
+        left_out = self.tournament.sealed_at or unfinished_run(self.tournament, Run.Kind.FINISH)
+        return list(questions.filter(draft=False) if left_out else questions)
 
     @cached_property
     def unopened(self) -> list[Question]:

@@ -28,6 +28,7 @@ from .explanations import steps_of
 from .pages import QuestionsPages
 from .sheets import Sheets
 from .terms import current_questions, ended_questions
+from .winding_up import QuestionsWindingUp
 
 
 class QuestionsFormat(Format):
@@ -127,6 +128,9 @@ class QuestionsFormat(Format):
 
     def checklist(self) -> QuestionsChecklist:
         return QuestionsChecklist(self.tournament)
+
+    def winding_up(self) -> QuestionsWindingUp:
+        return QuestionsWindingUp(self.tournament)
 
     def sealed_forecasts(
         self, terms: Terms, entrants: NDArray[np.int64], still_working: Callable[[], None]

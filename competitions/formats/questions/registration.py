@@ -29,6 +29,7 @@ register_actions(
         "annul": "Annulled a question",
         "change question": "Changed a question",
         "clarify question": "Clarified a question",
+        "close question": "Closed a question",
         "delete question": "Deleted a question",
         "hold outcome": "Recorded an outcome to take effect at the close",
         "reopen": "Reopened questions",

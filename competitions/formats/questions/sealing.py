@@ -55,7 +55,7 @@ def changes_since(tournament: Tournament, terms: results.Terms) -> list[str]:
     }
     return [
         f"question {question.key}"
-        for question in tournament.questions.select_related("resolution")
+        for question in tournament.questions.filter(draft=False).select_related("resolution")
         if not (now := question.resolution)
         or endings[question.number] != (None if now.annulled else (now.outcome, now.cutoff))
     ]
@@ -70,7 +70,7 @@ def _listed(public: results.PublicSeal, entrant: Entrant) -> list[Made]:
     """The forecasts that a receipt could list. Under checkpoints, those that stand at any, live or not."""
     tournament, cutoffs = entrant.tournament, {each.number: each.cutoff for each in public.public_questions}
     wanted, whole = [], []
-    for question in tournament.questions.defer("description"):
+    for question in tournament.questions.filter(draft=False).defer("description"):
         if tournament.checkpoints > 1:
             wanted += [
                 (entrant.pk, question.pk, at) for at in question.schedule(tournament.checkpoints).times()

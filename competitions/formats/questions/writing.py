@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Max, Q
 from django.utils import timezone
 
 from competitions.core import limits
@@ -14,7 +14,7 @@ from competitions.models import Question, Tournament, User
 from competitions.models.discussion import SHOWN_WITH_THE_CROWD, UNREAD
 from competitions.people.host_actions import RUNNING, host_action
 from competitions.tournaments.amendments import apply_changes, check_fields, record_amendment
-from competitions.tournaments.closes import require_future
+from competitions.tournaments.closes import closing_now, require_future
 from competitions.tournaments.settings import require_supported_kinds
 from scoring import registry
 from scoring.kinds import KINDS, Shape
@@ -23,7 +23,7 @@ from scoring.kinds.text import BadValue, folded
 from ..capacity import require_capacity
 from .checkpoints import SCHEDULE_FIELDS, has_begun, require_schedule
 from .files.questions import QuestionSpec
-from .status import UNOPENED, forecasting_status, reopenable_questions
+from .status import UNOPENED, Status, forecasting_status, reopenable_questions
 
 FIELDS = {"key", "title", "description", "topic", "shape", "draft", "private", "opens_at", "closes_at"}
 FIXED_BY_FORECASTS = {"key", *SHAPE_FIELDS, "draft", "opens_at"}
@@ -95,6 +95,32 @@ def update_question(question: Question, *, host: User, **fields: Any) -> None:
             shown := {name: changes[name] for name in sorted(changes.keys() & SHOWN_AS_AMENDED)}
         ):
             record_amendment(tournament, question, shown)
+
+
+def close_question(question: Question, *, host: User) -> None:
+    """Move an open question's close to now. One that has closed already stays as it is.
+
+    A resolved private question closes like any other, because to entrants it looks open.
+    """
+    tournament = question.tournament
+    with host_action(
+        tournament, by=host, action="close question", subject=question.key, stages=RUNNING
+    ) as entry:
+        question.refresh_from_db()
+        question.tournament = tournament
+        if tournament.checkpoints > 1:
+            message = "Under checkpoints a question's schedule is fixed, so it cannot be closed now."
+            raise Conflict("schedule_fixed", message)
+        status = forecasting_status(question, tournament, timezone.now())
+        if status in UNOPENED:
+            raise Conflict("not_opened", "This question has not opened yet.")
+        if status != Status.OPEN:
+            entry.action = ""
+            return
+        close = closing_now(question.forecasts.aggregate(last=Max("made_at"))["last"])
+        record_amendment(tournament, question, apply_changes(question, {"closes_at": close}))
+        question.has_own_close = question.close_passed = True
+        question.save(update_fields=["closes_at", "has_own_close", "close_passed"])
 
 
 def reopen_questions(

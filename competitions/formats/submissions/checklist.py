@@ -1,5 +1,6 @@
 """What a test set still needs before it can be sealed. For hosts alone."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -23,22 +24,27 @@ class SolutionChecklist:
 
     @property
     def obstacles(self) -> list[Fault]:
-        if self.rows is None:
-            return [Fault("solution", "no_solution", "Upload the solution.")]
-        if not self.tournament.test_set.deadline_passed:
+        if self.rows is not None and not self.tournament.test_set.deadline_passed:
             return [Fault("solution", "deadline_ahead", "Wait for the deadline.")]
+        if faults := list(self.target_faults()):
+            return faults
         if any_is_waiting(self.tournament):
             message = "Submissions that arrived in time are still being read. Try again in a minute."
             return [Fault("solution", "submissions_waiting", message)]
-        if not self.rows["private"]:
-            return [Fault("solution", "no_private_targets", "Every private target is blank. Fill them in.")]
-        if self._has_one_class():
-            title = self.tournament.test_set.ranked_by.title
-            message = f"{title} needs both classes among the deciding rows. Fill in more targets."
-            return [Fault("solution", "one_class", message)]
         if not self.tournament.test_set.opened_at:
             return [Fault("solution", "not_opened", "Open the private board. Starting the review does that.")]
         return []
+
+    def target_faults(self) -> Iterator[Fault]:
+        """Why the targets cannot rank anyone yet."""
+        if self.rows is None:
+            yield Fault("solution", "no_solution", "Upload the solution.")
+        elif not self.rows["private"]:
+            yield Fault("solution", "no_private_targets", "Every private target is blank. Fill them in.")
+        elif self._has_one_class():
+            title = self.tournament.test_set.ranked_by.title
+            message = f"{title} needs both classes among the deciding rows. Fill in more targets."
+            yield Fault("solution", "one_class", message)
 
     def _has_one_class(self) -> bool:
         """Whether blanks have left too little for the metric, so that everyone would tie."""

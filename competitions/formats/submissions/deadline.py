@@ -6,14 +6,16 @@ The finals are not scored until a host opens that board, so until then no page h
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Max
 from django.utils import timezone
 
 from competitions.core.errors import Conflict, Invalid
 from competitions.core.locks import take_lock
 from competitions.jobs.runs import queue_scoring
-from competitions.models import Rescore, Tournament, User
+from competitions.models import Rescore, Submission, Tournament, User
 from competitions.people.host_actions import ANY_STAGE, host_action
+from competitions.tournaments.amendments import apply_changes, record_amendment
+from competitions.tournaments.closes import closing_now
 
 from .notices import DeadlineExtended
 
@@ -26,6 +28,16 @@ def note_deadline(tournament: Tournament) -> None:
         tournament.test_set.deadline_passed = True
         tournament.test_set.save(update_fields=["deadline_passed"])
         queue_scoring(tournament, public=False)
+
+
+def bring_deadline_to_now(tournament: Tournament) -> None:
+    """End the submissions early. Call it inside a host action."""
+    taken = Submission.objects.filter(entrant__tournament=tournament)
+    close = closing_now(taken.aggregate(last=Max("made_at"))["last"])
+    record_amendment(tournament, None, apply_changes(tournament, {"closes_at": close}))
+    tournament.save(update_fields=["closes_at"])
+    tournament.test_set.deadline_passed = True
+    tournament.test_set.save(update_fields=["deadline_passed"])
 
 
 def awaits_opening(tournament: Tournament) -> bool:

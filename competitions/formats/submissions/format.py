@@ -34,6 +34,7 @@ from .pages import SubmissionsPages
 from .scores import cells_of
 from .solutions import load_solution, solution_of
 from .summaries import summarise
+from .winding_up import SolutionWindingUp
 
 
 class SubmissionsFormat(Format):
@@ -177,6 +178,9 @@ class SubmissionsFormat(Format):
 
     def checklist(self) -> SolutionChecklist:
         return SolutionChecklist(self.tournament)
+
+    def winding_up(self) -> SolutionWindingUp:
+        return SolutionWindingUp(self.tournament)
 
     def compare(
         self, terms: Terms, entrants: NDArray[np.int64], still_working: Callable[[], None]
