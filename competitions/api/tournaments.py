@@ -45,6 +45,12 @@ class SettingsSerializer(Body):
         required=False,
         help_text="Entrants need a verified address in one.",
     )
+    walk_ins = Flag(
+        required=False,
+        help_text="People can join on its live page with a nickname, and no account. Off by default. "
+        "It needs questions, `standard`, `missed=neutral`, open entry, no domains, a crowd other than "
+        "`answered` and a visibility other than `members`.",
+    )
     accent = Text(7, required=False, help_text="A colour such as #1f6b47. Empty is the site's.")
     closes_at = Moment(required=False, allow_null=True, help_text="For questions with no close of their own.")
     team_size = Whole(min_value=1, max_value=limits.TEAM_SIZE, required=False, help_text="1, by default.")
@@ -120,6 +126,7 @@ class TournamentSerializer(serializers.Serializer):
     visibility = Choice(Tournament.Visibility.values)
     entry = Choice(Tournament.Entry.values)
     domains = serializers.ListField(child=serializers.CharField())
+    walk_ins = serializers.BooleanField()
     accent = serializers.CharField()
     simulated = serializers.BooleanField()
     mechanism = serializers.CharField()

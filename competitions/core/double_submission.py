@@ -23,7 +23,9 @@ LONGEST_WAIT = timedelta(seconds=60)  # after that, the first one's process has 
 POLL_SECONDS = 0.05
 
 
-def handle_once(request: HttpRequest, respond: Callable[[], HttpResponseBase]) -> HttpResponseBase:
+def handle_once(
+    request: HttpRequest, respond: Callable[[], HttpResponseBase], *, is_known: bool
+) -> HttpResponseBase:
     """Call `respond`, unless this form has just been sent: then repeat the first one's answer.
 
     Only a redirect is remembered. A form that is shown again has saved nothing, so it can run twice.
@@ -32,11 +34,11 @@ def handle_once(request: HttpRequest, respond: Callable[[], HttpResponseBase]) -
         return respond()
     browser = sha256(request.META.get("CSRF_COOKIE", "").encode()).hexdigest()
     digest, arrived_at = _digest(request, browser), arrival_of(request)
-    # One who is signed out may be repeating the form that deleted their account, but begins nothing.
-    while not (request.user.is_authenticated and _begin(digest, browser, arrived_at)):
+    # A sender who is not known may be repeating the form that deleted their account, but begins nothing.
+    while not (is_known and _begin(digest, browser, arrived_at)):
         if answer := _first_answer(digest, arrived_at):
             return _repeated(request, answer)
-        if not request.user.is_authenticated:
+        if not is_known:
             return respond()
     answer = None
     try:

@@ -19,6 +19,7 @@ REQUEST_BYTES = 2 * MEGABYTE  # a form or a JSON body
 
 QUESTIONS = 5_000  # in one tournament
 ENTRANTS = 500_000  # in one tournament
+WALK_INS = 2_000  # in one tournament, not counting those that were removed
 OPTIONS = 50  # in one question
 BATCH = QUESTIONS  # forecasts in one request
 SOLUTION_ROWS = 1_000_000  # in a test set
@@ -56,6 +57,7 @@ INVITEES_A_DAY = 2_000  # by one host, with the results mailed to imported entra
 
 KEY_LENGTH = 200
 NAME_LENGTH = 100
+NICKNAME_LENGTH = 30  # it must fit on a projector
 TOPIC_LENGTH = 100
 GROUP_LENGTH = 100
 UNIT_LENGTH = 30

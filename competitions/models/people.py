@@ -72,6 +72,10 @@ class Entrant(models.Model):
     email = models.CharField(max_length=254, blank=True)  # from an imported file, for hosts alone
     claimable = models.BooleanField(default=False)  # imported, and nobody has signed in as it yet
     claim_issued_at = models.DateTimeField(null=True, editable=False)  # only the latest claim link works
+    # Of the secret by which a browser holds a walk-in, until it becomes an account's or is erased.
+    browser_digest = models.CharField(max_length=64, null=True, editable=False)  # noqa: DJ001
+    # Its owner may have made others. Cleared only if an account takes it before the rules lock.
+    walked_in = models.BooleanField(default=False)
     team_token = models.CharField(max_length=32, blank=True, editable=False)  # in the link that joins it
     is_bot = models.BooleanField(default=False)
     bot = models.ForeignKey(Bot, models.SET_NULL, null=True, blank=True, related_name="entries")  # of `user`
@@ -92,6 +96,11 @@ class Entrant(models.Model):
             ),
             models.UniqueConstraint(name="bot_enters_once", fields=["tournament", "user", "bot"]),
             models.UniqueConstraint(name="entrant_name", fields=["tournament", "name"]),
+            models.UniqueConstraint(
+                name="browser_enters_once",
+                fields=["browser_digest", "tournament"],
+                condition=models.Q(browser_digest__isnull=False),
+            ),
         ]
         indexes = [
             models.Index(name="entrant_folded_name", fields=["tournament", "folded_name"]),
@@ -116,6 +125,10 @@ class Entrant(models.Model):
     @property
     def is_host(self) -> bool:
         return self.status == self.Status.HOST
+
+    @property
+    def is_walk_in(self) -> bool:
+        return self.browser_digest is not None
 
     @property
     def main_number(self) -> int:

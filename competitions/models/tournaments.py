@@ -49,6 +49,11 @@ class Tournament(models.Model):
     visibility = models.CharField(max_length=10, choices=Visibility, default=Visibility.LISTED)
     entry = models.CharField(max_length=10, choices=Entry, default=Entry.OPEN)
     domains = models.JSONField(default=list, blank=True)  # if any, entrants have a verified address in one
+    walk_ins = models.BooleanField(default=False)  # people may enter with a nickname, and no account
+    door_locked = models.BooleanField(default=False)  # to new walk-ins
+    code = models.CharField(
+        max_length=8, null=True, blank=True, unique=True
+    )  # made when a host first sees it
     closes_at = models.DateTimeField(null=True, blank=True)  # for each question with no close of its own
     team_size = models.PositiveSmallIntegerField(
         default=1, validators=[MinValueValidator(1), MaxValueValidator(limits.TEAM_SIZE)]

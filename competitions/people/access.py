@@ -56,6 +56,7 @@ class Access:
 
     tournament: Tournament
     user: User
+    browser_digest: str = ""  # from a walk-in's cookie, which only the tournament's own pages read
 
     @cached_property
     def is_host(self) -> bool:
@@ -79,10 +80,23 @@ class Access:
     def forecaster(self) -> Entrant | None:
         """The entry that holds this person's forecasts: `entrant`, or a host's own if they answered."""
         entrants, user, bot = self.tournament.entrants, self.user.pk, bot_of(self.user)
-        own = next(iter(entrants.filter(user=user, bot=bot)), None) if user else None
-        if own or bot or not user or self.tournament.team_size == 1:
+        if not user:
+            return self.held_walk_in
+        own = next(iter(entrants.filter(user=user, bot=bot)), None)
+        if own or bot or self.tournament.team_size == 1:
             return own
         return entrants.filter(teammates__user=user).first()
+
+    @cached_property
+    def held_walk_in(self) -> Entrant | None:
+        """The walk-in that this browser holds. It is their `entrant` only while nobody is signed in."""
+        if not self.browser_digest:
+            return None
+        return next(iter(self.tournament.entrants.filter(browser_digest=self.browser_digest)), None)
+
+    @property
+    def is_walk_in(self) -> bool:
+        return not self.user.is_authenticated and self.entrant is not None
 
     @cached_property
     def waiting_entry(self) -> Entrant | None:
@@ -186,21 +200,21 @@ def waiting_entries(user: User) -> QuerySet[Entrant]:
     return imported.select_related("tournament").order_by("-tournament", "number")
 
 
-def access_to(slug: str, user: User) -> Access:
+def access_to(slug: str, user: User, browser_digest: str = "") -> Access:
     """The user's access to a tournament, or a 404 if they may not see it. Every door starts here."""
-    access = access_to_join(slug, user)
+    access = access_to_join(slug, user, browser_digest)
     if not access.sees_tournament:
         raise why_outside(access)
     return access
 
 
-def access_to_join(slug: str, user: User) -> Access:
+def access_to_join(slug: str, user: User, browser_digest: str = "") -> Access:
     """Like `access_to`, but also for an outsider who may ask to join or claim an entry.
 
     Check `sees_tournament` before showing any of it. One that the user may not know of is a 404.
     """
     for tournament in Tournament.objects.filter(slug=slug, importing_at=None):
-        access = Access(tournament, user)
+        access = Access(tournament, user, browser_digest)
         if (
             access.sees_tournament
             or access.entrant

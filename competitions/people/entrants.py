@@ -21,6 +21,7 @@ from .bots import barred_entries, entries_beside
 from .entry import require_time_to_enter
 from .host_actions import UNSEALED, host_action, require_reason
 from .teams import drop_member, members_of
+from .walk_in_conditions import require_fit_to_return
 
 Status = Entrant.Status
 
@@ -186,6 +187,7 @@ def _set_status(entrant: Entrant, status: str, host: User | None, action: str, r
             raise Conflict("merged", f"This entry has merged into {entrant.merged_into.name}.")
         if status == Status.ACTIVE and entrant.status in EXCLUDED_STATUSES:
             entry.action = "reinstate entrant"
+            require_fit_to_return(entrant)
         if entrant.status == status:
             raise Conflict("no_change", f"{entrant.name} is already {status}.")
         if status == Status.ACTIVE and is_administrator(entrant.user):

@@ -34,6 +34,7 @@ LABELS = {
     "upper": "Upper bound",
     "usual": "Usual distance",
     "visibility": "Who can see it",
+    "walk_ins": "Walk-ins can join with a nickname",
 }
 CHOICES = {
     "crowd": dict(Tournament.Crowd.choices),

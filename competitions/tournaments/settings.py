@@ -23,6 +23,7 @@ from ..people.addresses import can_verify_addresses, clean_domains
 from ..people.groups import clean_groups, follow_groups, tidy_name
 from ..people.host_actions import ANY_STAGE, host_action
 from ..people.teams import largest_team
+from ..people.walk_in_conditions import check_walk_in_settings
 from .amendments import apply_changes, check_fields, record_amendment
 from .closes import require_future
 
@@ -39,7 +40,7 @@ SCORING_RULES = {
 SHOWN_AS_RULES = SCORING_RULES | {"description", "closes_at", "team_size", "domains", "groups"}
 # Those that every format stores.
 SETTINGS = SHOWN_AS_RULES | {"title", "timezone", "visibility", "entry", "accent", "allow_proposals"}
-SETTINGS |= {"group_label", "entrants_choose_group"}
+SETTINGS |= {"group_label", "entrants_choose_group", "walk_ins"}
 
 SITE_OPTIONS = {"min_coverage": 0.5}  # in a small live field, absence would otherwise pay
 MOST_PRIZES = 100
@@ -220,6 +221,7 @@ def _check(tournament: Tournament) -> None:
         raise Invalid("bad_mechanism", f"Choose the official mechanism: one of {names}.", item="mechanism")
     check_fields(tournament)
     format_of(tournament).check_settings()
+    check_walk_in_settings(tournament)
     if tournament.shows_open_crowd and mechanism.copying_pays:
         safe = " or ".join(each.title for each in registry.mechanisms().values() if not each.copying_pays)
         raise Invalid(

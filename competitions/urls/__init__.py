@@ -1,7 +1,18 @@
 from django.urls import include, path, re_path
 
 from ..api.reference import reference
-from . import console, discussion, pages, proposals, publishing, questions, series, submissions, track_records
+from . import (
+    console,
+    discussion,
+    live,
+    pages,
+    proposals,
+    publishing,
+    questions,
+    series,
+    submissions,
+    track_records,
+)
 
 app_name = "competitions"
 
@@ -12,6 +23,7 @@ urlpatterns = [
     *pages.urlpatterns,
     *console.urlpatterns,
     *discussion.urlpatterns,
+    *live.urlpatterns,
     *publishing.urlpatterns,
     *questions.urlpatterns,
     *proposals.urlpatterns,

@@ -23,10 +23,12 @@ from ..core.errors import Busy, Forbidden, Refusal
 from ..core.kept_values import forget_values, keep_values
 from ..formats.routes import require_format
 from ..people.access import access_to, profile_of
+from ..walk_ins.cookies import browser_digest, holds_walk_in
 
 View = Callable[..., HttpResponseBase]
 
 FOR_ENTRANTS = "This page is for entrants. Join first, and wait for a host's approval if it is needed."
+NEEDS_ACCOUNT = "That needs an account. Under My record, you can keep your entry in one."
 
 
 def page(view: View) -> View:
@@ -35,9 +37,9 @@ def page(view: View) -> View:
     A form that is sent twice is handled once, and one that is turned away keeps its values.
     """
 
-    def respond(request: HttpRequest, arguments: dict[str, Any]) -> HttpResponseBase:
+    def respond(request: HttpRequest, arguments: dict[str, Any], is_known: bool) -> HttpResponseBase:
         # Before the view: to a member who has been signed out, their tournament may not exist.
-        if _is_signed_out_form(request):
+        if not is_known and _form_needs_a_sender(request):
             return sign_in(request)
         try:
             return view(request, **arguments)
@@ -55,8 +57,11 @@ def page(view: View) -> View:
 
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        is_known = request.user.is_authenticated or (
+            request.method == "POST" and holds_walk_in(request, arguments.get("slug"))
+        )
         with timezone.override(reader_zone(request) or None):
-            response = handle_once(request, lambda: respond(request, arguments))
+            response = handle_once(request, lambda: respond(request, arguments, is_known), is_known=is_known)
         forget_values(request, response)
         patch_cache_control(response, private=True)
         return response
@@ -82,7 +87,7 @@ def tournament_page(view: View) -> View:
     def guarded(
         request: HttpRequest, slug: str, route_format: str | None = None, **arguments: Any
     ) -> HttpResponseBase:
-        access = access_to(slug, request.user)
+        access = access_to(slug, request.user, browser_digest(request))
         require_format(access.tournament, route_format)
         timezone.activate(reader_zone(request) or access.tournament.timezone)
         return view(request, access, **arguments)
@@ -91,11 +96,17 @@ def tournament_page(view: View) -> View:
 
 
 def entrant_page(view: View) -> View:
+    """For entrants who have an account."""
     return _restricted(view, "is_member", FOR_ENTRANTS)
 
 
+def entrant_or_walk_in_page(view: View) -> View:
+    """For all entrants. A walk-in's `request.user` is anonymous, so the view must go by `access.entrant`."""
+    return _restricted(view, "is_member", FOR_ENTRANTS, walk_ins=True)
+
+
 def forecaster_page(view: View) -> View:
-    """For entrants, and for hosts where they can answer too."""
+    """For entrants who have an account, and for hosts where they can answer too."""
     return _restricted(view, "is_forecaster", FOR_ENTRANTS)
 
 
@@ -141,13 +152,15 @@ def posted(request: HttpRequest) -> Any:
     return request.POST if request.method == "POST" else None
 
 
-def _restricted(view: View, role: str, otherwise: str) -> View:
+def _restricted(view: View, role: str, otherwise: str, *, walk_ins: bool = False) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, access: Any, **arguments: Any) -> HttpResponseBase:
-        if not request.user.is_authenticated:
+        if not (request.user.is_authenticated or access.is_walk_in):
             return sign_in(request)
         if not getattr(access, role):
             raise Forbidden("forbidden", otherwise)
+        if access.is_walk_in and not walk_ins:
+            raise Forbidden("needs_account", NEEDS_ACCOUNT)
         return view(request, access, **arguments)
 
     return tournament_page(guarded)
@@ -169,10 +182,13 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponseBase:
     return redirect(_own_referrer(request))
 
 
-def _is_signed_out_form(request: HttpRequest) -> bool:
-    for_anyone = request.resolver_match and getattr(request.resolver_match.func, "csrf_exempt", False)
+def _form_needs_a_sender(request: HttpRequest) -> bool:
+    """Whether this is a form that only an account or a walk-in could have been shown."""
+    route = request.resolver_match
+    for_anyone = route and getattr(route.func, "csrf_exempt", False)
     for_anyone = for_anyone or "before_joining" in request.POST  # the forecast form, as a visitor is shown it
-    return bool(request.POST) and not for_anyone and not request.user.is_authenticated
+    for_anyone = for_anyone or (route and route.url_name == "live" and "name" in request.POST)
+    return bool(request.POST) and not for_anyone
 
 
 def sign_in(request: HttpRequest) -> HttpResponseBase:

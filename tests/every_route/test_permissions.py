@@ -81,6 +81,8 @@ RULES = {
     **rule("api_metaculus_unknown", ANYONE, ANYONE),
     # Entering it. A visitor's post only shows the page again.
     **rule("join invitation claim", ANYONE, ANYONE),
+    **rule("by_code", ANYONE),
+    **rule("live", ANYONE - HOSTS - {"observer"}, ANYONE - HOSTS - {"observer"}),
     **rule("api_join api_accept", None, NEWCOMERS),
     **rule("forecast upload api_forecasts", FORECASTERS, FORECASTERS),
     **rule("upload_template", FORECASTERS),

@@ -188,6 +188,7 @@ def build_world(text="{}", solution=SOLUTION, **settings):
         "baseline_id": [test_set.baselines.get().pk],
         "post": [public_id("question", question.pk) for question in questions.values()],
         "colour": ["ffcc00"],
+        "code": ["none"],
         "provider_id": ["none"],
         "uidb36": ["0"],
         "key": ["none"],

@@ -121,6 +121,7 @@ def take_forecasts(
     are the first of the `author`, who is a host.
     """
     arrived_at = arrived_at or timezone.now()
+    author = None if entrant and entrant.is_walk_in else author  # which is Django's anonymous user
     if len(keys) > READ_UNDER_LOCK:
         read = partial(_unchanged, read(_opened_questions(tournament, keys)))
     with transaction.atomic():

@@ -1,0 +1,59 @@
+"""How a room gets in: by a short code, and then with a nickname."""
+
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_safe
+
+from ...core import limits
+from ...core.errors import Forbidden
+from ...people.access import Access
+from ...walk_ins.codes import tournament_with_code
+from ...walk_ins.cookies import digest_of, give_secret, secret_of
+from ...walk_ins.joining import walk_in
+from ..guards import page, posted, refusals_into
+from ..responses import show
+
+
+class NicknameForm(forms.Form):
+    name = forms.CharField(
+        label="Your nickname",
+        max_length=limits.NICKNAME_LENGTH,
+        help_text="Everyone can see it.",
+        widget=forms.TextInput({"autofocus": True, "autocomplete": "nickname", "enterkeyhint": "go"}),
+    )
+
+
+@require_safe
+@page
+def by_code(request: HttpRequest, code: str = "") -> HttpResponse:
+    """The short address, which the front page's box also leads to."""
+    try:
+        tournament = tournament_with_code(code or request.GET.get("code", ""))
+    except Http404 as error:
+        messages.error(request, str(error), "unknown-code")
+        return redirect("competitions:home")
+    return redirect(f"competitions:{'live' if tournament.walk_ins else 'join'}", tournament.slug)
+
+
+def come_in(request: HttpRequest, access: Access) -> HttpResponse:
+    """The live page's answer to one who has no entry, and to a posted nickname."""
+    tournament = access.tournament
+    if access.entrant:  # a second tap, or a stale tab
+        return redirect(request.path)
+    if access.is_host or access.is_observer:
+        raise Forbidden(
+            "is_host", "Hosts and observers see too much to play. Try it on a phone that is signed out."
+        )
+    if request.user.is_authenticated or not tournament.walk_ins:
+        return redirect("competitions:join", tournament.slug)
+    form, secret, response = NicknameForm(posted(request)), secret_of(request), None
+    if form.is_valid():
+        with refusals_into(form):
+            walk_in(tournament, form.cleaned_data["name"], digest_of(secret))
+            response = redirect(request.path)
+    response = response or show(request, access, "live/nickname", form=form)
+    # The form comes with the secret too, so that a second tap, or one whose answer was lost, finds the entry.
+    give_secret(response, tournament, secret)
+    return response

@@ -1,0 +1,9 @@
+from ..core.features import register_actions
+
+register_actions(
+    {
+        "lock door": "Locked the door to new walk-ins",
+        "replace code": "Replaced the short code",
+        "unlock door": "Unlocked the door to new walk-ins",
+    }
+)

@@ -1,0 +1,15 @@
+from django.test import Client
+
+from tests.factories import make_tournament
+
+
+def make_room(slug="cup", **settings):
+    return make_tournament(slug, **{"mechanism": "standard", "walk_ins": True} | settings)
+
+
+def phone_in(tournament, name="Sam"):
+    """A browser that has walked in. Its `entrant` is the entry."""
+    phone, path = Client(), f"/t/{tournament.slug}/live/"
+    assert phone.post(path, {"name": name}).url == path
+    phone.entrant = tournament.entrants.latest("number")
+    return phone
