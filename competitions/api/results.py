@@ -11,9 +11,10 @@ from ..models import Result
 from ..people.access import Access
 from ..publishing import results
 from ..publishing.downloads import bundle_download
+from ..publishing.finish import plan_finish, request_finish
 from ..publishing.publication import request_publication
 from .base import Endpoint, Who, operation
-from .fields import Moment
+from .fields import Body, Flag, Moment
 from .paging import Paged, each, page_of, paged
 from .runs import RunSerializer
 from .seals import SealSerializer
@@ -58,6 +59,24 @@ class ResultSerializer(VersionSerializer):
     passed_over = serializers.ListField(child=serializers.IntegerField(), help_text="Entrant numbers.")
     contenders = ContenderSerializer(many=True, help_text="Who would have won under each mechanism.")
     secret_targets = serializers.BooleanField(help_text="Then only hosts can have its bundle.")
+
+
+class FinishSerializer(Body):
+    confirmed = Flag(required=False, help_text="Without it, the refusal says what would be done.")
+
+
+class Finish(Endpoint):
+    @operation("finish", Who.HOST, body=FinishSerializer(), returns=RunSerializer, status=202)
+    def post(self, request: Request, access: Access, body: dict[str, Any]) -> Any:
+        """End a tournament that has no prizes and no lottery, then review, seal and publish it in one run.
+
+        Questions with no outcome are annulled, those that never opened stay as drafts, and look-alike
+        entrants are kept. A test set's deadline moves to now if it has not come. A second request gets the
+        same run.
+        """
+        if not body.get("confirmed"):
+            plan_finish(access.tournament).ask_to_confirm()
+        return RunSerializer(request_finish(access.tournament, host=request.user)).data
 
 
 class Results(Endpoint):

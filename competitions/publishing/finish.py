@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import NoReturn
 
 from django.utils import timezone
 
 from scoring import registry
 
-from ..core.errors import Conflict, Fault
+from ..core.errors import Conflict, Fault, Unconfirmed
 from ..formats.base import format_of
 from ..jobs.runs import come_back_at, finishing, keep_lease, queue_run, unfinished_run
 from ..jobs.worker import perform_run
@@ -25,6 +26,7 @@ PAUSE = timedelta(milliseconds=200)
 
 AT_STAKE = "A tournament with prizes or a lottery is reviewed, sealed and published one step at a time."
 CORRECTING = "A correction is reviewed, sealed and published one step at a time."
+PUBLISHES = "The result will be published, with any look-alike entrants kept. That cannot be undone."
 KEPT = "The host chose “Finish”, which keeps every entrant."
 
 
@@ -32,6 +34,12 @@ KEPT = "The host chose “Finish”, which keeps every entrant."
 class FinishPlan:
     obstacles: list[Fault]  # why it would be refused now
     notes: list[Fault]  # what it would do about whatever has not ended
+
+    def ask_to_confirm(self) -> NoReturn:
+        _require_none(self.obstacles)
+        faults = [*self.notes, Fault("tournament", "publishes", PUBLISHES)]
+        message = " ".join(fault.message for fault in faults)
+        raise Unconfirmed("needs_confirmation", f"{message} Confirm this to go ahead.", faults=faults)
 
 
 def may_finish(tournament: Tournament) -> bool:
@@ -42,7 +50,7 @@ def may_finish(tournament: Tournament) -> bool:
 def plan_finish(tournament: Tournament) -> FinishPlan:
     """What to show a host before `request_finish`. It can show how private questions ended."""
     if barred := _barred(tournament):
-        return FinishPlan([barred], [])
+        return FinishPlan(barred, [])
     if tournament.stage != Stage.RUNNING:
         return FinishPlan([], [])
     winding_up = format_of(tournament).winding_up()
@@ -90,8 +98,7 @@ def finish_tournament(run: Run) -> None:
 
 def _next_step(tournament: Tournament, run: Run) -> Run | None:
     """The run of the step that comes next, queued if need be. None while that must wait for other work."""
-    if barred := _barred(tournament):
-        _require_none([barred])
+    _require_none(_barred(tournament))
     last = tournament.runs.filter(kind__in=STEPS, pk__gt=run.pk).order_by("id").last()
     if last and last.state == Run.State.FAILED:
         raise Conflict("step_failed", last.error)
@@ -111,12 +118,12 @@ def _next_step(tournament: Tournament, run: Run) -> Run | None:
     return request_seal(tournament, host=None)
 
 
-def _barred(tournament: Tournament) -> Fault | None:
+def _barred(tournament: Tournament) -> list[Fault]:
     if not may_finish(tournament):
-        return Fault("tournament", "prizes_or_lottery", AT_STAKE)
+        return [Fault("tournament", "prizes_or_lottery", AT_STAKE)]
     if tournament.stage == Stage.CORRECTING or (tournament.stage == Stage.SEALED and tournament.published_at):
-        return Fault("tournament", "wrong_stage", CORRECTING)
-    return None
+        return [Fault("tournament", "wrong_stage", CORRECTING)]
+    return []
 
 
 def _require_none(faults: list[Fault]) -> None:

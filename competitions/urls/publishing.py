@@ -1,10 +1,11 @@
 from django.urls import include, path
 
 from ..views import results
-from ..views.console import publishing
+from ..views.console import finish, publishing
 
 console = [
     path("", publishing.publish, name="publish"),
+    path("finish/", finish.finish, name="finish"),
     path("review/", publishing.start_review, name="start_review"),
     path("groups/<slug:key>/", publishing.decide_group, name="decide_group"),
     path("seal/", publishing.seal, name="seal"),

@@ -36,6 +36,7 @@ hosting = [
     path("questions/annul/", resolutions.annul_rest, name="annul_rest"),
     path("questions/reopen/", console.reopen, name="reopen"),
     path("questions/<int:number>/", console.edit_question, name="edit_question"),
+    path("questions/<int:number>/close/", console.close, name="close_question"),
     path("questions/<int:number>/delete/", console.remove_question, name="delete_question"),
     path("questions/<int:number>/resolve/", resolutions.resolve, name="resolve"),
     path("questions/<int:number>/annul/", resolutions.annul, name="annul"),

@@ -20,7 +20,8 @@ from competitions.people import host_actions
 from competitions.people.entry import join_tournament
 from competitions.people.tokens import create_token
 from tests import publishing
-from tests.competitions.formats.submissions.worlds import SOLUTION, lock_in, predictions, send
+from tests.competitions.formats.submissions.worlds import SOLUTION, lock_in, make_test_set, predictions, send
+from tests.competitions.publishing.worlds import ended
 from tests.factories import (
     PASSWORD,
     as_bot,
@@ -36,7 +37,17 @@ from tests.factories import resolve as resolve_question
 from tests.pages import previewed, soup_of, values_of
 
 from .test_permissions import RULES
-from .world import FORMATS, QUESTIONS, build_world, close_test_set, finish, resolve_public, trial, varied
+from .world import (
+    FORMATS,
+    QUESTIONS,
+    TEST_SET,
+    build_world,
+    close_test_set,
+    finish,
+    resolve_public,
+    trial,
+    varied,
+)
 
 pytestmark = [pytest.mark.django_db, pytest.mark.either_database]
 
@@ -123,6 +134,7 @@ def stages(set_clock):
     draft = make_question(tournament, key="draft", draft=True)
     of_questions["edit_question", "number"] = [draft.number]
     of_questions["resolve", "number"] = [1]
+    of_questions["close_question", "number"] = [world.questions["open"].number]
     twins = [make_entrant(tournament, name) for name in ("Twin", "Other twin")]
     for number in range(8):
         question = make_question(tournament)
@@ -140,6 +152,8 @@ def stages(set_clock):
     for format, arguments in world.arguments.items():
         empty = make_tournament(f"empty-{format}", format=format, closes_at=in_days(1))
         arguments["delete_tournament", "slug"] = [empty.slug]
+    of_questions["finish", "slug"] = [ended("friendly")[0].slug]
+    world.arguments[TEST_SET]["finish", "slug"] = [make_test_set("friendly-set").slug]
     yield world
     draft.delete()
     of_questions["edit_question", "number"] = [1]

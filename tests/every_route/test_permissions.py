@@ -136,6 +136,8 @@ RULES = {
         "api_entrant_status api_bot_label api_claim_link api_invitation api_mailing api_host", None, HOSTS
     ),
     **rule("start_review decide_group seal publish_result open_correction api_group_decision", None, HOSTS),
+    **rule("finish close_question", HOSTS, HOSTS),
+    **rule("api_finish api_close_question", None, HOSTS),
     **rule("withdraw_correction api_withdrawal", None, HOSTS),
     **rule("api_review", HOSTS, HOSTS),
     **rule("api_groups api_observers", HOSTS),

@@ -12,6 +12,7 @@ from ...formats.questions.files.questions import QuestionSpec
 from ...formats.questions.status import SeenQuestion, Status, see, seen_question, visible_questions
 from ...formats.questions.writing import (
     add_questions,
+    close_question,
     create_question,
     delete_question,
     reopen_questions,
@@ -174,6 +175,15 @@ class OneQuestion(Endpoint):
     def delete(self, request: Request, access: Access, number: int) -> None:
         """Refused once it has forecasts or a resolution: annul it instead."""
         delete_question(seen_question(access, number=number).question, host=request.user)
+
+
+class Closing(Endpoint):
+    @operation("close_question", Who.HOST, returns=QuestionSerializer)
+    def post(self, request: Request, access: Access, number: int) -> Any:
+        """Move its close to now. One that has closed stays as it is. Refused under checkpoints."""
+        question = seen_question(access, number=number).question
+        close_question(question, host=request.user)
+        return QuestionSerializer(see(access, question)).data
 
 
 class Clarifications(Endpoint):

@@ -42,6 +42,13 @@ class SeenQuestion:
             next_checkpoint(self.question, self.question.tournament) if self.status == Status.OPEN else None
         )
 
+    @property
+    def can_close(self) -> bool:
+        """Whether a host could close it now. It holds for a resolved private question that looks open."""
+        tournament = self.question.tournament
+        is_open = forecasting_status(self.question, tournament, timezone.now()) == Status.OPEN
+        return is_open and tournament.checkpoints == 1
+
 
 def forecasting_status(question: Question, tournament: Tournament, now: datetime) -> Status:
     """Whether a question takes forecasts at this instant. Nothing secret goes into the answer."""

@@ -26,6 +26,7 @@ from ...publishing.corrections import (
     withdrawn_corrections,
 )
 from ...publishing.draw import record_randomness
+from ...publishing.finish import may_finish
 from ...publishing.progress import Progress
 from ...publishing.publication import request_publication
 from ...publishing.results import names_of
@@ -61,6 +62,7 @@ def publish(request: HttpRequest, access: Access) -> HttpResponse:
         was=_fingerprint(tournament),
         mechanism=registry.get(tournament.mechanism),
         beacon_address=beacon_address(source) if isinstance(source, Beacon) else "",
+        may_finish=may_finish(tournament),
         beacon=source if isinstance(source, Beacon) else None,
         corrections=open_corrections(tournament),
         withdrawn=withdrawn_corrections(tournament),

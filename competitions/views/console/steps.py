@@ -1,13 +1,17 @@
 """Where a host has got to, and what needs them now."""
 
+from dataclasses import replace
+
 from ...discussion.reading import waiting_comments
 from ...formats.base import pages_of
 from ...formats.pages import DONE, INVITE, PUBLISH, RESOLVE, WAIT, WRITE, ToDo
-from ...models import Entrant, Tournament
+from ...jobs.runs import unfinished_run
+from ...models import Entrant, Run, Tournament
 from ...people.access import NOT_A_HOST, Access, needs_invitation
 from ...people.entry import is_too_late_to_enter
 from ...proposals.reading import FOR_HOSTS_TO_DECIDE
 from ...publishing.checklist import Checklist
+from ...publishing.finish import may_finish
 from ...tables.problems import counted
 
 Stage = Tournament.Stage
@@ -26,6 +30,9 @@ def to_do(access: Access) -> list[ToDo]:
         add("comments", WAIT, f"Answer or approve {counted(unread, 'comment')}", "Read them", "moderate")
     if tournament.stage == Stage.PUBLISHED:
         return found
+    if unfinished_run(tournament, Run.Kind.FINISH):
+        add("finishing", PUBLISH, "The result is on its way", "See how far it has got", "finish")
+        return found
     if tournament.stage != Stage.RUNNING:
         add("publish", PUBLISH, "Finish publishing the result", "Go on", "publish")
         return found
@@ -42,6 +49,12 @@ def to_do(access: Access) -> list[ToDo]:
             "invite", INVITE, "Invite your entrants", "Get the link", "invitations" if needs_link else "share"
         )
         return found
+    if may_finish(tournament):
+        long_way, short_way = pages.address("publish"), pages.address("finish")
+        steps = [
+            replace(step, action="Finish", address=short_way) if step.address == long_way else step
+            for step in steps
+        ]
     return found + steps
 
 

@@ -11,7 +11,13 @@ from ...formats.questions.checklist import QuestionsChecklist
 from ...formats.questions.clarifications import clarify_question
 from ...formats.questions.forecasts.reasoning import hide_reasoning
 from ...formats.questions.status import reopenable_questions, see, seen_question, visible_questions
-from ...formats.questions.writing import create_question, delete_question, reopen_questions, update_question
+from ...formats.questions.writing import (
+    close_question,
+    create_question,
+    delete_question,
+    reopen_questions,
+    update_question,
+)
 from ...people.access import Access
 from ...people.entrants import entrant_numbered
 from ...people.host_actions import UNSEALED
@@ -71,6 +77,18 @@ def edit_question(request: HttpRequest, access: Access, number: int) -> HttpResp
             messages.success(request, "Saved.")
             return _back(request, access)
     return show(request, access, "questions/console/question", form=form, question=question, was=was)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@host_page
+def close(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    seen = seen_question(access, number=number)
+    if request.method != "POST":
+        return show(request, access, "questions/console/close", seen=seen)
+    with refusals_as_messages(request):
+        close_question(seen.question, host=request.user)
+        messages.success(request, f"“{seen.question.title}” is closed.", "saved")
+    return _back(request, access)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -11,9 +11,11 @@ from competitions.publishing.corrections import withdraw_correction
 from competitions.publishing.finish import plan_finish, request_finish
 from competitions.publishing.seals import receipt_of
 from tests import publishing
+from tests.competitions.api.calls import Caller, T
 from tests.competitions.formats.submissions.worlds import SOLUTION, make_test_set, send
 from tests.competitions.publishing.worlds import attempt, ended, verified, winners, with_copies
 from tests.factories import (
+    client_for,
     host_of,
     in_days,
     make_entrant,
@@ -23,6 +25,9 @@ from tests.factories import (
     resolve,
     work,
 )
+from tests.pages import form_values, notices, says, soup_of
+
+PAGE = "/t/cup/host/publish/finish/"
 
 
 def finish(tournament):
@@ -155,3 +160,52 @@ def test_it_stops_if_a_question_opens_meanwhile_and_can_be_asked_for_again():
     assert failed.state == Run.State.FAILED
     assert "afterthought" in failed.error
     assert finished(tournament).version == 1
+
+
+def test_the_page_confirms_then_shows_progress_and_the_end():
+    tournament, _, _ = half_played()
+    make_question(tournament, title="<b>Bold</b>", draft=True)
+    host = client_for(host_of(tournament))
+    assert "may-finish" in says(host.get("/t/cup/host/publish/"))
+    page = host.get(PAGE)
+    assert {"annuls_questions", "resolves_questions", "leaves_out_questions"} <= set(says(page))
+    assert not soup_of(page).select("main b")
+    for _ in range(2):
+        sent = host.post(PAGE, form_values(page), follow=True)
+        assert "finishing" in says(sent) and not notices(sent, "alert")
+    assert "to-finishing" in says(host.get("/t/cup/host/"))
+    work()
+    assert "finished" in says(host.post(PAGE, form_values(page), follow=True))
+
+
+def test_a_stale_confirmation_annuls_nothing_that_it_did_not_name():
+    tournament, _, _ = ended()
+    host = client_for(host_of(tournament))
+    assert soup_of(host.get("/t/cup/host/")).select_one("[data-says=to-publish] a")["href"] == PAGE
+    shown = form_values(host.get(PAGE))
+    make_question(tournament)
+    assert "annuls_questions" in says(host.post(PAGE, shown, follow=True))
+    assert not tournament.runs.filter(kind="finish").exists()
+
+
+def test_the_page_shows_a_failed_step_and_offers_another_try():
+    tournament, _, _ = ended()
+    run, host = finish(tournament), client_for(host_of(tournament))
+    Run.objects.create(tournament=tournament, kind="seal", state="failed", error="The disk is full.")
+    assert attempt(run).error == "The disk is full."
+    page = host.get(PAGE)
+    assert "finish-failed" in says(page)
+    host.post(PAGE, form_values(page))
+    work()
+    assert "finished" in says(host.get(PAGE))
+
+
+def test_the_api_says_what_it_would_do_until_that_is_confirmed():
+    tournament, _, _ = half_played()
+    host = Caller(host_of(tournament))
+    faults = host.send("POST", f"{T}finish/").json()["faults"]
+    assert [each["code"] for each in faults] == [*notes(tournament), "publishes"]
+    assert host.ok("POST", f"{T}finish/", {"confirmed": True})["kind"] == "finish"
+    work()
+    assert host.get(T)["stage"] == "published"
+    assert len(Caller().get(f"{T}questions/")["results"]) == 4
