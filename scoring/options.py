@@ -85,7 +85,7 @@ MISSED_RULE = choice_option(
 RULE = choice_option(
     "rule",
     "Scoring rule",
-    "How Standard, ELF and FTRL measure a loss. brier is the squared error. log goes by the logarithm of the "
+    "How Standard or a lottery measures a loss. brier is the squared error. log goes by the logarithm of the "
     "chance given to what happened, so it is harder on a sure miss, and takes only yes/no and choice "
     "questions. It counts any chance as at least 0.1%, so a belief below 0.3% can do better as 0%.",
     ("brier", "log"),

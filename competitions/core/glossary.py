@@ -72,7 +72,8 @@ WORDS = [
     ("Test set", "test set", "A file of rows to predict, whose true values only the hosts know."),
     ("Unlisted", "unlisted", "It is not on the front page, so only people with its link find it."),
 ]
-TAG = re.compile(r"<(?:code|pre|textarea)\b.*?</(?:code|pre|textarea)>|<[^>]*>", re.DOTALL)
+UNASKED = r'<details id="lotteries" class="card">.*?</details>'  # folded away until a host wants one
+TAG = re.compile(rf"<(?:code|pre|textarea)\b.*?</(?:code|pre|textarea)>|{UNASKED}|<[^>]*>", re.DOTALL)
 
 
 def words_in(html: str) -> list[tuple[str, str, str]]:

@@ -26,7 +26,7 @@ class QuestionsPages(Pages):
     words = WORDS
     form_fields = (
         *("timing", "checkpoints", "crowd", "missed", "min_coverage", "rule", "by_topic"),
-        *("allow_proposals", "as_drafts"),
+        *("allow_proposals", "walk_ins", "as_drafts"),
     )
 
     entering_tab = Tab("Forecast", "forecast")

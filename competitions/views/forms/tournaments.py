@@ -36,6 +36,7 @@ SETTLED_BY_FILES = (
     "timezone",
     "closes_at",
     "entry",
+    "walk_ins",
     "domains",
     "timing",
     "checkpoints",
@@ -55,6 +56,12 @@ UPLOADS = {
 def official_mechanisms(first: str = registry.RECOMMENDED) -> list[Any]:
     official = (mechanism for mechanism in registry.mechanisms().values() if mechanism.can_be_official)
     return sorted(official, key=lambda mechanism: mechanism.name != first)
+
+
+def options_of_lotteries_alone() -> list[str]:
+    plain = (each for each in registry.mechanisms().values() if not each.lottery)
+    shared = {"checkpoints", *(option.name for each in plain for option in each.options)}
+    return [name for name in registry.all_options() if name not in shared]
 
 
 def metric_choices() -> list[tuple[str, list[tuple[str, str]]]]:
@@ -94,6 +101,7 @@ class TournamentForm(forms.Form):
         help_text="A members-only tournament needs your approval or an invitation link. With approval, "
         "anyone who has its address can ask to join, and sees nothing else.",
     )
+    walk_ins = forms.BooleanField(label="Walk-ins can join with a nickname", required=False)
     domains = forms.CharField(
         label="Only addresses at these domains can enter",
         required=False,
@@ -181,8 +189,8 @@ class TournamentForm(forms.Form):
         required=False,
         choices=Tournament.Crowd,
         widget=forms.RadioSelect,
-        help_text="The last two show it on open questions. Under Blend, WOMAC and the lotteries, copying it "
-        "would raise an entrant's chance of winning, so they need Standard or Peer log.",
+        help_text="The last two show it on open questions, so they need Standard or Peer log. Under other "
+        "mechanisms, copying it would raise an entrant's chance of winning.",
     )
     prizes = TextBox(
         rows=3, required=False, max_length=2000, help_text="One amount a line, first place first."
@@ -214,6 +222,7 @@ class TournamentForm(forms.Form):
         preset: Preset = PRESETS["class"],
     ) -> None:
         self.tournament = tournament
+        self.asks = ["title", *(("closes_at", "metric") if tournament else preset.asks)]
         current = tournament or Tournament(options=registry.clean_options(SITE_OPTIONS))
         initial = settings_of(current) | {"format": current.format}
         initial |= registry.clean_options(current.installed_options)  # with any option newer than it
@@ -268,13 +277,41 @@ class TournamentForm(forms.Form):
         return _fields_of_other_formats(self.planned) | set(unasked)
 
     @property
+    def first_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.asks if name in self.fields]
+
+    @property
+    def other_fields(self) -> dict[str, forms.BoundField]:
+        """By name. A new tournament's form folds these away."""
+        return {name: self[name] for name in self.fields if name not in self.asks}
+
+    @property
+    def has_folded_errors(self) -> bool:
+        return bool(self.errors.keys() - set(self.asks))
+
+    @property
     def option_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in registry.all_options() if name in self.fields.keys() - {"checkpoints"}]
+        shown = self.fields.keys() - {"checkpoints", *options_of_lotteries_alone()}
+        return [self[name] for name in registry.all_options() if name in shown]
+
+    @property
+    def lottery_fields(self) -> list[forms.BoundField]:
+        names = [*EXPECTED_SIZE, "randomness_source", *options_of_lotteries_alone()]
+        return [self[name] for name in names if name in self.fields]
 
     @property
     def mechanisms(self) -> list[Any]:
-        """The mechanisms that can be official, the recommended one first."""
-        return official_mechanisms(self.recommended)
+        """The mechanisms that can be official, apart from the lotteries. The recommended one is first."""
+        return [each for each in official_mechanisms(self.recommended) if not each.lottery]
+
+    @property
+    def lotteries(self) -> list[Any]:
+        return [each for each in official_mechanisms() if each.lottery]
+
+    @property
+    def shows_lotteries(self) -> bool:
+        picked = any(each.name == self["mechanism"].value() for each in self.lotteries)
+        return picked or any(field.errors for field in self.lottery_fields)
 
     @property
     def mechanism_shown(self) -> str:
@@ -366,6 +403,7 @@ class ImportForm(TournamentForm):
         super().__init__(data)
         self.initial.update(UNASKED, title=title)
         self.initial.update(LOOKING_BACK)
+        self.asks = ["title", "visibility"]
         for name in SETTLED_BY_FILES:
             self.fields.pop(name, None)
 

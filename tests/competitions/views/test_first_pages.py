@@ -100,18 +100,31 @@ def test_a_site_that_has_anything_gets_no_simulated_data():
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_a_preset_needs_only_a_title(preset):
-    submit(client_for(make_user(may_host=True)), f"/new/?preset={preset}", {"title": "Autumn Cup"})
+def test_a_preset_needs_only_a_title_and_folds_away_what_it_does_not_ask(preset):
+    host, page = client_for(make_user(may_host=True)), f"/new/?preset={preset}"
+    fields = soup_of(host.get(page)).select("main form :is(input, select, textarea):not([type=hidden])")
+    shown = [each["name"] for each in fields if not each.find_parent("details")]
+    typed = [each["name"] for each in fields if each.get("type") != "radio"]
+    assert len(typed) == len(set(typed))
+    submit(host, page, {"title": "Autumn Cup"})
     made = Tournament.objects.get()
     assert re.fullmatch(r"autumn-cup-\w{6}", made.slug)
-    assert made.closes_at is None if preset == "organisation" else made.closes_at > timezone.now()
-    assert (made.visibility, made.checkpoints, made.format == "test_set", made.bots_can_win) == {
-        "class": ("unlisted", 1, False, False),
-        "season": ("listed", 20, False, False),
-        "organisation": ("members", 1, False, False),
-        "kaggle": ("listed", 1, True, False),
-        "bots": ("listed", 1, False, True),
+    assert made.closes_at > timezone.now() if "closes_at" in shown else made.closes_at is None
+    assert (made.visibility, made.checkpoints, made.format == "test_set", " ".join(shown)) == {
+        "class": ("unlisted", 1, False, "title closes_at"),
+        "live": ("unlisted", 1, False, "title"),
+        "yearly": ("listed", 1, False, "title closes_at prizes currency bots_can_win"),
+        "season": ("listed", 20, False, "title closes_at checkpoints"),
+        "organisation": ("members", 1, False, "title domains allow_proposals"),
+        "kaggle": ("listed", 1, True, "title closes_at metric team_size daily_submissions"),
     }[preset]
+
+
+def test_a_live_round_takes_walk_ins_and_shows_the_crowd_at_the_close():
+    submit(client_for(make_user(may_host=True)), "/new/?preset=live", {"title": "Keynote"})
+    made = Tournament.objects.get()
+    assert (made.walk_ins, made.mechanism, made.crowd) == (True, "standard", "closed")
+    assert (made.options["missed"], made.options["min_coverage"]) == ("neutral", 0)
 
 
 def test_an_organisation_shows_the_crowd_and_does_not_punish_a_newcomer():
