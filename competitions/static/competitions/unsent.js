@@ -13,6 +13,15 @@ addEventListener("pageshow", ({ persisted }) => {
     sessionStorage.setItem(KEY, JSON.stringify([owner, unsaved.map(({ name, value }) => [name, value])]));
   };
 
+  // Saving a forecast loads its page again, which would lose a comment that is half written.
+  const comment = document.querySelector("#comment-text");
+  if (comment) {
+    const key = `${KEY} ${owner} ${comment.form.elements.question.value}`;
+    comment.value ||= sessionStorage.getItem(key) ?? "";
+    sessionStorage.removeItem(key);
+    form.addEventListener("submit", () => sessionStorage.setItem(key, comment.value));
+  }
+
   const [typedBy, values] = JSON.parse(sessionStorage.getItem(KEY)) ?? [];
   for (const [name, value] of cameBack && typedBy === owner ? values : []) {
     const field = form.elements[name];

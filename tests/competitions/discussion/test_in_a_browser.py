@@ -50,3 +50,18 @@ def test_an_entrant_asks_and_talks_and_a_host_answers_and_approves(live_server, 
     expect(said(ada, "unapproved")).to_be_visible()
     said(ada, "threads").get_by_role("link").click()
     expect(said(ada, "clarification")).to_contain_text("Any rain counts.")
+
+
+def test_saving_a_forecast_keeps_a_comment_that_is_half_written(live_server, new_page):
+    cup, ada = make_tournament(), new_page(viewport=PHONE)
+    make_question(cup)
+    sign_in(ada, make_entrant(cup, "Ada").user, live_server)
+    ada.goto(f"{live_server.url}/t/cup/questions/1/")
+    ada.get_by_label("Your comment").fill("Does drizzle count?")
+    ada.get_by_role("textbox", name="Chance of yes").fill("80")
+    ada.get_by_role("button", name="Save forecast").click()
+    expect(ada.get_by_text("Saved: 80%")).to_be_visible()
+    expect(ada.get_by_label("Your comment")).to_have_value("Does drizzle count?")
+    ada.get_by_role("button", name="Send to the hosts").click()
+    expect(said(ada, "comment")).to_be_visible()
+    expect(ada.get_by_label("Your comment")).to_be_empty()

@@ -88,6 +88,17 @@ def test_under_the_answered_rule_each_reader_is_judged_by_their_own_answers(set_
     assert len(heard(one)) == 3
 
 
+@pytest.mark.parametrize(
+    ("rule", "private", "opens"),
+    [("answered", False, True), ("answered", True, False), ("closed", False, False)],
+)
+def test_a_hidden_thread_says_whether_an_answer_opens_it(rule, private, opens):
+    cup, _, ada, _ = cup_with(rule, closes_at=in_days(1))
+    make_question(cup, private=private)
+    told = says(client_for(ada.user).get("/t/cup/questions/1/"))["no-comments"]
+    assert ("you have answered" in told) == opens
+
+
 def test_a_private_question_keeps_its_thread_and_its_resolution_secret_until_publication(set_clock):
     cup, _, ada, ben = cup_with("always")
     private = make_question(cup, private=True, closes_at=in_days(1))
