@@ -31,7 +31,7 @@ def share_record(owner: User, *, name: str, tournaments: Collection[str]) -> Sha
     """Link the owner's entries in these tournaments, by slug, and no others. An existing link is kept."""
     entrants = dict(shareable_entrants(owner).values_list("tournament__slug", "pk"))
     if not tournaments:
-        raise Invalid("required", "Choose at least one entry, or withdraw the link.", item="tournaments")
+        raise Invalid("required", "Choose at least one entry to show.", item="tournaments")
     if unknown := sorted({*tournaments} - entrants.keys()):
         raise Invalid("not_an_entrant", f"You have no active entry in “{unknown[0]}”.", item="tournaments")
     # It locks the row, so that two changes at once cannot be mixed.

@@ -73,6 +73,13 @@ def test_a_tournament_that_the_reader_cannot_find_leaves_no_trace_even_in_totals
     assert (everything(shared), everything(shared, outsider)) == before
 
 
+def test_a_visitor_is_told_that_signing_in_may_show_more(ada):
+    one_question("cup", ada)
+    path = f"/record/{share(ada, 'cup').token}/"
+    assert "sign-in-for-more" in says(client_for().get(path))
+    assert "sign-in-for-more" not in says(client_for(make_user()).get(path))
+
+
 def test_each_member_links_a_team_for_themselves_and_names_nobody(ada):
     ben = make_user("Benedict")
     cup, (team,) = start("cup", ben, rivals=0, team_size=2)
