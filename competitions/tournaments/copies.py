@@ -17,7 +17,7 @@ GUARDED = "Blend's least weight of outcomes is now auto, where it was 25%. That 
 def copy_tournament(
     old: Tournament, *, host: User, slug: str, title: str, closes_at: datetime | None, as_drafts: bool = False
 ) -> Tournament:
-    if closes_at is None:
+    if old.closes_at and closes_at is None:
         raise Invalid("close_required", "Give the copy's deadline.", item="closes_at")
     settings = settings_of(old)
     options = (

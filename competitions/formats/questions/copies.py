@@ -15,15 +15,14 @@ from .writing import can_score, check_schedule, new_question, store_questions
 NAMED = 3
 LEFT_OUT = "Left out, because the mechanism cannot score a single number"
 MADE_DRAFTS = "Kept as drafts, because they would open before the originals do, or their times no longer fit"
-LOST_CLOSES = "Closing at the deadline, because their own closes would already have passed"
+LOST_CLOSES = "Left with no close of their own, because it would already have passed"
 
 
 def copy_questions(old: Tournament, new: Tournament, as_drafts: bool) -> int:
-    assert new.closes_at
     old_end = old.closes_at or old.questions.aggregate(last=Max("closes_at"))["last"]
     # Python adds and subtracts times of one zone by the clock, so 23:59 stays 23:59 across daylight saving.
-    zone = ZoneInfo(old.timezone)
-    shift = new.closes_at.astimezone(zone) - old_end.astimezone(zone) if old_end else timedelta()
+    zone, new_end = ZoneInfo(old.timezone), new.closes_at
+    shift = new_end.astimezone(zone) - old_end.astimezone(zone) if old_end and new_end else timedelta()
     scorable = (question for question in old.questions.all() if can_score(new, question.kind))
     questions = [_copy(question, new, shift, as_drafts) for question in scorable]
     if questions:

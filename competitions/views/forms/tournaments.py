@@ -420,6 +420,9 @@ class CopyForm(forms.Form):
     def __init__(self, data: Any, *, tournament: Tournament) -> None:
         super().__init__(data, initial={"title": tournament.title})
         self.fields["closes_at"].help_text = pages_of(tournament).words.copy_deadline
+        if tournament.closes_at is None:
+            self.fields["closes_at"].required = False
+            self.fields["closes_at"].help_text += " Leave it empty to have none, as now."
         _reword(self, tournament)
         for name in _fields_of_other_formats(tournament) & self.fields.keys():
             self.fields[name].widget = forms.HiddenInput()

@@ -32,8 +32,19 @@ def test_times_keep_their_weekday_and_clock_across_daylight_saving():
     assert (question.opens_at, question.closes_at) == (monday(9, 2), monday(9, 9))
 
 
-def test_a_copy_needs_a_deadline():
-    assert faults(copied(make_tournament(), "")) == {"closes_at": ["required"]}
+def test_a_copy_needs_a_deadline_if_its_original_has_one():
+    assert faults(copied(make_tournament(closes_at=in_days(9)), "")) == {"closes_at": ["required"]}
+
+
+def test_a_copy_with_no_deadline_keeps_the_closes_that_are_still_ahead(set_clock):
+    cup, later = make_tournament(closes_at=None), in_days(9)
+    make_question(cup, title="Soon?", closes_at=in_days(1))
+    make_question(cup, title="Later?", closes_at=later)
+    set_clock(in_days(2))
+    assert "would already have passed: “Soon?”." in text_of(copied(cup, ""))
+    copy = Tournament.objects.get(slug="next")
+    assert copy.closes_at is None
+    assert dict(copy.questions.values_list("title", "closes_at")) == {"Soon?": None, "Later?": later}
 
 
 def test_the_host_is_told_of_each_question_that_could_not_be_copied_as_it_was():
