@@ -18,6 +18,7 @@ from .charts import Axis, Series, chart
 from .figures import blind_chance, figure_texts
 from .guards import tournament_page
 from .leaderboard import chosen_board
+from .lotteries import unasked_lotteries
 from .responses import paged, show
 
 MOST_BARS = 100
@@ -39,6 +40,7 @@ def explanation(request: HttpRequest, access: Access, number: int) -> HttpRespon
     ranks = {name: each.rank_of(number) for name, each in board.rankings.items()}
     pages, board_page = pages_of(access.tournament), (ranking.position_of(number) or 0) // PAGE_SIZE
     texts = pages.score_texts(mechanism, ranking.scores[board_page * PAGE_SIZE :][:PAGE_SIZE].tolist())
+    unasked = unasked_lotteries(request, access.tournament)
     return show(
         request,
         access,
@@ -47,7 +49,8 @@ def explanation(request: HttpRequest, access: Access, number: int) -> HttpRespon
         scope=scope,
         mechanism=mechanism,
         refusal=board.refusals.get(wanted),
-        placings=[(pages.mechanism(name), ranks[name]) for name in board.mechanisms],
+        placings=[(pages.mechanism(name), ranks[name]) for name in board.mechanisms if name not in unasked],
+        unasked_lotteries=unasked.intersection(board.mechanisms),
         ranks=ranks,
         ranked=ranking.ranked,
         blind_chance=blind_chance(ranking.ranked),

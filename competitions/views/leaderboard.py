@@ -30,6 +30,7 @@ from ..slices.cutting import NO_PRIZE, Slice, slice_of
 from ..tables.writing import as_text
 from .figures import blind_chance, figure_texts, interval_bar
 from .guards import tournament_page
+from .lotteries import unasked_lotteries
 from .responses import paged, searched, show
 
 CSV_BATCH = 5_000
@@ -53,7 +54,8 @@ def leaderboard(request: HttpRequest, access: Access) -> HttpResponse:
     if polling and request.GET.get("seen") == state_key:
         return HttpResponse(status=204)
 
-    pages = pages_of(tournament)
+    pages, unasked = pages_of(tournament), unasked_lotteries(request, tournament)
+    mechanisms = [each for each in registry.mechanisms().values() if each.name not in unasked]
     return show(
         request,
         access,
@@ -72,7 +74,8 @@ def leaderboard(request: HttpRequest, access: Access) -> HttpResponse:
         private_mechanism=None if pages.only_mechanism(Scope.PUBLIC) else request.GET.get("mechanism"),
         search=searched(request),
         wanted=pages.mechanism(wanted),
-        mechanisms=() if pages.only_mechanism(scope) else registry.mechanisms().values(),
+        mechanisms=() if pages.only_mechanism(scope) else mechanisms,
+        unasked_lotteries=unasked,
         **(_table(request, access, board, wanted, uncertainty) if board and board.question_count else {}),
     )
 
@@ -143,17 +146,19 @@ def _table(
     rows = list(page)
     if not rows or (searched(request) and not listing.positions):
         return {}
+    unasked = unasked_lotteries(request, access.tournament)
+    others = [name for name in rows[0].other_ranks if name not in unasked]
     cut = {"topic": board.topic, "group": board.group} if isinstance(board, Slice) else {}
     return {
         "mechanism": mechanism,
         "refusal": board.refusals.get(wanted),
-        "others": [registry.get(name) for name in rows[0].other_ranks],
+        "others": [registry.get(name) for name in others],
         "uncertainty": uncertainty,
         "ranked": ranking.ranked,
         "blind_chance": blind_chance(board.overall.ranked if isinstance(board, Slice) else ranking.ranked),
         "leader": figure_texts(uncertainty.of(int(ranking.order[0]), 1)) if ranking.ranked else {},
         "page": page,
-        "rows": _rows_html(request, access, board, mechanism, rows),
+        "rows": _rows_html(request, access, board, mechanism, rows, others),
         "moved": any(row.movement for row in rows),
         "own": _own_place(access, listing),
         "omits_baselines": listing.omits_baselines,
@@ -162,7 +167,12 @@ def _table(
 
 
 def _rows_html(
-    request: HttpRequest, access: Access, board: LoadedBoard, mechanism: Mechanism, rows: list[Row]
+    request: HttpRequest,
+    access: Access,
+    board: LoadedBoard,
+    mechanism: Mechanism,
+    rows: list[Row],
+    others: list[str],
 ) -> str:
     """Render the board's rows on their own.
 
@@ -181,7 +191,7 @@ def _rows_html(
             "link": f"{request.path}{row.number}/?{query}",
             "score": scores[row.score],
             "has_badge": row.number == own or row.is_bot or row.members > 1 or row.passed_over,
-            "other_cells": detailed and _rank_cells(row.other_ranks.values(), "number other"),
+            "other_cells": detailed and _rank_cells(map(row.other_ranks.get, others), "number other"),
             "bar": row.rank and row.figures.get("best_rank") and interval_bar(row.rank, row.figures, ranked),
         }
         for row in rows

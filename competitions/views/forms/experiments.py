@@ -1,3 +1,6 @@
+from collections.abc import Collection
+from typing import Any
+
 from django import forms
 
 from scoring import registry
@@ -10,9 +13,6 @@ from .fields import WholeNumberField
 class ExperimentForm(forms.Form):
     mechanisms = forms.MultipleChoiceField(
         label="Compare with standard",
-        choices=lambda: [
-            (name, each.title) for name, each in registry.mechanisms().items() if name != "standard"
-        ],
         widget=forms.CheckboxSelectMultiple,
         initial=list(registry.COMPARED),
     )
@@ -28,6 +28,13 @@ class ExperimentForm(forms.Form):
         label="Questions held out", required=False, help_text="Usually 10, or a third of them."
     )
     splits = WholeNumberField(label="Random splits", initial=150)
+
+    def __init__(self, data: Any, *, leave_out: Collection[str]) -> None:
+        super().__init__(data)
+        offered = (
+            each for each in registry.mechanisms().values() if each.name not in {"standard", *leave_out}
+        )
+        self.fields["mechanisms"].choices = [(each.name, each.title) for each in offered]  # type: ignore[attr-defined]
 
     def clean_train(self) -> list[int]:
         return [int(size) for size in self.cleaned_data["train"].replace(",", " ").split()]

@@ -10,13 +10,15 @@ from ...people.access import Access
 from ..charts import Axis, Series, chart
 from ..forms.experiments import ExperimentForm
 from ..guards import host_page, posted, refusals_into
+from ..lotteries import unasked_lotteries
 from ..responses import show
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @host_page
 def experiments(request: HttpRequest, access: Access) -> HttpResponse:
-    form = ExperimentForm(posted(request))
+    unasked = unasked_lotteries(request, access.tournament)
+    form = ExperimentForm(posted(request), leave_out=unasked)
     if form.is_valid():
         with refusals_into(form):
             start_experiment(access.tournament, host=request.user, **form.cleaned_data)
@@ -43,6 +45,7 @@ def experiments(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         "questions/console/experiments",
         form=form,
+        unasked_lotteries=unasked,
         run=run,
         correlated=correlated,
         charts=[each for each in charts if each],
