@@ -40,6 +40,7 @@ DECISIONS: dict[str, Callable[..., None]] = {
 class RosterEntrySerializer(EntrantSerializer):
     contact = serializers.CharField(help_text="An e-mail address, if there is one.")
     claimable = serializers.BooleanField(help_text="Imported, and not claimed yet.")
+    walk_in = serializers.BooleanField(help_text="Joined with a nickname, and has no account yet.")
     answered = serializers.IntegerField(help_text="Questions that they forecast, or their submissions.")
     rank = serializers.IntegerField(
         allow_null=True, help_text="Official: as drawn, or on the private board once that is up to date."
@@ -157,7 +158,9 @@ class ClaimLink(Endpoint):
 
 def _shown(access: Access, entrants: list[Entrant]) -> Any:
     rows = [
-        vars(row.entrant) | {"contact": row.contact, "answered": row.answered, "rank": row.place}
+        vars(row.entrant)
+        | {"walk_in": row.entrant.is_walk_in}
+        | {"contact": row.contact, "answered": row.answered, "rank": row.place}
         for row in roster_rows(access, entrants)
     ]
     return RosterEntrySerializer(rows, many=True).data

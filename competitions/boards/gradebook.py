@@ -22,6 +22,8 @@ def gradebook(access: Access) -> tuple[list[str], Iterator[list[Any]]]:
     columns = format_of(access.tournament).grade_columns(access)
     if access.tournament.groups:
         columns = {**columns, "group": lambda entrant: as_text(entrant.group)}
+    if access.tournament.entrants.filter(walked_in=True).exists():
+        columns = {**columns, "walk_in": lambda entrant: entrant.is_walk_in}
     return [*HEADER, *columns], (line for row in _entries(access) for line in _lines(row, columns))
 
 

@@ -7,6 +7,7 @@ from django.conf import settings
 DEFAULTS: dict[str, Any] = {
     "SITE_NAME": "Brierpatch",
     "SITE_URL": "",  # scheme and host, for links in mail
+    "ROOM_COMMAND": "",  # while only this computer can reach the site: what lets a room's phones in
     "WHO_MAY_HOST": "administrators",  # or "everyone"
     "DEVICE": "auto",
     "SEND_MAIL": False,

@@ -106,6 +106,8 @@ def why_not_write(access: Access, question: Question | None) -> Refusal | None:
         return Forbidden("is_observer", "Observers see more than entrants do, so they cannot comment.")
     if not access.can_forecast:
         return Forbidden("not_an_entrant", "Only this tournament's active entrants and hosts can comment.")
+    if access.is_walk_in:  # muting one would not stop the next
+        return Forbidden("needs_account", "To comment, keep your entry in an account. See My record.")
     if tournament.mutes.filter(user=access.user.pk).exists():
         return Forbidden("muted", "A host has muted you, so you cannot comment in this tournament.")
     if tournament.thread_locks.filter(thread__in=[ThreadLock.ALL, thread_name(question)]).exists():

@@ -98,6 +98,12 @@ class Access:
     def is_walk_in(self) -> bool:
         return not self.user.is_authenticated and self.entrant is not None
 
+    @property
+    def may_keep_walk_in(self) -> bool:
+        """Whether they are signed in, and have no part here that stops them taking this browser's walk-in."""
+        is_offered = self.user.is_authenticated and self.held_walk_in is not None
+        return is_offered and not (self.entrant or self.is_host or self.is_observer)
+
     @cached_property
     def waiting_entry(self) -> Entrant | None:
         """An imported entry that their address can claim."""
@@ -218,6 +224,7 @@ def access_to_join(slug: str, user: User, browser_digest: str = "") -> Access:
         if (
             access.sees_tournament
             or access.entrant
+            or access.held_walk_in
             or not needs_invitation(tournament)
             or access.waiting_entry
         ):

@@ -95,7 +95,7 @@ def erase_traces(user: User) -> None:
         if entrant.teammates.exists():
             _erase_from_team(entrant, user, known_as)
         else:
-            _anonymise(entrant, known_as)
+            anonymise(entrant, known_as)
     for former in FormerEntrant.objects.filter(user=user):
         _erase_from_reasons(former.tournament, known_as, "a former member")
     Host.objects.filter(user=user).update(active=False, observes=False)  # the rows stay, to bar entry
@@ -104,14 +104,14 @@ def erase_traces(user: User) -> None:
     user.brierpatch_bots.all().delete()
 
 
-def _anonymise(entrant: Entrant, known_as: list[str]) -> None:
+def anonymise(entrant: Entrant, known_as: list[str]) -> None:
     known_as = [*known_as, entrant.name, entrant.email]
     for part in PERSONAL_DATA:
         for each in entrant, *entrant.absorbed.all():
             part.erase_entry(each)
     IdempotencyKey.objects.filter(entrant=entrant).delete()
     entrant.user, entrant.email, entrant.reason, entrant.team_token = None, "", "", ""
-    entrant.bot, entrant.claimable = None, False
+    entrant.bot, entrant.claimable, entrant.browser_digest = None, False, None
     entrant.name = free_name(entrant, f"Anonymous {entrant.number}")
     entrant.save()
     _erase_from_reasons(entrant.tournament, known_as, entrant.name)

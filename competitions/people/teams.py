@@ -120,6 +120,8 @@ def loses_teams_by_answering(access: Access) -> bool:
     tournament, entrant = access.tournament, access.entrant
     if tournament.team_size == 1 or tournament.is_past_deadline or takes_merges(tournament):
         return False
+    if access.is_walk_in:
+        return False
     if entrant is None:
         return may_answer_first(access)
     return access.can_forecast and not (has_work(entrant) or entrant.teammates.exists())

@@ -28,7 +28,8 @@ class OwnEntry:
 
     @property
     def is_asked(self) -> bool:
-        return self.linked is None and self.entrant.status == Entrant.Status.ACTIVE
+        is_counted = self.entrant.status == Entrant.Status.ACTIVE and not self.entrant.walked_in
+        return self.linked is None and is_counted
 
 
 def answer_on_entering(tournament: Tournament, user: User, *, linked: bool = True) -> None:
@@ -90,7 +91,7 @@ def series_that_ask(user: User, tournament: Tournament | None = None) -> QuerySe
         series__parts__tournament=OuterRef("tournament"),
         series__parts__removed_at=None,
     )
-    waiting = entries_of(user).filter(~Exists(answers), status=Entrant.Status.ACTIVE)
+    waiting = entries_of(user).filter(~Exists(answers), status=Entrant.Status.ACTIVE, walked_in=False)
     parts = SeriesPart.objects.filter(tournament__in=waiting.values("tournament"), removed_at=None)
     asking = parts.filter(tournament=tournament) if tournament else parts
     return Series.objects.filter(pk__in=asking.values("series")).order_by("id")

@@ -43,7 +43,8 @@ def forget_members(tournaments: Iterable[int | Tournament]) -> None:
 
 def gather_members(part: SeriesPart) -> NDArray[Any]:
     entries = Entrant.objects.filter(NOT_A_HOST, tournament=part.tournament_id, merged_into=None)
-    mates = Teammate.objects.filter(entrant__tournament=part.tournament_id)
+    entries = entries.filter(walked_in=False)  # one person can make several
+    mates = Teammate.objects.filter(entrant__tournament=part.tournament_id, entrant__walked_in=False)
     consents = SeriesConsent.objects.filter(series=part.series_id, tournament=part.tournament_id, agreed=True)
     agreed = set(consents.values_list("user", "bot"))
     joined = list(mates.values_list("entrant", "entrant__number", "user", "entrant__bot"))

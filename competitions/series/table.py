@@ -85,6 +85,7 @@ def _table(columns: tuple[Column, ...], best: int | None, whole: bool, unranked:
 def _cells(index: int, column: Column, whole: bool, unranked: bool) -> list[NDArray[Any]]:
     """One tournament's keys, points, column, entry ids, and whether each entry is one person's alone."""
     members, ranks = stored_members(column.part), _published_ranks(column.result)
+    ranks[~np.isin(np.arange(len(ranks)), members["number"])] = 0  # nobody gains by beating a walk-in
     beyond = np.full(members["number"].max(initial=0) + 1, np.nan)  # those who joined after the board
     points = np.concatenate([points_of(ranks), beyond])[members["number"]]
     linked = (members["person"] != NOBODY) & (members["agreed"] | whole)

@@ -9,6 +9,10 @@ from ..formats.base import format_of, pages_of
 from ..models import Tournament
 
 EXPLAINED_APART = {"missed", "min_coverage"}
+WALK_INS = (
+    "You can join with only a nickname, which a host can change. That entry stays in your browser until you "
+    "keep it in an account. It counts in no series, unless you do so before the first question closes."
+)
 LINKING = (
     "Unless you keep it apart, your entry here will be linked to your others in the series, so that people "
     "can tell that they are one person's. You can change that at any time."
@@ -22,6 +26,8 @@ def rule_lines(tournament: Tournament) -> list[tuple[str, str]]:
         lines.append(
             ("Who can enter", f"People with a confirmed address at {' or '.join(tournament.domains)}.")
         )
+    if tournament.walk_ins:
+        lines.append(("Walk-ins", WALK_INS))
     if tournament.team_size > 1:
         lines.append(("Teams", _teams(tournament)))
     if tournament.groups:

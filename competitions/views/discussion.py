@@ -17,7 +17,7 @@ from ..discussion.threads import Conversation, latest_threads, posts_of
 from ..discussion.writing import delete_comment, edit_comment, thread_name, why_not_write, write_comment
 from ..models import Comment, Question
 from ..people.access import Access
-from .guards import refusals_as_messages, sign_in, tournament_page
+from .guards import NEEDS_ACCOUNT, refusals_as_messages, sign_in, tournament_page
 from .responses import show, typed
 
 POSTS_A_PAGE = 15
@@ -121,6 +121,8 @@ def _writing_context(
 
 
 def _turn_away(request: HttpRequest, access: Access) -> HttpResponseBase | None:
+    if access.is_walk_in:
+        raise Forbidden("needs_account", NEEDS_ACCOUNT)
     if not request.user.is_authenticated:
         return sign_in(request)
     if not access.takes_part:

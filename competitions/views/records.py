@@ -11,7 +11,7 @@ from ..models import Entrant, Scope
 from ..people.access import Access
 from ..publishing.results import final_place
 from .charts import Axis, Series, chart
-from .guards import entrant_page
+from .guards import entrant_or_walk_in_page
 from .questions.charts import calibration_chart
 from .responses import show
 
@@ -19,7 +19,7 @@ CALLS = 5
 
 
 @require_safe
-@entrant_page
+@entrant_or_walk_in_page
 def own_record(request: HttpRequest, access: Access) -> HttpResponse:
     entrant = access.entrant
     assert entrant

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseClientRefresh
@@ -19,7 +18,7 @@ from ..publishing.corrections import open_corrections, withdrawn_corrections
 from ..publishing.downloads import bundle_download, bundle_name, receipt_download, receipt_name
 from ..publishing.progress import Progress
 from ..publishing.seals import own_entry, seal_numbered, seals_of
-from .guards import tournament_page
+from .guards import sign_in, tournament_page
 from .responses import paged, show
 
 
@@ -54,8 +53,9 @@ def bundle(request: HttpRequest, access: Access, version: int) -> HttpResponseBa
 
 @require_safe
 @tournament_page
-@login_required
-def receipt(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+def receipt(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
+    if not (request.user.is_authenticated or access.is_walk_in):
+        return sign_in(request)
     return receipt_download(seal_numbered(access.tournament, number), own_entry(access))
 
 

@@ -1,4 +1,4 @@
-"""Joining with a nickname, and the door that a host can lock."""
+"""Joining with a nickname, and what a host can do about it."""
 
 from django.db import transaction
 
@@ -8,7 +8,7 @@ from ..core.locks import lock_row
 from ..models import Entrant, Tournament, User
 from ..people.entry import next_number
 from ..people.host_actions import ANY_STAGE, host_action
-from ..people.names import clean_name, free_name
+from ..people.names import clean_name, free_name, rename_entry
 
 
 @transaction.atomic
@@ -53,6 +53,18 @@ def lock_door(tournament: Tournament, locked: bool, *, host: User) -> None:
             entry.action = ""
         tournament.door_locked = locked
         tournament.save(update_fields=["door_locked"])
+
+
+def rename_walk_in(entrant: Entrant, nickname: str, *, host: User) -> None:
+    """The log holds neither name, so that erasing the entry leaves none behind."""
+    subject = f"entrant {entrant.number}"
+    with host_action(entrant.tournament, by=host, action="rename walk-in", subject=subject, stages=ANY_STAGE):
+        entrant.refresh_from_db()
+        if not entrant.is_walk_in:
+            raise Conflict(
+                "not_a_walk_in", "A host can rename only a walk-in. Others name their own entries."
+            )
+        rename_entry(entrant, clean_nickname(nickname))
 
 
 def _require_room(tournament: Tournament) -> None:

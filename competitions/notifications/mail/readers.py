@@ -23,6 +23,7 @@ class Reach:
     opted_out: int  # hosts are not told who
     unconfirmed: list[str]  # their entries' names
     unclaimed: int  # imported entries, which have no account
+    walk_ins: int  # nor have these
 
 
 def next_readers(notice: Notice, count: int, *, among: Q | None = None) -> list[Entrant]:
@@ -88,4 +89,5 @@ def reach_of(tournament: Tournament) -> Reach:
         opted_out=len(willing) - sum(willing.values()),
         unconfirmed=sorted(name for user, name in names.items() if user not in willing),
         unclaimed=active.filter(claimable=True).count(),
+        walk_ins=active.exclude(browser_digest=None).count(),
     )

@@ -23,6 +23,8 @@ from ...people.entrants import entrant_numbered
 from ...people.entrants import roster as roster_of
 from ...people.host_actions import log_export
 from ...slices.assigning import set_group
+from ...walk_ins.joining import rename_walk_in
+from ...walk_ins.ways_in import way_in
 from ..guards import host_page, refusals_as_messages
 from ..responses import back_to, paged, searched, show, typed
 from .stale import fingerprint, unless_stale
@@ -44,6 +46,7 @@ def roster(request: HttpRequest, access: Access) -> HttpResponse:
     rows = roster_rows(access, page)
     open_questions = sum(seen.status == Status.OPEN for seen in seen_questions(access))
     claimable = access.tournament.entrants.filter(claimable=True).exists()
+    has_code = access.tournament.walk_ins or access.tournament.code
     return show(
         request,
         access,
@@ -57,6 +60,7 @@ def roster(request: HttpRequest, access: Access) -> HttpResponse:
         claimable=claimable,
         was=_links_fingerprint(access.tournament) if claimable else "",
         open_questions=open_questions,
+        way=way_in(request, access.tournament) if has_code else None,
     )
 
 
@@ -102,6 +106,10 @@ def manage_entrant(request: HttpRequest, access: Access, number: int) -> HttpRes
             if decision == "group":
                 set_group(entrant, typed(request, "group"), host=request.user)
                 messages.success(request, f"Saved the group of {entrant.name}.")
+                return back_to(request, "roster", access.tournament.slug)
+            if decision == "rename":
+                rename_walk_in(entrant, typed(request, "name"), host=request.user)
+                messages.success(request, f"That walk-in is now {entrant.name}.")
                 return back_to(request, "roster", access.tournament.slug)
             if decision not in DECISIONS:
                 raise Invalid("invalid", "Choose what to do.")

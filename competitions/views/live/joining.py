@@ -4,10 +4,12 @@ from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.decorators.http import require_safe
 
 from ...core import limits
 from ...core.errors import Forbidden
+from ...formats.questions.forecasts.unsaved_answers import unsaved_answers_of
 from ...people.access import Access
 from ...walk_ins.codes import tournament_with_code
 from ...walk_ins.cookies import digest_of, give_secret, secret_of
@@ -29,12 +31,13 @@ class NicknameForm(forms.Form):
 @page
 def by_code(request: HttpRequest, code: str = "") -> HttpResponse:
     """The short address, which the front page's box also leads to."""
+    typed = code or request.GET.get("code", "")
     try:
-        tournament = tournament_with_code(code or request.GET.get("code", ""))
+        tournament = tournament_with_code(typed)
     except Http404 as error:
         messages.error(request, str(error), "unknown-code")
-        return redirect("competitions:home")
-    return redirect(f"competitions:{'live' if tournament.walk_ins else 'join'}", tournament.slug)
+        return redirect(reverse("competitions:home", query={"code": typed[:20]}))
+    return redirect("competitions:live", tournament.slug)
 
 
 def come_in(request: HttpRequest, access: Access) -> HttpResponse:
@@ -52,7 +55,8 @@ def come_in(request: HttpRequest, access: Access) -> HttpResponse:
     if form.is_valid():
         with refusals_into(form):
             walk_in(tournament, form.cleaned_data["name"], digest_of(secret))
-            response = redirect(request.path)
+            answered_first = unsaved_answers_of(tournament, request.session, request.user)
+            response = redirect(f"competitions:{'forecast' if answered_first else 'live'}", tournament.slug)
     response = response or show(request, access, "live/nickname", form=form)
     # The form comes with the secret too, so that a second tap, or one whose answer was lost, finds the entry.
     give_secret(response, tournament, secret)

@@ -1,7 +1,6 @@
 """An entrant's own forecasts, as a result's bundle has them."""
 
-from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from django.views.decorators.http import require_safe
 
 from ...formats.questions.calls import scored_text
@@ -9,14 +8,15 @@ from ...formats.questions.sealed_lines import own_lines
 from ...people.access import Access
 from ...publishing import results
 from ...publishing.seals import own_entry
-from ..guards import tournament_page
+from ..guards import sign_in, tournament_page
 from ..responses import paged, show
 
 
 @require_safe
 @tournament_page
-@login_required
-def own_forecasts(request: HttpRequest, access: Access, version: int) -> HttpResponse:
+def own_forecasts(request: HttpRequest, access: Access, version: int) -> HttpResponseBase:
+    if not (request.user.is_authenticated or access.is_walk_in):
+        return sign_in(request)
     shown = results.result_numbered(access.tournament, version)
     lines = own_lines(shown, own_entry(access))
     page = paged(request, lines, 200)

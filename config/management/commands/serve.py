@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 from argparse import ArgumentParser
@@ -6,6 +7,7 @@ from contextlib import nullcontext, suppress
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import ifaddr
 from django.conf import settings
@@ -15,14 +17,17 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from competitions.demo.making import queue_demo
+from competitions.walk_ins.ways_in import is_this_computer
 
 from ...accounts.first_host import first_host_path
 from ...backups import has_site, lock_home, save_backup
 from ...embedded import embedded_workers
-from ...settings.environment import HOME, REDIS_URL
+from ...settings.environment import HOME, IN_CHECKOUT, REDIS_URL
 from ...web_server import create_server
 
-EVERY_INTERFACE = "0.0.0.0"
+EVERY_INTERFACE, USUAL_PORT = "0.0.0.0", 8000
+# Adapters of containers, virtual machines and VPNs, which no phone in the room shares.
+VIRTUAL = re.compile(r"docker|br-|bridge|veth|vir|vbox|vmnet|vmware|hyper-v|tun|tap|wg|tailscale|vpn", re.I)
 
 
 class Command(BaseCommand):
@@ -30,7 +35,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help=f"Use {EVERY_INTERFACE} to let a network in.")
-        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--port", type=int, default=USUAL_PORT)
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
         for number in (signal.SIGINT, signal.SIGTERM):
@@ -63,6 +68,7 @@ class Command(BaseCommand):
         configured = settings.BRIERPATCH["SITE_URL"]
         addresses = [configured] if configured else [f"http://{name}:{port}" for name in names]
         settings.BRIERPATCH["SITE_URL"] = addresses[0]
+        settings.BRIERPATCH["ROOM_COMMAND"] = room_command(host, int(port), configured)
         lines = [f"Brierpatch is running at {' and '.join(f'{address}/' for address in addresses)}"]
         if path := first_host_path():
             lines += ["Create the first host account (this link works once):", f"  {addresses[0]}{path}"]
@@ -70,6 +76,17 @@ class Command(BaseCommand):
             lines += ["REDIS_URL is set, so scoring needs a worker and the sweeper: see docs/deployment.md."]
         self.stdout.write("\n".join(lines))  # at once, for a script that waits for the first line
         self.stdout.flush()
+
+
+def room_command(host: str, port: int, site_url: str) -> str:
+    """The command that lets a room's phones in, or nothing if they can come in already."""
+    is_local = host != EVERY_INTERFACE and is_this_computer(f"//[{host}]" if ":" in host else f"//{host}")
+    has_proxy = site_url and urlsplit(site_url).port != port
+    unset = "SITE_URL= " if site_url and is_this_computer(site_url) else ""
+    if not (unset or (is_local and not has_proxy)):
+        return ""
+    arguments = f"--host {EVERY_INTERFACE}" + (f" --port {port}" if port != USUAL_PORT else "")
+    return unset + (f'make run ARGS="{arguments}"' if IN_CHECKOUT else f"brierpatch serve {arguments}")
 
 
 def _back_up_before_upgrade() -> Path | None:
@@ -93,8 +110,8 @@ def _leave_one_database_file() -> None:
 
 
 def _network_addresses() -> list[str]:
-    addresses = [
-        ip_address(str(ip.ip)) for adapter in ifaddr.get_adapters() for ip in adapter.ips if ip.is_IPv4
-    ]
+    """The first goes into links and QR codes, so those that a room could share come first."""
+    adapters = sorted(ifaddr.get_adapters(), key=lambda adapter: bool(VIRTUAL.search(adapter.nice_name)))
+    addresses = [ip_address(str(ip.ip)) for adapter in adapters for ip in adapter.ips if ip.is_IPv4]
     shared = [str(address) for address in addresses if not address.is_loopback and not address.is_link_local]
     return shared or ["127.0.0.1"]

@@ -131,6 +131,10 @@ def take_forecasts(
         questions = _opened_questions(tournament, keys)
         answers = read(questions)
         _check_batch(answers, idempotency_key)
+        if entrant.is_walk_in and any(answer.reasoning for answer in answers):
+            raise Forbidden(
+                "needs_account", "Others read reasoning, so it needs an account. Clear it, and save."
+            )
         made_at = time_of_forecasts(entrant, list(questions.values()), arrived_at)
         if idempotency_key and (first_made_at := _keyed(entrant, idempotency_key, answers).remember(made_at)):
             return Accepted(list(answers), [], first_made_at, replayed=True)
