@@ -24,7 +24,17 @@ from . import (
     tournaments,
     track_records,
 )
-from .questions import crowd, experiments, exports, forecasts, proposals, questions, reasoning, resolutions
+from .questions import (
+    crowd,
+    experiments,
+    exports,
+    forecasts,
+    proposals,
+    questions,
+    reasoning,
+    resolutions,
+    walk_ins,
+)
 from .questions.results import SealedForecasts
 from .submissions import baselines, data_files, deadline, log, test_sets
 
@@ -113,9 +123,11 @@ ROUTES: list[tuple[Any, ...]] = [
     (f"{E}status/", roster.Decision, "entrant_status"),
     (f"{E}bot/", roster.BotLabel, "bot_label"),
     (f"{E}group/", groups.EntrantGroup, "entrant_group"),
+    (f"{E}name/", walk_ins.Nickname, "nickname", QUESTIONS),
     (f"{E}members/", roster.Members, "members"),
     (f"{E}members/removal/", roster.MemberRemoval, "member_removal"),
     (f"{E}claim-link/", roster.ClaimLink, "claim_link"),
+    (f"{T}door/", walk_ins.Door, "door", QUESTIONS),
     (f"{T}invitations/", invitations.Invitations, "invitations"),
     (f"{T}invitations/<int:invitation_id>/", invitations.OneInvitation, "invitation"),
     (f"{T}invitations/<int:invitation_id>/mail/", invitations.Mailing, "mailing"),

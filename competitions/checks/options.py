@@ -58,6 +58,7 @@ RULES: dict[str, Rule] = {
         _matching(r"(https?://[^/@?#\s]+)?"),
         'a scheme and host alone, such as "https://example.org"',
     ),
+    "ROOM_COMMAND": (_matching(r".*"), "a command, on one line"),
     "WHO_MAY_HOST": (_matching("administrators|everyone"), '"administrators" or "everyone"'),
     "DEVICE": (_matching(r"(?i)auto|cpu|cuda(:\d+)?"), '"auto", "cpu", "cuda" or "cuda:N"'),
     "SEND_MAIL": (lambda value: isinstance(value, bool), "True or False"),

@@ -52,7 +52,7 @@ class SeriesAccess:
         """Their entries in any tournament. A bot's token stands for no team that its owner is in."""
         if not self.user.is_authenticated:
             return []
-        entries = entries_of(self.user).only("tournament", "number", "name", "status", "bot")
+        entries = entries_of(self.user).only("tournament", "number", "name", "status", "bot", "walked_in")
         return list(entries.filter(user=self.user.pk) if bot_of(self.user) else entries)
 
     @property

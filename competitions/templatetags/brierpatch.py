@@ -95,7 +95,10 @@ def tournament_tabs(context: template.Context, access: Access) -> SafeString:
         (Tab("Discussion", "discussion"), True),
         (Tab("Result", "result"), tournament.sealed_at is not None),
         (Tab("My record", "own_record", subpages=None), access.is_member),
-        (Tab("Team", "team", subpages=None), access.is_member and tournament.team_size > 1),
+        (
+            Tab("Team", "team", subpages=None),
+            access.is_member and tournament.team_size > 1 and not access.is_walk_in,
+        ),
         (Tab("Rules", "rules"), True),
         (Tab("Host console", "console"), access.is_host),
     ]

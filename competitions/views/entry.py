@@ -21,6 +21,7 @@ from ..people.groups import choose_group, groups_to_choose
 from ..people.invitations import invitation_for
 from ..people.names import rename_entry
 from ..tables.problems import counted
+from ..walk_ins.cookies import browser_digest
 from .forms.entry import EntryNameForm, JoinForm
 from .forms.series import linking_text, offer_linking, record_linking
 from .guards import account_page, entrant_page, page, posted, reader_zone, refusals_as_messages, refusals_into
@@ -37,7 +38,9 @@ UNSEEN = (
 @require_http_methods(["GET", "HEAD", "POST"])
 @page
 def join(request: HttpRequest, slug: str) -> HttpResponse:
-    access = access_to_join(slug, request.user)
+    access = access_to_join(slug, request.user, browser_digest(request))
+    if access.may_keep_walk_in and "afresh" not in request.GET:  # after a new entry, it would be too late
+        return redirect("competitions:keep_entry", slug)
     if access.entrant is None:
         return _join(request, access, None)
     if access.can_forecast and unsaved_answers_of(access.tournament, request.session, request.user):

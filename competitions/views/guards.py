@@ -155,7 +155,8 @@ def posted(request: HttpRequest) -> Any:
 def _restricted(view: View, role: str, otherwise: str, *, walk_ins: bool = False) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, access: Any, **arguments: Any) -> HttpResponseBase:
-        if not (request.user.is_authenticated or access.is_walk_in):
+        # A host may have tried walking in, and should still be asked to sign in for the console.
+        if not request.user.is_authenticated and (role == "is_host" or not access.is_walk_in):
             return sign_in(request)
         if not getattr(access, role):
             raise Forbidden("forbidden", otherwise)

@@ -19,9 +19,12 @@ from competitions.models import Entrant, SentForm
 from competitions.people import host_actions
 from competitions.people.entry import join_tournament
 from competitions.people.tokens import create_token
+from competitions.walk_ins.cookies import digest_of
+from competitions.walk_ins.joining import walk_in
 from tests import publishing
 from tests.competitions.formats.submissions.worlds import SOLUTION, lock_in, make_test_set, predictions, send
 from tests.competitions.publishing.worlds import ended
+from tests.competitions.walk_ins.rooms import SECRET, make_room
 from tests.factories import (
     PASSWORD,
     as_bot,
@@ -152,6 +155,9 @@ def stages(set_clock):
     for format, arguments in world.arguments.items():
         empty = make_tournament(f"empty-{format}", format=format, closes_at=in_days(1))
         arguments["delete_tournament", "slug"] = [empty.slug]
+    room = make_room("room")
+    walk_in(room, "Sam", digest_of(SECRET))
+    of_questions["keep_entry", "slug"] = of_questions["roster", "slug"] = [room.slug]
     of_questions["finish", "slug"] = [ended("friendly")[0].slug]
     world.arguments[TEST_SET]["finish", "slug"] = [make_test_set("friendly-set").slug]
     yield world
@@ -325,7 +331,9 @@ def test_a_form_sent_twice_is_handled_once_and_one_that_is_turned_away_keeps_its
         for visit in filter(is_an_app_page, world.visits())
         if RULES[visit.name][1] and visit.route.written_for in (None, visit.format)
     }
-    assert posted_to - tried == set()
+    assert posted_to - tried == {
+        ("live", QUESTIONS)
+    }  # only visitors post it: see tests/competitions/walk_ins/
 
 
 def test_a_preview_saves_nothing_and_finds_every_fault_that_its_confirmation_would(set_clock):

@@ -82,6 +82,9 @@ RULES = {
     # Entering it. A visitor's post only shows the page again.
     **rule("join invitation claim", ANYONE, ANYONE),
     **rule("by_code", ANYONE),
+    **rule("keep_entry", ANYONE, ANYONE),  # it acts only on a walk-in that the browser holds
+    **rule("api_door", HOSTS, HOSTS),
+    **rule("door api_nickname", None, HOSTS),
     **rule("live", ANYONE - HOSTS - {"observer"}, ANYONE - HOSTS - {"observer"}),
     **rule("api_join api_accept", None, NEWCOMERS),
     **rule("forecast upload api_forecasts", FORECASTERS, FORECASTERS),

@@ -28,9 +28,11 @@ from competitions.people.tokens import create_token
 from competitions.sharing.logos import set_logo
 from competitions.tables.source import ReadOptions, Source
 from competitions.tournaments.closes import note_every_close
+from competitions.walk_ins.cookies import COOKIE
 from scoring import registry
 from tests import publishing
 from tests.competitions.formats.submissions.worlds import SOLUTION, make_test_set, predictions
+from tests.competitions.walk_ins.rooms import SECRET
 from tests.factories import (
     CHOICE,
     NUMERIC,
@@ -92,7 +94,9 @@ class World:
             return client_for()
         # Only the Metaculus API reads this header, and it reads no session.
         token = {"Authorization": f"Token {self.tokens.get(role)}"}
-        return client_for(user, headers=token)
+        client = client_for(user, headers=token)
+        client.cookies[COOKIE] = SECRET  # which opens nothing, unless a test adds its walk-in
+        return client
 
     def paths(self, route, format):
         name, arguments = route.short_name, self.arguments[format]

@@ -28,6 +28,9 @@ from competitions.slices.assigning import set_groups
 from competitions.slices.lists import Listed
 from competitions.tournaments.closes import note_every_close
 from competitions.track_records.sharing import share_record
+from competitions.walk_ins.codes import replace_code
+from competitions.walk_ins.joining import lock_door, walk_in
+from competitions.walk_ins.keeping import keep_walk_in
 from tests import publishing
 from tests.competitions.discussion.talking import say
 from tests.competitions.formats.submissions.worlds import add_bar, make_test_set, send, source
@@ -95,6 +98,7 @@ def play():
             now.return_value += timedelta(hours=9)
         test_set, prices = _test_set(chance), _prices(chance)
         _proposals()
+    _walk_ins()
     note_every_close()
     publishing.publish(test_set), publishing.publish(prices)
     send(prices.entrants.get(number=1), 200, 100, 300, 50, description="A simulated late one.")
@@ -130,6 +134,19 @@ def _proposals():
         propose_question(ideas, by=proposer, title=f"Simulated proposal {number}", shape=shape)
     accept_proposal(ideas, 1, host=host_of(ideas))
     decline_proposal(ideas, 2, host=host_of(ideas), reason="Simulated as unclear.")
+
+
+def _walk_ins():
+    """One is still in its browser, and one has become an account."""
+    room = make_tournament(
+        "room", title="Room (simulated)", simulated=True, mechanism="standard", walk_ins=True
+    )
+    question = make_question(room, title="A simulated question for a room")
+    for number in 1, 2:
+        forecast(walk_in(room, f"Simulated walk-in {number}", f"{number}" * 64), question, number / 4)
+    keep_walk_in(room, "2" * 64, make_user("Simulated keeper"))
+    replace_code(room, host=host_of(room))
+    lock_door(room, True, host=host_of(room))
 
 
 def _named_bot(owners_entry, question):
