@@ -74,7 +74,7 @@ class Entrant(models.Model):
     claim_issued_at = models.DateTimeField(null=True, editable=False)  # only the latest claim link works
     # Of the secret by which a browser holds a walk-in, until it becomes an account's or is erased.
     browser_digest = models.CharField(max_length=64, null=True, editable=False)  # noqa: DJ001
-    # Its owner may have made others. Cleared only if an account takes it before the rules lock.
+    # Its owner may have made others. Cleared only if an account takes it before any question closes.
     walked_in = models.BooleanField(default=False)
     team_token = models.CharField(max_length=32, blank=True, editable=False)  # in the link that joins it
     is_bot = models.BooleanField(default=False)

@@ -45,6 +45,8 @@ def new_tournament(request: HttpRequest) -> HttpResponse:
         if form.is_valid() and not (odds := form.unseen_odds()):
             tournament = create_tournament(host=request.user, **form.settings())
             messages.success(request, "Your tournament is ready.")
+            if form.walk_in_warning:
+                messages.warning(request, form.walk_in_warning, "walk-ins-and-prizes")
             return redirect("competitions:console", tournament.slug)
     return render(
         request,

@@ -42,6 +42,10 @@ SETTLED_BY_FILES = (
     "checkpoints",
     "groups",
 )
+WALK_INS_AND_PRIZES = (
+    "There are prizes, and walk-ins are allowed. One person can enter many times for more chances to win, "
+    "and you have no address for a winner who walked in."
+)
 LAST, EARLY = "last", "early"
 USUAL_CHECKPOINTS = 20
 UPLOADS = {
@@ -101,7 +105,12 @@ class TournamentForm(forms.Form):
         help_text="A members-only tournament needs your approval or an invitation link. With approval, "
         "anyone who has its address can ask to join, and sees nothing else.",
     )
-    walk_ins = forms.BooleanField(label="Walk-ins can join with a nickname", required=False)
+    walk_ins = forms.BooleanField(
+        label="Walk-ins can join with a nickname",
+        required=False,
+        help_text="They need no account, so one person can make several. That needs open entry, Standard, "
+        "neutral scores for missed questions, and a crowd that answering does not reveal.",
+    )
     domains = forms.CharField(
         label="Only addresses at these domains can enter",
         required=False,
@@ -288,6 +297,11 @@ class TournamentForm(forms.Form):
     @property
     def has_folded_errors(self) -> bool:
         return bool(self.errors.keys() - set(self.asks))
+
+    @property
+    def walk_in_warning(self) -> str:
+        has_both = "walk_ins" in self.fields and self["walk_ins"].value() and self["prizes"].value()
+        return WALK_INS_AND_PRIZES if has_both else ""
 
     @property
     def option_fields(self) -> list[forms.BoundField]:

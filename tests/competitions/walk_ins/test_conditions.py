@@ -8,7 +8,8 @@ from competitions.tournaments.settings import update_tournament
 from competitions.walk_ins.codes import code_of
 from competitions.walk_ins.joining import lock_door
 from tests.competitions.api.calls import Caller, T
-from tests.factories import host_of, in_days, refused
+from tests.factories import client_for, host_of, in_days, make_user, refused
+from tests.pages import faults, says, submit
 
 from .rooms import make_room, phone_in
 
@@ -36,6 +37,16 @@ def test_walk_ins_and_this_setting_are_refused_together_whichever_comes_first(se
     make_room("room", host=host)
     for path, change in (T, {"walk_ins": True}), ("tournaments/room/", setting):
         assert Caller(host).refused("PATCH", path, change) == (400, "unfit_for_walk_ins", "walk_ins")
+
+
+def test_the_form_shows_that_refusal_and_warns_of_prizes():
+    host, new = client_for(make_user(may_host=True)), "/new/?preset=live"
+    assert faults(submit(host, new, {"title": "A", "entry": "approval"})) == {
+        "walk_ins": ["unfit_for_walk_ins"]
+    }
+    assert "walk-ins-and-prizes" in says(submit(host, new, {"title": "B", "slug": "b", "prizes": "10"}))
+    assert "walk-ins-and-prizes" in says(host.get("/t/b/host/settings/"))
+    assert "walk-ins-and-prizes" not in says(submit(host, "/t/b/host/settings/", {"prizes": ""}))
 
 
 def test_a_test_set_has_none():
