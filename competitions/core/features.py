@@ -48,6 +48,9 @@ class PersonalData:
     def join_team(self, entrant: "Entrant", team: "Entrant") -> None:
         """The entry has joined `team`, and is about to be deleted or emptied. Move what should stay."""
 
+    def leave_team(self, team: "Entrant", entrant: "Entrant") -> None:
+        """A member has left `team`, and has this new entry. Move what they wrote."""
+
 
 PERSONAL_DATA: list[PersonalData] = []
 ACTIONS: dict[str, Action] = {}

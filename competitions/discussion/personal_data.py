@@ -32,3 +32,6 @@ class OwnComments(PersonalData):
 
     def join_team(self, entrant: Entrant, team: Entrant) -> None:
         entrant.comments.update(entrant=team)
+
+    def leave_team(self, team: Entrant, entrant: Entrant) -> None:
+        team.comments.filter(author=entrant.user_id).update(entrant=entrant)

@@ -180,6 +180,8 @@ def _take_out(tournament: Tournament, team: Entrant, user: User) -> Entrant | No
     )
     own.name, own.group = free_name(own, f"Entrant {own.number}"), listed_group(tournament, user)
     own.save()
+    for part in PERSONAL_DATA:
+        part.leave_team(team, own)
     return own
 
 

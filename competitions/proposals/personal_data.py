@@ -31,3 +31,6 @@ class OwnProposals(PersonalData):
 
     def join_team(self, entrant: Entrant, team: Entrant) -> None:
         entrant.proposals.update(entrant=team)
+
+    def leave_team(self, team: Entrant, entrant: Entrant) -> None:
+        team.proposals.filter(author=entrant.user_id).update(entrant=entrant)

@@ -16,7 +16,7 @@ from ..models import Proposal, Tournament, User
 from ..people.access import Access
 from ..tournaments.amendments import check_fields
 from ..tournaments.closes import require_future
-from .reading import own_proposals, proposal_numbered
+from .reading import proposal_numbered
 
 HOSTS_CHOICES = ("key", "private", "draft", "opens_at")  # the fields of a question that a proposal lacks
 
@@ -41,7 +41,7 @@ def propose_question(tournament: Tournament, *, by: User, shape: Shape, **fields
     check_fields(proposal)
     check_kinds(tournament, {proposal.kind})
     require_future(proposal.closes_at)
-    twins = tournament.proposals.filter(own_proposals(access), title=proposal.title)
+    twins = tournament.proposals.filter(entrant=access.entrant, title=proposal.title)
     if twins.filter(status=Proposal.Status.WAITING).exists():
         raise Conflict("already_proposed", "You have already proposed this question.", item="title")
     proposal.save()
@@ -70,7 +70,7 @@ def obstacle_to_proposing(access: Access) -> Refusal | None:
         return Conflict("wrong_stage", "This tournament has ended, so it takes no more proposals.")
     if not tournament.allow_proposals:
         return Conflict("no_proposals", "The hosts are not taking proposals.")
-    own = tournament.proposals.filter(own_proposals(access))
+    own = tournament.proposals.filter(entrant=access.entrant)
     if own.filter(status=Proposal.Status.WAITING).count() >= limits.WAITING_PROPOSALS:
         return Conflict(
             "too_many_waiting",

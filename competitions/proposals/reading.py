@@ -25,12 +25,7 @@ def visible_proposals(access: Access) -> QuerySet[Proposal]:
     proposals = access.tournament.proposals.select_related("entrant", "question")
     if access.is_host:
         return proposals.filter(FOR_HOSTS_TO_DECIDE | ~Q(status=Proposal.Status.WAITING))
-    return proposals.filter(own_proposals(access))
-
-
-def own_proposals(access: Access) -> Q:
-    """Matches those of this person's entry, and any that they wrote for a team that they have left."""
-    return Q(entrant=access.entrant) | Q(author=access.user.pk)
+    return proposals.filter(entrant=access.entrant)
 
 
 def see_proposal(access: Access, proposal: Proposal) -> SeenProposal:

@@ -4,7 +4,7 @@ from competitions.core import limits
 from competitions.people.entry import join_tournament
 from competitions.people.names import rename_entry
 from competitions.people.own_data import delete_own_data, own_data
-from competitions.people.teams import join_team, renew_team_link
+from competitions.people.teams import join_team, leave_team, renew_team_link
 from competitions.tournaments.settings import delete_tournament
 from competitions.views import discussion
 from tests.competitions.api.calls import Caller, T
@@ -149,7 +149,7 @@ def test_reasoning_and_comments_are_one_conversation_on_pages_of_any_size(cup, p
     assert "Ada" in says(client_for().get("/t/cup/questions/1/?page=3"))["follows"]
 
 
-def test_a_comment_bears_its_entrys_name_which_follows_it_into_a_team(cup, people):
+def test_a_comment_bears_its_entrys_name_and_follows_its_writer_into_a_team_and_out(cup, people):
     _, ada, ben = people
     rename_entry(cup.entrants.get(user=ada), "Fox")
     comment = say(cup, ben, "Anyone for a team?")
@@ -158,6 +158,9 @@ def test_a_comment_bears_its_entrys_name_which_follows_it_into_a_team(cup, peopl
     assert Caller().listed(api_path(cup), "name") == ["Fox", "Fox"]
     assert "Ada" not in client_for().get("/t/cup/discussion/").text
     assert [change(user, comment, text="Full").status_code for user in (ada, ben)] == [403, 200]
+    own = leave_team(cup, ben)
+    assert Caller().listed(api_path(cup), "name") == [own.name, "Fox"]
+    assert [change(user, comment, text="Alone").status_code for user in (ada, ben)] == [403, 200]
 
 
 @pytest.mark.parametrize("deletes_account", [True, False])

@@ -249,16 +249,18 @@ def test_the_credit_follows_the_entrys_name_and_goes_with_a_disqualification(cup
         propose(ada, "More spam")
 
 
-def test_proposals_go_with_their_entry_into_a_team(cup, host, ada):
+def test_proposals_go_with_their_writer_into_a_team_and_out(cup, host, ada):
     team = make_entrant(cup, "Owls")
     propose(ada), propose(ada, "Second")
     accept_proposal(cup, 1, host=host)
     join_team(cup, ada.user, renew_team_link(cup, team.user).team_token)
     assert credits(cup) == ["Owls"]
     propose(team, "The owls' own")
-    leave_team(cup, ada.user)
-    assert Caller(ada.user).listed(f"{T}proposals/", "number") == [2, 1]
     assert withdraw_proposal(cup, 2, by=team.user).status == "withdrawn"
+    own = leave_team(cup, ada.user)
+    assert credits(cup) == [own.name]
+    assert Caller(ada.user).listed(f"{T}proposals/", "number") == [2, 1]
+    assert Caller(team.user).listed(f"{T}proposals/", "number") == [3]
 
 
 def test_a_copy_allows_proposals_and_has_none_and_a_tournament_takes_its_own_with_it(cup, host, ada):
