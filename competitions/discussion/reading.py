@@ -12,7 +12,7 @@ from django.utils import timezone
 from ..formats.questions.closes import note_closes
 from ..formats.questions.crowd.reading import crowds_shown
 from ..formats.questions.status import Status, see, visible_questions
-from ..models import Comment, Forecast, Question, Tournament
+from ..models import Comment, Entrant, Forecast, Question, Tournament
 from ..models.discussion import IN_GOOD_STANDING, UNREAD
 from ..models.questions import looks_open
 from ..people.access import Access
@@ -58,8 +58,8 @@ class Reader:
         return (with_the_crowd | Q(question__in=self._released)) & reviewed & IN_GOOD_STANDING
 
     def audience(self, comment: Comment) -> Audience:
-        question = comment.question_id
-        if comment.review == Review.HIDDEN:
+        question, entrant = comment.question_id, comment.entrant if comment.pk else None
+        if comment.review == Review.HIDDEN or (entrant and entrant.status != Entrant.Status.ACTIVE):
             return Audience.HIDDEN
         if question and comment.for_hosts and question not in self._released:
             return Audience.HOSTS

@@ -1,6 +1,7 @@
 import pytest
 
 from competitions.core import limits
+from competitions.people.entrants import disqualify_entrant
 from competitions.people.entry import join_tournament
 from competitions.people.names import rename_entry
 from competitions.people.own_data import delete_own_data, own_data
@@ -161,6 +162,14 @@ def test_a_comment_bears_its_entrys_name_and_follows_its_writer_into_a_team_and_
     own = leave_team(cup, ben)
     assert Caller().listed(api_path(cup), "name") == [own.name, "Fox"]
     assert [change(user, comment, text="Alone").status_code for user in (ada, ben)] == [403, 200]
+
+
+def test_an_excluded_entrants_comment_is_not_said_to_have_readers(cup, people):
+    host, ada, ben = people
+    say(cup, ada, "Spam")
+    disqualify_entrant(cup.entrants.get(user=ada), host=host, reason="Spam")
+    assert heard(cup, ben) == []
+    assert [Caller(user).listed(api_path(cup), "audience") for user in (host, ada)] == [["hidden"]] * 2
 
 
 @pytest.mark.parametrize("deletes_account", [True, False])
