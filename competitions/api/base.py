@@ -21,7 +21,7 @@ from ..core import limits
 from ..core.errors import Forbidden, Invalid
 from ..formats.routes import require_format
 from ..formats.submissions.upload_sizes import LARGE_ROUTES, most_file_bytes
-from ..people.access import Access, access_to, bot_of
+from ..people.access import Access, access_to, bot_of, why_not_entered
 from ..tables.source import Source
 from ..tournaments.uploads import read_uploaded
 from .authentication import BearerToken, Session
@@ -177,7 +177,9 @@ def _admit(request: Request, access: Access | None, who: Who) -> None:
     if who is not Who.ANYONE and not request.user.is_authenticated:
         raise NotAuthenticated("Send a token, as “Authorization: Bearer TOKEN”.")
     role = {Who.ENTRANT: "is_member", Who.FORECASTER: "is_forecaster", Who.MEMBER: "takes_part"}.get(who)
-    if role and not (access and getattr(access, role)):
-        raise Forbidden("not_an_entrant", "Join this tournament first, and wait for approval if it needs it.")
+    if role:
+        assert access
+        if not getattr(access, role):
+            raise Forbidden("not_an_entrant", why_not_entered(access))
     if who is Who.HOST and not (access and access.is_host):
         raise Forbidden("hosts_only", "Only a host of this tournament can do that.")

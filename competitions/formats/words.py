@@ -14,7 +14,7 @@ class Words:
     content: str  # "They will be deleted with its …"
     steps: tuple[str, str, str, str, str]  # the names of a host's steps
 
-    made_public: str  # "By joining you accept these rules, and that …"
+    made_public: str  # on the join page
     joining_a_team: str  # in the rules: when one can
     after_deadline: str  # follows the deadline's time in the rules
     public_board_starts: str  # "This board starts …"

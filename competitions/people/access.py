@@ -232,6 +232,17 @@ def access_to_join(slug: str, user: User, browser_digest: str = "") -> Access:
     raise Http404("No such tournament.")
 
 
+def why_not_entered(access: Access) -> str:
+    """What to tell someone who wants what only entrants have. Only those who could join are told to."""
+    if access.is_host:
+        return "That is for entrants, and a host can never enter their own tournament."
+    if access.is_observer:
+        return "That is for entrants. As an observer you see the hidden crowd, so you can never enter."
+    if access.entrant and access.entrant.status == Entrant.Status.REMOVED:
+        return "That is for entrants, and you were removed from this tournament."
+    return "That is for entrants. Join first, and wait for a host's approval if it is needed."
+
+
 def why_outside(access: Access) -> Hidden:
     if access.waiting_entry:
         return Hidden("unclaimed", "An entry with your address is waiting here. Claim it to come in.")

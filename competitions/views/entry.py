@@ -103,7 +103,8 @@ def claim(request: HttpRequest, token: str) -> HttpResponse:
         with refusals_into(form):
             return _claim(request, entrant)
     lead = f"This link makes the entry “{entrant.name}”, and its forecasts, yours."
-    return offer(request, entrant.tournament, form, lead=lead, linking=linking, action="Claim this entry")
+    words = {"lead": lead, "terms": terms_text(entrant.tournament), "linking": linking}
+    return offer(request, entrant.tournament, form, action="Claim this entry", **words)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -178,16 +179,31 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
             {"form": refilled(request, form), "lead": UNSEEN, "linking": linking, "action": "Ask to join"},
         )
     asks = invitation is None and tournament.entry == Tournament.Entry.APPROVAL
-    lead = f"By joining you accept these rules, and that {pages_of(tournament).words.made_public}."
+    return offer(
+        request,
+        tournament,
+        form,
+        lead=f"We have kept your {counted(answered, 'answer')} until you join." if answered else "",
+        terms=terms_text(tournament),
+        linking=linking,
+        action="Ask to join" if asks else "Join",
+        rules_address="" if invitation else pages_of(tournament).address("rules"),
+    )
+
+
+def terms_text(tournament: Tournament) -> str:
+    """Who will see what, which everyone must be told before they enter."""
+    public = pages_of(tournament).words.made_public
     if format_of(tournament).keeps_targets_secret():
-        lead = "By joining you accept these rules, and that the targets stay secret even after the result."
-    if answered:
-        lead = f"We have kept your {counted(answered, 'answer')}, which will count once you join. {lead}"
-    action = "Ask to join" if asks else "Join"
-    return offer(request, tournament, form, lead=lead, linking=linking, action=action)
+        public = "Your scores are public under your name, and the targets stay secret even after the result."
+    return f"{public} The hosts can see your e-mail address."
 
 
 def offer(request: HttpRequest, tournament: Tournament, form: forms.Form, **words: str) -> HttpResponse:
+    """The page that offers a way in.
+
+    With no `rules_address` it shows the rules itself, on request: a link's holder may see no other page.
+    """
     timezone.activate(reader_zone(request) or tournament.timezone)
     return render(
         request,

@@ -22,12 +22,12 @@ from ..core.double_submission import handle_once
 from ..core.errors import Busy, Forbidden, Refusal
 from ..core.kept_values import forget_values, keep_values
 from ..formats.routes import require_format
-from ..people.access import access_to, profile_of
+from ..people.access import access_to, profile_of, why_not_entered
 from ..walk_ins.cookies import browser_digest, holds_walk_in
 
 View = Callable[..., HttpResponseBase]
 
-FOR_ENTRANTS = "This page is for entrants. Join first, and wait for a host's approval if it is needed."
+FOR_HOSTS = "Only a host of this tournament can open this page."
 NEEDS_ACCOUNT = "That needs an account. Under My record, you can keep your entry in one."
 
 
@@ -97,17 +97,17 @@ def tournament_page(view: View) -> View:
 
 def entrant_page(view: View) -> View:
     """For entrants who have an account."""
-    return _restricted(view, "is_member", FOR_ENTRANTS)
+    return _restricted(view, "is_member")
 
 
 def entrant_or_walk_in_page(view: View) -> View:
     """For all entrants. A walk-in's `request.user` is anonymous, so the view must go by `access.entrant`."""
-    return _restricted(view, "is_member", FOR_ENTRANTS, walk_ins=True)
+    return _restricted(view, "is_member", walk_ins=True)
 
 
 def forecaster_page(view: View) -> View:
     """For entrants who have an account, and for hosts where they can answer too."""
-    return _restricted(view, "is_forecaster", FOR_ENTRANTS)
+    return _restricted(view, "is_forecaster")
 
 
 def host_page(view: View) -> View:
@@ -121,7 +121,7 @@ def host_page(view: View) -> View:
         timezone.activate(access.tournament.timezone)
         return view(request, access, **arguments)
 
-    return _restricted(in_tournament_zone, "is_host", "Only a host of this tournament can open this page.")
+    return _restricted(in_tournament_zone, "is_host")
 
 
 @contextmanager
@@ -152,14 +152,14 @@ def posted(request: HttpRequest) -> Any:
     return request.POST if request.method == "POST" else None
 
 
-def _restricted(view: View, role: str, otherwise: str, *, walk_ins: bool = False) -> View:
+def _restricted(view: View, role: str, *, walk_ins: bool = False) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, access: Any, **arguments: Any) -> HttpResponseBase:
         # A host may have tried walking in, and should still be asked to sign in for the console.
         if not request.user.is_authenticated and (role == "is_host" or not access.is_walk_in):
             return sign_in(request)
         if not getattr(access, role):
-            raise Forbidden("forbidden", otherwise)
+            raise Forbidden("forbidden", FOR_HOSTS if role == "is_host" else why_not_entered(access))
         if access.is_walk_in and not walk_ins:
             raise Forbidden("needs_account", NEEDS_ACCOUNT)
         return view(request, access, **arguments)

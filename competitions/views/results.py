@@ -19,6 +19,7 @@ from ..publishing.downloads import bundle_download, bundle_name, receipt_downloa
 from ..publishing.progress import Progress
 from ..publishing.seals import own_entry, seal_numbered, seals_of
 from .guards import sign_in, tournament_page
+from .lotteries import unasked_lotteries
 from .responses import paged, show
 
 
@@ -71,6 +72,7 @@ def _of(request: HttpRequest, access: Access, result: Result) -> dict[str, Any]:
     number = access.entrant.number if access.entrant else None
     own_places = [place for place in result.places if place[1] == number]
     contenders, installed = results.contenders(result), result.mechanism in registry.mechanisms()
+    unasked = unasked_lotteries(request, tournament).intersection(each["mechanism"] for each in contenders)
     return {
         "result": result,
         "was_drawn": result.seal.is_lottery and result.mechanism == tournament.mechanism,
@@ -86,7 +88,8 @@ def _of(request: HttpRequest, access: Access, result: Result) -> dict[str, Any]:
         "passed_over": sorted(results.names_of(tournament, result.passed_over[: results.NAMED]).values()),
         "more_passed_over": len(result.passed_over[results.NAMED :]),
         "official": next((each for each in contenders if each["mechanism"] == result.mechanism), None),
-        "contenders": [each for each in contenders if each["mechanism"] != result.mechanism],
+        "contenders": [each for each in contenders if each["mechanism"] not in {result.mechanism, *unasked}],
+        "unasked_lotteries": unasked,
         "program": " ".join(program()),
         "bundle_name": bundle_name(tournament, result.version),
         "earlier_bundles": [

@@ -13,7 +13,7 @@ from ..formats.base import pages_of
 from ..models import Entrant
 from ..people import teams
 from ..people.access import Access, is_open_to_all, profile_of
-from .entry import offer
+from .entry import offer, terms_text
 from .forms.series import offer_linking, record_linking
 from .guards import entrant_page, posted, refusals_as_messages, refusals_into, tournament_page
 from .responses import show
@@ -69,8 +69,8 @@ def join(request: HttpRequest, access: Access, team_token: str) -> HttpResponse:
         teams.require_can_join(joined, request.user)
     work = pages_of(tournament).words.work
     lead = (
-        f"You are invited to the team “{joined.name}”. By joining you accept these rules. You will share its "
-        f"{work}s and any prize, and have no entry of your own."
+        f"You are invited to the team “{joined.name}”. You will share its {work}s and any prize, and have no "
+        "entry of your own."
     )
     if merging:
         lead = (
@@ -78,4 +78,6 @@ def join(request: HttpRequest, access: Access, team_token: str) -> HttpResponse:
             "become that team's, under its name, and you share any prize. You will then choose finals again."
         )
     action = "Merge" if merging else "Join the team"
-    return offer(request, tournament, form, lead=lead, linking=linking, action=action)
+    return offer(
+        request, tournament, form, lead=lead, terms=terms_text(tournament), linking=linking, action=action
+    )

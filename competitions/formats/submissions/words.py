@@ -8,7 +8,7 @@ WORDS = Words(
     took_part="submitted",
     content="solution",
     steps=("Upload", "Invite", "Submit", "Score", "Publish"),
-    made_public="your finals are published with the result",
+    made_public="Your finals are published with the result, under your name.",
     joining_a_team="Until the original deadline, two entries can merge if their submissions together are "
     "within the daily limit times the days so far.",
     after_deadline=". Hosts can extend it even after it has passed, until they look at the private board",

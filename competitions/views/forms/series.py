@@ -9,7 +9,6 @@ from ...people.access import Access
 from ...series.access import SeriesAccess
 from ...series.consent import answer_on_entering
 from ...series.parts import part_of
-from ...tournaments.rules import LINKING
 from ...tournaments.settings import free_slug
 from .fields import TextBox, WholeNumberField, remember_what_was_shown
 
@@ -70,7 +69,8 @@ def offer_series(form: forms.Form, access: Access) -> Series | None:
 
 def linking_text(tournament: Tournament) -> str:
     """What every way in says. It does not name the series, which one who asks to join may not see."""
-    return f"This tournament is part of a series. {LINKING}" if part_of(tournament) else ""
+    text = "Unless you keep it apart, people can link this entry to your others in the same series."
+    return text if part_of(tournament) else ""
 
 
 def offer_linking(form: forms.Form, tournament: Tournament) -> str:

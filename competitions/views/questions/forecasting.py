@@ -33,11 +33,11 @@ from ...formats.questions.rules import missed_rule
 from ...formats.questions.status import Status, in_time, see, seen_questions, visible_questions
 from ...models import Entrant, Forecast, Question, UnsavedAnswers
 from ...models.questions import looks_open
-from ...people.access import Access
+from ...people.access import Access, why_not_entered
 from ...people.bots import is_unranked_spare, would_lead
 from ...people.entry import may_answer_first
 from ...tables.problems import listed
-from ..guards import FOR_ENTRANTS, sign_in, tournament_page
+from ..guards import sign_in, tournament_page
 from ..responses import paged, searched, show
 from .answers import FormItem, shown_numbers
 from .inputs import inputs_for
@@ -62,7 +62,7 @@ def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
     if not (request.user.is_authenticated or access.is_walk_in or may_answer_first(access)):
         return sign_in(request)
     if not (access.is_forecaster or may_answer_first(access)):
-        raise Forbidden("forbidden", FOR_ENTRANTS)
+        raise Forbidden("forbidden", why_not_entered(access))
     # Entrants are sent here once they have joined, whatever the format.
     if (route := pages_of(tournament).entering_tab.route) != "forecast":
         return redirect(f"competitions:{route}", tournament.slug)

@@ -59,7 +59,8 @@ def test_the_page_shows_prizes_to_the_cent_movement_and_the_other_mechanisms():
     assert "womac" not in contenders  # one question is too few for it
     # Ben's loss is 0.01, and the others' are 0.09, 0.09 and 0.81.
     assert contenders["elf"]["leaders"][0] == {"number": 2, "chance": pytest.approx((1 - 0.01 + 0.33) / 4)}
-    assert "Ben 33%" in says(page)["under-elf"] and "Ben" in says(page)["under-peer_log"]
+    assert "Ben" in says(page)["under-peer_log"]
+    assert "Ben 33%" in says(client_for().get("/t/cup/result/?lotteries=1"))["under-elf"]
 
 
 def test_womac_with_too_little_to_go_on_says_that_the_standard_rule_decided():
