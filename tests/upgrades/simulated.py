@@ -12,6 +12,7 @@ from PIL import Image
 from competitions.formats.questions.clarifications import clarify_question
 from competitions.formats.questions.forecasts.comments import add_comment
 from competitions.formats.questions.resolutions import annul_question
+from competitions.formats.questions.writing import close_question
 from competitions.formats.submissions.data_uploads import add_file
 from competitions.formats.submissions.submissions import choose_final
 from competitions.models import Webhook
@@ -21,6 +22,7 @@ from competitions.people.entry import join_tournament
 from competitions.people.teams import join_team, renew_team_link
 from competitions.proposals.deciding import accept_proposal, decline_proposal
 from competitions.proposals.proposing import propose_question
+from competitions.publishing.finish import request_finish
 from competitions.series.consent import answer_for
 from competitions.series.hosting import create_series, update_series
 from competitions.sharing.logos import as_png, set_logo
@@ -99,6 +101,7 @@ def play():
         test_set, prices = _test_set(chance), _prices(chance)
         _proposals()
     _walk_ins()
+    _finished()
     note_every_close()
     publishing.publish(test_set), publishing.publish(prices)
     send(prices.entrants.get(number=1), 200, 100, 300, 50, description="A simulated late one.")
@@ -124,6 +127,16 @@ def play():
     add_webhook(tournament, "http://127.0.0.1:9/simulated", ["result.published"], host=host)
     Webhook.objects.update(secret="whsec_" + "A" * 44)
     get_user_model().objects.update(password=make_password(None))
+
+
+def _finished():
+    """A question was closed early, and “Finish” left a draft out of the result."""
+    quiz = make_tournament("quiz", title="Quiz (simulated)", simulated=True, mechanism="standard")
+    asked, _ = make_question(quiz), make_question(quiz, draft=True)
+    forecast(make_entrant(quiz, "Simulated guest"), asked, 0.7)
+    close_question(asked, host=host_of(quiz))
+    resolve(asked, "yes")
+    request_finish(quiz, host=host_of(quiz))
 
 
 def _proposals():

@@ -319,12 +319,12 @@ class TournamentForm(forms.Form):
         return [each for each in official_mechanisms(self.recommended) if not each.lottery]
 
     @property
-    def lotteries(self) -> list[Any]:
+    def lottery_mechanisms(self) -> list[Any]:
         return [each for each in official_mechanisms() if each.lottery]
 
     @property
     def shows_lotteries(self) -> bool:
-        picked = any(each.name == self["mechanism"].value() for each in self.lotteries)
+        picked = any(each.name == self["mechanism"].value() for each in self.lottery_mechanisms)
         return picked or any(field.errors for field in self.lottery_fields)
 
     @property

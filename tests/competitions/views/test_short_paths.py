@@ -73,5 +73,6 @@ def test_an_official_lottery_is_always_shown():
 def test_the_form_folds_the_lotteries_and_their_options_away():
     page = soup_of(client_for(make_user(may_host=True)).get("/new/"))
     folded = page.select_one("#lotteries:not([open])").extract()
+    assert [each["value"] for each in folded.select("[name=mechanism]")] == ["elf", "ftrl"]
     assert {"eta", "regulariser", "randomness_source"} < {each["name"] for each in folded.select("[name]")}
     assert "ELF" not in page.text and "FTRL" not in page.text
