@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from competitions.models import Tournament
 from competitions.people.entry import join_tournament
-from tests.factories import in_days, make_tournament, resolve, work
+from tests.factories import client_for, in_days, make_entrant, make_question, make_tournament, resolve, work
 from tests.pages import submit
 from tests.publishing import publish, review
 from tests.test_manual import GUIDES, prose
@@ -53,8 +53,10 @@ def labels_of_other_states(world):
     found |= labels(client.get("/t/old/host/publish/"))
     publish(old)
     make_tournament("new", host=host, format=TEST_SET, closes_at=in_days(1))
-    for path in ("/t/old/host/mail/", "/t/new/host/test-set/"):
+    make_question(fresh := make_tournament("fresh", host=host))
+    for path in ("/t/old/host/mail/", "/t/new/host/test-set/", "/t/fresh/host/questions/1/"):
         found |= labels(client.get(path))
+    found |= labels(client_for(make_entrant(fresh, "Newcomer").user).get("/account/record/"))
     ada = world.people["entrant"]
     ada.brierpatch_bot = ada.brierpatch_bots.get()  # as the bot's token would set it
     join_tournament(make_tournament("bots", host=host), ada)
