@@ -27,6 +27,7 @@ class Migration(migrations.Migration):
                 ),
                 ("slug", models.SlugField(max_length=60, unique=True)),
                 ("title", models.CharField(max_length=200)),
+                ("was_listed", models.BooleanField(default=False)),
                 (
                     "description",
                     models.TextField(

@@ -23,6 +23,7 @@ class Series(models.Model):
     owner = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+"
     )
+    was_listed = models.BooleanField(default=False)  # a tournament of it was, so strangers may have its link
 
     class Meta:
         verbose_name_plural = "series"

@@ -27,7 +27,7 @@ class SeriesAccess:
         """The parts that they see, with those that were taken out."""
         if self._is_administrator:
             return self._every_part
-        is_open = open_visibilities(self._every_part)
+        is_open = open_visibilities(self.series)
         inside = {
             *self._roles,
             *(each.tournament_id for each in self.entries if each.status in MEMBER_STATUSES),

@@ -26,7 +26,7 @@ def earlier_tournaments(tournament: Tournament) -> list[Earlier]:
     parts, until = list(parts_of(own.series)), tournament.published_at
     published = {part: at for part in parts if not part.removed_at and (at := part.tournament.published_at)}
     before = [part for part, at in published.items() if part != own and (until is None or at < until)]
-    wanted = sorted(seen_from(tournament, before, parts), key=published.__getitem__)
+    wanted = sorted(seen_from(tournament, before, own.series), key=published.__getitem__)
     here = _by_people(gather_members(own)) if wanted else {}
     return [
         Earlier(

@@ -113,6 +113,8 @@ def _add(series: Series, tournaments: list[Tournament], host: User, *, item: str
                 )
                 raise Conflict("in_a_series", message, item=item)
             ask_entrants(series.parts.create(tournament=tournament, added_at=now))
+            series.was_listed |= tournament.visibility == Tournament.Visibility.LISTED
+    series.save(update_fields=["was_listed"])
 
 
 def _locked(series: Series, host: User) -> SeriesAccess:

@@ -56,6 +56,8 @@ def announce_best(change: SeriesChange, parts: list[SeriesPart]) -> None:
     """Tell the entrants of each tournament, unless that would give a hidden result away."""
     published = [part for part in parts if part.tournament.published_at]
     for part in parts:
-        if not part.removed_at and (part in published or seen_from(part.tournament, published, parts)):
+        if not part.removed_at and (
+            part in published or seen_from(part.tournament, published, change.series)
+        ):
             news = {"subject": change.series.slug, "through": change.at, "text": change_text(change)}
             BestChanged.announce(part.tournament, **news)

@@ -1,6 +1,5 @@
 """The tournaments of a series, and which of them are open to whom."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -20,19 +19,17 @@ def parts_of(series: Series) -> QuerySet[SeriesPart]:
     return series.parts.select_related("tournament").defer("members", "tournament__description")
 
 
-def open_visibilities(parts: Iterable[SeriesPart]) -> set[str]:
+def open_visibilities(series: Series) -> set[str]:
     """The visibilities that anyone on the series' page sees.
 
     One listed tournament leads strangers to that page, which must then not give an unlisted one away.
     """
-    if any(not part.removed_at and part.tournament.visibility == Visibility.LISTED for part in parts):
-        return {Visibility.LISTED}
-    return {Visibility.LISTED, Visibility.UNLISTED}
+    return {Visibility.LISTED} if series.was_listed else {Visibility.LISTED, Visibility.UNLISTED}
 
 
-def seen_from(tournament: Tournament, wanted: list[SeriesPart], parts: list[SeriesPart]) -> list[SeriesPart]:
+def seen_from(tournament: Tournament, wanted: list[SeriesPart], series: Series) -> list[SeriesPart]:
     """Those of the wanted parts that everyone who can see this tournament may also see."""
-    is_open, is_hidden = open_visibilities(parts), tournament.visibility == Visibility.MEMBERS
+    is_open, is_hidden = open_visibilities(series), tournament.visibility == Visibility.MEMBERS
     needs_insiders = is_hidden and any(part.tournament.visibility not in is_open for part in wanted)
     insiders = _insiders(tournament) if needs_insiders else set()
     return [

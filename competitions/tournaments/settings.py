@@ -17,7 +17,7 @@ from scoring.options import RULE, rule_of
 from ..core.errors import Conflict, Forbidden, Invalid
 from ..core.times import time_zones
 from ..formats.base import default_own_settings, format_named, format_of
-from ..models import AuditEntry, Forecast, Tournament, User
+from ..models import AuditEntry, Forecast, Series, Tournament, User
 from ..people.access import NOT_A_HOST, may_create_tournaments
 from ..people.addresses import can_verify_addresses, clean_domains
 from ..people.groups import clean_groups, follow_groups, tidy_name
@@ -134,6 +134,10 @@ def update_tournament(tournament: Tournament, *, host: User, **settings: Any) ->
             )
         format_of(tournament).follow_settings(before, changes.keys(), host)
         follow_groups(tournament, before.groups)
+        if "visibility" in changes and tournament.visibility == Tournament.Visibility.LISTED:
+            Series.objects.filter(parts__tournament=tournament, parts__removed_at=None).update(
+                was_listed=True
+            )
         tournament.save(update_fields=list(changes))
         shown = {name: change for name, change in changes.items() if name in SHOWN_AS_RULES}
         shown |= format_of(tournament).save_own_settings(own)

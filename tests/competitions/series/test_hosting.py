@@ -1,7 +1,9 @@
+import pytest
+
 from competitions.models import Series, Tournament
 from competitions.series.hosting import discard_empty_series
 from competitions.series.parts import part_of
-from competitions.tournaments.settings import delete_tournament
+from competitions.tournaments.settings import delete_tournament, update_tournament
 from tests.competitions.api.calls import Caller
 from tests.factories import client_for, make_user, verified, work
 from tests.pages import faults, form_values, says, submit
@@ -116,3 +118,14 @@ def test_a_series_is_as_easy_to_find_as_its_most_open_tournament_and_gives_no_ot
     assert Caller().listed("series/", "slug") == ["league"]
     assert (Caller().get(S)["tournaments"], table()) == (["listed"], [])
     assert (Caller(ada).get(S)["tournaments"], table(ada)) == (["unlisted", "listed"], [("Ada", 100)])
+
+
+@pytest.mark.parametrize("listed_later", [False, True])
+def test_a_link_that_strangers_once_had_never_comes_to_show_an_unlisted_tournament(host, listed_later):
+    shown = a_round("shown", host, visibility="unlisted" if listed_later else "listed")
+    a_series(shown, a_round("unlisted", host, visibility="unlisted"))
+    for visibility in "listed", "members":
+        update_tournament(shown, host=host, visibility=visibility)
+    assert Caller().refused("GET", S)[0] == 404
+    Caller(host).ok("DELETE", f"{S}tournaments/shown/")
+    assert Caller().refused("GET", S)[0] == 404
