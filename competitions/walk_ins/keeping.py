@@ -1,11 +1,10 @@
 """How a walk-in ends: an account takes it over, or its owner erases it."""
 
 from django.db import transaction
-from django.db.models import Q
-from django.utils import timezone
 
 from ..core.errors import Conflict, Refusal
 from ..core.locks import lock_row, take_lock
+from ..formats.questions.main_entries import choice_is_open
 from ..models import Entrant, Tournament, User
 from ..people.access import Access
 from ..people.entry import require_newcomer
@@ -22,7 +21,7 @@ def keep_walk_in(tournament: Tournament, browser_digest: str, user: User) -> Ent
     if refusal := why_not_keep(Access(tournament, user)):
         raise refusal
     entrant.user, entrant.browser_digest = user, None
-    entrant.walked_in = _any_has_closed(tournament)  # they could then have made several, and kept the best
+    entrant.walked_in = not choice_is_open(tournament)  # they could have made several, and kept the best
     entrant.save(update_fields=["user", "browser_digest", "walked_in"])
     choose_group(entrant, user, "")
     members_changed.send(Entrant, entrant=entrant)
@@ -45,12 +44,6 @@ def erase_walk_in(tournament: Tournament, browser_digest: str) -> None:
     """Erase its nickname and notes. Its forecasts stay under a number, as an erased account's do."""
     take_lock(tournament)
     anonymise(_held(tournament, browser_digest), [])
-
-
-def _any_has_closed(tournament: Tournament) -> bool:
-    """As entrants see it, so that a private question's outcome leaves no trace."""
-    closed = Q(revealed=True) | Q(close_passed=True) | Q(draft=False, closes_at__lte=timezone.now())
-    return bool(tournament.sealed_at) or tournament.questions.filter(closed).exists()
 
 
 def _held(tournament: Tournament, browser_digest: str) -> Entrant:
