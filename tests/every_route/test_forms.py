@@ -222,7 +222,7 @@ def filled_in(form, route, format):
         if field.has_attr("disabled") or field.find_parent("fieldset", disabled=True):
             continue
         if field.get("type") in ("radio", "checkbox"):
-            if name not in shown:
+            if name not in shown and name != "walk_ins":  # which this world's mechanism would refuse
                 typed.setdefault(name, TYPED.get(name, field.get("value", "on")))
         elif field.name == "select":
             if name == "spared":
