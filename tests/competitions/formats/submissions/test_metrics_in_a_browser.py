@@ -19,6 +19,7 @@ def test_a_metric_is_picked_and_finals_are_chosen_without_javascript(live_server
     sign_in(host, make_user(may_host=True), live_server)
     host.goto(f"{live_server.url}/new/?preset=kaggle")
     unfold(host)
+    host.get_by_text("Draw the winner by lottery").click()
     host.check("[name=mechanism][value=elf]")
     expect(host.locator("[name=finals]")).to_be_hidden()
     host.select_option("[name=metric]", "rmse")
