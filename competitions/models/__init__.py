@@ -16,6 +16,7 @@ from .forecasts import (
     Upload,
 )
 from .groups import ListedAddress
+from .live import LiveRound
 from .logs import Amendment, AuditEntry
 from .mail import Letter, Notice, OptOut
 from .people import Bot, Entrant, FormerEntrant, Host, Invitation, Profile, Teammate, User
@@ -59,6 +60,7 @@ __all__ = [
     "LatestForecasts",
     "Letter",
     "ListedAddress",
+    "LiveRound",
     "Logo",
     "Mute",
     "Notice",

@@ -5,6 +5,7 @@ from . import (
     console,
     discussion,
     live,
+    live_steps,
     pages,
     proposals,
     publishing,
@@ -18,6 +19,7 @@ app_name = "competitions"
 
 urlpatterns = [
     path("api/v1/", include("competitions.api.urls")),  # first, because it is the busiest
+    *live_steps.urlpatterns,  # each phone in a room asks every second
     re_path(r"^api/metaculus/(?:t/(?P<slug>[-a-zA-Z0-9_]+)/)?", include("competitions.api.metaculus.urls")),
     path("api/", reference, name="api_reference"),
     *pages.urlpatterns,

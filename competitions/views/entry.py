@@ -33,6 +33,7 @@ UNSEEN = (
     "You will see this tournament and its rules once a host lets you in. "
     "Its hosts will see your name and your e-mail address."
 )
+FROM_LIVE = "brierpatch_from_live"  # in the session: the live round to go back to, once they are in
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -45,6 +46,8 @@ def join(request: HttpRequest, slug: str) -> HttpResponse:
         return _join(request, access, None)
     if access.can_forecast and unsaved_answers_of(access.tournament, request.session, request.user):
         return redirect("competitions:forecast", slug)
+    if access.can_forecast and request.session.pop(FROM_LIVE, None) == slug:
+        return redirect("competitions:live", slug)
     if access.sees_tournament:
         return redirect(access.tournament)
     return render(request, "competitions/refused.html", {"refusal": why_outside(access)})
@@ -171,6 +174,8 @@ def _join(request: HttpRequest, access: Access, invitation: Invitation | None) -
             messages.success(request, f"You have joined as {entrant.name}.")
             if unsaved and answered and keeps_answers:
                 save_answers(request, Access(tournament, request.user), entrant, unsaved)
+            elif request.session.pop(FROM_LIVE, None) == tournament.slug:
+                return redirect("competitions:live", tournament.slug)
             return redirect("competitions:forecast", tournament.slug)
     if invitation is None and not access.sees_tournament:
         return render(

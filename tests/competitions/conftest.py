@@ -3,6 +3,7 @@ from django.core.cache import cache
 from django.db import connection
 from django.utils import timezone
 
+from competitions.views.live import scene
 from tests.receiver import receiver  # noqa: F401
 from tests.smtp import smtp  # noqa: F401
 
@@ -10,6 +11,12 @@ from tests.smtp import smtp  # noqa: F401
 @pytest.fixture(autouse=True)
 def forget_rate_limits():
     cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def keep_no_live_scene(monkeypatch):
+    """A test moves faster than any presenter."""
+    monkeypatch.setattr(scene, "FRESH_SECONDS", 0)
 
 
 @pytest.fixture

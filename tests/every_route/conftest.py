@@ -1,6 +1,13 @@
 import pytest
 
-from tests.competitions.conftest import forget_rate_limits, new_page, receiver, set_clock, smtp  # noqa: F401
+from tests.competitions.conftest import (  # noqa: F401
+    forget_rate_limits,
+    keep_no_live_scene,
+    new_page,
+    receiver,
+    set_clock,
+    smtp,
+)
 
 
 @pytest.fixture(autouse=True)

@@ -21,6 +21,7 @@ PRIVATE = ["private", "private colour", "private, closing soon"]
 # The test of every route covers the rest, under the default rule.
 ROUTES = "tournament question crowd forecast own_record api_questions api_crowd api_live_crowd api_reasoning"
 ROUTES += " crowd_csv crowd_embed crowd_record api_crowd_forecasts leaderboard api_metaculus_post"
+ROUTES += " live_step"
 
 
 def season(rule, secrets, roles, only=ROUTES):

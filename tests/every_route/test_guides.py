@@ -9,8 +9,9 @@ from django.urls import reverse
 
 from competitions.models import Tournament
 from competitions.people.entry import join_tournament
+from config.accounts.first_host import first_host_path
 from tests.factories import client_for, in_days, make_entrant, make_question, make_tournament, resolve, work
-from tests.pages import submit
+from tests.pages import soup_of, submit
 from tests.publishing import publish, review
 from tests.test_manual import GUIDES, prose
 
@@ -63,10 +64,21 @@ def labels_of_other_states(world):
     return found | labels(world.client("entrant").get(reverse("competitions:bots")))
 
 
+def labels_of_a_live_round(world):
+    host = world.people["host"]
+    make_question(make_tournament("room", host=host, mechanism="standard", walk_ins=True), draft=True)
+    client, found = world.client("host"), set()
+    for pressed in {}, {}, {"outcome": "yes"}, {}, {}, {}:
+        found |= labels(page := client.get("/t/room/present/"))
+        client.post("/t/room/present/", {"at": soup_of(page).main["data-at"], **pressed})
+    return found
+
+
 def test_whatever_a_guide_says_to_choose_is_on_the_site(smtp):
+    found = labels(client_for().get(first_host_path()))
     world = build_world()
     resolve_public(world)
-    found = labels_on_every_page(world) | labels_of_other_states(world)
+    found |= labels_on_every_page(world) | labels_of_other_states(world) | labels_of_a_live_round(world)
     wanted = {
         " ".join(name.lower().split())
         for page in GUIDES

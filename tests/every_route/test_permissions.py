@@ -100,6 +100,10 @@ RULES = {
     **rule("review_proposals", HOSTS),
     **rule("review_proposal", HOSTS, HOSTS),
     **rule("decline_proposal api_decline_proposal api_accept_proposal", None, HOSTS),
+    # Live rounds
+    **rule("present api_live", HOSTS, HOSTS),
+    **rule("live_step", ANYONE),
+    **rule("live_forecast", ENTRANTS, ENTRANTS),
     # Discussion
     **rule("discussion comment api_comments api_question_comments", ANYONE, ENTRANTS | HOSTS),
     **rule("api_comment", None, ENTRANTS | HOSTS),

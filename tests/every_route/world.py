@@ -52,6 +52,7 @@ from tests.factories import (
 
 from .routes import Route, all_routes
 from .with_discussion import add_comments
+from .with_live_round import add_live_round
 from .with_proposals import add_proposals
 from .with_series import add_series
 from .with_slices import add_groups
@@ -212,6 +213,7 @@ def build_world(text="{}", solution=SOLUTION, **settings):
     mate = join_tournament(tournament, person("Eve"), invitation=invitation).user
     join_team(tournament, mate, arguments[QUESTIONS]["team_token"][0])
     answer(enter_as_host(tournament, host), questions["first"], 0.6, reasoning=text.format("Host's why"))
+    add_live_round(tournament, questions["open"])
     add_groups([tournament, test_set], host, text)
     add_comments([tournament, test_set], people, arguments, text)
     tokens = {role: create_token(user, "Own", seed="same") for role, user in people.items() if user.pk}

@@ -15,6 +15,7 @@ from competitions.formats.questions.resolutions import annul_question
 from competitions.formats.questions.writing import close_question
 from competitions.formats.submissions.data_uploads import add_file
 from competitions.formats.submissions.submissions import choose_final
+from competitions.live.presenting import step_forward
 from competitions.models import Webhook
 from competitions.notifications.webhooks.hooks import add_webhook
 from competitions.people.entrants import disqualify_entrant
@@ -160,6 +161,7 @@ def _walk_ins():
     keep_walk_in(room, "2" * 64, make_user("Simulated keeper"))
     replace_code(room, host=host_of(room))
     lock_door(room, True, host=host_of(room))
+    step_forward(room, host=host_of(room), at="lobby")
 
 
 def _named_bot(owners_entry, question):

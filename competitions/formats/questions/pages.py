@@ -11,7 +11,7 @@ from competitions.core.http import PAGE_SIZE
 from competitions.people.access import Access
 from competitions.tables.problems import counted
 
-from ..pages import PUBLISH, RESOLVE, WAIT, WRITE, Pages, Tab, ToDo
+from ..pages import INVITE, PUBLISH, RESOLVE, WAIT, WRITE, Pages, Tab, ToDo
 from .calls import calls_of
 from .checklist import QuestionsChecklist
 from .clarifications import clarified_since_answering
@@ -70,6 +70,9 @@ class QuestionsPages(Pages):
         if not checklist.has_questions:
             text = "Write the first question"
             return [ToDo("write", WRITE, text, "Add a question", self.address("new_question"))]
+        if self.tournament.walk_ins and any(each.draft for each in checklist.unopened):
+            text = "Put the questions on a big screen, and let the room join"
+            return [ToDo("present", INVITE, text, "Present", self.address("present"))]
         if closed:
             text = f"Enter the outcome of {counted(len(closed), 'closed question')}"
             address = self.address("resolve", closed[0].number)

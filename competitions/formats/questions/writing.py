@@ -44,7 +44,9 @@ def create_question(tournament: Tournament, *, host: User | None, **fields: Any)
     return question
 
 
-def add_questions(tournament: Tournament, specs: Sequence[QuestionSpec], *, host: User | None) -> None:
+def add_questions(
+    tournament: Tournament, specs: Sequence[QuestionSpec], *, host: User | None, draft: bool = False
+) -> None:
     """Add a file's questions, all or none."""
     with host_action(tournament, by=host, action="add questions", stages=RUNNING) as entry:
         questions, refusals, taken = [], [], _keys_taken(tournament)
@@ -52,7 +54,7 @@ def add_questions(tournament: Tournament, specs: Sequence[QuestionSpec], *, host
             try:
                 if spec.outcome or spec.annulled or spec.hosts_only_outcome:
                     raise Invalid("has_outcome", "A new question cannot have an outcome yet.")
-                questions.append(new_question(tournament, spec_fields(spec)))
+                questions.append(new_question(tournament, spec_fields(spec) | {"draft": draft}))
                 check_schedule(questions[-1])
                 _take_key(questions[-1], taken)
             except Refusal as refusal:

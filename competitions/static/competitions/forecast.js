@@ -1,8 +1,6 @@
-const form = document.querySelector("#forecasts");
 const BOXES = "input[data-low]";
 const DRAG_PIXELS = 8;
 const THUMB_PIXELS = 16;
-let unsaved = Boolean(form.querySelector("[data-state=unsaved]"));
 
 // For the sliders, totals and curves. It must agree with tables/numerals.py, which reads what is saved.
 function numberIn(box) {
@@ -18,7 +16,7 @@ function numberIn(box) {
 
 // A slider only fills in the box beside it. Its own input would move as soon as a finger landed on it,
 // even to scroll, so that is only a picture and the track around it takes the pointer.
-for (const box of form.querySelectorAll(BOXES)) {
+function addSlider(box) {
   const [low, high] = [Number(box.dataset.low), Number(box.dataset.high)];
   const slider = Object.assign(document.createElement("input"), { type: "range", min: 0, max: 100, inert: true });
   const track = Object.assign(document.createElement("span"), { className: "track" });
@@ -65,16 +63,24 @@ function showTotal(item) {
   total.textContent = `Total: ${Number(sum.toFixed(4))}% of 100%`;
 }
 
-form.querySelectorAll(".item").forEach(showTotal);
-form.addEventListener("input", ({ target }) => {
-  const item = target.closest(".item");
-  const badge = item.querySelector("[data-state]");
-  badge.textContent = "Not saved yet";
-  badge.className = "badge warning";
-  const { retyped } = form.elements;
-  if (!retyped.value.split(" ").includes(item.dataset.number)) retyped.value += `${item.dataset.number} `;
-  showTotal(item);
-  unsaved = true;
-});
-form.addEventListener("submit", () => (unsaved = false));
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+const addSliders = (part) => part.querySelectorAll(BOXES).forEach(addSlider);
+
+// A live round's phone uses the above, and has no such form.
+const form = document.querySelector("#forecasts");
+if (form) {
+  let unsaved = Boolean(form.querySelector("[data-state=unsaved]"));
+  addSliders(form);
+  form.querySelectorAll(".item").forEach(showTotal);
+  form.addEventListener("input", ({ target }) => {
+    const item = target.closest(".item");
+    const badge = item.querySelector("[data-state]");
+    badge.textContent = "Not saved yet";
+    badge.className = "badge warning";
+    const { retyped } = form.elements;
+    if (!retyped.value.split(" ").includes(item.dataset.number)) retyped.value += `${item.dataset.number} `;
+    showTotal(item);
+    unsaved = true;
+  });
+  form.addEventListener("submit", () => (unsaved = false));
+  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+}

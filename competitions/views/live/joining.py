@@ -14,6 +14,7 @@ from ...people.access import Access
 from ...walk_ins.codes import tournament_with_code
 from ...walk_ins.cookies import digest_of, give_secret, secret_of
 from ...walk_ins.joining import walk_in
+from ..entry import FROM_LIVE
 from ..guards import page, posted, refusals_into
 from ..responses import show
 
@@ -50,6 +51,7 @@ def come_in(request: HttpRequest, access: Access) -> HttpResponse:
             "is_host", "Hosts and observers see too much to play. Try it on a phone that is signed out."
         )
     if request.user.is_authenticated or not tournament.walk_ins:
+        request.session[FROM_LIVE] = tournament.slug
         return redirect("competitions:join", tournament.slug)
     form, secret, response = NicknameForm(posted(request)), secret_of(request), None
     if form.is_valid():

@@ -43,7 +43,7 @@ def curve_chart(
         )
     so = "by each date" if shape.axis == "dates" else "at or below each value"
     description = f"The chance that it is {so}. Where a curve is steep, the outcome is likely."
-    return chart(description, _value_axis(shape), Axis.percent("Chance"), *series)
+    return chart(description, value_axis(shape), Axis.percent("Chance"), *series)
 
 
 def spread_chart(shape: Shape, values: NDArray[np.int32]) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def spread_chart(shape: Shape, values: NDArray[np.int32]) -> dict[str, Any]:
         "Entrants", [((index + 0.5) / BARS, height) for index, height in enumerate(heights)], "bars"
     )
     description = "How many entrants' forecasts fell in each tenth of the range."
-    return chart(description, _value_axis(shape), Axis.spanning("Entrants", [0, *heights], whole=True), bars)
+    return chart(description, value_axis(shape), Axis.spanning("Entrants", [0, *heights], whole=True), bars)
 
 
 def calibration_chart(bins: Sequence[CalibrationBin], who: str) -> dict[str, Any]:
@@ -94,7 +94,7 @@ def history_chart(shape: Shape, by_name: Mapping[str, History], until: datetime)
     whose = f"{' and '.join(names)} {'have' if names[1:] else 'has'}"
     dashes = f" The dashed lines are {names[-1]}'s." * any(each.style == "guide" for each in series)
     across = Axis("", start.timestamp() - margin / 2, end.timestamp() + margin, ticks)
-    return chart(f"How {whose} moved.{dashes}", across, _value_axis(shape, titled=False), *series)
+    return chart(f"How {whose} moved.{dashes}", across, value_axis(shape, titled=False), *series)
 
 
 def _lines(shape: Shape, history: list[Sequence[int]], newest: Sequence[int]) -> dict[str, list[float]]:
@@ -106,7 +106,7 @@ def _lines(shape: Shape, history: list[Sequence[int]], newest: Sequence[int]) ->
     return {(shape.options or [""])[row]: [rows[row] / SCALE for rows in history] for row in leading}
 
 
-def _value_axis(shape: Shape, *, titled: bool = True) -> Axis:
+def value_axis(shape: Shape, *, titled: bool = True) -> Axis:
     if not shape.has_range:
         return Axis.percent("Chance" if shape.options else "Chance of yes")
     middle = shape.value_at(0.5) if isinstance(shape, Distribution) else (shape.lower + shape.upper) / 2

@@ -26,11 +26,12 @@ from ..previews import Parse, Preview, upload_in_steps
 def add_from_file(request: HttpRequest, access: Access) -> HttpResponse:
     def read(parse: Parse, options: ReadOptions) -> Preview:
         file = parse(read_questions, options)
+        draft = access.tournament.walk_ins  # a live round's, which the presenter opens
         return Preview(
             ["Line", "Key", "Question", "Answer", "Opens", "Closes", "Private"],
-            [_question_row(spec) for spec in file.questions],
+            [_question_row(spec, draft) for spec in file.questions],
             file.notes,
-            lambda: add_questions(access.tournament, file.questions, host=request.user),
+            lambda: add_questions(access.tournament, file.questions, host=request.user, draft=draft),
             f"Added {len(file.questions):,} question{pluralize(len(file.questions))}.",
         )
 
@@ -73,8 +74,9 @@ def _in_steps(
     return upload_in_steps(request, access, template=template, read=read, choices=choices, done=done)
 
 
-def _question_row(spec: QuestionSpec) -> list[object]:
-    times = [when(spec.opens_at) or "At once", when(spec.closes_at) or "At the deadline"]
+def _question_row(spec: QuestionSpec, draft: bool) -> list[object]:
+    opens = "When it is presented" if draft else when(spec.opens_at) or "At once"
+    times = [opens, when(spec.closes_at) or "At the deadline"]
     return [spec.line, spec.key, spec.title, spec.shape.summary, *times, "Yes" if spec.private else "No"]
 
 

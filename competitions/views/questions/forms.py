@@ -18,7 +18,7 @@ SINCE = "since"
 
 
 class QuestionForm(forms.Form):
-    FOLDED = ("draft", "opens_at", "closes_at", "topic", "key")
+    FOLDED: tuple[str, ...] = ("draft", "opens_at", "closes_at", "topic", "key")
 
     title = forms.CharField(label="Question", max_length=limits.TITLE_LENGTH)
     description = TextBox(
@@ -69,8 +69,12 @@ class QuestionForm(forms.Form):
         question: Question | None = None,
         proposal: Proposal | None = None,
         proposing: bool = False,
+        live: bool = False,
     ) -> None:
-        """It changes `question`, or makes one from `proposal`. An entrant who is `proposing` chooses less."""
+        """It changes `question`, or makes one from `proposal`. An entrant who is `proposing` chooses less.
+
+        A new question for a `live` round starts as a draft.
+        """
         self.question, initial = question, {}
         if start := question or proposal:
             initial = {name: getattr(start, name) for name in self.base_fields if hasattr(start, name)}
@@ -78,6 +82,11 @@ class QuestionForm(forms.Form):
         if question and not question.has_own_close:
             initial["closes_at"] = None
         super().__init__(data, initial=initial)
+        if live:
+            self.initial["draft"] = True
+            self.fields["title"].widget.attrs["autofocus"] = True
+            self.fields["draft"].help_text = "Only hosts see a draft. Presenting opens it in its turn."
+            self.FOLDED = tuple(name for name in self.FOLDED if name != "draft")
         if question:
             remember_what_was_shown(self)
         self.fields["opens_at"].help_text = f"{in_zone()} Leave it empty to open at once."
