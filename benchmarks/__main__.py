@@ -32,6 +32,7 @@ PARTS = {
     "metrics": "A result under each metric",
     "data_files": "A large data file",
     "load": "Fifty clients",
+    "live": "A live round of 500 phones",
     "neighbours": "Beside costly work",
     "waits": "A rush of submissions, and an idle site",
     "growth": "At 100,000 entrants",
