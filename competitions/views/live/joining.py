@@ -53,7 +53,8 @@ def come_in(request: HttpRequest, access: Access) -> HttpResponse:
     if request.user.is_authenticated or not tournament.walk_ins:
         request.session[FROM_LIVE] = tournament.slug
         return redirect("competitions:join", tournament.slug)
-    form, secret, response = NicknameForm(posted(request)), secret_of(request), None
+    form, secret = NicknameForm(posted(request)), secret_of(request)
+    response: HttpResponse | None = None
     if form.is_valid():
         with refusals_into(form):
             walk_in(tournament, form.cleaned_data["name"], digest_of(secret))
