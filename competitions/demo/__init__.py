@@ -1,1 +1,1 @@
-"""The three simulated tournaments that a new site starts with."""
+"""The simulated tournaments and series that a new site starts with, and a live round to try."""

@@ -6,26 +6,31 @@ from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.db import transaction
+from django.urls import reverse
 from django.utils import timezone
 
 from ..formats.questions.crowd.pooling import replay
 from ..formats.questions.imports import import_tournament
+from ..formats.questions.writing import add_questions
 from ..formats.submissions.data_uploads import add_file
 from ..formats.submissions.files.submission import read_submission
 from ..formats.submissions.solutions import put_solution
 from ..jobs.runs import finishing, postpone, queue_run, queue_scoring
 from ..models import CrowdPoint, Run, Tournament
-from ..models.boards import INTEGERS
 from ..people.entry import next_number
 from ..publishing.checklist import Checklist
 from ..publishing.publication import request_publication
 from ..publishing.reviews import start_review
 from ..publishing.sealing import request_seal
+from ..series.hosting import create_series
 from ..tables.source import ReadOptions
+from ..tournaments.presets import PRESETS
 from ..tournaments.settings import create_tournament
-from . import simulation
+from . import live_round, simulation
 
-FINISHED = "demo-cup"
+SERIES, LIVE = "demo-cups", "demo-live"
+LIVE_SETTINGS = dict(PRESETS["live"].settings)
+LIVE_SETTINGS["options"] = {name: LIVE_SETTINGS.pop(name) for name in ("missed", "min_coverage")}
 SHOWN: dict[str, Any] = {
     "simulated": True,
     "visibility": Tournament.Visibility.LISTED,
@@ -48,15 +53,16 @@ def demo_is_coming() -> bool:
 
 def make_demo(run: Run) -> None:
     now = timezone.now().replace(minute=0, second=0, microsecond=0)
-    makers: list[Callable[[datetime], None]] = [_test_set, _finished, _season]
+    makers: list[Callable[[datetime], None]] = [_cups, _test_set, _season, _live_round]
     for made in range(run.arguments.get("made", 0), len(makers)):
         with transaction.atomic():
             makers[made](now)
             run.arguments["made"] = made + 1
             run.save(update_fields=["arguments"])
-    cup = Tournament.objects.filter(slug=FINISHED, simulated=True, published_at=None).first()
-    if cup and run.attempts < MOST_STEPS:
-        _towards_a_result(cup)
+    cups = Tournament.objects.filter(series_parts__series__slug=SERIES, simulated=True, published_at=None)
+    if cups and run.attempts < MOST_STEPS:
+        for cup in cups:
+            _towards_a_result(cup)
         postpone(run, "", timezone.now())
         return
     with finishing(run):
@@ -90,17 +96,57 @@ def _season(now: datetime) -> None:
     )
 
 
-def _finished(now: datetime) -> None:
+def _cups(now: datetime) -> None:
+    cups = [
+        import_tournament(
+            slug,
+            simulation.cup(events, entrants, now - days_ago * DAY),
+            title=f"The {name} Cup (simulated)",
+            description=f"An earlier round of the same series as the Harvest Cup.{MADE_UP}",
+            mechanism="standard",
+            **SHOWN,
+        )
+        for slug, name, events, entrants, days_ago in (
+            ("demo-spring", "Spring", simulation.SPRING, 24, 210),
+            ("demo-summer", "Summer", simulation.SUMMER, 28, 120),
+        )
+    ]
     about = "A finished tournament. See who won, why, and who would have won by other rules."
-    import_tournament(
-        FINISHED,
-        simulation.finished(now),
+    harvest = import_tournament(
+        "demo-cup",
+        simulation.cup(simulation.HARVEST, 32, now - 30 * DAY),
         title="The Harvest Cup (simulated)",
         description=about + MADE_UP,
         mechanism="blend",
         prizes=[50_000, 25_000, 10_000],
         **SHOWN,
     )
+    create_series(
+        host=None,
+        slug=SERIES,
+        tournaments=[*cups, harvest],
+        title="The Briar Patch Cups (simulated)",
+        description="Everything here is **simulated**. The series goes when its last cup is deleted.",
+        best=2,
+    )
+
+
+def _live_round(now: datetime) -> None:
+    """It is unlisted, as a live round is, so the front page shows it only to administrators."""
+    about = (
+        "A live round of four questions, ready to present. It has no entrants until your room joins."
+        f"\n\nIts host can [put it on the big screen]({reverse('competitions:present', args=[LIVE])}), "
+        "or delete it under *Host console → Settings*."
+    )
+    tournament = create_tournament(
+        host=None,
+        slug=LIVE,
+        simulated=True,
+        title="Ask the Room (a demo)",
+        description=about,
+        **LIVE_SETTINGS,
+    )
+    add_questions(tournament, live_round.QUESTIONS, host=None, draft=True)
 
 
 def _towards_a_result(cup: Tournament) -> None:
@@ -118,7 +164,8 @@ def _towards_a_result(cup: Tournament) -> None:
 @transaction.atomic
 def _test_set(now: datetime) -> None:
     about = (
-        "A Kaggle-style competition. Learn from `train.csv`, and predict which berries in `test.csv` ripened."
+        "A Kaggle-style competition, ranked by AUC. "
+        "Learn from `train.csv`, and predict which berries in `test.csv` ripened."
     )
     tournament = create_tournament(
         host=None,
@@ -126,6 +173,7 @@ def _test_set(now: datetime) -> None:
         format=Tournament.Format.TEST_SET,
         title="Which Berries Ripen? (simulated)",
         description=about + MADE_UP,
+        metric="auc",
         mechanism="standard",
         closes_at=now + 60 * DAY,
         team_size=3,
@@ -143,6 +191,6 @@ def _test_set(now: datetime) -> None:
                 number=number,
                 made_at=now - DAY * (len(tries) - number) - DAY * entrant.number / 7,
                 public_loss=solution.scored.public_loss(cells),
-                data=cells.astype(INTEGERS).tobytes(),
+                data=cells.astype(solution.scored.dtype).tobytes(),
             )
     queue_scoring(tournament, public=True)

@@ -22,7 +22,7 @@ ANIMALS = (
     "Swift Mole Owl Weasel Curlew Shrew Jackdaw Adder Teal Fox Dipper Rabbit Magpie Squirrel Pipit Frog"
 )
 NAMES = ANIMALS.split()
-NOISE = np.linspace(0.15, 1.3, len(NAMES))  # in log-odds, so the first are the most skilled
+NOISE = np.linspace(0.15, 2.5, len(NAMES))  # in log-odds, so the first are the most skilled
 PLACES = ["the east field", "the orchard", "the river bank", "the old wall", "the north hedge", "the pond"]
 EVENTS = [
     "Will frost reach {}?",
@@ -30,13 +30,10 @@ EVENTS = [
     "Will a fox den at {}?",
     "Will wind fell a tree at {}?",
 ]
-HARVEST = [
-    "Will the plums ripen before {}?",
-    "Will the first apples fall before {}?",
-    "Will the hay be in before {}?",
-    "Will the geese leave before {}?",
-]
-FEASTS = ["the fair", "the full moon", "the first frost", "market day", "the harvest supper"]
+SPRING = ["the blackthorn flower", "the swallows come back", "the first lamb be born", "the frogs spawn"]
+SUMMER = ["the strawberries ripen", "the brook run dry", "the bees swarm", "the barley turn"]
+HARVEST = ["the plums ripen", "the first apples fall", "the hay be in", "the geese leave"]
+FEASTS = ["the fair", "the full moon", "the next storm", "market day", "the village supper"]
 CROPS = Choice(("Blackberries", "Sloes", "Rose hips"))
 RAIN = Distribution(lower=Decimal(0), upper=Decimal(200), unit="mm")
 DAY = timedelta(days=1)
@@ -67,17 +64,18 @@ def season(now: datetime) -> TournamentFiles:
                 why, made_at = WHY * (entrant == index % 7), opens_at + DAY * day
                 forecasts.append(ForecastRow(entrant, index, shape.forecast_units(numbers), made_at, why))
     forecasts.sort(key=lambda each: each[:2])
-    return _files(specs, forecasts, checkpoints=10)
+    return _files(specs, forecasts, NAMES, checkpoints=10)
 
 
-def finished(now: datetime) -> TournamentFiles:
-    random = np.random.default_rng(5)
-    titles = [event.format(feast) for feast in FEASTS for event in HARVEST]
+def cup(events: list[str], entrants: int, closes_at: datetime) -> TournamentFiles:
+    """A finished tournament of the first few entrants. Each has the same skill in every cup."""
+    random, noises = np.random.default_rng(entrants), np.random.default_rng(5).permutation(NOISE)
+    titles = [f"Will {event} before {feast}?" for feast in FEASTS for event in events]
     odds = random.normal(0, 1.1, len(titles))
     outcomes = np.where(random.random(len(titles)) < _chance(odds), "yes", "no")
     specs = [
         QuestionSpec(
-            f"q{at + 1}", title, Binary(), str(outcomes[at]), closes_at=now - 30 * DAY, private=at % 4 == 3
+            f"q{at + 1}", title, Binary(), str(outcomes[at]), closes_at=closes_at, private=at % 4 == 3
         )
         for at, title in enumerate(titles)
     ]
@@ -85,10 +83,10 @@ def finished(now: datetime) -> TournamentFiles:
         ForecastRow(
             entrant, at, Binary().forecast_units(_numbers(Binary(), each + random.normal(0, noise))), None
         )
-        for entrant, noise in enumerate(random.permutation(NOISE))
+        for entrant, noise in enumerate(noises[:entrants])
         for at, each in enumerate(odds)
     ]
-    return _files(specs, forecasts)
+    return _files(specs, forecasts, NAMES[:entrants])
 
 
 @dataclass(frozen=True)
@@ -139,8 +137,10 @@ def _chance(odds: Any) -> Any:
     return 1 / (1 + np.exp(-odds))
 
 
-def _files(specs: list[QuestionSpec], forecasts: list[ForecastRow], checkpoints: int = 1) -> TournamentFiles:
-    return TournamentFiles(specs, NAMES, [""] * len(NAMES), NAMES, History.of(forecasts), [], checkpoints)
+def _files(
+    specs: list[QuestionSpec], forecasts: list[ForecastRow], names: list[str], checkpoints: int = 1
+) -> TournamentFiles:
+    return TournamentFiles(specs, names, [""] * len(names), names, History.of(forecasts), [], checkpoints)
 
 
 def _csv(name: str, header: list[str], rows: Iterable[Sequence[Any]]) -> Source:

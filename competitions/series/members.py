@@ -53,4 +53,10 @@ def gather_members(part: SeriesPart) -> NDArray[Any]:
         (entry, number, person_key(user, bot), (user, bot) in agreed, entry not in teams)
         for entry, number, user, bot in [*entries.values_list("pk", "number", "user", "bot"), *joined]
     ]
+    if part.tournament.simulated:  # a made-up entrant has no account, and is known by name
+        made_up = {
+            entry: (entry, number, person_key(f"simulated {name}"), True, True)
+            for entry, number, name in entries.filter(claimable=True).values_list("pk", "number", "name")
+        }
+        rows = [made_up.get(row[0], row) for row in rows]
     return np.array(sorted(rows), MEMBER)

@@ -17,4 +17,6 @@ def test_the_tutorial_ends_with_a_winner_by_keyboard_alone_and_without_javascrip
     simulated = {
         each["slug"]: each["stage"] for each in site.api("tournaments/")["results"] if each["simulated"]
     }
-    assert simulated == {"demo": "running", "demo-cup": "published", "demo-berries": "running"}
+    assert simulated == {"demo": "running", "demo-berries": "running"} | {
+        f"demo-{cup}": "published" for cup in ("spring", "summer", "cup")
+    }

@@ -50,11 +50,29 @@ def with_demo():
     assert not Run.objects.exclude(state=Run.State.DONE).exists()
 
 
-def test_a_new_site_has_three_simulated_tournaments_whose_first_pages_explain_their_words():
+def check_the_series_and_the_live_round():
+    visitor, host = client_for(), client_for(make_user(is_superuser=True))
+    table = visitor.get("/api/v1/series/demo-cups/table/").json()
+    assert table["count"] == 32 and table["results"][0]["points"] > 100  # one row a name, across the cups
+    assert visitor.get("/api/v1/tournaments/demo-berries/").json()["metric"] == "auc"
+
+    assert [bool(soup_of(each.get("/")).select("[href='/t/demo-live/']")) for each in (visitor, host)] == [
+        0,
+        1,
+    ]
+    assert soup_of(host.get("/t/demo-live/")).select(".prose [href='/t/demo-live/present/']")
+    visitor.post("/t/demo-live/live/", {"name": "Ada"})
+    host.post("/t/demo-live/present/", {"at": "lobby"})
+    assert "coffee" in soup_of(visitor.get("/t/demo-live/live/")).select_one("[data-step=open] h2").text
+
+
+def test_a_new_site_has_simulated_tournaments_whose_first_pages_explain_their_words():
     with_demo()
     assert "preparing" not in says(client_for().get("/"))
     user = make_user()
-    for tournament in Tournament.objects.all():
+    check_the_series_and_the_live_round()
+    one_of_each = Tournament.objects.filter(slug__in=["demo", "demo-cup", "demo-berries"])
+    for tournament in one_of_each:
         tournament.entrants.filter(number=3).update(user=user, claimable=False)
     tabs = (
         "",
@@ -71,7 +89,7 @@ def test_a_new_site_has_three_simulated_tournaments_whose_first_pages_explain_th
     questions = (f"questions/{number}/" for number in (1, 14, 16, 17))
     paths = [
         "/",
-        *(f"/t/{each.slug}/{tab}" for tab in (*tabs, *questions) for each in Tournament.objects.all()),
+        *(f"/t/{each.slug}/{tab}" for tab in (*tabs, *questions) for each in one_of_each),
     ]
     shown, unexplained = 0, []
     for client in client_for(), client_for(user):
