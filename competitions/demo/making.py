@@ -6,7 +6,6 @@ from typing import Any
 
 from django.contrib.auth import get_user_model
 from django.db import transaction
-from django.urls import reverse
 from django.utils import timezone
 
 from ..formats.questions.crowd.pooling import replay
@@ -28,7 +27,7 @@ from ..tournaments.presets import PRESETS
 from ..tournaments.settings import create_tournament
 from . import live_round, simulation
 
-SERIES, LIVE = "demo-cups", "demo-live"
+SERIES = "demo-cups"
 LIVE_SETTINGS = dict(PRESETS["live"].settings)
 LIVE_SETTINGS["options"] = {name: LIVE_SETTINGS.pop(name) for name in ("missed", "min_coverage")}
 SHOWN: dict[str, Any] = {
@@ -134,13 +133,12 @@ def _cups(now: datetime) -> None:
 def _live_round(now: datetime) -> None:
     """It is unlisted, as a live round is, so the front page shows it only to administrators."""
     about = (
-        "A live round of four questions, ready to present. It has no entrants until your room joins."
-        f"\n\nIts host can [put it on the big screen]({reverse('competitions:present', args=[LIVE])}), "
-        "or delete it under *Host console → Settings*."
+        "A live round that is ready to present. Its questions stay hidden until the presenter reaches them."
+        "\n\nIt has no entrants until your room joins. A host can delete it under *Host console → Settings*."
     )
     tournament = create_tournament(
         host=None,
-        slug=LIVE,
+        slug="demo-live",
         simulated=True,
         title="Ask the Room (a demo)",
         description=about,

@@ -60,7 +60,7 @@ def check_the_series_and_the_live_round():
         0,
         1,
     ]
-    assert soup_of(host.get("/t/demo-live/")).select(".prose [href='/t/demo-live/present/']")
+    assert soup_of(host.get("/t/demo-live/")).select("[href='/t/demo-live/present/']")
     visitor.post("/t/demo-live/live/", {"name": "Ada"})
     host.post("/t/demo-live/present/", {"at": "lobby"})
     assert "coffee" in soup_of(visitor.get("/t/demo-live/live/")).select_one("[data-step=open] h2").text
