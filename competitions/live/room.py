@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 from django.db.models import Count, Max
 
+from scoring.cutoffs import NEVER
 from scoring.grid import MISSED, SCALE
 
 from ..formats.questions.crowd.owners import Owners
@@ -42,7 +43,7 @@ def room_of(seen: SeenQuestion) -> Room | None:
     question, tournament = seen.question, seen.question.tournament
     if question.private or seen.status == Status.OPEN or not crowds_shown(audience(tournament), [seen]):
         return None
-    cutoff = seen.resolution.cutoff if seen.resolution else question.closes_at
+    cutoff = seen.resolution.cutoff if seen.resolution else question.closes_at or NEVER
     # A forecast that arrived in time can be stored just after the close.
     stored = question.forecasts.aggregate(count=Count("id"), last=Max("made_at"))
     room = _room(question, cutoff, (*stored.values(), *Owners(tournament).left_out))

@@ -1,8 +1,6 @@
 """A new host follows docs/guides/live.md, and plays three questions with three phones."""
 
-import os
 import re
-from itertools import count
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -61,7 +59,7 @@ def save(phone, *texts):
 def test_from_the_first_start_link_to_the_podium(site, new_page):
     screen = new_page(viewport=PROJECTOR, reduced_motion="reduce")
     ada, ben, cy = phones = [new_page(viewport=PHONE, reduced_motion="reduce") for _ in range(3)]
-    axe, faults, checked, pictures = Axe(), {}, set(), count()
+    axe, faults, checked = Axe(), {}, set()
 
     def reach(step, key=None):
         """Press the key, wait until every page shows that step, and check the first of each kind."""
@@ -85,8 +83,6 @@ def test_from_the_first_start_link_to_the_podium(site, new_page):
                 ]:
                     faults[kind, found["id"]] = found["nodes"][0]["html"]
                 assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), kind
-                if folder := os.environ.get("LIVE_PICTURES"):
-                    page.screenshot(path=f"{folder}/{name}-{scheme}-{next(pictures):02}.png")
             checked.add(kind)
 
     screen.goto(re.search(r"http\S+/first-host/\S+", site.serve().log.read_text())[0])
@@ -128,7 +124,7 @@ def test_from_the_first_start_link_to_the_podium(site, new_page):
     expect(said(screen, "answers")).to_contain_text("3 of 3")
     type_in(cy, "99")
     screen.keyboard.press("Space")
-    reach("closed", None)
+    reach("closed")
     expect(said(cy, "unsaved")).to_contain_text("99")
     assert not said(screen, "room").count()  # three answers could be told apart
     reach("outcome", "n")

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Min, QuerySet
+from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.utils import timezone
 
 from competitions.boards.reading import LoadedRanking, load_board
-from competitions.models import Entrant, Forecast, Letter, Notice, Question, Scope, Tournament
+from competitions.models import Entrant, Forecast, Letter, LiveRound, Notice, Question, Scope, Tournament
 from competitions.models.questions import has_opened
 from competitions.notifications.mail.notices import (
     NEWS_FOR,
@@ -78,9 +78,13 @@ class Clarified(NoticeKind):
 
 
 def _closing_questions(since: datetime, through: datetime, now: datetime) -> QuerySet[Question]:
-    """The questions that close in this span and look open, as a private one does even once resolved."""
+    """The questions that close in this span and look open, as a private one does even once resolved.
+
+    One that is under a live round's timer is left out, since it would close before a letter was read.
+    """
     return Question.objects.filter(
         has_opened(now),
+        ~Exists(LiveRound.objects.filter(question=OuterRef("pk"), seconds__isnull=False)),
         revealed=False,
         tournament__sealed_at=None,
         closes_at__gt=max(since, now),

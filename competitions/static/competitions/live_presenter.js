@@ -25,13 +25,21 @@
     for (const part of partsOf(page)) {
       const name = part.dataset.part;
       const old = find(`[data-part=${name}]`);
-      const isInUse = old.matches("[open], :has([open]), :has(input:focus)");
-      if (isNewStep || acted || (newTexts[name] !== texts[name] && !isInUse)) old.replaceWith(part);
+      if (isNewStep || acted) old.replaceWith(part);
+      else if (newTexts[name] !== texts[name] && !old.matches("[open], :has([open])")) update(old, part);
       else newTexts[name] = texts[name];
     }
     texts = newTexts;
     if (isNewStep || acted) find("[open] [name=outcome][required], [autofocus]")?.focus();
     equip(newMain);
+  }
+
+  // The boxes themselves move across, with whatever is being typed in them.
+  function update(old, part) {
+    const focused = document.activeElement;
+    for (const box of old.querySelectorAll("label input")) part.querySelector(`label [name=${box.name}]`)?.replaceWith(box);
+    old.replaceWith(part);
+    focused.focus({ preventScroll: true });
   }
 
   function equip(main) {
@@ -58,8 +66,15 @@
     setTimeout(poll, EVERY_MS);
   }
 
-  const toggleFullScreen = () =>
+  function closeMenus() {
+    document.querySelectorAll("[open]").forEach((each) => (each.open = false));
+    document.activeElement.blur(); // so that Space steps forward again
+  }
+
+  function toggleFullScreen() {
+    closeMenus();
     document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen?.();
+  }
 
   document.addEventListener("submit", (event) => {
     event.preventDefault();
@@ -69,12 +84,15 @@
     queue = queue.then(() => load(body)).then(() => (acting = false));
   });
 
-  document.addEventListener("click", ({ target }) => target.closest("[data-fullscreen]") && toggleFullScreen());
+  document.addEventListener("click", ({ target }) => {
+    if (target.closest("[data-fullscreen]")) toggleFullScreen();
+    else if (find("[open]") && !target.closest("details, label, input, button, a")) closeMenus();
+  });
 
   document.addEventListener("keydown", (event) => {
     const { key, target } = event;
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    if (key === "Escape") document.querySelectorAll("[open]").forEach((each) => (each.open = false));
+    if (key === "Escape") closeMenus();
     // A control keeps its own keys. An empty box has no use for those that step.
     const isStepping = FORWARD.includes(key) || BACK.includes(key);
     const isTyping = target.matches("input") && (target.value || target.validity.badInput || !isStepping);

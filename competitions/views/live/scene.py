@@ -44,6 +44,12 @@ class Scene:
             self.picture = picture_of(shape, self.room, self.position.resolution)
             self.room_said = said(shape, shape.as_forecast(self.room.middle))
 
+    @property
+    def is_wordy(self) -> bool:
+        """Whether the question's options are too many or too long to be shown large, or side by side."""
+        options = self.question.options if self.question else []
+        return len(options) > 5 or any(len(option) > 14 for option in options)
+
     @cached_property
     def about(self) -> dict[str, Any]:
         """What a phone's script must know of the step."""

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from competitions.formats.questions.notices import ClosingSoon
 from competitions.formats.questions.writing import close_question
 from competitions.models import AuditEntry, Tournament
 from scoring.kinds import Binary
@@ -122,6 +123,15 @@ def test_the_timer_is_checked_and_never_extends_a_close(set_clock):
     set_clock(deadline)
     round.press()
     assert "in_the_past" in says(round.press()) and round.at == "board-1"
+
+
+def test_a_timer_sends_no_reminder_by_mail():
+    round = Round(closes_at=timezone.now() + timedelta(hours=5))
+    round.press(seconds="60")
+    assert not ClosingSoon().due(timezone.now())
+    for _ in range(3):
+        round.press()
+    assert ClosingSoon().due(timezone.now())
 
 
 def test_the_host_removes_a_nickname_and_locks_the_door_from_the_screen():

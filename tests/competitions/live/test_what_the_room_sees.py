@@ -3,7 +3,7 @@ import re
 import pytest
 from django.db import transaction
 
-from competitions.formats.questions.resolutions import annul_question
+from competitions.formats.questions.resolutions import annul_question, unresolve_question
 from competitions.people.entry import enter_as_host
 from scoring.kinds import Binary
 from tests.factories import CHOICE, NUMERIC, SPREAD, client_for, forecast, make_entrant, resolve, work
@@ -84,6 +84,15 @@ def test_neither_a_host_nor_someone_removed_makes_up_the_five_and_an_annulment_s
     assert not shows_the_room(round)
     annul_question(round.questions[0], host=round.host, reason="Unclear")
     assert not shows_the_room(round) and "Annulled" in says(round.screen())["it-was"]
+
+
+def test_a_question_that_never_had_a_close_is_pictured_after_its_outcome_is_undone():
+    round = Round(phones=5)
+    round.press()
+    round.answer(*[70] * 5)
+    resolve(round.questions[0], "yes")
+    unresolve_question(round.questions[0], host=round.host)
+    assert round.at == "closed-1" and shows_the_room(round)
 
 
 def test_no_screen_depends_on_a_private_questions_answers_or_outcome():
