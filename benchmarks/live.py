@@ -63,8 +63,10 @@ class Room:
             await self._step("the podium", lambda news: news["step"] == "podium")
             for task in self.following:
                 task.cancel()
-        for each in self.screen, self.keys, *self.phones:
-            each.close()
+        self.screen.close()
+        self.keys.close()
+        for phone in self.phones:
+            phone.close()
         for name, delays in self.delays.items():
             measured, met = ", ".join(map(format_time, delays)), max(delays) <= MOST_DELAY
             work = f"From the presenter's key to 95% of the phones: {name}"

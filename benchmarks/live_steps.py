@@ -13,8 +13,16 @@ from .seeding import SPREAD, account, credentials
 def seed_round(slug: str) -> None:
     """It has a draft of each kind, under the live preset's rules. Prints its host's credentials."""
     host = account("host", is_superuser=True)
-    rules = {"mechanism": "standard", "walk_ins": True, "crowd": "closed", "options": {"min_coverage": 0}}
-    tournament = create_tournament(host=host, slug=slug, simulated=True, title="Simulated", **rules)
+    tournament = create_tournament(
+        host=host,
+        slug=slug,
+        simulated=True,
+        title="Simulated",
+        mechanism="standard",
+        walk_ins=True,
+        crowd="closed",
+        options={"min_coverage": 0},
+    )
     for shape in Binary(), Choice(("Red", "Green", "Blue")), Numeric(upper=Decimal(100)), SPREAD:
         create_question(tournament, host=host, title=f"Simulated {shape.kind}", shape=shape, draft=True)
     print(json.dumps(credentials(host)))

@@ -13,6 +13,10 @@ from .tutorial import PHONE, WORDS
 PROJECTOR = {"width": 1920, "height": 1080}
 MOST_CLICKS = 12
 SETTLE_MS = 650  # a new step ignores the presenter for a moment
+TAP_AS_THE_STEP_CHANGES = """() => new MutationObserver((_, observer) => {
+    observer.disconnect();
+    document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+}).observe(document.querySelector("main").parentElement, { childList: true })"""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -128,6 +132,7 @@ def test_from_the_first_start_link_to_the_podium(site, new_page):
     expect(said(cy, "unsaved")).to_contain_text("99")
     assert not said(screen, "room").count()  # three answers could be told apart
     reach("outcome", "n")
+    screen.wait_for_timeout(SETTLE_MS)
     screen.get_by_text("Change the outcome").click()
     screen.get_by_role("button", name="Yes").click()
     expect(said(cy, "it-was")).to_contain_text("Yes")
@@ -145,9 +150,9 @@ def test_from_the_first_start_link_to_the_podium(site, new_page):
     screen.reload()
     cy.context.set_offline(True)  # and sleeps through the close
     phones.remove(cy)
+    screen.evaluate(TAP_AS_THE_STEP_CHANGES)
     screen.keyboard.press("Enter")
     screen.wait_for_selector("[data-step=closed]")
-    screen.keyboard.press("Enter")  # a second tap
     reach("outcome", "2")
     expect(said(ada, "you-said")).to_contain_text("Red 75%")
     cy.context.set_offline(False)

@@ -1,6 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from threading import Barrier
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from competitions.formats.questions.notices import ClosingSoon
@@ -48,6 +51,20 @@ def test_a_second_tap_or_a_stale_tab_does_nothing():
     round.press(outcome="no")
     assert "moved_on" in says(round.press(at=stale, outcome="yes"))
     assert says(round.screen())["it-was"].endswith("No")
+
+
+def test_two_presenters_at_once_make_one_step(postgresql):
+    round = Round()
+    presenters, together = [client_for(round.host) for _ in range(4)], Barrier(4)
+
+    def press(presenter):
+        together.wait()
+        presenter.post(PRESENT, {"at": "lobby"})
+        connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(press, presenters))
+    assert round.at == "open-1" and AuditEntry.objects.filter(action="present").count() == 1
 
 
 def test_closing_and_resolving_in_the_console_move_the_screens():
