@@ -64,9 +64,8 @@ class Phone:
         page = await self.other.request(live_path, form=fields_of(page) | {"name": self.name})
         await self._load_files(page, files)
         self.start = json.loads(html.unescape(re.findall(r'data-start="(.*?)"', page)[0]))
-        self.poll_path, self.token = (
-            re.findall(f'data-{each}="(.*?)"', page)[0] for each in ("poll", "token")
-        )
+        self.poll_path = re.findall('data-poll="(.*?)"', page)[0]
+        self.token = fields_of(page)["csrfmiddlewaretoken"]
         self.shown.append((time.time(), self.start))
 
     async def follow(self) -> None:

@@ -104,7 +104,7 @@
   }
 
   async function ask(url, options = {}) {
-    const headers = { Accept: "application/json", [start.csrfHeader]: main.dataset.token };
+    const headers = { Accept: "application/json", [start.csrfHeader]: part("[name=csrfmiddlewaretoken]").value };
     const patience = options.body ? 3 * PATIENCE_MS : PATIENCE_MS;
     const response = await fetch(url, { ...options, headers, signal: AbortSignal.timeout(patience) });
     if (response.status >= 500 || response.status === 429) throw new Error(response.statusText);
