@@ -190,6 +190,11 @@ def test_the_bundles_of_format_5_still_verify(name):
     assert by_the_book.digest(bundle.read_bytes()) == Bundle.from_bytes(bundle.read_bytes()).seal.digest
 
 
+@pytest.mark.parametrize("name", ["standard-log", "elf-log", "ftrl-quadratic"])
+def test_the_bundles_of_the_log_rule_and_the_quadratic_regulariser_still_verify(name):
+    assert run(FIXTURES / "scoring-options" / f"{name}.zip").endswith("\nVerified.\n")
+
+
 def test_what_engine_1_sealed_keeps_its_winner_though_engine_2_would_name_another():
     """One of its two questions ended before any checkpoint."""
     old = Bundle.from_bytes((FIXTURES / "format-3" / "early-ending.zip").read_bytes())
