@@ -52,7 +52,8 @@ def step(request: HttpRequest, slug: str, route_format: str) -> HttpResponseBase
     version, content = scene.for_phones
     headers = {"Cache-Control": "no-store", "Seconds-Left": _seconds_left(scene)}
     if request.GET.get("seen") == version:
-        return HttpResponse(status=204, headers=headers)
+        # Not a 204, after which waitress closes the connection, so that each poll would need a new one.
+        return HttpResponse(content_type="text/plain", headers=headers)
     news = HttpResponse(content, content_type="application/json", headers=headers)
     if scene.tournament.visibility == Tournament.Visibility.MEMBERS:
         return tournament_page(lambda request, access: news)(request, slug=slug)

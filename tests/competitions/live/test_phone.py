@@ -80,8 +80,8 @@ def test_every_phone_gets_the_same_news_and_asking_costs_no_query(monkeypatch, d
     try:
         round.phones[0].get(STEP)
         with django_assert_num_queries(0):
-            assert round.presenter.get(STEP, {"seen": version}).status_code == 204
-            assert round.phones[1].get(STEP).status_code == 200
+            assert round.presenter.get(STEP, {"seen": version}).content == b""
+            assert round.phones[1].get(STEP).json()["version"] == version
         round.press()
         assert round.phones[1].get(STEP, {"seen": version}).json()["step"] == "closed"
     finally:
