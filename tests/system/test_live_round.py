@@ -63,6 +63,7 @@ def save(phone, *texts):
 def test_from_the_first_start_link_to_the_podium(site, new_page):
     screen = new_page(viewport=PROJECTOR, reduced_motion="reduce")
     ada, ben, cy = phones = [new_page(viewport=PHONE, reduced_motion="reduce") for _ in range(3)]
+    rude = new_page(viewport=PHONE)
     axe, faults, checked = Axe(), {}, set()
 
     def reach(step, key=None):
@@ -94,15 +95,21 @@ def test_from_the_first_start_link_to_the_podium(site, new_page):
     for name in clicks_of_the_guide(screen):
         clicks.append(name)
         if name == "Start":  # the room comes in, on the first of a phone's two screens
-            for phone, nickname in zip(phones, ["Ada", "<b>Ben</b>", "Cy"], strict=True):
+            for phone, nickname in zip([*phones, rude], ["Ada", "<b>Ben</b>", "Cy", "Rude"], strict=True):
                 phone.goto(f"http://{said(screen, 'address').text_content()}")
                 phone.get_by_label("Your nickname").fill(nickname)
                 phone.keyboard.press("Enter")
+            screen.get_by_text("Rude").click()
+            screen.get_by_role("button", name="Remove").click()
             expect(screen.locator(".names summary")).to_have_text(["Ada", "<b>Ben</b>", "Cy"])
             reach("lobby")
     assert len(clicks) <= MOST_CLICKS, clicks
     reach("open")
     expect(said(screen, "question")).to_have_text("Will the die show more than 2?")
+    type_in(rude, "50")
+    rude.get_by_role("button", name="Save").click()
+    expect(rude.get_by_text("You were removed")).to_be_visible()
+    rude.close()
 
     console = screen.context.new_page()
     console.goto(screen.url.replace("present", "host"))

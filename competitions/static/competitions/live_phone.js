@@ -121,6 +121,7 @@
     showOwn();
     const answered = await ask(sent.url, { method: "POST", body: sent.body }).catch(() => null);
     sending = false;
+    if (answered?.[0].status === 403) return location.reload(); // as when they were removed, which the page says
     if (answered) {
       const reply = answered[1] ?? { error: "Not saved. Reload this page, and save again." };
       if (waiting === sent) waiting = null;
