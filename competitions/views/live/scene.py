@@ -75,7 +75,9 @@ class Scene:
             "places": standings.places if standings else [],
             "gains": standings.gains if standings else [],
         }
-        version = salted_hmac(__name__, json.dumps(shared), algorithm="sha256").hexdigest()[:16]
+        # Every lobby reads the same, and another's version must not show that a members-only one exists.
+        salt = f"{__name__} {self.tournament.pk}"
+        version = salted_hmac(salt, json.dumps(shared), algorithm="sha256").hexdigest()[:16]
         return version, json.dumps(shared | {"version": version}, separators=(",", ":")).encode()
 
 
