@@ -122,6 +122,11 @@ class Tournament(models.Model):
         return self.options.get("checkpoints", 1)
 
     @property
+    def is_live_round(self) -> bool:
+        """Whether new questions should wait for a presenter. Under checkpoints there can be none."""
+        return self.walk_ins and self.checkpoints == 1
+
+    @property
     def group_word(self) -> str:
         return self.group_label or "Group"
 

@@ -89,7 +89,7 @@ def tournament_tabs(context: template.Context, access: Access) -> SafeString:
     tournament, pages = access.tournament, pages_of(access.tournament)
     tabs = [
         (Tab("Overview", "tournament", subpages=None), True),
-        (Tab("Live", "live"), tournament.walk_ins and access.can_forecast and not tournament.sealed_at),
+        (Tab("Live", "live"), tournament.is_live_round and access.can_forecast and not tournament.sealed_at),
         (pages.entering_tab, pages.shows_entering_tab(access)),
         (Tab("Leaderboard", "leaderboard"), True),
         *((each, True) for each in pages.more_tabs),

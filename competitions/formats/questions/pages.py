@@ -70,7 +70,7 @@ class QuestionsPages(Pages):
         if not checklist.has_questions:
             text = "Write the first question"
             return [ToDo("write", WRITE, text, "Add a question", self.address("new_question"))]
-        if self.tournament.walk_ins and any(each.draft for each in checklist.unopened):
+        if self.tournament.is_live_round and any(each.draft for each in checklist.unopened):
             text = "Put the questions on a big screen, and let the room join"
             return [ToDo("present", INVITE, text, "Present", self.address("present"))]
         if closed:

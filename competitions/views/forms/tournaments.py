@@ -432,7 +432,7 @@ class CopyForm(forms.Form):
     as_drafts = forms.BooleanField(label="Keep the questions as drafts until I open each one", required=False)
 
     def __init__(self, data: Any, *, tournament: Tournament) -> None:
-        super().__init__(data, initial={"title": tournament.title})
+        super().__init__(data, initial={"title": tournament.title, "as_drafts": tournament.is_live_round})
         self.fields["closes_at"].help_text = pages_of(tournament).words.copy_deadline
         if tournament.closes_at is None:
             self.fields["closes_at"].required = False

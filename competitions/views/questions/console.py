@@ -56,7 +56,7 @@ def console(request: HttpRequest, access: Access) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @host_page
 def new_question(request: HttpRequest, access: Access) -> HttpResponse:
-    form = QuestionForm(posted(request), live=access.tournament.walk_ins)
+    form = QuestionForm(posted(request), live=access.tournament.is_live_round)
     if form.is_valid():
         with refusals_into(form):
             question = create_question(access.tournament, host=request.user, **form.question_fields())

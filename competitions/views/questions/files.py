@@ -26,7 +26,7 @@ from ..previews import Parse, Preview, upload_in_steps
 def add_from_file(request: HttpRequest, access: Access) -> HttpResponse:
     def read(parse: Parse, options: ReadOptions) -> Preview:
         file = parse(read_questions, options)
-        draft = access.tournament.walk_ins  # a live round's, which the presenter opens
+        draft = access.tournament.is_live_round
         return Preview(
             ["Line", "Key", "Question", "Answer", "Opens", "Closes", "Private"],
             [_question_row(spec, draft) for spec in file.questions],

@@ -53,7 +53,7 @@ def review_all(request: HttpRequest, access: Access) -> HttpResponse:
 @host_page
 def review(request: HttpRequest, access: Access, number: int) -> HttpResponse:
     proposal = proposal_numbered(access, number)
-    form = QuestionForm(posted(request), proposal=proposal, live=access.tournament.walk_ins)
+    form = QuestionForm(posted(request), proposal=proposal, live=access.tournament.is_live_round)
     if form.is_valid():
         with refusals_into(form):
             question = accept_proposal(access.tournament, number, host=request.user, **form.question_fields())
