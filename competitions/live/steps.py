@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from zlib import crc32
 
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
@@ -32,6 +33,7 @@ class Position:
     round: LiveRound
     step: Step
     seen: SeenQuestion | None = None
+    loose_ends: int = 0  # a checksum of the questions that the end warns of
 
     @property
     def question(self) -> Question | None:
@@ -45,7 +47,7 @@ class Position:
     def key(self) -> str:
         """What a presenter was looking at. An action names it, so that it cannot apply to a later step."""
         parts = [self.step, self.question and self.question.number, self.resolution and self.resolution.pk]
-        return "-".join(str(part) for part in parts if part)
+        return "-".join(str(part) for part in [*parts, self.loose_ends] if part)
 
     @property
     def seconds_left(self) -> float | None:
@@ -64,8 +66,10 @@ def audience(tournament: Tournament) -> Access:
 def position_of(tournament: Tournament) -> Position:
     stored = LiveRound.objects.select_related("question__resolution").filter(tournament=tournament).first()
     round = stored or LiveRound(tournament=tournament)
-    if tournament.sealed_at or round.showing == Showing.END:
+    if tournament.sealed_at:
         return Position(round, Step.PODIUM if tournament.published_at else Step.END)
+    if round.showing == Showing.END:
+        return Position(round, Step.END, loose_ends=_loose_ends(tournament))
     seen = see(audience(tournament), round.question) if round.question else None
     if seen is None or seen.status in UNOPENED:  # the console can delete it, or make it a draft again
         return Position(round, Step.LOBBY)
@@ -84,3 +88,16 @@ def questions_to_come(tournament: Tournament) -> QuerySet[Question]:
 def skipped_questions(tournament: Tournament) -> QuerySet[Question]:
     """The public questions that have opened and have no outcome."""
     return tournament.questions.filter(has_opened(timezone.now()), private=False, resolution=None)
+
+
+def scheduled_questions(tournament: Tournament) -> QuerySet[Question]:
+    """Those that will open by themselves. A presenter never reaches them, and “Finish” leaves them out."""
+    return tournament.questions.filter(draft=False, opens_at__gt=timezone.now())
+
+
+def _loose_ends(tournament: Tournament) -> int:
+    """It changes with what “Finish” might annul or leave out, but not with a private outcome."""
+    unended = tournament.questions.filter(Q(private=True) | Q(resolution=None), draft=False)
+    groups = unended, scheduled_questions(tournament)
+    numbers = [",".join(map(str, each.values_list("number", flat=True))) for each in groups]
+    return crc32(" ".join(numbers).strip().encode())

@@ -49,7 +49,8 @@
 
   async function load(body) {
     try {
-      const options = { method: body ? "POST" : "GET", body, cache: "no-store", signal: AbortSignal.timeout(10_000) };
+      const headers = body ? {} : { "HX-Request": "true" }; // as other polls say that no person asked for the page
+      const options = { method: body ? "POST" : "GET", body, headers, cache: "no-store", signal: AbortSignal.timeout(10_000) };
       const response = await fetch(location.pathname, options);
       if (response.status >= 500) throw new Error(response.statusText);
       const page = new DOMParser().parseFromString(await response.text(), "text/html");

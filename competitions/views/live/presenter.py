@@ -12,7 +12,14 @@ from ...core.errors import Invalid, Unconfirmed
 from ...live import presenting
 from ...live.room import answer_count
 from ...live.standings import leaders
-from ...live.steps import LONGEST_TIMER, Step, position_of, questions_to_come, skipped_questions
+from ...live.steps import (
+    LONGEST_TIMER,
+    Step,
+    position_of,
+    questions_to_come,
+    scheduled_questions,
+    skipped_questions,
+)
 from ...models import Entrant, Run, Tournament
 from ...people.access import Access
 from ...people.entrants import active_entrant_count, entrant_numbered, remove_entrant
@@ -46,6 +53,7 @@ def present(request: HttpRequest, access: Access) -> HttpResponse:
         access,
         "live/presenter",
         scene=scene,
+        is_poll="HX-Request" in request.headers,
         way=way_in(request, tournament),
         joined=active_entrant_count(tournament),
         timers=(presenting.SHORTEST_TIMER, LONGEST_TIMER),
@@ -74,6 +82,7 @@ def _of_the_step(scene: Scene) -> dict[str, Any]:
             "finishing": tournament.runs.filter(kind=Run.Kind.FINISH).only("state").last(),
             "skipped": list(skipped_questions(tournament).only("tournament", "number", "title")[:NAMES]),
             "has_private": tournament.questions.filter(private=True, draft=False).exists(),
+            "has_scheduled": scheduled_questions(tournament).exists(),
         }
     return {"answers": answer_count(scene.question) if scene.question else None}
 

@@ -11,7 +11,16 @@ from competitions.formats.questions.writing import close_question
 from competitions.models import AuditEntry, Tournament
 from scoring.kinds import Binary
 from tests.competitions.api.calls import Caller
-from tests.factories import NUMERIC, client_for, in_days, make_question, make_tournament, resolve, work
+from tests.factories import (
+    NUMERIC,
+    client_for,
+    in_days,
+    make_question,
+    make_tournament,
+    make_user,
+    resolve,
+    work,
+)
 from tests.pages import notices, previewed, says, soup_of, submit, values_of
 
 from .rounds import LIVE, PRESENT, STEP, Round
@@ -195,10 +204,46 @@ def test_a_program_leads_a_round():
     assert 20 < opened["seconds_left"] <= 30
     assert move(at="lobby").status_code == 409
     assert move(at="open-1", move="back", seconds=5).status_code == 400
-    steps = [("open-1", "forward"), ("closed-1", "forward"), ("board-1", "end"), ("end", "back")]
-    assert [move(at=at, move=name).json()["step"] for at, name in steps] == [
-        "closed",
-        "board",
-        "end",
-        "board",
-    ]
+    for name, step in ("forward", "closed"), ("forward", "board"), ("end", "end"), ("back", "board"):
+        assert move(at=client.get(path).json()["at"], move=name).json()["step"] == step
+
+
+def at_the_end(**settings):
+    round = Round(Binary(), phones=1, **settings)
+    round.press()
+    round.answer(70)
+    round.press()
+    round.press(outcome="yes")
+    round.press()
+    round.press()
+    return round
+
+
+@pytest.mark.parametrize("fields", [{}, {"private": True}, {"opens_at": in_days(7)}])
+def test_a_stale_end_finishes_no_question_that_it_did_not_mention(fields):
+    round = at_the_end()
+    stale = round.at
+    make_question(round.tournament, **fields)
+    assert "moved_on" in says(round.press(at=stale))
+    assert "finishing" in says(round.press())
+
+
+def test_no_key_finishes_a_tournament_whose_questions_are_still_to_open():
+    round = at_the_end()
+    make_question(round.tournament, title="Next week's", opens_at=in_days(7))
+    end = round.screen()
+    assert "scheduled" in says(end) and "Next week" not in end.text
+    assert not soup_of(end).select("[data-key=forward]")
+
+
+def test_a_copy_of_a_round_keeps_its_questions_for_the_presenter():
+    round = at_the_end(host=make_user(may_host=True))
+    submit(round.presenter, "/t/cup/host/settings/copy/", {"slug": "again"})
+    assert Tournament.objects.get(slug="again").questions.get().draft
+
+
+def test_walk_ins_under_checkpoints_get_no_drafts_since_nobody_could_present_them():
+    round = Round(Binary(), closes_at=in_days(9), options={"checkpoints": 2})
+    submit(round.presenter, "/t/cup/host/questions/new/", {"title": "Typed"})
+    assert not round.tournament.questions.get(title="Typed").draft
+    assert "to-present" not in says(round.presenter.get("/t/cup/host/"))

@@ -6,10 +6,20 @@ from django.db import transaction
 from competitions.formats.questions.resolutions import annul_question, unresolve_question
 from competitions.people.entry import enter_as_host
 from scoring.kinds import Binary
-from tests.factories import CHOICE, NUMERIC, SPREAD, client_for, forecast, make_entrant, resolve, work
-from tests.pages import says, soup_of
+from tests.factories import (
+    CHOICE,
+    NUMERIC,
+    SPREAD,
+    client_for,
+    forecast,
+    make_entrant,
+    make_tournament,
+    resolve,
+    work,
+)
+from tests.pages import form_values, notices, says, soup_of
 
-from .rounds import LIVE, STEP, Round
+from .rounds import LIVE, PRESENT, STEP, Round
 
 pytestmark = pytest.mark.django_db
 
@@ -129,3 +139,20 @@ def test_a_members_only_round_is_sent_only_to_its_members():
     assert "Question 1" in news["html"] and client_for().get(STEP).status_code == 404
     round.press()
     assert client_for().get(STEP, {"seen": news["version"]}).status_code == 404
+
+
+def test_another_rounds_version_does_not_show_that_a_members_only_one_exists():
+    make_tournament("open")
+    make_tournament("cup", visibility="members")
+    version = client_for().get("/t/open/live/step/").json()["version"]
+    assert client_for().get(STEP, {"seen": version}).status_code == 404
+
+
+def test_the_big_screens_poll_takes_no_message_that_is_meant_for_the_console():
+    round = Round(Binary(), private=True)
+    round.press()
+    round.press()
+    path = "/t/cup/host/questions/1/resolve/"
+    resolved = round.presenter.post(path, form_values(round.presenter.get(path)) | {"outcome": "yes"})
+    assert "Question 1" not in notices(round.presenter.get(PRESENT, headers={"HX-Request": "true"}), "status")
+    assert "Question 1" in notices(round.presenter.get(resolved.url), "status")
