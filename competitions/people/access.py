@@ -99,6 +99,11 @@ class Access:
         return not self.user.is_authenticated and self.entrant is not None
 
     @property
+    def is_known(self) -> bool:
+        """Whether they are more than a visitor: signed in, or a walk-in."""
+        return self.user.is_authenticated or self.is_walk_in
+
+    @property
     def may_keep_walk_in(self) -> bool:
         """Whether they are signed in, and have no part here that stops them taking this browser's walk-in."""
         is_offered = self.user.is_authenticated and self.held_walk_in is not None

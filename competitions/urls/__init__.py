@@ -5,7 +5,6 @@ from . import (
     console,
     discussion,
     live,
-    live_steps,
     pages,
     proposals,
     publishing,
@@ -19,13 +18,12 @@ app_name = "competitions"
 
 urlpatterns = [
     path("api/v1/", include("competitions.api.urls")),  # first, because it is the busiest
-    *live_steps.urlpatterns,  # each phone in a room asks every second
+    *live.urlpatterns,  # each phone in a room asks every second
     re_path(r"^api/metaculus/(?:t/(?P<slug>[-a-zA-Z0-9_]+)/)?", include("competitions.api.metaculus.urls")),
     path("api/", reference, name="api_reference"),
     *pages.urlpatterns,
     *console.urlpatterns,
     *discussion.urlpatterns,
-    *live.urlpatterns,
     *publishing.urlpatterns,
     *questions.urlpatterns,
     *proposals.urlpatterns,

@@ -55,7 +55,7 @@ def bundle(request: HttpRequest, access: Access, version: int) -> HttpResponseBa
 @require_safe
 @tournament_page
 def receipt(request: HttpRequest, access: Access, number: int) -> HttpResponseBase:
-    if not (request.user.is_authenticated or access.is_walk_in):
+    if not access.is_known:
         return sign_in(request)
     return receipt_download(seal_numbered(access.tournament, number), own_entry(access))
 

@@ -59,7 +59,7 @@ def answering_entry(access: Access) -> Entrant | None:
 def forecast(request: HttpRequest, access: Access) -> HttpResponseBase:
     """The forecast form. Anyone who could join may answer first, and join afterwards."""
     tournament = access.tournament
-    if not (request.user.is_authenticated or access.is_walk_in or may_answer_first(access)):
+    if not (access.is_known or may_answer_first(access)):
         return sign_in(request)
     if not (access.is_forecaster or may_answer_first(access)):
         raise Forbidden("forbidden", why_not_entered(access))

@@ -15,7 +15,7 @@ from ..responses import paged, show
 @require_safe
 @tournament_page
 def own_forecasts(request: HttpRequest, access: Access, version: int) -> HttpResponseBase:
-    if not (request.user.is_authenticated or access.is_walk_in):
+    if not access.is_known:
         return sign_in(request)
     shown = results.result_numbered(access.tournament, version)
     lines = own_lines(shown, own_entry(access))
