@@ -46,7 +46,7 @@ def check_serving(installed):
     server = installed.start("brierpatch", "serve", "--port", port)
     installed.wait_for(lambda: "is running at" in server.log.read_text())
     visitor = Visitor(f"http://127.0.0.1:{port}/")
-    installed.wait_for(lambda: visitor.api("tournaments/")["count"] == 3, every=0.25)
+    installed.wait_for(lambda: visitor.api("tournaments/")["count"] == 5, every=0.25)
     installed.wait_for(lambda: visitor.api("tournaments/demo/leaderboard/")["count"], every=0.25)
 
     pages = {path: visitor.page(path) for path in PAGES}

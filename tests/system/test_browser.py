@@ -63,7 +63,8 @@ def test_resolving_moves_an_open_board_of_real_data_and_undoing_restores_it(site
     )
     host, visitor = new_page(), new_page()
     first_host(site, host)
-    leader, scores = visitor.locator(".board .name").first, visitor.locator(".board tbody .score")
+    rows = visitor.locator(".board tbody tr:not(:has([data-says=crowd]))")  # its row comes a moment later
+    leader, scores = rows.locator(".name").first, rows.locator(".score")
     visitor.goto(f"{site.url}/t/acx/leaderboard/")
     expect(leader).to_have_text("f2396")
     follow(visitor, "More detail")
@@ -91,7 +92,7 @@ def test_a_whole_tournament_from_first_start_to_both_boards(site, new_page, tmp_
     link = first_host(site, host)
     assert new_page().goto(link).status == 404
     host.goto(site.url)
-    expect(said(host, "simulated")).to_have_count(3)
+    expect(said(host, "simulated")).to_have_count(6)
 
     follow(host, "Create a tournament")
     unfold(host)

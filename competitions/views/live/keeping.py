@@ -7,7 +7,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from ...formats.routes import require_format
-from ...people.access import access_to_join
+from ...people.access import access_to_join, why_outside
 from ...walk_ins.cookies import browser_digest, forget_secret
 from ...walk_ins.keeping import erase_walk_in, keep_walk_in, why_not_keep
 from ..forms.series import offer_linking, record_linking
@@ -23,6 +23,8 @@ def keep(request: HttpRequest, slug: str, route_format: str) -> HttpResponse:
     tournament, form = access.tournament, forms.Form(posted(request))
     require_format(tournament, route_format)
     if access.held_walk_in is None:
+        if not access.sees_tournament:
+            raise why_outside(access)
         messages.info(request, "This browser holds no entry without an account here.", "no-walk-in")
         return redirect(tournament)
     if "erase" in request.POST:

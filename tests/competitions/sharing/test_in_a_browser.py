@@ -40,7 +40,7 @@ def test_a_google_form_is_imported_claimed_by_address_and_shown_on_another_site(
     assert "Entrant 2" in said(pupil, "claimed").inner_text()
 
     host.goto(f"{live_server.url}/t/class/host/share/")
-    frame = host.locator("input[value^='<iframe']").input_value()
+    frame = host.get_by_label("HTML that embeds the board").input_value()
     with Receiver() as newsletter:
         newsletter.page = f"<h1>Our news</h1>{frame}"
         pupil.goto(newsletter.url)

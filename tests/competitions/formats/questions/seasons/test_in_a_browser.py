@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from competitions.jobs.worker import sweep
 from competitions.models import Tournament
 from tests.browser import said, sign_in, unfold
-from tests.factories import forecast, in_days, make_entrant, make_user, resolve, work
+from tests.factories import forecast, in_days, make_entrant, make_user, move_crowds, resolve, work
 
 pytestmark = [pytest.mark.either_database, pytest.mark.django_db(transaction=True)]
 
@@ -24,6 +24,7 @@ def test_a_small_season_on_a_phone(live_server, new_page, set_clock):
         set_clock(start + timedelta(days=days))
         sweep()
         work()
+        move_crowds()
 
     sign_in(host, make_user(may_host=True), live_server)
     host.goto(f"{live_server.url}/new/")
@@ -74,7 +75,7 @@ def test_a_small_season_on_a_phone(live_server, new_page, set_clock):
     resolve(rain, 1), resolve(amount, 42), work()
 
     early.goto(f"{site}/leaderboard/")
-    assert early.locator(".board a.name").all_inner_texts()[:2] == ["Early", "Late"]
+    assert early.locator(".board a.name:not([data-says=crowd])").all_inner_texts()[:2] == ["Early", "Late"]
     early.goto(f"{site}/leaderboard/1/")
     adds = map(float, said(early, "checkpoint-adds").all_text_contents())
     assert sum(adds) == pytest.approx(float(said(early, "score").inner_text()), abs=1e-4)
