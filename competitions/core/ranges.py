@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Callable
-from typing import IO, Any
+from typing import IO
 
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 
@@ -73,5 +73,8 @@ class _Part(io.RawIOBase):
         origin = self.part.start, self.file.tell(), self.part.stop
         return self.file.seek(origin[whence] + offset) - self.part.start
 
-    def close(self) -> Any:
+    def close(self) -> None:
+        # Django swaps this for its end of the request. Were the file not marked as closed, the garbage
+        # collector would call that again in any thread, and so drop the transaction that it was in.
+        super().close()
         self.file.close()
