@@ -17,8 +17,8 @@ from .seeding import account, settle
 TOURNAMENTS, PEOPLE = 50, 10_000
 ENTER = """
     INSERT INTO competitions_entrant (tournament_id, number, user_id, name, folded_name, email, claimable,
-        team_token, is_bot, status, reason, joined_at, "group")
-    SELECT %s, id, id, username, username, '', false, '', false, 'active', '', date_joined, ''
+        team_token, is_bot, status, reason, joined_at, "group", walked_in)
+    SELECT %s, id, id, username, username, '', false, '', false, 'active', '', date_joined, '', false
     FROM auth_user WHERE id <= %s
 """
 AGREE = """
