@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 
-from django.db.models import Count, Max, Q
+from django.db.models import Count, OuterRef, Q, Subquery
 
 from competitions.models import Forecast, Question, Resolution
 from competitions.people.access import NOT_BY_A_HOST
@@ -38,5 +38,7 @@ def count_each_cut_off(known_at: Mapping[int, datetime]) -> dict[int, int]:
 
 def last_forecast_times(questions: list[Question]) -> dict[int, datetime | None]:
     """The time of each question's last forecast by an entrant, by question id."""
-    forecasts = Forecast.objects.filter(NOT_BY_A_HOST, question__in=questions)
-    return dict(forecasts.values_list("question").annotate(Max("made_at")))
+    # It reads from the end of an index. With Max, the database would look up every forecast's entrant.
+    timed = Forecast.objects.filter(NOT_BY_A_HOST, question=OuterRef("pk"), made_at__isnull=False)
+    last = Subquery(timed.order_by("-made_at").values("made_at")[:1])
+    return dict(Question.objects.filter(pk__in=[each.pk for each in questions]).values_list("pk", last))
