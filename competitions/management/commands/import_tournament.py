@@ -23,6 +23,7 @@ from ..reading import add_reading_arguments, add_scoring_arguments, read_from_ar
 
 class Command(BaseCommand):
     help = "Make a tournament from a forecasts file and a questions file, and queue its scoring."
+    requires_system_checks = []  # they take a tenth of a second, and the site runs them as it starts
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("slug", metavar="SLUG", help="Its address will be /t/SLUG/.")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from functools import partial
+from functools import cache, partial
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -175,7 +175,7 @@ def insert_forecasts(rows: Iterable[PackedForecast]) -> None:
                 for row in rows:
                     copy.write_row(row)
         else:
-            adapt = connection.ops.adapt_datetimefield_value
+            adapt = cache(connection.ops.adapt_datetimefield_value)  # many rows share a time
             adapted = [
                 (entrant, question, packed, adapt(at), note) for entrant, question, packed, at, note in rows
             ]
