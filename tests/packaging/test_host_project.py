@@ -59,6 +59,7 @@ def test_a_host_project_plays_a_tournament_to_a_published_result(club):
     bundle = visitor.fetch("t/cup/result/1/bundle.zip").content
     assert verify(Bundle.from_bytes(bundle)).ok  # here, where the sample mechanism is not installed
     check_signals(club)
+    play_a_live_round(club, host)
 
     check_the_admin(signed_in(club, "root"))
     delete_in_the_admin(host, "ada", entrants["ada"])
@@ -137,6 +138,28 @@ def check_signals(club):
         "board_updated": ["board"],
         "result_published": ["result"],
     }
+
+
+def play_a_live_round(club, host):
+    def press(**values):
+        at = host.page("t/room/present/").main["data-at"]
+        screen = host.submit("t/room/present/", {"at": at, **values})
+        assert [each for each in screen.select("*") if LOCALISED.search(str(each.attrs))] == []
+
+    settings = {"mechanism": "standard", "walk_ins": True, "crowd": "closed"}
+    host.api("tournaments/", {"slug": "room", "title": "The Room", **settings})
+    host.api("tournaments/room/questions/", {"title": "Heads?", "draft": True})
+    phone = Visitor(club.url)
+    phone.submit(phone.fetch(host.api("tournaments/room/door/")["url"]).url, {"name": "Sam"})
+    assert "Sam" in host.page("t/room/present/").select_one(".names").text
+    press(seconds=600)
+    form = phone.page("t/room/live/").select_one("form.item")
+    shown = {each["name"]: each.get("value", "") for each in form.select("input[name]")}
+    phone.fetch(form["action"], "POST", data=shown | {"forecast-1-0": 70})
+    for pressed in {}, {"outcome": "yes"}, {}, {}, {}:
+        press(**pressed)
+    club.wait_for(lambda: phone.fetch("t/room/live/step/").json()["step"] == "podium", every=0.25)
+    assert phone.page("t/room/live/").select_one("[data-place]").text == "1."  # the club is German
 
 
 def check_the_admin(root):
