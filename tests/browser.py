@@ -11,7 +11,10 @@ PATIENCE_MS = 60_000  # only a guard against a hang
 
 @contextmanager
 def chromium():
-    """Yields a function that opens a page with cookies of its own. Script errors and CSP breaches fail."""
+    """Yields a function that opens a page with cookies of its own. Script errors and CSP breaches fail.
+
+    Leave pages open: `page.close()` can wait for ever just after a navigation (Chromium's bug 536385539).
+    """
     problems = []
 
     def new_page(**options):

@@ -109,13 +109,11 @@ def test_from_the_first_start_link_to_the_podium(site, new_page):
     type_in(rude, "50")
     rude.get_by_role("button", name="Save").click()
     expect(rude.get_by_text("You were removed")).to_be_visible()
-    rude.close()
 
     console = screen.context.new_page()
     console.goto(screen.url.replace("present", "host"))
     add_question(console, "Which colour is the ball?", "choice", options="Red\nGreen\nBlue")
     add_question(console, "How many beans are in the jar?", "distribution", lower="0", upper="500")
-    console.close()
 
     ada.locator(".track").click(position={"x": ada.locator(".track").bounding_box()["width"] * 0.8, "y": 20})
     expect(said(ada, "state")).to_have_text("Not saved yet")
