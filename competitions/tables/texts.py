@@ -142,6 +142,9 @@ def read_distinct(
             causes[code] = error
             if len(causes) == MOST_PROBLEMS:
                 break
-    for place in np.flatnonzero(np.isin(codes, list(causes))).tolist() if causes else ():
-        refuse(place, causes[codes[place]])
+    try:
+        for place in np.flatnonzero(np.isin(codes, list(causes))).tolist() if causes else ():
+            refuse(place, causes[codes[place]])
+    finally:
+        causes.clear()  # their tracebacks lead back here, and would keep the whole file in memory
     return found

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from itertools import chain
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from competitions.core import limits
@@ -72,6 +73,7 @@ class EntrantColumns:
         if len(firsts) > limits.ENTRANTS:
             surest = cells[self._emails[0] if self._emails and not self._exact else self.columns[0]]
             self._refuse_too_many(factorized(pc.utf8_lower(surest))[0], lines[firsts])
+        pa.default_memory_pool().release_unused()  # what looking them up needed
         entrant, self.found, causes = identify(
             self._spellings(cells, len(firsts)), guessed=table.guessed, namesakes=namesakes
         )

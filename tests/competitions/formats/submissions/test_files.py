@@ -1,6 +1,8 @@
+import gc
 from decimal import Decimal
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 from competitions.core import limits
@@ -138,3 +140,21 @@ def test_the_quick_reading_agrees_with_the_careful_one():
 def test_the_sample_is_accepted_as_the_neutral_forecast(solved):
     sample = b"".join(sample_submission(solution(*solved))).decode()
     assert set(cells(sample, *solved)) == {500_000} and "\n=" not in sample
+
+
+@pytest.mark.parametrize("metric", ["brier", "auc", "accuracy", "rmse"])
+@pytest.mark.parametrize("row", ["2,", "2,likely", "9,1", "1,1"])
+def test_a_refused_submission_is_freed_without_waiting_for_the_garbage_collector(metric, row):
+    solved = read_solution(
+        source("id,won,Usage\n1,1,Public\n2,0,Public\n3,1,Private\n4,0,Private\n"), metric=metric
+    )
+    read_submission(source("id,won\n1,1\n2,0\n3,1\n4,0\n"), solved)  # which indexes its ids
+    gc.collect()
+    gc.disable()
+    try:
+        before = pa.total_allocated_bytes()
+        with pytest.raises(FileError):
+            read_submission(source(f"id,won\n1,1\n{row}\n3,1\n4,0\n"), solved)
+        assert pa.total_allocated_bytes() == before
+    finally:
+        gc.enable()
