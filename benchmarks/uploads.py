@@ -20,6 +20,7 @@ from .timing import Row, cpu_seconds, format_bytes, format_time, status_bytes
 
 SENT = 8  # times, of which the mean is taken: a process's CPU time is counted in hundredths of a second
 ALLOWANCE = 0.05
+MANY = 300
 TEST_SETS = {"binary": (100_000, 1), "classes": (70_000, 10)}  # rows and columns
 PREVIEW_SECONDS, PREVIEW_BYTES, REFUSAL_SECONDS = 3, 300e6, 1
 
@@ -74,6 +75,24 @@ def submitting(device: str) -> Iterator[Row]:
             client.close()
 
 
+def keeping(device: str) -> Iterator[Row]:
+    """A server's memory must level off, however many files it has taken or refused."""
+    (_, text, _), *_ = submissions(*TEST_SETS["classes"])
+    with embedded_site(device) as site:
+        site.manage("migrate")
+        person = step(site, "test_set_steps.seed_open", "classes", *TEST_SETS["classes"])
+        pid, client, held = site.serve().pid, Client(site.port, **person), []
+        for _ in range(MANY):
+            reply = client.send_csv("/api/v1/tournaments/classes/submissions/", text)
+            assert reply.status in (201, 409), reply  # the second is past the day's limit
+            held.append(status_bytes("VmRSS", pid))
+        client.close()
+    grown, sent = max(held) - max(held[: MANY // 3]), len(text) * (MANY - MANY // 3)
+    work = f"The server's growth over the last two thirds of {MANY} such submissions"
+    measured = f"{format_bytes(grown)} for {format_bytes(sent)} sent, to {format_bytes(max(held))}"
+    yield Row(work, measured, "a quarter of what was sent", grown <= sent / 4)
+
+
 def _mean_cost(pid: int, send: Callable[[], Reply], status: int) -> float:
     send().expect(status)
     time.sleep(2)  # a worker may be loading torch
@@ -121,4 +140,5 @@ def rows(device: str) -> Iterator[Row]:
         yield Row("Uploads", NO_PROC, "", None)
         return
     yield from submitting(device)
+    yield from keeping(device)
     yield from previewing(device)

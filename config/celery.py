@@ -1,4 +1,3 @@
-import importlib
 import os
 from typing import Any
 
@@ -6,6 +5,7 @@ from celery import Celery, signals
 
 from competitions.core.conf import setting
 
+from .garbage import collect_if_due, load_for_good
 from .monitoring.heartbeat import beat
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", f"{__package__}.settings")
@@ -14,6 +14,7 @@ app = Celery("brierpatch")
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks(["competitions"])
 app.set_default()  # for every thread, not only this one
+signals.task_postrun.connect(collect_if_due)
 
 
 @signals.setup_logging.connect
@@ -23,8 +24,8 @@ def leave_logging_to_django(**_: Any) -> None:
 
 @signals.celeryd_after_setup.connect
 def warm_up(instance: Any, **_: Any) -> None:
-    if setting("SCORING_QUEUE") in instance.app.amqp.queues.consume_from:
-        importlib.import_module("torch")
+    scores = setting("SCORING_QUEUE") in instance.app.amqp.queues.consume_from
+    load_for_good("torch" if scores else "competitions.tasks")
 
 
 @signals.heartbeat_sent.connect

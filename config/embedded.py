@@ -1,6 +1,5 @@
 """Workers and the sweeper as threads of the web process, for a site with no Redis."""
 
-import importlib
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from competitions.jobs.runs import hand_back_runs, release_abandoned_runs
 from competitions.management.sweeper import sweep_until
 
 from .celery import app
+from .garbage import load_for_good
 
 
 class WakingTransport(memory.Transport):
@@ -34,7 +34,7 @@ def embedded_workers() -> Iterator[None]:
     workers = [_worker(setting(queue)) for queue in ("SCORING_QUEUE", "BACKGROUND_QUEUE")]
     threads = [threading.Thread(target=_work, args=[worker], daemon=True) for worker in workers]
     threads.append(threading.Thread(target=sweep_until, args=[stop], daemon=True))
-    threads.append(threading.Thread(target=importlib.import_module, args=["torch"], daemon=True))  # warm up
+    threads.append(threading.Thread(target=load_for_good, args=["torch"], daemon=True))  # warm up
     for thread in threads:
         thread.start()
     try:

@@ -12,7 +12,6 @@ from urllib.parse import urlsplit
 import ifaddr
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
-from django.core.wsgi import get_wsgi_application
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
@@ -48,8 +47,10 @@ class Command(BaseCommand):
         os._exit(0)  # an ordinary exit would wait for a thread that is inside torch, or abort
 
     def _serve(self, host: str, port: int) -> None:
+        from ...wsgi import application  # here, because importing it prepares this process to be a server
+
         try:
-            server = create_server(get_wsgi_application(), {}, host=host, port=port, threads=8)
+            server = create_server(application, {}, host=host, port=port, threads=8)
         except (OSError, OverflowError, ValueError) as error:
             raise CommandError(
                 f"Cannot listen on {host}, port {port}: {error}. Try another --port."
