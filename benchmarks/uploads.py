@@ -20,7 +20,7 @@ from .timing import Row, cpu_seconds, format_bytes, format_time, status_bytes
 
 SENT = 8  # times, of which the mean is taken: a process's CPU time is counted in hundredths of a second
 ALLOWANCE = 0.05
-MANY = 300
+MANY = 300  # submissions to one server, whose memory is watched
 TEST_SETS = {"binary": (100_000, 1), "classes": (70_000, 10)}  # rows and columns
 PREVIEW_SECONDS, PREVIEW_BYTES, REFUSAL_SECONDS = 3, 300e6, 1
 
@@ -77,7 +77,7 @@ def submitting(device: str) -> Iterator[Row]:
 
 def keeping(device: str) -> Iterator[Row]:
     """A server's memory must level off, however many files it has taken or refused."""
-    (_, text, _), *_ = submissions(*TEST_SETS["classes"])
+    _, text, _ = next(submissions(*TEST_SETS["classes"]))
     with embedded_site(device) as site:
         site.manage("migrate")
         person = step(site, "test_set_steps.seed_open", "classes", *TEST_SETS["classes"])
@@ -88,7 +88,7 @@ def keeping(device: str) -> Iterator[Row]:
             held.append(status_bytes("VmRSS", pid))
         client.close()
     grown, sent = max(held) - max(held[: MANY // 3]), len(text) * (MANY - MANY // 3)
-    work = f"The server's growth over the last two thirds of {MANY} such submissions"
+    work = f"The server's growth over the last two thirds of {MANY} submissions (simulated)"
     measured = f"{format_bytes(grown)} for {format_bytes(sent)} sent, to {format_bytes(max(held))}"
     yield Row(work, measured, "a quarter of what was sent", grown <= sent / 4)
 

@@ -73,7 +73,7 @@ class EntrantColumns:
         if len(firsts) > limits.ENTRANTS:
             surest = cells[self._emails[0] if self._emails and not self._exact else self.columns[0]]
             self._refuse_too_many(factorized(pc.utf8_lower(surest))[0], lines[firsts])
-        pa.default_memory_pool().release_unused()  # what looking them up needed
+        pa.default_memory_pool().release_unused()  # or the lookups above would add to the next step's peak
         entrant, self.found, causes = identify(
             self._spellings(cells, len(firsts)), guessed=table.guessed, namesakes=namesakes
         )
