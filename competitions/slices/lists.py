@@ -12,7 +12,7 @@ from scoring.kinds.text import BadValue
 from ..core import limits
 from ..core.errors import Fault, Invalid
 from ..models import Tournament
-from ..people.groups import tidy_name
+from ..people.group_names import tidy_name
 from ..people.rosters import MAIL_HEADING, addresses_in
 from ..tables.columns import column_name
 from ..tables.header import read_table

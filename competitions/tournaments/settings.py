@@ -20,7 +20,8 @@ from ..formats.base import default_own_settings, format_named, format_of
 from ..models import AuditEntry, Forecast, Series, Tournament, User
 from ..people.access import NOT_A_HOST, may_create_tournaments
 from ..people.addresses import can_verify_addresses, clean_domains
-from ..people.groups import clean_groups, follow_groups, tidy_name
+from ..people.group_names import clean_groups, tidy_name
+from ..people.groups import follow_groups
 from ..people.host_actions import ANY_STAGE, host_action
 from ..people.teams import largest_team
 from ..people.walk_in_conditions import check_walk_in_settings

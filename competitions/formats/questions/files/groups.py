@@ -3,7 +3,7 @@
 import numpy as np
 
 from competitions.core.errors import Invalid
-from competitions.people.groups import clean_groups, tidy_name
+from competitions.people.group_names import clean_groups, tidy_name
 from competitions.tables.problems import Unclear, counted, listed, quoted
 from competitions.tables.table import Table
 from competitions.tables.texts import combined, factorized
